@@ -1,0 +1,30 @@
+/** The one error type. Branch on `code`; later versions may add codes, so keep a default branch. */
+export class HitconfirmError extends Error {
+  override readonly name: string = 'HitconfirmError';
+  readonly code: string;
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** Shows a value in an error message: quoted, on one line and short, whoever wrote it. */
+export function show(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  if (typeof value === 'function') return 'a function';
+  if (Array.isArray(value)) return 'an array';
+  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+}
+
+export function isWhole(value: unknown, min: number, max: number): value is number {
+  return Number.isInteger(value) && (value as number) >= min && (value as number) <= max;
+}
+
+export function wholeOption(name: string, value: unknown, min: number, max: number): number {
+  if (isWhole(value, min, max)) return value;
+  throw new HitconfirmError(
+    'invalid-option',
+    `${name} must be a whole number from ${min} to ${max}, not ${show(value)}`,
+  );
+}

@@ -1,0 +1,61 @@
+import { Packr } from 'msgpackr';
+import { HitconfirmError } from '../base/error.js';
+
+export const MAX_NESTING: number = 16;
+
+// Plain MessagePack only: records and other extensions would let a stranger choose what the decoder builds.
+const packr: Packr = /* @__PURE__ */ new Packr({
+  useRecords: false,
+  mapsAsObjects: true,
+  variableMapSize: true,
+  encodeUndefinedAsNil: true,
+  copyBuffers: true,
+  int64AsType: 'number',
+});
+
+/** The result owns its memory, unlike msgpackr's, which is a view into a shared buffer. */
+export function encode(value: unknown): Uint8Array {
+  return new Uint8Array(packr.pack(value));
+}
+
+/** Decodes untrusted bytes. Anything but one plain, whole, shallow value throws `malformed`. */
+export function decode(bytes: Uint8Array): unknown {
+  if (skipValue(bytes, 0, 0) !== bytes.length) throw malformed('its length is wrong');
+  try {
+    // A copy, because msgpackr hangs a DataView on its input.
+    return packr.unpack(new Uint8Array(bytes));
+  } catch {
+    throw malformed('it is not MessagePack');
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+function malformed(why: string): HitconfirmError {
+  return new HitconfirmError('malformed', `The message cannot be read: ${why}`);
+}
+
+/** Walks one value without building it, so that declared sizes and nesting are refused before any allocation. */
+function skipValue(bytes: Uint8Array, start: number, depth: number): number {
+  if (start >= bytes.length) throw malformed('it is cut short');
+  const type = bytes[start];
+  let at = start + 1;
+  const size = (width: number): number => {
+    let value = 0;
+    for (let i = 0; i < width; i++) value = value * 256 + (bytes[at++] ?? 0);
+    return value;
+  };
+  if (type < 0x80 || type >= 0xe0 || type === 0xc0 || type === 0xc2 || type === 0xc3) return at;
+  if (type >= 0xa0 && type < 0xc0) return at + (type & 31);
+  if (type >= 0xc4 && type <= 0xc6) return size(1 << (type - 0xc4)) + at;
+  if (type >= 0xd9 && type <= 0xdb) return size(1 << (type - 0xd9)) + at;
+  if (type >= 0xca && type <= 0xd3) return at + (1 << (type & 3));
+  if (type >= 0xc0 && type < 0xdc) throw malformed('it holds something other than plain data');
+  if (depth === MAX_NESTING) throw malformed(`it nests deeper than ${MAX_NESTING} levels`);
+  const isMap = type < 0x90 || type >= 0xde;
+  const count = type < 0xa0 ? type & 15 : size(type & 1 ? 4 : 2);
+  for (let left = isMap ? 2 * count : count; left > 0; left--) at = skipValue(bytes, at, depth + 1);
+  return at;
+}
