@@ -1,0 +1,1 @@
+export { type SignalingServer, type SignalingServerOptions, startSignalingServer } from './server.js';
