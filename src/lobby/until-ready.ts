@@ -1,0 +1,63 @@
+import { HitconfirmError } from '../base/error.js';
+import type { PeerId } from '../transport/transport.js';
+import type { Membership } from './connector.js';
+
+// Others start as soon as their own links are open, so a slow link is not waited for until it fails.
+const SLOW_LINK_MS: number = 3000;
+// When a member leaves, its link may close before the news arrives, which looks like a failure for a moment.
+const FAILURE_MS: number = 1000;
+
+type Outlook = 'ready' | 'partly-linked' | 'failed' | 'waiting';
+
+/** Resolves to the ids of all members, once the room is full and linked well enough to play. */
+export function untilReady(membership: Membership, signal: AbortSignal): Promise<PeerId[]> {
+  return new Promise((resolve: (peers: PeerId[]) => void, reject: (error: unknown) => void): void => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let previous = '';
+    const finish = (error?: unknown): void => {
+      clearTimeout(timer);
+      unwatch();
+      if (error) reject(error);
+      else resolve(memberIds(membership));
+    };
+    const check = (): void => {
+      const closedBy = membership.closedBy();
+      const outlook = outlookOf(membership);
+      const situation = `${outlook} ${memberIds(membership)}`;
+      if (outlook === 'ready') finish();
+      else if (closedBy && (outlook === 'failed' || !isFull(membership))) finish(closedBy);
+      else if (situation !== previous) {
+        clearTimeout(timer);
+        if (outlook === 'partly-linked') timer = setTimeout((): void => finish(), SLOW_LINK_MS);
+        if (outlook === 'failed') timer = setTimeout((): void => finish(connectionFailed()), FAILURE_MS);
+      }
+      previous = situation;
+    };
+    const unwatch = membership.watch(check);
+    signal.addEventListener('abort', (): void => finish(signal.reason));
+    check();
+  });
+}
+
+export function memberIds(membership: Membership): PeerId[] {
+  return [membership.transport.id, ...membership.others().keys()].sort();
+}
+
+function isFull(membership: Membership): boolean {
+  return membership.others().size + 1 === membership.size;
+}
+
+function outlookOf(membership: Membership): Outlook {
+  if (!isFull(membership)) return 'waiting';
+  const links = new Set(membership.others().values());
+  // One open link is enough, since a match forwards input through the others.
+  if (links.has('open')) return links.size === 1 ? 'ready' : 'partly-linked';
+  return links.has('connecting') ? 'waiting' : 'failed';
+}
+
+function connectionFailed(): HitconfirmError {
+  return new HitconfirmError(
+    'connection-failed',
+    'No WebRTC connection could be made to anyone in the room. Across networks, give STUN and TURN servers in iceServers',
+  );
+}

@@ -1,0 +1,1 @@
+export { type SimplePeerOptions, simplePeer } from './lobby/simple-peer-connector.js';

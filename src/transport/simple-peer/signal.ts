@@ -1,0 +1,25 @@
+import { isWhole } from '../../base/error.js';
+import { isRecord } from '../../bytes/msgpack.js';
+
+/** What two peers tell each other through the signaling server. */
+export type Signal =
+  | { type: 'offer' | 'answer'; sdp: string }
+  | { type: 'candidate'; candidate: { candidate: string; sdpMid: string | null; sdpMLineIndex: number } };
+
+/** Copies the known fields only, because simple-peer acts on others, such as a request for a media track. */
+export function readSignal(value: unknown): Signal | undefined {
+  if (!isRecord(value)) return undefined;
+  const { type, sdp } = value;
+  if ((type === 'offer' || type === 'answer') && typeof sdp === 'string' && sdp !== '') return { type, sdp };
+  if (type !== 'candidate' || !isRecord(value.candidate)) return undefined;
+  const { candidate, sdpMid, sdpMLineIndex } = value.candidate;
+  if (typeof candidate !== 'string') return undefined;
+  return {
+    type,
+    candidate: {
+      candidate,
+      sdpMid: typeof sdpMid === 'string' ? sdpMid : null,
+      sdpMLineIndex: isWhole(sdpMLineIndex, 0, 255) ? sdpMLineIndex : 0,
+    },
+  };
+}
