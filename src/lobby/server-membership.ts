@@ -16,8 +16,10 @@ export class ServerMembership implements Membership {
   readonly #mesh: Mesh;
   /** The others whom the server lists. */
   readonly #seated: Set<PeerId> = new Set();
-  /** The others whose link has opened and not closed. They may have lost the server. */
+  /** The others whose link has opened and not closed. */
   readonly #linked: Set<PeerId> = new Set();
+  /** The others who have lost the server but still answer on their link. */
+  readonly #unseated: Set<PeerId> = new Set();
   readonly #watchers: Set<() => void> = new Set();
   #closedBy: HitconfirmError | undefined;
 
@@ -43,6 +45,7 @@ export class ServerMembership implements Membership {
         this.#changed();
       },
       peerGone: (peer: PeerId): void => {
+        this.#unseated.delete(peer);
         // With no server to say who has left, a link that closes says it.
         if (this.#linked.delete(peer) && this.#closedBy) this.#seated.delete(peer);
         this.#changed();
@@ -54,7 +57,7 @@ export class ServerMembership implements Membership {
   others(): ReturnType<Membership['others']> {
     const others: ReturnType<Membership['others']> = new Map();
     // Seated first: one who lost the server counts as a member only until its seat is given to someone else.
-    for (const peer of [...new Set([...this.#seated, ...this.#linked])].slice(0, this.size - 1)) {
+    for (const peer of [...this.#seated, ...this.#unseated].slice(0, this.size - 1)) {
       const state = this.#mesh.state(peer);
       others.set(peer, state === 'closed' ? 'failed' : state === 'open' ? 'open' : 'connecting');
     }
@@ -73,7 +76,7 @@ export class ServerMembership implements Membership {
   leave(): Promise<void> {
     this.#watchers.clear();
     this.#seated.clear();
-    this.#linked.clear();
+    this.#unseated.clear();
     this.#socket.close();
     return this.#mesh.close();
   }
@@ -83,9 +86,7 @@ export class ServerMembership implements Membership {
       this.#seat(message.id);
       this.#changed();
     } else if (message.type === 'left') {
-      this.#seated.delete(message.id);
-      // An open link stays: the peer may only have lost the server, or its last messages may be on their way.
-      if (!this.#linked.has(message.id)) this.#mesh.disconnect(message.id);
+      this.#unseat(message.id);
       this.#changed();
     } else if (message.type === 'signal') {
       try {
@@ -110,6 +111,16 @@ export class ServerMembership implements Membership {
       this.#socket.close();
       this.#closedBy = new HitconfirmError('connection-failed', `WebRTC failed: ${cause}`, { cause });
     }
+  }
+
+  /** An open link stays: the peer may only have lost the server, or its last messages may be on their way. */
+  #unseat(peer: PeerId): void {
+    this.#seated.delete(peer);
+    if (!this.#linked.has(peer)) this.#mesh.disconnect(peer);
+    this.#mesh.probe(peer, (): void => {
+      this.#unseated.add(peer);
+      this.#changed();
+    });
   }
 
   #changed(): void {

@@ -9,7 +9,7 @@ import { WebSocket, WebSocketServer } from 'ws';
 import { decode, encode } from '../../src/bytes/msgpack.js';
 import { realRooms } from '../lobby/real-rooms.js';
 import { bundleForNode } from '../signaling/bundle-for-node.js';
-import { eventually, record } from '../transport/recorder.js';
+import { eventually, record, watched } from '../transport/recorder.js';
 
 const failure = (code, text) => ({ name: 'HitconfirmError', code, message: expect.stringContaining(text) });
 
@@ -86,9 +86,25 @@ describe('a room', () => {
       await eventually(() => expect(hostHeard.messages).toHaveLength(count));
     }
     expect(hostHeard.events).toEqual([`added ${guest.id}`]);
-    expect([host.peers, guest.peers]).toEqual(Array(2).fill([host.id, guest.id]));
+    await eventually(() => expect([host.peers, guest.peers]).toEqual(Array(2).fill([host.id, guest.id])));
     await guest.leave();
     expect(host.peers).toEqual([host.id]);
+  });
+
+  it('does not count a member who has vanished, though its link looks open', async () => {
+    const rooms = await realRooms();
+    const Sockets = watchedSockets();
+    const rtc = watched(wrtc);
+    const { host, guest, hostHeard } = await linkedRooms(rooms, {
+      transport: rooms.via({ WebSocket: Sockets, wrtc: rtc }),
+    });
+    const [, control] = rtc.channels;
+    const { onmessage } = control;
+    const probed = new Promise((resolve) => (control.onmessage = resolve));
+    Sockets.made[0].terminate();
+    await probed;
+    expect([host.peers, hostHeard.events]).toEqual([[host.id], [`added ${guest.id}`]]);
+    control.onmessage = onmessage;
   });
 
   it('leaves nothing behind that keeps a process alive', async () => {

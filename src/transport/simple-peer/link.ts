@@ -26,8 +26,10 @@ const ROUTE_CHECK_MS: number = 2000;
 const MAX_CANDIDATES: number = 256;
 // Inputs that would queue behind this much are stale before they leave.
 const MAX_DATAGRAM_BACKLOG: number = 64 * 1024;
-// The only text on the channels, so it cannot be mistaken for a message.
+// The link's own words are text, so they cannot be mistaken for messages.
 const GOODBYE: string = 'bye';
+const PING: string = 'ping';
+const PONG: string = 'pong';
 
 /** One WebRTC connection with its two channels. simple-peer negotiates it; the channels are used directly. */
 export class Link {
@@ -44,6 +46,7 @@ export class Link {
   #candidates: number = 0;
   #relayed: boolean | undefined;
   #routeCheckedAt: number = -Infinity;
+  #onPong: (() => void) | undefined;
 
   constructor(options: LinkOptions) {
     this.#options = options;
@@ -107,6 +110,12 @@ export class Link {
     else if (this.#inputs.bufferedAmount < MAX_DATAGRAM_BACKLOG) this.#write(this.#inputs, bytes);
   }
 
+  /** Calls back if the other end is still there. An open link does not show that: ICE takes seconds to notice. */
+  probe(alive: () => void): void {
+    this.#onPong = alive;
+    this.#write(this.#control, PING);
+  }
+
   /**
    * Closing a connection discards what it has not delivered. So the goodbye queues behind the reliable messages, and
    * the other end hangs up when it has read that far.
@@ -135,9 +144,10 @@ export class Link {
     // A message can overtake the other channel's `open` event.
     this.#checkOpen();
     if (data === GOODBYE) this.#destroy();
-    else if (typeof data !== 'string' && this.#state !== 'closed') {
-      this.#options.onMessage(new Uint8Array(data as ArrayBuffer), reliable);
-    }
+    if (this.#state === 'closed') return;
+    if (typeof data !== 'string') this.#options.onMessage(new Uint8Array(data as ArrayBuffer), reliable);
+    else if (data === PING) this.#write(this.#control, PONG);
+    else if (data === PONG) this.#onPong?.();
   }
 
   #checkOpen(): void {

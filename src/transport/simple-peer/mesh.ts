@@ -65,6 +65,10 @@ export class Mesh {
     this.#links.get(from)?.signal(signal);
   }
 
+  probe(peer: PeerId, alive: () => void): void {
+    this.#links.get(peer)?.probe(alive);
+  }
+
   disconnect(peer: PeerId): void {
     this.#links.get(peer)?.close();
   }
