@@ -1,0 +1,88 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { basename, isAbsolute } from 'node:path';
+import commonjs from '@rollup/plugin-commonjs';
+import { nodeResolve } from '@rollup/plugin-node-resolve';
+import { transform } from 'esbuild';
+import { dts } from 'rollup-plugin-dts';
+
+const entryPoints = {
+  index: 'src/index.ts',
+  'simple-peer': 'src/simple-peer.ts',
+  testing: 'src/testing.ts',
+  server: 'signaling/index.ts',
+};
+
+const BANNER = `/*! hitconfirm, with simple-peer (c) Feross Aboukhadijeh and msgpackr (c) Kris Zyp. MIT licences. */`;
+
+const isDependency = (id) => !id.startsWith('.') && !isAbsolute(id);
+
+/** Strips types without checking them, which is `npm run typecheck`'s job, so that a build is quick. */
+const typescript = {
+  name: 'typescript',
+  transform: (code, id) =>
+    id.endsWith('.ts')
+      ? transform(code, {
+          loader: 'ts',
+          target: 'es2022',
+          sourcefile: id,
+          tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true, useDefineForClassFields: true } },
+        }).then((result) => result.code)
+      : null,
+};
+
+const minify = {
+  name: 'minify',
+  renderChunk: async (code) => (await transform(code, { minify: true, target: 'es2022' })).code,
+};
+
+const clean = { name: 'clean', renderStart: () => rmSync('dist', { recursive: true, force: true }) };
+
+const copy = (...files) => ({
+  name: 'copy',
+  generateBundle() {
+    for (const file of files) this.emitFile({ type: 'asset', fileName: basename(file), source: readFileSync(file) });
+  },
+});
+
+/** An import that does not resolve would otherwise be a warning, and a broken bundle. */
+function onwarn(warning, warn) {
+  if (['UNRESOLVED_IMPORT', 'MISSING_EXPORT'].includes(warning.code)) throw new Error(warning.message);
+  warn(warning);
+}
+
+/** Bundles what imports 'hitconfirm' as a user's bundler would: from the built package, through its `exports`. */
+const forBrowser = (input, output, ...plugins) => ({
+  input,
+  output: { ...output, banner: BANNER },
+  plugins: [nodeResolve({ browser: true }), typescript, commonjs(), minify, ...plugins],
+  onwarn,
+});
+
+export default [
+  {
+    // One build with shared chunks, so that classes and module state exist once whichever entry points are imported.
+    input: { ...entryPoints, cli: 'signaling/cli.ts' },
+    output: {
+      dir: 'dist',
+      chunkFileNames: 'chunks/[name].js',
+      hoistTransitiveImports: false,
+      minifyInternalExports: false,
+    },
+    external: (id, importer) => Boolean(importer) && isDependency(id),
+    plugins: [clean, nodeResolve(), typescript],
+    onwarn,
+  },
+  {
+    input: entryPoints,
+    output: { dir: 'dist', chunkFileNames: 'chunks/[name].d.ts', minifyInternalExports: false },
+    external: (id, importer) => Boolean(importer) && isDependency(id),
+    plugins: [dts()],
+    onwarn,
+  },
+  forBrowser('scripts/script-tag.js', { file: 'dist/hitconfirm.min.js', format: 'iife', name: 'hitconfirm' }),
+  forBrowser(
+    'examples/demo/main.ts',
+    { dir: 'dist/demo' },
+    copy('examples/demo/index.html', 'examples/demo/style.css', 'examples/demo/icon.svg'),
+  ),
+];

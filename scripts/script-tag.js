@@ -1,0 +1,3 @@
+// What the global `hitconfirm` holds in dist/hitconfirm.min.js.
+export * from 'hitconfirm';
+export * from 'hitconfirm/simple-peer';

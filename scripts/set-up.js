@@ -1,0 +1,31 @@
+// Installs what is missing and builds, so that `npm start` and `npm test` work on a fresh clone.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+
+const root = new URL('..', import.meta.url);
+
+function readJson(path) {
+  const file = new URL(path, root);
+  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
+}
+
+function isInstalled() {
+  const { packages } = readJson('package-lock.json');
+  return Object.entries(packages).every(
+    ([path, { version, optional }]) => !path || optional || readJson(`${path}/package.json`)?.version === version,
+  );
+}
+
+function npm(args) {
+  // Through a shell, because npm is a batch file on Windows.
+  const { status } = spawnSync(`npm ${args}`, { cwd: root, stdio: 'inherit', shell: true });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+if (Number.parseInt(process.versions.node, 10) < 20) {
+  console.error(`hitconfirm needs Node 20 or later, and this is ${process.version}`);
+  process.exit(1);
+}
+// No dependency needs its install script, and ours would build a second time.
+if (!isInstalled()) npm('ci --include=dev --ignore-scripts --no-audit --no-fund');
+npm('run --silent build');

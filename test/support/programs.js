@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+const PROGRAMS = {
+  chromium: {
+    names: ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'],
+    places: [
+      '/Applications/Chromium.app/Contents/MacOS/Chromium',
+      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+      'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+    ],
+    install: 'apt-get install chromium, or install Google Chrome',
+  },
+  git: { names: ['git'], install: 'apt-get install git' },
+  ip: { names: ['ip'], install: 'apt-get install iproute2' },
+  nft: { names: ['nft'], install: 'apt-get install nftables' },
+  vde_switch: { names: ['vde_switch'], install: 'apt-get install vde-switch' },
+  wirefilter: { names: ['wirefilter'], install: 'apt-get install vde-wirefilter' },
+};
+
+const settingOf = (program) => `${program.toUpperCase()}_BIN`;
+
+/** The path of a system program, from its setting (such as CHROMIUM_BIN) or else from PATH. Undefined if missing. */
+export function findProgram(program, env = process.env) {
+  const { names, places = [] } = PROGRAMS[program];
+  const files = names.flatMap((name) => [name, `${name}.exe`]);
+  const onPath = (env.PATH ?? '').split(delimiter).flatMap((folder) => files.map((file) => join(folder, file)));
+  const chosen = env[settingOf(program)];
+  return (chosen ? [chosen] : [...onPath, ...places]).find((path) =>
+    statSync(path, { throwIfNoEntry: false })?.isFile(),
+  );
+}
+
+export function howToInstall(program) {
+  const { install } = PROGRAMS[program];
+  return `${program} was not found: ${install} (or set ${settingOf(program)} to its path)`;
+}
+
+/** Whether the suite can run. If it cannot, this says why; with CI=true it throws, since CI must run everything. */
+export function hasProgram(program, suite, env = process.env) {
+  if (findProgram(program, env)) return true;
+  if (env.CI === 'true') throw new Error(`"${suite}" cannot run. ${howToInstall(program)}`);
+  process.stderr.write(`SKIPPED "${suite}". ${howToInstall(program)}\n`);
+  return false;
+}
