@@ -1,5 +1,10 @@
 export { HitconfirmError } from './base/error.js';
+export type { Bindings, DeviceSource, DisposableSource } from './browser/bindings.js';
+export { type CombineOptions, combineInputs } from './browser/combine.js';
+export { type GamepadControl, type GamepadOptions, gamepad } from './browser/gamepad.js';
+export { keyboard } from './browser/keyboard.js';
+export { type LoopOptions, runLoop, type View } from './browser/run-loop.js';
 export type { Connector } from './lobby/connector.js';
 export { type CreateRoomOptions, createRoom, type JoinRoomOptions, joinRoom } from './lobby/enter-room.js';
-export type { Room } from './lobby/room.js';
+export type { PlayOptions, Room } from './lobby/room.js';
 export type { PeerId, Transport, TransportListener } from './transport/transport.js';

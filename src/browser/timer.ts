@@ -51,7 +51,7 @@ export function createTimer(): Timer {
       clear();
       pending = callback;
       // Timers drop the fraction, and would fire just before the work is due.
-      const wait = Math.ceil(ms);
+      const wait = Math.max(0, Math.ceil(ms));
       plain = setTimeout(fire, wait);
       if (worker === undefined) worker = startWorker();
       worker?.postMessage([++id, wait]);

@@ -1,0 +1,79 @@
+import { HitconfirmError, show } from '../base/error.js';
+import type { InputSource } from '../match/match.js';
+import type { DisposableSource, UncheckedInput } from './bindings.js';
+
+type ButtonOf<Input> = { [Name in keyof Input]: Input[Name] extends boolean ? Name : never }[keyof Input];
+
+export interface CombineOptions<Input> {
+  /** Pairs of buttons that must never be down together, such as `[['left', 'right']]`. */
+  readonly opposites?: readonly (readonly [ButtonOf<Input>, ButtonOf<Input>])[];
+  /** While both are held: neither counts (`'neutral'`, the default), or the one pressed last does. */
+  readonly whenOpposed?: 'neutral' | 'lastWins';
+}
+
+type Values = Record<PropertyKey, unknown>;
+
+/**
+ * Makes one source of several. A button is down if it is in any; an axis is the strongest push one way less the
+ * strongest the other way; any other field comes from the first source that sets it. Disposing it disposes them all.
+ */
+export function combineInputs<Input = UncheckedInput>(
+  sources: readonly InputSource<Input>[],
+  options: NoInfer<CombineOptions<Input>> = {},
+): DisposableSource<Input> {
+  const { opposites = [], whenOpposed = 'neutral' } = options;
+  const check = (valid: boolean, rule: string): void => {
+    if (!valid) throw new HitconfirmError('invalid-option', rule);
+  };
+  const isListOf = (list: unknown, test: (item: unknown) => boolean): boolean =>
+    Array.isArray(list) && list.every(test);
+  check(
+    isListOf(sources, (source) => typeof source === 'function'),
+    'combineInputs needs a list of input sources',
+  );
+  check(
+    isListOf(opposites, (pair) => Array.isArray(pair) && pair.length === 2),
+    "opposites must be a list of pairs, such as [['left', 'right']]",
+  );
+  check(
+    whenOpposed === 'neutral' || whenOpposed === 'lastWins',
+    `whenOpposed must be 'neutral' or 'lastWins', not ${show(whenOpposed)}`,
+  );
+
+  /** For each local player and pair, the button that was held alone last. It loses to the other, which came later. */
+  const earlier: (PropertyKey | undefined)[][] = [];
+  const sample = (player = 0): Partial<Input> => {
+    const input = merge(sources.map((source) => source(player) as Values));
+    earlier[player] ??= [];
+    const alone = earlier[player];
+    opposites.forEach(([one, other], pair) => {
+      if (!input[one] || !input[other]) alone[pair] = input[one] ? one : input[other] ? other : undefined;
+      else {
+        input[one] = whenOpposed === 'lastWins' && alone[pair] === other;
+        input[other] = whenOpposed === 'lastWins' && alone[pair] === one;
+      }
+    });
+    return input as Partial<Input>;
+  };
+  return Object.assign(sample, {
+    dispose(): void {
+      for (const source of sources) (source as Partial<DisposableSource<Input>>).dispose?.();
+    },
+  });
+}
+
+function merge(inputs: readonly Values[]): Values {
+  const merged: Values = {};
+  for (const input of inputs) {
+    for (const field in input) {
+      if (typeof input[field] !== 'number') merged[field] ||= input[field];
+      else merged[field] ??= netPush(inputs, field);
+    }
+  }
+  return merged;
+}
+
+function netPush(inputs: readonly Values[], field: string): number {
+  const pushes = inputs.map((input) => Number(input?.[field] ?? 0));
+  return Math.max(0, ...pushes) + Math.min(0, ...pushes);
+}
