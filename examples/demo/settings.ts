@@ -1,0 +1,42 @@
+import { element, setText } from './page.js';
+
+const query: URLSearchParams = new URLSearchParams(location.search);
+
+/** With no code in the address, every tab meets in the same room. */
+export const code: string = query.get('room') || 'DEMO';
+export const playsItself: boolean = query.get('bot') === '1';
+export const players: number = Math.max(2, Math.min(8, Math.trunc(Number(query.get('players'))) || 2));
+
+const sliders: HTMLInputElement[] = ['lag', 'loss'].map((name) => element<HTMLInputElement>(`#${name}`));
+
+/** What the sliders ask for, as `withConditions` takes it. */
+export function conditions(): { delay: number; loss: number } {
+  const [lag, loss] = sliders;
+  return { delay: lag.valueAsNumber, loss: loss.valueAsNumber / 100 };
+}
+
+/** Fills the sliders from the address, and keeps the links to other tabs in step with them. */
+export function setUpSettings(changed: () => void): void {
+  const link = (id: string, values: Record<string, string>): void => {
+    const next = new URLSearchParams({ room: code, ...values });
+    if (players > 2) next.set('players', String(players));
+    for (const { id: name, value } of sliders) if (value !== '0') next.set(name, value);
+    element<HTMLAnchorElement>(id).search = next.toString();
+  };
+  const show = (): void => {
+    for (const { id, value } of sliders) setText(`#${id}-value`, value);
+    link('#invite', {});
+    link('#bot', { bot: '1' });
+    link('#new-room', { room: Math.random().toString(36).slice(2, 8).toUpperCase() });
+    changed();
+  };
+  for (const slider of sliders) {
+    const wanted = Number(query.get(slider.id)) || 0;
+    // The address may ask for more than the slider offers.
+    slider.max = String(Math.max(+slider.max, Math.min(wanted, slider.id === 'loss' ? 100 : 5000)));
+    slider.value = String(wanted);
+    slider.oninput = show;
+  }
+  setText('#room', code);
+  show();
+}
