@@ -1,9 +1,16 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+
+/** Lets the examples' own imports reach the source, as `paths` in tsconfig.json does. */
+const alias = [{ find: /^hitconfirm$/, replacement: fileURLToPath(new URL('src/index.ts', import.meta.url)) }];
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/**/*.test.js'], exclude: ['test/e2e/**'], testTimeout: 60_000 } },
+      {
+        resolve: { alias },
+        test: { name: 'unit', include: ['test/**/*.test.js'], exclude: ['test/e2e/**'], testTimeout: 60_000 },
+      },
       {
         test: {
           name: 'e2e',

@@ -1,0 +1,49 @@
+// Compiled against the installed package. A line marked "refused" must be a type error, and no other.
+import {
+  combineInputs,
+  defineGame,
+  defineInput,
+  gamepad,
+  type InputData,
+  joinRoom,
+  keyboard,
+  runLoop,
+} from 'hitconfirm';
+import { startSignalingServer } from 'hitconfirm/server';
+import { simplePeer } from 'hitconfirm/simple-peer';
+import { withConditions } from 'hitconfirm/testing';
+
+const input = defineInput({ left: 'button', right: 'button', aim: 'axis' });
+const game = defineGame({
+  version: '1',
+  input,
+  init: () => ({ x: [0, 0] }),
+  step(state, inputs) {
+    state.x[0] += +inputs[0].right + inputs[0].aim;
+    state.x[1] += +inputs[1].kick; // refused
+  },
+});
+
+const server = await startSignalingServer({ port: 0 });
+const room = await joinRoom({ transport: simplePeer({ url: server.url }), code: 'A', create: true });
+const match = await room.play(game, { wrap: (transport) => withConditions(transport, { delay: 50 }) });
+
+runLoop(match, {
+  input: combineInputs(
+    [keyboard({ left: 'KeyA', aim: { negative: 'KeyQ', positive: ['KeyE'] } }), gamepad({ left: 'dpadLeft' })],
+    { opposites: [['left', 'right']] },
+  ),
+  render: ({ state, previous, alpha }) => previous.x[0] + state.x[0] * alpha,
+});
+
+const madeEarlier = keyboard({ left: 'KeyA', aim: { positive: 'KeyE' } });
+const combinedEarlier = combineInputs([madeEarlier, gamepad({ left: 'west' })], { opposites: [['left', 'right']] });
+runLoop(match, { input: [madeEarlier, combinedEarlier, () => ({ aim: 1 })] });
+
+runLoop(match, { input: keyboard({ lefft: 'KeyA' }) }); // refused
+runLoop(match, { input: keyboard({ aim: 'KeyA' }) }); // refused
+runLoop(match, { input: gamepad({ left: 'KeyA' }) }); // refused
+runLoop(match, { input: combineInputs([keyboard({ lefft: 'KeyA' })]) }); // refused
+runLoop(match, { input: combineInputs([madeEarlier], { opposites: [['left', 'aim']] }) }); // refused
+runLoop(match, { input: madeEarlier, render: ({ state }) => state.y }); // refused
+keyboard<InputData<typeof input>>({ left: 'KeyA' }).remap({ kick: 'KeyK' }); // refused

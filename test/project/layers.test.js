@@ -1,0 +1,102 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+
+const INTERFACE = 'src/transport/transport.ts';
+const TIMER = 'src/browser/timer.ts';
+const MESSAGES = 'signaling/messages.ts';
+
+/** What each layer may import, with all that those may import. A file belongs to the longest name that fits it. */
+const LAYERS = {
+  'src/base/': [],
+  'src/bytes/': ['src/base/'],
+  'src/math/': ['src/base/'],
+  'src/input/': ['src/bytes/', 'src/math/'],
+  'src/rollback/': ['src/input/'],
+  'src/protocol/': ['src/input/'],
+  [INTERFACE]: ['src/base/'],
+  [TIMER]: ['src/base/'],
+  [MESSAGES]: ['src/bytes/'],
+  'src/transport/': [INTERFACE, 'src/bytes/'],
+  'src/match/': ['src/rollback/', 'src/protocol/', INTERFACE],
+  'src/lobby/': ['src/match/', 'src/transport/', MESSAGES],
+  'src/browser/': ['src/match/', TIMER],
+  'src/testing/': ['src/match/', TIMER],
+  'signaling/': [MESSAGES],
+};
+
+/** The only layers that may import each package. */
+const PACKAGES = { msgpackr: 'src/bytes/', 'simple-peer': 'src/transport/', ws: 'signaling/', node: 'signaling/' };
+
+/** Host globals that read no clock and do no I/O. */
+const PURE_GLOBALS = ['TextEncoder', 'TextDecoder', 'structuredClone', 'crypto'];
+
+const sourcesIn = (...folders) =>
+  folders
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => `${folder}/${file}`))
+    .map((file) => file.replaceAll('\\', '/'))
+    .filter((file) => file.endsWith('.ts'));
+const importsOf = (file) =>
+  ts.preProcessFile(readFileSync(join(root, file), 'utf8')).importedFiles.map(({ fileName }) => fileName);
+const targetOf = (file, specifier) => posix.join(posix.dirname(file), specifier).replace(/\.js$/, '.ts');
+const layerOf = (file) =>
+  Object.keys(LAYERS)
+    .filter((layer) => file.startsWith(layer))
+    .sort((a, b) => b.length - a.length)[0];
+const within = (layer) => (layer ? [layer, ...LAYERS[layer].flatMap(within)] : []);
+const isEntryPoint = (file) => posix.dirname(file) === 'src';
+
+function mayImport(file, specifier) {
+  if (!specifier.startsWith('.')) return file.startsWith(PACKAGES[specifier.split(/[/:]/)[0]]);
+  return isEntryPoint(file) || within(layerOf(file)).includes(layerOf(targetOf(file, specifier)));
+}
+
+const offences = (files, allowed) =>
+  files.flatMap((file) => importsOf(file).flatMap((name) => (allowed(file, name) ? [] : `${file} imports ${name}`)));
+
+/** Compiles against the bare language, in which every timer, clock and socket but `Date` is an unknown name. */
+function hostGlobalsIn(files) {
+  const options = { lib: ['lib.es2022.d.ts'], types: [], noResolve: true, target: ts.ScriptTarget.ES2022 };
+  const paths = files.map((file) => join(root, file));
+  const program = ts.createProgram(paths, options);
+  return files.flatMap((file, at) => {
+    const source = program.getSourceFile(paths[at]);
+    const names = program
+      .getSemanticDiagnostics(source)
+      .flatMap(({ messageText }) => /^Cannot find name '(\w+)'/.exec(messageText)?.[1] ?? []);
+    names.push(...(source.text.match(/\bDate(?=\.now|\()|\bglobalThis\b/g) ?? []));
+    return names.filter((name) => !PURE_GLOBALS.includes(name)).map((name) => `${file} uses ${name}`);
+  });
+}
+
+test('every source file is in a layer, and imports only from it and from those below', () => {
+  const files = sourcesIn('src', 'signaling');
+  expect(files.filter((file) => !isEntryPoint(file) && !layerOf(file))).toEqual([]);
+  expect(offences(files, mayImport)).toEqual([]);
+});
+
+test.each([
+  ['src/rollback/game.ts', '../match/match.js'],
+  ['src/match/match.ts', '../transport/relayed.js'],
+  ['src/match/match.ts', '../index.js'],
+  ['src/match/match.ts', 'node:fs'],
+  ['src/lobby/room.ts', '../../signaling/server.js'],
+  ['src/testing/network.ts', '../browser/keyboard.js'],
+])('%s could not import %s', (file, specifier) => expect(mayImport(file, specifier)).toBe(false));
+
+test('examples use the public entry points only', () => {
+  const isPublic = (file, name) =>
+    name.startsWith('.') ? targetOf(file, name).startsWith('examples/') : /^hitconfirm(\/[\w-]+)?$/.test(name);
+  expect(offences(sourcesIn('examples'), isPublic)).toEqual([]);
+});
+
+test('the match and all below it use no clock, timer or I/O', () => {
+  const core = sourcesIn('src').filter((file) => within('src/match/').includes(layerOf(file)));
+  expect(core).toContain('src/match/match.ts');
+  expect(hostGlobalsIn(core)).toEqual([]);
+  expect(hostGlobalsIn([TIMER])).toContain(`${TIMER} uses setTimeout`);
+});
