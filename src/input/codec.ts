@@ -1,0 +1,126 @@
+import { HitconfirmError, show } from '../base/error.js';
+import { BitReader, BitWriter, sameBytes } from '../bytes/bits.js';
+import { hashBytes } from '../bytes/hash.js';
+import type { Field } from './fields.js';
+
+/** Commands ride on a tick of a player's input, so that they take effect on the same tick everywhere. */
+export const Command = { none: 0, pause: 1, resume: 2, forfeit: 3, end: 4, ready: 5 } as const;
+const COMMAND_BITS: number = 3;
+const CACHE_SLOTS: number = 1024;
+
+type Values = Readonly<Record<string, unknown>>;
+
+/** One player's input for one tick. It never changes, so that queues and packets can share it. */
+export interface PackedInput {
+  readonly bytes: Uint8Array;
+  readonly command: number;
+  readonly data: Values;
+}
+
+export function sameInput(a: PackedInput, b: PackedInput): boolean {
+  return a === b || sameBytes(a.bytes, b.bytes, a.bytes.length);
+}
+
+/** Turns inputs into bits and back. Recent inputs are cached, so that steady play allocates nothing here. */
+export class InputCodec {
+  readonly fields: readonly Field[];
+  readonly bits: number;
+  readonly size: number;
+  readonly neutral: PackedInput;
+  private readonly names: ReadonlySet<string>;
+  private readonly repeatsAll: boolean;
+  private readonly writer: BitWriter;
+  private readonly cache: (PackedInput | undefined)[] = new Array(CACHE_SLOTS).fill(undefined);
+  private readonly guess: Record<string, unknown> = {};
+
+  constructor(fields: readonly Field[]) {
+    this.fields = fields;
+    this.names = new Set(fields.map((field) => field.name));
+    this.repeatsAll = fields.every((field) => !field.predict);
+    this.bits = fields.reduce((sum, field) => sum + field.bits, COMMAND_BITS);
+    this.size = (this.bits + 7) >> 3;
+    this.writer = new BitWriter(this.size);
+    this.neutral = this.pack({}, Command.none);
+  }
+
+  /** Throws an error that names the field if a value does not fit. */
+  pack(values: unknown, command: number): PackedInput {
+    if (typeof values !== 'object' || values === null || Array.isArray(values)) {
+      throw new HitconfirmError('invalid-input', `An input must be an object of fields, not ${show(values)}`);
+    }
+    for (const name in values) {
+      if (this.names.has(name)) continue;
+      const known = [...this.names].join(', ');
+      throw new HitconfirmError('invalid-input', `The input has no field ${show(name)}. Its fields are: ${known}`);
+    }
+    const bytes = this.write(values as Values, command);
+    const slot = this.slotOf(bytes);
+    return this.cached(slot, bytes) ?? this.remember(slot, this.build(bytes.slice()));
+  }
+
+  /** Reads bytes from a peer. Undefined unless `pack` could have made them. */
+  unpack(bytes: Uint8Array): PackedInput | undefined {
+    const slot = this.slotOf(bytes);
+    const cached = this.cached(slot, bytes);
+    if (cached) return cached;
+    const input = this.build(bytes.slice());
+    const valid = input.command <= Command.ready && sameBytes(this.write(input.data, input.command), bytes, this.size);
+    return valid ? this.remember(slot, input) : undefined;
+  }
+
+  /** The guess for `age` ticks after the last real input. Commands are never guessed. */
+  predict(last: PackedInput, age: number): PackedInput {
+    if (this.repeatsAll && last.command === Command.none) return last;
+    for (const { name, predict } of this.fields) {
+      this.guess[name] = predict ? predict(last.data[name], age) : last.data[name];
+    }
+    return this.pack(this.guess, Command.none);
+  }
+
+  /** What fills the gap when a player's delay grows: held buttons stay held, and one-shots do not fire again. */
+  sustain(last: PackedInput): PackedInput {
+    for (const { name, oneShot } of this.fields) this.guess[name] = oneShot ? undefined : last.data[name];
+    return this.pack(this.guess, Command.none);
+  }
+
+  private write(values: Values, command: number): Uint8Array {
+    const writer = this.writer.reset();
+    writer.write(command, COMMAND_BITS);
+    for (const field of this.fields) {
+      const value = values[field.name];
+      if (value === undefined) writer.write(0, field.bits);
+      else if (!field.write(writer, value)) {
+        const problem = `must be ${field.expects}, not ${show(value)}`;
+        throw new HitconfirmError('invalid-input', `Input field ${show(field.name)} ${problem}`);
+      }
+    }
+    return writer.bytes;
+  }
+
+  private build(bytes: Uint8Array): PackedInput {
+    const reader = new BitReader().open(bytes);
+    const command = reader.read(COMMAND_BITS);
+    const data: Record<string, unknown> = Object.fromEntries(
+      this.fields.map((field) => [field.name, field.read(reader)]),
+    );
+    for (const [name, value] of Object.entries(data)) {
+      // A typed array cannot be frozen, so each read gets its own copy.
+      if (value instanceof Uint8Array) Object.defineProperty(data, name, { get: () => value.slice() });
+    }
+    return { bytes, command, data: Object.freeze(data) };
+  }
+
+  private slotOf(bytes: Uint8Array): number {
+    return (hashBytes(bytes, this.size) >>> 16) % CACHE_SLOTS;
+  }
+
+  private cached(slot: number, bytes: Uint8Array): PackedInput | undefined {
+    const input = this.cache[slot];
+    return input && sameBytes(input.bytes, bytes, this.size) ? input : undefined;
+  }
+
+  private remember(slot: number, input: PackedInput): PackedInput {
+    this.cache[slot] = input;
+    return input;
+  }
+}

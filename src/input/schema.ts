@@ -1,0 +1,60 @@
+import { HitconfirmError, show } from '../base/error.js';
+import { Command, InputCodec, sameInput } from './codec.js';
+import { compileField, type FieldSpec } from './fields.js';
+
+const MAX_FIELDS: number = 128;
+const MAX_INPUT_BYTES: number = 1024;
+
+type ValueOf<Spec> = Spec extends 'button' | { type: 'button' }
+  ? boolean
+  : Spec extends { type: 'enum'; values: readonly (infer Value)[] }
+    ? Value
+    : Spec extends { type: 'string' }
+      ? string
+      : Spec extends { type: 'bytes' }
+        ? Uint8Array
+        : number;
+
+export interface InputSchema<Input> {
+  /** The fields as they were declared. */
+  readonly fields: Readonly<Record<string, FieldSpec>>;
+  /** The whole, frozen input that the game would see: unset fields filled in and axes rounded. */
+  create(values?: Partial<Input>): Input;
+  /** Whether the game would see the two as the same. */
+  equals(a: Partial<Input>, b: Partial<Input>): boolean;
+}
+
+/** One player's input for one tick: `InputData<typeof input>`. */
+export type InputData<Schema> = Schema extends InputSchema<infer Input> ? Input : never;
+
+const codecs: WeakMap<object, InputCodec> = /* @__PURE__ */ new WeakMap();
+
+/** Declares what a player can do in one tick. */
+export function defineInput<const Fields extends Readonly<Record<string, FieldSpec>>>(
+  fields: Fields,
+): InputSchema<{ readonly [Name in keyof Fields]: ValueOf<Fields[Name]> }> {
+  // Sorted, so that the order of declaration does not matter between builds.
+  const names = typeof fields === 'object' && fields && !Array.isArray(fields) ? Object.keys(fields).sort() : [];
+  if (names.length < 1 || names.length > MAX_FIELDS) {
+    const example = "such as { punch: 'button' }";
+    throw new HitconfirmError('invalid-schema', `defineInput needs an object of 1 to ${MAX_FIELDS} fields, ${example}`);
+  }
+  const codec = new InputCodec(names.map((name) => compileField(name, fields[name])));
+  if (codec.size > MAX_INPUT_BYTES) {
+    const problem = `An input may take ${MAX_INPUT_BYTES} bytes, and this one takes ${codec.size}`;
+    throw new HitconfirmError('invalid-schema', `${problem}. Lower a maxLength, or use match.channel for long text`);
+  }
+  const schema = Object.freeze({
+    fields,
+    create: (values: object = {}): never => codec.pack(values, Command.none).data as never,
+    equals: (a: object, b: object): boolean => sameInput(codec.pack(a, Command.none), codec.pack(b, Command.none)),
+  });
+  codecs.set(schema, codec);
+  return schema;
+}
+
+export function codecOf(schema: unknown): InputCodec {
+  const codec = codecs.get(schema as object);
+  if (codec) return codec;
+  throw new HitconfirmError('invalid-game', `A game's input must come from defineInput, and this is ${show(schema)}`);
+}
