@@ -1,0 +1,74 @@
+export interface Effect<Data = unknown> {
+  readonly kind: string;
+  readonly key: string | number | undefined;
+  readonly data: Data;
+  /** The frame that emitted it. A rollback may move it by up to two. */
+  readonly frame: number;
+  /** How many frames ago that was. Skip this far into a sound or an animation. */
+  readonly late: number;
+}
+
+/** Give `confirm` alone for what must never be shown wrongly, such as a KO. */
+export interface EffectHandler<Data = unknown, Handle = unknown> {
+  /** Called at once and only once, possibly on a guess. What it returns is handed to `confirm` or `cancel`. */
+  play?(effect: Effect<Data>): Handle;
+  /** It really happened. */
+  confirm?(effect: Effect<Data>, handle: Handle): void;
+  /** It was played on a wrong guess. */
+  cancel?(effect: Effect<Data>, handle: Handle): void;
+}
+
+export type EffectStage = keyof EffectHandler;
+
+export interface TrackedEffect {
+  readonly kind: string;
+  readonly key: string | number | undefined;
+  data: unknown;
+  frame: number;
+  tick: number;
+  played: boolean;
+  /** A rollback undid it, and the resimulation has not emitted it again yet. */
+  orphaned: boolean;
+}
+
+const SHIFT_TOLERANCE: number = 2;
+
+/** Gives effects an identity across rollbacks, so that each plays once and is then confirmed or cancelled. */
+export class EffectTracker {
+  private readonly open: TrackedEffect[] = [];
+
+  emit(kind: string, key: TrackedEffect['key'], data: unknown, tick: number, frame: number): void {
+    let same: TrackedEffect | undefined;
+    for (const effect of this.open) {
+      if (!effect.orphaned || effect.kind !== kind || effect.key !== key) continue;
+      // The earliest, not the nearest: when a run of hits shifts, each then keeps its own sound.
+      if (Math.abs(effect.frame - frame) <= SHIFT_TOLERANCE && (!same || effect.frame < same.frame)) same = effect;
+    }
+    if (same) Object.assign(same, { data, tick, frame, orphaned: false });
+    else this.open.push({ kind, key, data, tick, frame, played: false, orphaned: false });
+  }
+
+  rewind(tick: number): void {
+    for (const effect of this.open) if (effect.tick >= tick) effect.orphaned = true;
+  }
+
+  /** Reports what has changed, now that `tick` ticks are simulated and `confirmed` of them are final. */
+  settle(tick: number, confirmed: number, report: (stage: EffectStage, effect: TrackedEffect) => void): void {
+    const { open } = this;
+    if (!open.length) return;
+    let kept = 0;
+    for (const effect of open) {
+      if (effect.orphaned) {
+        // It may yet come again on a tick that has not been simulated.
+        if (effect.played && tick <= effect.tick + SHIFT_TOLERANCE) open[kept++] = effect;
+        else if (effect.played) report('cancel', effect);
+        continue;
+      }
+      if (!effect.played) report('play', effect);
+      effect.played = true;
+      if (effect.tick < confirmed) report('confirm', effect);
+      else open[kept++] = effect;
+    }
+    open.length = kept;
+  }
+}

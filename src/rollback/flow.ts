@@ -1,0 +1,153 @@
+import { Command, type PackedInput } from '../input/codec.js';
+import type { CommandRequest, Game, MatchResult } from './game.js';
+import type { InputQueue } from './input-queue.js';
+
+/**
+ * Where the match stands between two ticks. It follows from the input streams alone, so it is the same on every peer,
+ * and it rolls back with the state. Sets of players are bit masks.
+ */
+export interface Flow {
+  readonly pausedBy: number | undefined;
+  readonly pausedAt: number;
+  readonly pausesUsed: readonly number[];
+  readonly held: boolean;
+  readonly holdsEnded: number;
+  readonly ready: number;
+  readonly forfeited: number;
+  readonly quit: number;
+  readonly lost: number;
+  /** Whose command the rules refused on the tick before. */
+  readonly refused: number;
+  readonly result: MatchResult | undefined;
+}
+
+export const FIRST_FLOW: Flow = {
+  pausedBy: undefined,
+  pausedAt: 0,
+  pausesUsed: [],
+  held: false,
+  holdsEnded: 0,
+  ready: 0,
+  forfeited: 0,
+  quit: 0,
+  lost: 0,
+  refused: 0,
+  result: undefined,
+};
+
+export const COMMAND_NAMES = ['none', 'pause', 'resume', 'forfeit', 'end', 'ready'] as const;
+
+export function goneIn(flow: Flow): number {
+  return flow.forfeited | flow.quit | flow.lost;
+}
+
+export function isPlaying(flow: Flow): boolean {
+  return flow.pausedBy === undefined && !flow.held && !flow.result;
+}
+
+export function membersOf(mask: number): number[] {
+  const members: number[] = [];
+  for (let i = 0; mask >> i; i++) if ((mask >> i) & 1) members.push(i);
+  return members;
+}
+
+/** Applies commands and departures to the flow, and tells the game's hooks. */
+export class FlowRules<Input, State> {
+  private readonly game: Game<Input, State>;
+  private readonly state: State;
+  private readonly peerOf: readonly number[];
+  private readonly everyone: number;
+  private readonly longestPause: number;
+
+  constructor(game: Game<Input, State>, state: State, peerOf: readonly number[], tickRate: number) {
+    this.game = game;
+    this.state = state;
+    this.peerOf = peerOf;
+    this.everyone = (1 << peerOf.length) - 1;
+    this.longestPause = (game.rules?.maxPauseSeconds ?? Number.POSITIVE_INFINITY) * tickRate;
+  }
+
+  /** The flow once this tick's departures and commands are in. Returns `before` itself on an ordinary tick. */
+  begin(
+    before: Flow,
+    tick: number,
+    frame: number,
+    queues: readonly InputQueue[],
+    inputs: readonly PackedInput[],
+  ): Flow {
+    let flow = before.refused ? { ...before, refused: 0 } : before;
+    if (flow.result) return flow;
+    for (let player = 0; player < queues.length; player++) {
+      const { cut, quit } = queues[player];
+      const bit = 1 << player;
+      if (cut === tick) flow = quit ? { ...flow, quit: flow.quit | bit } : { ...flow, lost: flow.lost | bit };
+    }
+    let endAsked = false;
+    for (let player = 0; player < inputs.length; player++) {
+      const { command } = inputs[player];
+      const bit = 1 << player;
+      if (command === Command.none || goneIn(flow) & bit) continue;
+      if (command === Command.ready) flow = { ...flow, ready: flow.ready | bit };
+      else if (!this.applies(command, before, flow)) continue;
+      else if (!this.allows(command, player, before)) flow = { ...flow, refused: flow.refused | bit };
+      else if (command === Command.pause) flow = this.pause(flow, player, tick);
+      else if (command === Command.resume) flow = this.resume(flow);
+      else if (command === Command.forfeit) flow = { ...flow, forfeited: flow.forfeited | bit };
+      else endAsked = true;
+    }
+    const gone = goneIn(flow);
+    if (gone !== goneIn(before) && this.nobodyToPlay(gone)) {
+      // Silence may be our own fault, so it never makes a winner.
+      if (flow.lost & ~goneIn(before)) return this.end(flow, [], 'connection-lost', frame);
+      return this.end(flow, membersOf(this.everyone & ~gone), 'forfeit', frame);
+    }
+    if (endAsked) return this.end(flow, [], 'ended', frame);
+    if (flow.held && (flow.ready | gone) === this.everyone) {
+      flow = { ...flow, held: false, holdsEnded: flow.holdsEnded + 1, ready: 0 };
+    }
+    if (flow.pausedBy === undefined) return flow;
+    return (gone >> flow.pausedBy) & 1 || tick - flow.pausedAt >= this.longestPause ? this.resume(flow) : flow;
+  }
+
+  end(flow: Flow, winners: readonly number[], reason: string, frame: number): Flow {
+    const stayed = this.peersIn(this.everyone & ~flow.quit & ~flow.lost);
+    const majority = 2 * stayed > this.peersIn(this.everyone & ~flow.quit);
+    const result = Object.freeze({ winners: Object.freeze([...winners]), reason, frame, majority });
+    this.game.onEnd?.(this.state, result);
+    return { ...flow, result };
+  }
+
+  /** Judged by the start of the tick: of two pauses the first counts, and a resume cannot undo a pause made with it. */
+  private applies(command: number, before: Flow, flow: Flow): boolean {
+    if (command === Command.pause) return before.pausedBy === undefined && flow.pausedBy === undefined;
+    return command !== Command.resume || (before.pausedBy !== undefined && flow.pausedBy !== undefined);
+  }
+
+  private allows(command: number, player: number, { pausedBy, pausesUsed }: Flow): boolean {
+    const { rules } = this.game;
+    const limit = rules?.pausesPerPlayer ?? Number.POSITIVE_INFINITY;
+    if (command === Command.pause && (pausesUsed[player] ?? 0) >= limit) return false;
+    const request = { command: COMMAND_NAMES[command], player, pausedBy } as CommandRequest;
+    return rules?.allow ? rules.allow(request, this.state) : true;
+  }
+
+  private pause(flow: Flow, player: number, tick: number): Flow {
+    const pausesUsed = this.peerOf.map((_, other) => (flow.pausesUsed[other] ?? 0) + (other === player ? 1 : 0));
+    this.game.onPause?.(this.state, player);
+    return { ...flow, pausedBy: player, pausedAt: tick, pausesUsed };
+  }
+
+  private resume(flow: Flow): Flow {
+    this.game.onResume?.(this.state);
+    return { ...flow, pausedBy: undefined };
+  }
+
+  private nobodyToPlay(gone: number): boolean {
+    const left = this.everyone & ~gone;
+    return this.peersIn(this.everyone) > 1 ? this.peersIn(left) <= 1 : membersOf(left).length <= 1;
+  }
+
+  private peersIn(players: number): number {
+    return new Set(membersOf(players).map((player) => this.peerOf[player])).size;
+  }
+}

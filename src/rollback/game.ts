@@ -1,0 +1,128 @@
+import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { codecOf, type InputSchema } from '../input/schema.js';
+
+/** What a player brings to a match. It comes from their machine, so check `data` before you rely on it. */
+export interface PlayerSetup {
+  readonly name: string;
+  readonly data: unknown;
+}
+
+/** What `init` receives, the same on every peer. */
+export interface Setup {
+  /** A 32-bit unsigned number that the peers agreed on. */
+  readonly seed: number;
+  readonly players: readonly PlayerSetup[];
+  /** The match's `settings` option. */
+  readonly settings: unknown;
+  readonly tickRate: number;
+}
+
+export interface MatchResult {
+  readonly winners: readonly number[];
+  /**
+   * `'finished'` or the game's own reason, `'forfeit'`, `'ended'` (by a player), `'connection-lost'`, `'abandoned'`
+   * (the others left before the start), `'mismatch'` or `'closed'`. Later versions may add reasons.
+   */
+  readonly reason: string;
+  /** How many frames were played. */
+  readonly frame: number;
+  /** Whether more than half of the peers who did not quit were still here. At most one side of a split has this. */
+  readonly majority: boolean;
+}
+
+/** The frame being simulated. It is valid during `step` only. */
+export interface Frame<Input> {
+  /** Game time, from 0. It stands still in a pause. */
+  readonly number: number;
+  /** Whether the field is set now and was not on the frame before. */
+  pressed(player: number, field: keyof Input): boolean;
+  released(player: number, field: keyof Input): boolean;
+  /** Whether the player has quit, forfeited or lost the connection. Their input is unset from then on. */
+  gone(player: number): boolean;
+  /** Asks for a sound, spark or rumble; see `match.onEffect`. `key` tells effects of one kind apart. */
+  emit(kind: string, effect?: { key?: string | number; data?: unknown }): void;
+  /** Ends the match after this frame. Nobody hears of it until the frame is confirmed. */
+  end(winners: readonly number[], reason?: string): void;
+  /** Holds play after this frame until every peer has called `match.ready()`. */
+  hold(): void;
+  /** Declares a moment at which an automatic input delay may change, such as the gap between rounds. */
+  allowDelayChange(): void;
+}
+
+export interface CommandRequest {
+  readonly command: 'pause' | 'resume' | 'forfeit' | 'end';
+  readonly player: number;
+  /** Who paused, while the match is paused. */
+  readonly pausedBy: number | undefined;
+}
+
+/** Who may pause, resume, forfeit and end. By default anyone may, at any time. */
+export interface Rules<State> {
+  readonly pausesPerPlayer?: number;
+  /** Play resumes by itself after this long. */
+  readonly maxPauseSeconds?: number;
+  /** Runs inside the simulation, so it must be deterministic. */
+  allow?(request: CommandRequest, state: State): boolean;
+}
+
+interface GameLogic<Input, State> {
+  /** Peers play only if this is equal. Change it whenever `init` or `step` behaves differently. */
+  readonly version: string;
+  readonly input: InputSchema<Input>;
+  init(setup: Setup): State;
+  /** Advances `state` by one frame, in place. It runs again after a wrong guess, so it must change nothing else. */
+  step(state: State, inputs: readonly Input[], frame: Frame<Input>): void;
+  readonly rules?: Rules<State>;
+  /** Runs once per new tick for each local player, outside the simulation, and has the last word on their input. */
+  produceInput?(state: State, player: number, sampled: Partial<Input>): Partial<Input>;
+  /** Like `step`, these three run inside the simulation: they may change `state`, and may be rolled back. */
+  onPause?(state: State, player: number): void;
+  onResume?(state: State): void;
+  onEnd?(state: State, result: MatchResult): void;
+}
+
+/** For state that is not plain data: class instances, WebAssembly memory, an emulator. */
+export interface StateKeeper<State, Snapshot> {
+  /** `into` is a snapshot that is no longer needed: fill and return it to make no garbage. */
+  save(state: State, into?: Snapshot): Snapshot;
+  /** Restores `state` in place. The snapshot may be loaded again, so keep no reference into it. */
+  load(state: State, snapshot: Snapshot): void;
+  /** A 32-bit integer, equal for equal states. */
+  checksum(snapshot: Snapshot): number;
+  /** Lets a renderer read a snapshot as `match.previous`. Without it, `previous` is the current state. */
+  peek?(snapshot: Snapshot): State;
+  /** Frees a snapshot that will not be used again. */
+  dispose?(snapshot: Snapshot): void;
+}
+
+export type Game<Input, State> = GameLogic<Input, State> & Partial<StateKeeper<State, unknown>>;
+
+/** Describes a game. Plain objects, arrays and typed arrays in its state are saved and hashed automatically. */
+export function defineGame<Input, State, Snapshot = never>(
+  game: GameLogic<Input, State> & Partial<StateKeeper<State, Snapshot>>,
+): Game<Input, State> {
+  checkGame(game);
+  return game;
+}
+
+export function checkGame<Input, State>(game: Game<Input, State>): void {
+  const complain = (problem: string): never => {
+    throw new HitconfirmError('invalid-game', problem);
+  };
+  if (typeof game !== 'object' || !game) complain(`game must come from defineGame, and this is ${show(game)}`);
+  if (typeof game.version !== 'string' || !isWhole(game.version.length, 1, 100)) {
+    complain(`A game's version must be a string of 1 to 100 characters, not ${show(game.version)}`);
+  }
+  codecOf(game.input);
+  for (const name of ['init', 'step'] as const) {
+    if (typeof game[name] !== 'function') complain(`A game needs a function named ${name}`);
+  }
+  const missing = (['save', 'load', 'checksum'] as const).filter((name) => typeof game[name] !== 'function');
+  if (missing.length % 3) {
+    complain(`A game that keeps its own state needs save, load and checksum. Missing: ${missing.join(', ')}`);
+  }
+  for (const name of ['pausesPerPlayer', 'maxPauseSeconds'] as const) {
+    const limit = game.rules?.[name] ?? 0;
+    if (typeof limit !== 'number' || !(limit >= 0)) complain(`rules.${name} must be 0 or more, not ${show(limit)}`);
+  }
+}

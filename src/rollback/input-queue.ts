@@ -1,0 +1,80 @@
+import { type InputCodec, type PackedInput, sameInput } from '../input/codec.js';
+
+/** One player's input on one tick, as this peer knows it. */
+export interface SyncedData<Input> {
+  readonly player: number;
+  readonly tick: number;
+  readonly input: Input;
+  /** A guess: the real input has not arrived. */
+  readonly fake: boolean;
+  /** The real input contradicted a guess, which takes a rollback to mend. */
+  readonly dirty: boolean;
+}
+
+/** Peers that play together are never more than two windows and two delays apart, which is well under this. */
+const CAPACITY: number = 512;
+export const HISTORY: number = 256;
+
+/** One player's stream of real inputs, and the guesses that stood in for them. */
+export class InputQueue {
+  /** How many real inputs there are. They have no gaps. */
+  end: number = 0;
+  /** Inputs from here on are not final, because the peers are agreeing where this stream stops. */
+  heldAt: number = Number.POSITIVE_INFINITY;
+  /** The tick from which the player is gone, and whether they said goodbye. */
+  cut: number = Number.POSITIVE_INFINITY;
+  quit: boolean = false;
+  /** The earliest simulated tick that used something other than what is now known. */
+  firstDirty: number = Number.POSITIVE_INFINITY;
+  private readonly codec: InputCodec;
+  private readonly inputs: PackedInput[];
+  private readonly dirty: Uint8Array = new Uint8Array(CAPACITY);
+  private simulated: number = 0;
+
+  constructor(codec: InputCodec) {
+    this.codec = codec;
+    this.inputs = new Array(CAPACITY).fill(codec.neutral);
+  }
+
+  /** The first tick whose input may still change. */
+  get finalEnd(): number {
+    return this.cut <= this.end ? Number.POSITIVE_INFINITY : Math.min(this.end, this.heldAt);
+  }
+
+  /** The real input of a recent tick; before tick 0, the unset input. */
+  real(tick: number): PackedInput {
+    return tick < 0 ? this.codec.neutral : this.inputs[tick % CAPACITY];
+  }
+
+  add(input: PackedInput): void {
+    const tick = this.end++;
+    const slot = tick % CAPACITY;
+    const wrong = tick < this.simulated && !sameInput(this.inputs[slot], input);
+    this.inputs[slot] = input;
+    this.dirty[slot] = wrong ? 1 : 0;
+    if (wrong) this.firstDirty = Math.min(this.firstDirty, tick);
+  }
+
+  /** The input to simulate with. A guess waits in the slot of the real input, to be compared with it. */
+  use(tick: number): PackedInput {
+    if (tick >= this.simulated) this.simulated = tick + 1;
+    if (tick >= this.cut) return this.codec.neutral;
+    if (tick >= this.end)
+      this.inputs[tick % CAPACITY] = this.codec.predict(this.real(this.end - 1), tick - this.end + 1);
+    return this.inputs[tick % CAPACITY];
+  }
+
+  cutAt(tick: number, quit: boolean): void {
+    this.cut = tick;
+    this.quit = quit;
+    if (tick < this.simulated) this.firstDirty = Math.min(this.firstDirty, tick);
+  }
+
+  describe(player: number, tick: number): SyncedData<unknown> | undefined {
+    if (!Number.isInteger(tick) || tick < Math.max(0, this.simulated - HISTORY)) return undefined;
+    if (tick >= Math.max(this.simulated, this.end)) return undefined;
+    if (tick >= this.cut) return { player, tick, input: this.codec.neutral.data, fake: false, dirty: false };
+    const fake = tick >= this.end;
+    return { player, tick, input: this.real(tick).data, fake, dirty: !fake && this.dirty[tick % CAPACITY] === 1 };
+  }
+}

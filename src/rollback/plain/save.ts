@@ -1,0 +1,182 @@
+import { HitconfirmError } from '../../base/error.js';
+import { hashTape } from './hash.js';
+import {
+  ALIAS,
+  ARRAY,
+  CONSTANT,
+  copyOf,
+  DICTIONARY,
+  type Marker,
+  OBJECT,
+  sameLayout,
+  Tape,
+  TYPED,
+  type TypedArray,
+} from './tape.js';
+
+/** What is known of one object, worked out when it is first met. */
+export interface Known {
+  readonly marker: Marker;
+  /** Whether a load made it. Only such objects are overwritten: any other may be a table that the game shares. */
+  readonly owned: boolean;
+  readonly hash: number;
+  /** The last save or load that met it, and the cell at which that save put it. */
+  pass: number;
+  cell: number;
+  open: boolean;
+}
+
+export class Catalogue {
+  readonly known: WeakMap<object, Known> = new WeakMap();
+  pass: number = 0;
+
+  add(value: object, marker: Marker, owned: boolean, hash: number = 0): Known {
+    const known = { marker, owned, hash, pass: 0, cell: 0, open: false };
+    this.known.set(value, known);
+    return known;
+  }
+}
+
+/** Writes plain data to a tape. */
+export class Saver {
+  private readonly catalogue: Catalogue;
+  private readonly findsConstants: boolean;
+  private tape: Tape = new Tape();
+  private at: number = 0;
+  private buffer: number = 0;
+  private problem: string = '';
+  private path: string = '';
+
+  constructor(catalogue: Catalogue, findsConstants: boolean = true) {
+    this.catalogue = catalogue;
+    this.findsConstants = findsConstants;
+  }
+
+  save(state: unknown, tape: Tape): Tape {
+    if (this.attempt(state, tape)) return tape;
+    throw new HitconfirmError('invalid-state', `state${this.path} ${this.problem}`);
+  }
+
+  private attempt(state: unknown, tape: Tape): boolean {
+    this.catalogue.pass++;
+    this.tape = tape;
+    this.at = this.buffer = 0;
+    tape.hasAliases = false;
+    if (!this.value(state)) return false;
+    if (tape.cells.length > this.at) tape.cells.length = this.at;
+    if (tape.buffers.length > this.buffer) tape.buffers.length = this.buffer;
+    return true;
+  }
+
+  private value(value: unknown): boolean {
+    if (typeof value === 'object' && value !== null) return this.container(value);
+    if (typeof value === 'function' || typeof value === 'symbol') return this.uncopyable(`a ${typeof value}`);
+    this.tape.cells[this.at++] = value;
+    return true;
+  }
+
+  private container(value: object): boolean {
+    const known = this.catalogue.known.get(value) ?? this.meet(value);
+    if (!known) return this.uncopyable(`an instance of ${value.constructor?.name || 'a class'}`);
+    const { cells } = this.tape;
+    const { marker } = known;
+    if (marker !== CONSTANT && known.pass === this.catalogue.pass) return this.alias(known);
+    const start = this.at;
+    this.at += 2;
+    known.pass = this.catalogue.pass;
+    known.cell = start;
+    cells[start] = marker;
+    cells[start + 1] = 0;
+    if (marker === CONSTANT) {
+      cells[start + 1] = value;
+      cells[this.at++] = known.hash;
+      return true;
+    }
+    known.open = true;
+    let count: number;
+    if (marker === TYPED) count = this.typed(value as TypedArray);
+    else count = marker === ARRAY ? this.items(value as unknown[]) : this.entries(value as Record<string, unknown>);
+    known.open = false;
+    cells[start + 1] = count;
+    return count >= 0;
+  }
+
+  private entries(object: Record<string, unknown>): number {
+    const { cells } = this.tape;
+    let count = 0;
+    for (const key in object) {
+      const value = object[key];
+      cells[this.at++] = key;
+      if (typeof value === 'number') cells[this.at++] = value;
+      else if (!this.value(value))
+        return this.under(/^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`);
+      count++;
+    }
+    return count;
+  }
+
+  private items(array: unknown[]): number {
+    for (let i = 0; i < array.length; i++) if (!this.value(array[i])) return this.under(`[${i}]`);
+    return array.length;
+  }
+
+  private typed(array: TypedArray): number {
+    const { buffers } = this.tape;
+    const old = buffers[this.buffer];
+    if (old && sameLayout(old, array)) old.set(array);
+    else buffers[this.buffer] = copyOf(array);
+    return this.buffer++;
+  }
+
+  private alias(known: Known): boolean {
+    if (known.open) return this.refuse('refers back to an object that holds it. Store an index or an id instead');
+    this.tape.hasAliases = true;
+    this.tape.cells[this.at++] = ALIAS;
+    this.tape.cells[this.at++] = known.cell;
+    return true;
+  }
+
+  private meet(value: object): Known | undefined {
+    const marker = markerOf(value);
+    if (!marker) return undefined;
+    if (this.findsConstants && Object.isFrozen(value)) {
+      const parts = new Tape();
+      const plain = new Saver(new Catalogue(), false).attempt(value, parts);
+      if (plain && isDeeplyFrozen(value)) return this.catalogue.add(value, CONSTANT, false, hashTape(parts));
+    }
+    return this.catalogue.add(value, marker, false);
+  }
+
+  private uncopyable(what: string): boolean {
+    const advice =
+      'Keep plain objects, arrays and typed arrays there, or give the game its own save, load and checksum';
+    return this.refuse(`is ${what}, which cannot be saved. ${advice}`);
+  }
+
+  private refuse(problem: string): boolean {
+    this.problem = problem;
+    this.path = '';
+    return false;
+  }
+
+  // The path is built on the way out, so that a save that succeeds never pays for it.
+  private under(step: string): number {
+    this.path = step + this.path;
+    return -1;
+  }
+}
+
+function markerOf(value: object): Marker | undefined {
+  if (ArrayBuffer.isView(value)) return value instanceof DataView ? undefined : TYPED;
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === null) return DICTIONARY;
+  // By depth, not by identity, so that data from another realm (an iframe, a test sandbox) counts as plain.
+  const above = Object.getPrototypeOf(prototype);
+  if (Array.isArray(value)) return Array.isArray(prototype) ? ARRAY : undefined;
+  return above === null ? OBJECT : undefined;
+}
+
+function isDeeplyFrozen(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return Object.isFrozen(value) && Object.values(value).every(isDeeplyFrozen);
+}

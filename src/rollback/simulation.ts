@@ -1,0 +1,220 @@
+import { mix } from '../bytes/hash.js';
+import type { PackedInput } from '../input/codec.js';
+import { codecOf } from '../input/schema.js';
+import { EffectTracker } from './effects.js';
+import { FIRST_FLOW, type Flow, FlowRules, goneIn, isPlaying } from './flow.js';
+import { FrameContext } from './frame.js';
+import type { Game, Setup } from './game.js';
+import { InputQueue } from './input-queue.js';
+import { StateStore } from './state-store.js';
+
+export interface SimulationSettings {
+  readonly setup: Setup;
+  /** For each player, a number that tells their peer from the others. */
+  readonly peerOf: readonly number[];
+  readonly rollbackWindow: number;
+  readonly checksumInterval: number;
+}
+
+export interface SimulationObserver {
+  rolledBack(depth: number, player: number): void;
+  /** Each checksum covers all the earlier ones, so that a lost one hides nothing. */
+  checksummed(tick: number, checksum: number): void;
+  flowConfirmed(tick: number, before: Flow, after: Flow): void;
+  delayMayChange(): void;
+}
+
+/** All that a rollback needs of the moment before a tick. */
+interface Checkpoint<Input> {
+  snapshot: unknown;
+  flow: Flow;
+  frame: number;
+  readonly lastPlayed: Input[];
+  delayMayChange: boolean;
+}
+
+/** More than the largest rollback window. */
+const CHECKPOINTS: number = 64;
+
+/** Runs a game on streams of input that arrive late: guesses, rolls back, and confirms. It knows nothing of peers. */
+export class Simulation<Input, State> {
+  tick: number = 0;
+  frame: number = 0;
+  confirmed: number = 0;
+  confirmedFlow: Flow = FIRST_FLOW;
+  readonly queues: readonly InputQueue[];
+  readonly effects: EffectTracker = new EffectTracker();
+  private readonly game: Game<Input, State>;
+  private readonly settings: SimulationSettings;
+  private readonly observer: SimulationObserver;
+  private readonly store: StateStore<State>;
+  private readonly rules: FlowRules<Input, State>;
+  private readonly context: FrameContext<Input>;
+  private readonly checkpoints: readonly Checkpoint<Input>[];
+  private readonly packed: PackedInput[];
+  private flow: Flow = FIRST_FLOW;
+  private checksum: number = 0;
+  private releasedUpTo: number = 0;
+  private keepsPrevious: boolean = false;
+  private previousState: State | undefined;
+
+  constructor(game: Game<Input, State>, settings: SimulationSettings, observer: SimulationObserver) {
+    const codec = codecOf(game.input);
+    const neutral = codec.neutral.data as Input;
+    const { peerOf, setup } = settings;
+    this.game = game;
+    this.settings = settings;
+    this.observer = observer;
+    this.store = new StateStore(game as Game<unknown, State>, setup);
+    this.rules = new FlowRules(game, this.store.state, peerOf, setup.tickRate);
+    this.context = new FrameContext(peerOf.length, neutral, this.effects);
+    this.queues = peerOf.map(() => new InputQueue(codec));
+    this.packed = peerOf.map(() => codec.neutral);
+    this.checkpoints = Array.from({ length: CHECKPOINTS }, () => ({
+      snapshot: undefined,
+      flow: FIRST_FLOW,
+      frame: 0,
+      lastPlayed: peerOf.map(() => neutral),
+      delayMayChange: false,
+    }));
+  }
+
+  get state(): State {
+    return this.store.state;
+  }
+
+  get previous(): State {
+    this.keepsPrevious = this.store.canPeek;
+    const snapshot = this.tick && !this.over ? this.checkpointOf(this.tick - 1).snapshot : undefined;
+    if (snapshot === undefined) return this.state;
+    this.previousState ??= this.store.peek(snapshot);
+    return this.previousState;
+  }
+
+  get over(): boolean {
+    return this.confirmedFlow.result !== undefined;
+  }
+
+  /** The first tick on which some player's input may still change. */
+  get finalEnd(): number {
+    let end = Number.POSITIVE_INFINITY;
+    for (const queue of this.queues) end = Math.min(end, queue.finalEnd);
+    return end;
+  }
+
+  get canAdvance(): boolean {
+    return !this.over && this.tick - this.finalEnd < this.settings.rollbackWindow;
+  }
+
+  /** Simulates one new tick. Call `reconcile` first, and check `canAdvance`. */
+  advance(): void {
+    this.simulate(this.finalEnd, true, false);
+    this.confirm();
+  }
+
+  /** Mends wrong guesses and confirms what is final. It works in a stall too. */
+  reconcile(): void {
+    if (this.over) return;
+    let from = Number.POSITIVE_INFINITY;
+    let culprit = 0;
+    for (let player = 0; player < this.queues.length; player++) {
+      const queue = this.queues[player];
+      if (queue.firstDirty < from) [from, culprit] = [queue.firstDirty, player];
+      queue.firstDirty = Number.POSITIVE_INFINITY;
+    }
+    if (from < this.tick) this.rollBack(from, culprit);
+    this.confirm();
+  }
+
+  dispose(): void {
+    for (let slot = 0; slot < CHECKPOINTS; slot++) this.release(this.checkpoints[slot]);
+    this.store.dispose();
+  }
+
+  private checkpointOf(tick: number): Checkpoint<Input> {
+    return this.checkpoints[tick % CHECKPOINTS];
+  }
+
+  private rollBack(from: number, culprit: number): void {
+    const target = this.tick;
+    const { snapshot, flow, frame, lastPlayed } = this.checkpointOf(from);
+    this.store.load(snapshot);
+    this.effects.rewind(from);
+    this.flow = flow;
+    this.frame = frame;
+    copyInto(this.context.before, lastPlayed);
+    const { finalEnd } = this;
+    for (this.tick = from; this.tick < target; ) this.simulate(finalEnd, this.tick === target - 1, this.tick === from);
+    this.observer.rolledBack(target - from, culprit);
+  }
+
+  private simulate(finalEnd: number, isNewest: boolean, isSaved: boolean): void {
+    const { tick, context, queues, packed } = this;
+    const checkpoint = this.checkpointOf(tick);
+    if (!isSaved) {
+      this.release(checkpoint);
+      const needed = tick >= finalEnd || this.isChecked(tick) || (isNewest && this.keepsPrevious);
+      if (needed) checkpoint.snapshot = this.store.save();
+      checkpoint.flow = this.flow;
+      checkpoint.frame = this.frame;
+      copyInto(checkpoint.lastPlayed, context.before);
+    }
+    for (let player = 0; player < queues.length; player++) packed[player] = queues[player].use(tick);
+    this.flow = this.rules.begin(this.flow, tick, this.frame, queues, packed);
+    context.delayMayChange = false;
+    if (isPlaying(this.flow)) this.playFrame();
+    checkpoint.delayMayChange = context.delayMayChange;
+    this.previousState = undefined;
+    this.tick++;
+  }
+
+  private playFrame(): void {
+    const { context, packed, queues } = this;
+    const gone = goneIn(this.flow);
+    for (let player = 0; player < packed.length; player++) {
+      context.inputs[player] = ((gone >> player) & 1 ? queues[player].real(-1) : packed[player]).data as Input;
+    }
+    context.number = this.frame++;
+    context.tick = this.tick;
+    context.goneMask = gone;
+    context.ending = undefined;
+    context.holding = false;
+    this.game.step(this.state, context.inputs, context);
+    copyInto(context.before, context.inputs);
+    const { ending, holding } = context as FrameContext<Input>;
+    if (ending) this.flow = this.rules.end(this.flow, ending.winners, ending.reason, this.frame);
+    else if (holding) this.flow = { ...this.flow, held: true };
+  }
+
+  private confirm(): void {
+    for (const end = Math.min(this.tick, this.finalEnd); this.confirmed < end && !this.over; ) {
+      const tick = this.confirmed++;
+      const { snapshot, frame, delayMayChange } = this.checkpointOf(tick);
+      if (this.isChecked(tick)) {
+        this.checksum = mix(mix(this.checksum, frame), this.store.checksum(snapshot));
+        this.observer.checksummed(tick, this.checksum >>> 0);
+      }
+      if (delayMayChange) this.observer.delayMayChange();
+      const before = this.confirmedFlow;
+      this.confirmedFlow = this.confirmed === this.tick ? this.flow : this.checkpointOf(this.confirmed).flow;
+      if (this.confirmedFlow !== before) this.observer.flowConfirmed(tick, before, this.confirmedFlow);
+    }
+    // The newest checkpoint stays, as the previous state.
+    const unneeded = Math.min(this.confirmed, this.tick - 1);
+    while (this.releasedUpTo < unneeded) this.release(this.checkpointOf(this.releasedUpTo++));
+  }
+
+  private isChecked(tick: number): boolean {
+    const interval = this.settings.checksumInterval;
+    return interval > 0 && tick % interval === 0;
+  }
+
+  private release(checkpoint: Checkpoint<Input>): void {
+    this.store.release(checkpoint.snapshot);
+    checkpoint.snapshot = undefined;
+  }
+}
+
+function copyInto<Item>(target: Item[], source: readonly Item[]): void {
+  for (let i = 0; i < source.length; i++) target[i] = source[i];
+}
