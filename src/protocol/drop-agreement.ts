@@ -1,0 +1,75 @@
+import type { Report } from './control.js';
+
+/** Where the survivors stop each stream and log: at the most that any of them holds. */
+export interface Cut {
+  readonly bout: number;
+  readonly inputs: readonly number[];
+  readonly logs: readonly number[];
+  readonly reports: ReadonlyMap<number, Report>;
+}
+
+/**
+ * Agrees where the streams of lost peers end. Sets of peers are bit masks.
+ *
+ * A peer that suspects others stops taking their input and reports what it holds. The set of suspects only grows, so
+ * it also names the round: a round is complete when all the rest have reported the same set, and a further loss starts
+ * another. Cutting at the highest report changes no tick that anyone has confirmed.
+ */
+export class DropAgreement {
+  suspects: number = 0;
+  dropped: number = 0;
+  private readonly rounds: readonly Map<number, Report>[];
+  private readonly accusations: number[];
+
+  constructor(peers: number) {
+    this.rounds = Array.from({ length: peers }, () => new Map());
+    this.accusations = this.rounds.map(() => 0);
+  }
+
+  get pending(): number {
+    return this.suspects & ~this.dropped;
+  }
+
+  /** The peers that are not suspected, this one included. */
+  get members(): number {
+    return ((1 << this.rounds.length) - 1) & ~this.suspects;
+  }
+
+  /** The members whose report for the current round is missing. */
+  get missing(): number {
+    const missing = this.rounds.reduce(
+      (mask, reports, peer) => (reports.has(this.suspects) ? mask : mask | (1 << peer)),
+      0,
+    );
+    return missing & this.members;
+  }
+
+  /** Whom this peer suspects and we do not. */
+  unsharedBy(peer: number): number {
+    return this.accusations[peer] & this.members;
+  }
+
+  add(peer: number, report: Report): void {
+    this.accusations[peer] |= report.suspects;
+    if (!this.rounds[peer].has(report.suspects)) this.rounds[peer].set(report.suspects, report);
+  }
+
+  /** The outcome of the current round, once it is complete. */
+  cut(): Cut | undefined {
+    if (this.missing) return undefined;
+    const reports = new Map<number, Report>();
+    this.rounds.forEach((rounds, peer) => {
+      if ((this.members >> peer) & 1) reports.set(peer, rounds.get(this.suspects) as Report);
+    });
+    const all = [...reports.values()];
+    const bout = Math.max(...all.map((report) => report.bout));
+    // Whoever had not begun the newest match holds nothing of it.
+    const inputs = highest(all.filter((report) => report.bout === bout).map((report) => report.inputs));
+    return { bout, inputs, logs: highest(all.map((report) => report.logs)), reports };
+  }
+}
+
+function highest(lists: readonly (readonly number[])[]): number[] {
+  const length = Math.max(...lists.map((list) => list.length));
+  return Array.from({ length }, (_, i) => Math.max(...lists.map((list) => list[i] ?? 0)));
+}

@@ -1,0 +1,37 @@
+import { show } from '../base/error.js';
+import { isRecord } from '../bytes/msgpack.js';
+import type { Hello } from './control.js';
+
+const MOST_SHOWN: number = 5;
+
+export function helloDifferences(ours: Hello, theirs: Hello): string[] {
+  const comparable = ({ game, input, peers, disconnectTimeout }: Hello): object => ({
+    'game version': game,
+    input,
+    peers: peers.join(', '),
+    disconnectTimeout,
+  });
+  return differences(comparable(ours), comparable(theirs));
+}
+
+/** Names each place where two pieces of plain data differ. The order of keys does not count. */
+export function differences(ours: unknown, theirs: unknown, path: string = ''): string[] {
+  if (sameKind(ours, theirs)) {
+    const [here, there] = [new Map(Object.entries(ours as object)), new Map(Object.entries(theirs as object))];
+    return [...new Set([...here.keys(), ...there.keys()])].flatMap((key) => {
+      const step = /^[\w ]{1,40}$/.test(key) ? key : show(key);
+      return differences(here.get(key), there.get(key), path ? `${path}.${step}` : step);
+    });
+  }
+  const shown = (value: unknown): string => (value == null ? 'not set' : show(value));
+  return Object.is(ours, theirs) ? [] : [`${path} is ${shown(ours)} here and ${shown(theirs)} there`];
+}
+
+export function describeMismatch(peer: string, found: readonly string[]): string {
+  const more = found.length > MOST_SHOWN ? `; and ${found.length - MOST_SHOWN} more` : '';
+  return `Cannot play with peer ${show(peer)}: ${found.slice(0, MOST_SHOWN).join('; ')}${more}`;
+}
+
+function sameKind(a: unknown, b: unknown): boolean {
+  return [isRecord, Array.isArray, ArrayBuffer.isView].some((isKind) => isKind(a) && isKind(b));
+}
