@@ -1,0 +1,235 @@
+import { HitconfirmError } from '../base/error.js';
+import { Command } from '../input/codec.js';
+import { codecOf } from '../input/schema.js';
+import { COMMAND_NAMES, type Flow, goneIn, membersOf } from '../rollback/flow.js';
+import type { Game } from '../rollback/game.js';
+import { Simulation, type SimulationObserver } from '../rollback/simulation.js';
+import { BoutWire } from './bout-wire.js';
+import { chooseDelay, LocalInput } from './local-input.js';
+import type { InputSources, MatchStatus, Player } from './match.js';
+import type { DelayRange } from './options.js';
+import { Pacer } from './pacer.js';
+import type { Party } from './party.js';
+import { latencyOf, type Plan } from './starter.js';
+import type { PeerCounts, SimulationCounts } from './stats.js';
+
+/** One match from its start to its result: samples local input, paces the simulation and reports what is confirmed. */
+export class Bout<Input, State> implements SimulationObserver {
+  readonly number: number;
+  readonly period: number;
+  readonly peerOf: readonly number[];
+  readonly simulation: Simulation<Input, State>;
+  readonly pacer: Pacer;
+  readonly wire: BoutWire;
+  readonly locals: readonly LocalInput[];
+  /** While stalled: a mask of the peers whose input is furthest behind, and since when (awake) nothing has moved. */
+  blockers: number = 0;
+  blockedSince: number = 0;
+  /** Set while the input source runs, whose errors leave the match whole. */
+  sampling: boolean = false;
+  private readonly game: Game<Input, State>;
+  private readonly party: Party;
+  private readonly plan: Plan;
+  private readonly window: number;
+  private playedAt: number = 0;
+  private unsent: boolean = false;
+  private changed: boolean = false;
+  private readySent: boolean = false;
+  private cachedPlayers: readonly Player[] | undefined;
+
+  constructor(game: Game<Input, State>, party: Party, plan: Plan) {
+    const { rollbackWindow, checksumInterval, tickRate, seats } = party.config;
+    const codec = codecOf(game.input);
+    this.game = game;
+    this.party = party;
+    this.plan = plan;
+    this.number = plan.number;
+    this.peerOf = plan.peerOf;
+    this.window = rollbackWindow;
+    this.period = 1000 / tickRate;
+    this.simulation = new Simulation(
+      game,
+      { setup: plan.setup, peerOf: plan.peerOf, rollbackWindow, checksumInterval },
+      this,
+    );
+    this.pacer = new Pacer(this.period, party.clock.now, plan.startAt);
+    this.wire = new BoutWire(party, codec, this.simulation.queues, plan.peerOf);
+    this.locals = seats.map((seat, i) => {
+      const player = plan.peerOf.indexOf(party.self) + i;
+      return new LocalInput(player, codec, this.simulation.queues[player], seat.delay, plan.delays[i]);
+    });
+  }
+
+  get status(): MatchStatus {
+    return statusOf(this.simulation.confirmedFlow);
+  }
+
+  get players(): readonly Player[] {
+    this.cachedPlayers ??= this.plan.setup.players.map(({ name, data }, index) => {
+      const local = this.locals.find(({ player }) => player === index);
+      const gone = ((goneIn(this.simulation.confirmedFlow) >> index) & 1) === 1;
+      const peer = this.party.ids[this.peerOf[index]];
+      return { index, name, data, peer, local: local !== undefined, gone, inputDelay: local?.delay };
+    });
+    return this.cachedPlayers;
+  }
+
+  /**
+   * The clock that peers keep level: the tick being *sampled*, not the one being shown. So a player who chooses more
+   * delay runs that much later, and gets the fewer rollbacks that they paid for.
+   */
+  clock(now: number): number {
+    return (this.simulation.over ? this.simulation.tick : this.pacer.clock(now)) + this.delay;
+  }
+
+  /** Runs the ticks that are due. `send` is called as soon as the last input is sampled, ahead of the slow work. */
+  play(sources: InputSources<Input>, locked: boolean, send: (changed: boolean) => void): void {
+    const { simulation } = this;
+    const first = simulation.tick;
+    const target = first + this.ticksDue(locked);
+    let stalled = false;
+    while (simulation.tick < target && !stalled && !simulation.over) {
+      this.sample(sources);
+      stalled = !simulation.canAdvance;
+      if (stalled || simulation.tick === target - 1) this.flush(send);
+      simulation.reconcile();
+      if (!stalled && !simulation.over) simulation.advance();
+    }
+    this.flush(send);
+    simulation.reconcile();
+    this.pacer.ran(simulation.tick, simulation.tick - first, stalled);
+    this.party.tally.second.ticks += simulation.tick - first;
+    this.noteStall(stalled && !simulation.over, simulation.tick > first);
+  }
+
+  setDelay(local: LocalInput, range: DelayRange): void {
+    local.range = range;
+    this.changeDelay(local, Math.min(range.max, Math.max(range.min, local.delay)));
+  }
+
+  /** A ready that comes early counts for the next hold, so it is sent once until a hold has used it. */
+  ready(): void {
+    if (!this.readySent) for (const local of this.locals) local.command(Command.ready);
+    this.readySent = true;
+  }
+
+  rolledBack(depth: number, player: number): void {
+    countRollback(this.party.tally.second, depth);
+    countRollback(this.party.peerAt(this.peerOf[player]).tally.second, depth);
+  }
+
+  checksummed(tick: number, checksum: number): void {
+    this.wire.checksums.record(tick, checksum);
+  }
+
+  delayMayChange(): void {
+    for (const local of this.locals) {
+      if (local.range.min === local.range.max) continue;
+      this.changeDelay(local, chooseDelay(local.range, latencyOf(this.party), this.window, local.delay));
+    }
+  }
+
+  flowConfirmed(tick: number, before: Flow, after: Flow): void {
+    const { emit } = this.party.events;
+    for (const { player } of this.locals) {
+      if (!((after.refused >> player) & 1)) continue;
+      emit('refused', { tick, player, command: COMMAND_NAMES[this.simulation.queues[player].real(tick).command] });
+    }
+    for (const player of membersOf(goneIn(after) & ~goneIn(before))) {
+      const reason = (after.quit >> player) & 1 ? 'quit' : (after.lost >> player) & 1 ? 'connection-lost' : 'forfeit';
+      emit('playerLeft', { tick, player, reason });
+      this.cachedPlayers = undefined;
+    }
+    if (after.holdsEnded > before.holdsEnded) this.readySent = false;
+    const status = statusOf(after);
+    if (status === statusOf(before) && after.holdsEnded === before.holdsEnded) return;
+    if (after.result) emit('ended', after.result);
+    else if (after.pausedBy === undefined) emit(after.held ? 'waiting' : 'running', { tick });
+    else if (before.pausedBy === undefined) emit('paused', { tick, player: after.pausedBy });
+  }
+
+  private get delay(): number {
+    let delay = Number.POSITIVE_INFINITY;
+    for (const local of this.locals) delay = Math.min(delay, local.delay);
+    return delay;
+  }
+
+  private changeDelay(local: LocalInput, delay: number): void {
+    if (delay === local.delay) return;
+    local.delay = delay;
+    this.cachedPlayers = undefined;
+    this.pacer.jumped = true;
+  }
+
+  private ticksDue(locked: boolean): number {
+    const { party, pacer } = this;
+    const { now } = party.clock;
+    let sum = 0;
+    let count = 0;
+    let furthest = Number.NaN;
+    for (const peer of party.peers) {
+      if (!party.isMember(peer)) continue;
+      const { clocks, meter } = peer;
+      if (pacer.jumped) clocks.forget();
+      const offset = clocks.offset(now);
+      const reached = clocks.reached(now, Math.max(0, meter.rtt / 2 - 2 * meter.jitter), this.period);
+      if (reached > furthest || Number.isNaN(furthest)) furthest = reached;
+      if (Number.isNaN(offset)) continue;
+      sum += offset;
+      count++;
+    }
+    pacer.jumped = false;
+    return pacer.due(now, this.simulation.tick, sum / count, furthest - this.delay, locked);
+  }
+
+  private sample(sources: InputSources<Input>): void {
+    const { simulation, locals, game } = this;
+    this.sampling = true;
+    for (let i = 0; i < locals.length; i++) {
+      const local = locals[i];
+      if (!local.needsSample(simulation.tick)) continue;
+      const source = typeof sources === 'function' ? sources : sources?.[i];
+      if (typeof source !== 'function') {
+        throw new HitconfirmError('invalid-input', `update needs a function that gives the input of local player ${i}`);
+      }
+      const values = game.produceInput ? game.produceInput(simulation.state, local.player, source(i)) : source(i);
+      if (local.add(simulation.tick, values)) this.changed = true;
+      this.unsent = true;
+    }
+    this.sampling = false;
+  }
+
+  private flush(send: (changed: boolean) => void): void {
+    if (this.unsent) send(this.changed);
+    this.unsent = this.changed = false;
+  }
+
+  private noteStall(stalled: boolean, moved: boolean): void {
+    const { party, simulation } = this;
+    const { awake } = party.clock;
+    const wasStalled = this.blockers !== 0;
+    if (wasStalled) party.tally.second.stalledMs += awake - this.playedAt;
+    if (moved || !wasStalled) this.blockedSince = awake;
+    this.playedAt = awake;
+    this.blockers = 0;
+    if (!stalled) return;
+    const { finalEnd, queues } = simulation;
+    for (let player = 0; player < queues.length; player++) {
+      if (queues[player].finalEnd === finalEnd) this.blockers |= 1 << this.peerOf[player];
+    }
+    if (wasStalled) return;
+    party.tally.second.stalls++;
+    for (const peer of party.peers) if (this.blockers & peer.bit) peer.tally.second.stalls++;
+  }
+}
+
+function statusOf(flow: Flow): MatchStatus {
+  if (flow.result) return 'ended';
+  return flow.pausedBy !== undefined ? 'paused' : flow.held ? 'waiting' : 'running';
+}
+
+function countRollback(counts: SimulationCounts | PeerCounts, depth: number): void {
+  counts.rollbacks++;
+  counts.resimulatedTicks += depth;
+  counts.deepestRollback = Math.max(counts.deepestRollback, depth);
+}

@@ -1,0 +1,45 @@
+import { isWhole, show } from '../base/error.js';
+import { MAX_PLAYERS } from '../protocol/limits.js';
+import { checkGame, type Game } from '../rollback/game.js';
+import type { PeerId, Transport } from '../transport/transport.js';
+import { LiveMatch } from './live-match.js';
+import type { Match } from './match.js';
+import { invalid, type MatchOptions } from './options.js';
+
+export type { MatchOptions } from './options.js';
+
+const MAX_ID_LENGTH: number = 128;
+
+/**
+ * Starts an online match. Every peer calls it with the same `peers`, in any order, with or without itself. Players are
+ * numbered in the order of their peers' ids.
+ */
+export function createMatch<Input, State>(
+  options: MatchOptions & {
+    readonly game: Game<Input, State>;
+    readonly transport: Transport;
+    readonly peers: readonly PeerId[];
+  },
+): Match<Input, State> {
+  const { game, transport, peers } = options;
+  checkGame(game);
+  if (typeof transport?.send !== 'function' || typeof transport.listen !== 'function') {
+    throw invalid('transport must have id, send and listen. To play offline, use createLocalMatch');
+  }
+  if (!Array.isArray(peers)) throw invalid(`peers must be a list of peer ids, not ${show(peers)}`);
+  const ids = [...new Set([transport.id, ...peers])].sort();
+  for (const id of ids) {
+    if (typeof id === 'string' && isWhole(id.length, 1, MAX_ID_LENGTH)) continue;
+    throw invalid(`A peer id must be a string of 1 to ${MAX_ID_LENGTH} characters, not ${show(id)}`);
+  }
+  if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
+  return new LiveMatch(game, transport, ids, options);
+}
+
+/** Starts an offline match, by default of two local players. It has the same input delay, so it feels like online. */
+export function createLocalMatch<Input, State>(
+  options: MatchOptions & { readonly game: Game<Input, State> },
+): Match<Input, State> {
+  const transport: Transport = { id: 'local', send: (): void => {}, listen: (): (() => void) => (): void => {} };
+  return createMatch({ ...options, localPlayers: options.localPlayers ?? [{}, {}], transport, peers: [] });
+}

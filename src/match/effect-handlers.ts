@@ -1,0 +1,21 @@
+import type { Effect, EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
+import { callEach, Listeners } from './events.js';
+
+/** The game's effect handlers, and what each of them returned from `play`. */
+export class EffectHandlers {
+  readonly listeners: Listeners<EffectHandler> = new Listeners();
+  private readonly handles: WeakMap<TrackedEffect, Map<EffectHandler, unknown>> = new WeakMap();
+
+  /** `frames` is how many have been simulated. */
+  call(stage: EffectStage, tracked: TrackedEffect, frames: number): void {
+    const { kind, key, data, frame } = tracked;
+    const effect: Effect = { kind, key, data, frame, late: Math.max(0, frames - 1 - frame) };
+    const handles = this.handles.get(tracked) ?? new Map();
+    this.handles.set(tracked, handles);
+    callEach(this.listeners.of(kind), (handler) => {
+      if (stage === 'play') handles.set(handler, handler.play?.(effect));
+      // A handler that was added late, or whose `play` threw, has nothing to follow up.
+      else if (handles.has(handler) || !handler.play) handler[stage]?.(effect, handles.get(handler));
+    });
+  }
+}

@@ -1,0 +1,118 @@
+import type { HitconfirmError } from '../base/error.js';
+import type { MatchResult } from '../rollback/game.js';
+import type { PeerId } from '../transport/transport.js';
+
+/** Events are delivered at the end of `update`, never from inside a rollback. Later versions may add reasons. */
+export interface MatchEvents {
+  /** The match waits for players: to connect, to be ready, or to agree to a rematch. */
+  waiting: { readonly tick: number };
+  /** Play starts (at tick 0), or goes on after a pause or a hold. */
+  running: { readonly tick: number };
+  paused: { readonly tick: number; readonly player: number };
+  ended: MatchResult;
+  /** The rules refused a local player's command. */
+  refused: { readonly tick: number; readonly player: number; readonly command: string };
+  /** The game sees the player as gone from this tick. `reason` is `'forfeit'`, `'quit'` or `'connection-lost'`. */
+  playerLeft: { readonly tick: number; readonly player: number; readonly reason: string };
+  /** A peer is out, in or between matches. `reason` is `'quit'`, `'connection-lost'` or `'misbehaved'`. */
+  peerLeft: { readonly peer: PeerId; readonly reason: string };
+  /** A peer has gone silent, and will be dropped in `timeLeft` milliseconds. */
+  interrupted: { readonly peer: PeerId; readonly timeLeft: number };
+  /** An interrupted peer is back. */
+  resumed: { readonly peer: PeerId };
+  /** Nothing more is taken from this peer directly. `reason` is `'flooding'`, `'oversized'` or `'rewrote-input'`. */
+  misbehaved: { readonly peer: PeerId; readonly reason: string };
+  /** The peer's state differs from ours, at `tick` or before. Raised once per peer and match; play goes on. */
+  desync: { readonly peer: PeerId; readonly tick: number };
+  /** The peers cannot play together. With no listener, `update` throws it. */
+  error: HitconfirmError;
+}
+
+export const EVENT_NAMES: readonly (keyof MatchEvents)[] = [
+  'waiting',
+  'running',
+  'paused',
+  'ended',
+  'refused',
+  'playerLeft',
+  'peerLeft',
+  'interrupted',
+  'resumed',
+  'misbehaved',
+  'desync',
+  'error',
+];
+
+export type Emit = <Name extends keyof MatchEvents>(name: Name, event: MatchEvents[Name]) => void;
+
+type Listener = (event: never) => void;
+
+/** Listeners by name. Adding or removing one during a delivery does not disturb it. */
+export class Listeners<Handler> {
+  private readonly byName: Map<string, readonly Handler[]> = new Map();
+
+  add(name: string, handler: Handler): () => void {
+    this.byName.set(name, [...this.of(name), handler]);
+    let removed = false;
+    return (): void => {
+      const rest = [...this.of(name)];
+      const at = removed ? -1 : rest.indexOf(handler);
+      removed = true;
+      if (at >= 0) rest.splice(at, 1);
+      this.byName.set(name, rest);
+    };
+  }
+
+  of(name: string): readonly Handler[] {
+    return this.byName.get(name) ?? [];
+  }
+
+  clear(): void {
+    this.byName.clear();
+  }
+}
+
+/** Holds calls into user code until the match is in a consistent state. */
+export class EventQueue {
+  readonly listeners: Listeners<Listener> = new Listeners();
+  private readonly calls: (() => void)[] = [];
+
+  get length(): number {
+    return this.calls.length;
+  }
+
+  readonly emit: Emit = (name, event) => {
+    this.later(() => {
+      const listeners = this.listeners.of(name);
+      if (name === 'error' && !listeners.length) throw event;
+      callEach(listeners, (listener) => listener(event as never));
+    });
+  };
+
+  later(call: () => void): void {
+    this.calls.push(call);
+  }
+
+  /** If a listener throws, what is left waits for the next delivery. */
+  deliver(): void {
+    while (this.calls.length) this.calls.shift()?.();
+  }
+
+  clear(): void {
+    this.calls.length = 0;
+    this.listeners.clear();
+  }
+}
+
+/** One listener's error does not keep the event from the others. */
+export function callEach<Handler>(handlers: readonly Handler[], call: (handler: Handler) => void): void {
+  const errors: unknown[] = [];
+  for (const handler of handlers) {
+    try {
+      call(handler);
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  if (errors.length) throw errors[0];
+}

@@ -1,0 +1,131 @@
+import { HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
+import { decode, encode } from '../bytes/msgpack.js';
+import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES, MAX_WINDOW } from '../protocol/limits.js';
+
+/** Ticks between sampling an input and using it. `'auto'` chooses from the connection, by default from 1 to 6. */
+export type InputDelay = number | 'auto' | { readonly min: number; readonly max: number };
+
+export interface LocalPlayer {
+  readonly name?: string;
+  /** Picks such as character and colour: plain data of up to 1 kB, which `init` receives on every peer. */
+  readonly data?: unknown;
+  /** Overrides the match's `inputDelay`. */
+  readonly inputDelay?: InputDelay;
+}
+
+/** What a rematch may change. Whatever is left out stays as it was. All but the first two must be equal on all peers. */
+export interface RematchOptions {
+  /** The players on this machine. Default: one. */
+  readonly localPlayers?: readonly LocalPlayer[];
+  /** Default 2. */
+  readonly inputDelay?: InputDelay;
+  /** The most ticks to simulate on guesses before stalling. Default 8; 0 is lockstep. */
+  readonly rollbackWindow?: number;
+  /** Ticks a second. Default 60. */
+  readonly tickRate?: number;
+  /** Ticks between state checksums. Default 30; 0 turns them off. */
+  readonly checksumInterval?: number;
+  /** Replaces the random seed that the peers would agree on. */
+  readonly seed?: number;
+  /** The game's own settings, such as the stage: plain data of up to 1 kB, which `init` receives. */
+  readonly settings?: unknown;
+}
+
+export interface MatchOptions extends RematchOptions {
+  /** False holds the start until `match.ready()`. Default true. */
+  readonly ready?: boolean;
+  /** Milliseconds of silence before `interrupted`. Default 500. */
+  readonly interruptTimeout?: number;
+  /** Milliseconds of silence before a peer is dropped. Default 5000; equal on all peers. */
+  readonly disconnectTimeout?: number;
+  /** Milliseconds to wait for the first word from a peer. Default 30000. */
+  readonly connectTimeout?: number;
+}
+
+export interface DelayRange {
+  readonly min: number;
+  readonly max: number;
+}
+
+export interface Seat {
+  readonly name: string;
+  readonly data: unknown;
+  readonly delay: DelayRange;
+}
+
+/** The options, checked and with defaults filled in. */
+export interface Config {
+  readonly seats: readonly Seat[];
+  readonly rollbackWindow: number;
+  readonly tickRate: number;
+  readonly checksumInterval: number;
+  readonly seed: number | null;
+  readonly settings: unknown;
+  readonly interruptTimeout: number;
+  readonly disconnectTimeout: number;
+  readonly connectTimeout: number;
+}
+
+const LONGEST_TIMEOUT: number = 3_600_000;
+
+export function resolveOptions(options: MatchOptions): Config {
+  const { localPlayers = [{}], seed } = options;
+  if (!Array.isArray(localPlayers) || !isWhole(localPlayers.length, 1, MAX_PLAYERS)) {
+    throw invalid(`localPlayers must be a list of 1 to ${MAX_PLAYERS} players, such as [{ name: 'Ada' }]`);
+  }
+  return {
+    seats: localPlayers.map((player) => seatOf(player, options.inputDelay ?? 2)),
+    rollbackWindow: wholeOption('rollbackWindow', options.rollbackWindow ?? 8, 0, MAX_WINDOW),
+    tickRate: wholeOption('tickRate', options.tickRate ?? 60, 10, 240),
+    checksumInterval: wholeOption('checksumInterval', options.checksumInterval ?? 30, 0, 3600),
+    seed: seed === undefined ? null : wholeOption('seed', seed, 0, 2 ** 32 - 1),
+    settings: asSent('settings', options.settings, MAX_SETUP_BYTES),
+    interruptTimeout: wholeOption('interruptTimeout', options.interruptTimeout ?? 500, 100, LONGEST_TIMEOUT),
+    disconnectTimeout: wholeOption('disconnectTimeout', options.disconnectTimeout ?? 5000, 500, LONGEST_TIMEOUT),
+    connectTimeout: wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, LONGEST_TIMEOUT),
+  };
+}
+
+export function delayRange(delay: InputDelay): DelayRange {
+  if (delay === 'auto') return { min: 1, max: 6 };
+  if (typeof delay !== 'object' || !delay) {
+    const ticks = wholeOption("inputDelay, unless 'auto' or { min, max },", delay, 0, MAX_DELAY);
+    return { min: ticks, max: ticks };
+  }
+  const min = wholeOption('inputDelay.min', delay.min, 0, MAX_DELAY);
+  return { min, max: wholeOption('inputDelay.max', delay.max, min, MAX_DELAY) };
+}
+
+/** A copy of user data as the other peers will read it. */
+export function asSent(what: string, value: unknown, maxBytes: number): unknown {
+  checkPlain(what, value, 0);
+  const bytes = encode(value);
+  if (bytes.length > maxBytes) throw invalid(`${what} may take ${maxBytes} bytes, and takes ${bytes.length}`);
+  return decode(bytes);
+}
+
+// Leaves room for the levels that a control message wraps round it.
+const MAX_DATA_NESTING: number = 10;
+
+function checkPlain(path: string, value: unknown, depth: number): void {
+  if (value == null || value instanceof Uint8Array || ['string', 'number', 'boolean'].includes(typeof value)) return;
+  if (![Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(value))) {
+    throw invalid(`${path} must be plain data: strings, numbers, booleans, null, Uint8Arrays, arrays and objects`);
+  }
+  if (depth === MAX_DATA_NESTING) throw invalid(`${path} nests deeper than ${MAX_DATA_NESTING} levels`);
+  for (const [key, item] of Object.entries(value)) checkPlain(`${path}.${key}`, item, depth + 1);
+}
+
+function seatOf(player: LocalPlayer, matchDelay: InputDelay): Seat {
+  if (typeof player !== 'object' || !player) throw invalid(`A local player must be an object, not ${show(player)}`);
+  const { name = '' } = player;
+  if (typeof name !== 'string' || name.length > MAX_NAME) {
+    throw invalid(`A player's name must be a string of at most ${MAX_NAME} characters, not ${show(name)}`);
+  }
+  const data = asSent("A player's data", player.data, MAX_SETUP_BYTES);
+  return { name, data, delay: delayRange(player.inputDelay ?? matchDelay) };
+}
+
+export function invalid(problem: string): HitconfirmError {
+  return new HitconfirmError('invalid-option', problem);
+}

@@ -1,0 +1,167 @@
+const MOST_STEERING: number = 0.015;
+/** Rate change per tick of offset, and the slow term that cancels a steady difference between two clocks. */
+const GAIN: number = 0.012;
+const DRIFT_GAIN: number = 0.00006;
+/** Without it, both peers could settle on the same wrong rate. */
+const DRIFT_LEAK: number = 0.0003;
+
+/** The most ticks that one update runs. */
+const LONGEST_BURST: number = 8;
+/** A stall this short is made up at once, so the peers' clocks never see it. */
+const LONGEST_DEBT: number = 4;
+/** Time lost beyond that is made up only to reach a peer that is known to be ahead, and only this much of it. */
+const MOST_OWED: number = 60;
+const CATCH_UP_FROM: number = 1.25;
+
+/** Locked to a display, the phase may stray this far past a tick's edge before a frame gets no tick or two. */
+const LOCK_SLACK: number = 0.25;
+/** A display this close to the tick rate sets the pace, so 59.94 Hz never skips. */
+const LOCK_PULL: number = 0.003;
+/** The side that is ahead holds a frame first, so that the two do not both correct the same offset. */
+const HOLD_AT: number = 0.6;
+const DOUBLE_AT: number = -1.1;
+const SLIP_COOLDOWN: number = 60;
+
+const EPSILON: number = 0.002;
+
+/** Tells whether `update` is called by a display at about the tick rate, rather than when it asks to be. */
+export class Cadence {
+  private interval: number = 0;
+  private intervals: number = 0;
+  private regularity: number = 1;
+  private disregard: number = 0;
+  private calledAt: number = Number.NaN;
+  private asked: number = Number.POSITIVE_INFINITY;
+
+  matches(period: number): boolean {
+    return this.disregard > 0 && this.regularity > 0.7 && Math.abs(this.interval / period - 1) < 0.03;
+  }
+
+  called(now: number, period: number): void {
+    const elapsed = now - this.calledAt;
+    this.calledAt = now;
+    if (!(elapsed > 0)) return;
+    const regular = Math.abs(elapsed / period - 1) < 0.4;
+    this.regularity += ((regular ? 1 : 0) - this.regularity) / 16;
+    if (regular) this.interval += (elapsed - this.interval) / Math.min(++this.intervals, 32);
+    // Only a short wait tells the two apart.
+    if (this.asked > 0.7 * period) return;
+    this.disregard = clamp(this.disregard + (elapsed > this.asked + period / 4 ? 1 : -1), 3);
+  }
+
+  ask(wait: number): number {
+    this.asked = wait;
+    return wait;
+  }
+}
+
+/** The match clock. It says how many ticks are due, and bends its rate to stay level with the peers. */
+export class Pacer {
+  /** Whether the clock itself has stopped, in a long stall. */
+  stopped: boolean = false;
+  /** Set when the clock moved other than by time. Whoever compares clocks clears it. */
+  jumped: boolean = false;
+  private readonly period: number;
+  /** In ticks. Tick `n` is due once this reaches `n`. */
+  private position: number;
+  private readAt: number;
+  private rate: number = 1;
+  private drift: number = 0;
+  /** How long after they are due ticks really run: a display makes them wait for its next frame. */
+  private lateness: number = 0;
+  /** Begins full, because the start itself may be late. */
+  private owed: number = MOST_OWED;
+  private locked: boolean = false;
+  private cooldown: number = 0;
+  private wasStalled: boolean = false;
+
+  constructor(period: number, now: number, startAt: number) {
+    this.period = period;
+    this.readAt = now;
+    this.position = (now - startAt) / period;
+  }
+
+  /** For a match that was made before its first update. */
+  restart(now: number): void {
+    this.readAt = now;
+    this.position = 0;
+  }
+
+  /** The tick that is in effect being run at `now`, with its fraction. */
+  clock(now: number): number {
+    const since = this.stopped ? 0 : clamp((now - this.readAt) / this.period, LONGEST_BURST);
+    return this.position + since - this.lateness;
+  }
+
+  /**
+   * How many ticks to run now, from `tick` on. `offset` is how far we lead the peers on average, and `peerClock` a
+   * reading that one of them has surely reached. Either may be NaN.
+   */
+  due(now: number, tick: number, offset: number, peerClock: number, locked: boolean): number {
+    const elapsed = Math.max(0, now - this.readAt) / this.period;
+    this.readAt = now;
+    this.locked = locked;
+    this.position += elapsed * this.rate;
+    this.cooldown -= elapsed;
+    if (locked) this.slip(tick, offset || 0);
+    else this.steer(offset || 0, Math.min(elapsed, 1));
+    const behind = Math.min(peerClock - this.position + this.lateness, this.owed);
+    if (behind > CATCH_UP_FROM && !this.wasStalled) this.jump(locked ? Math.round(behind) : behind);
+    this.limit(tick + LONGEST_BURST - 2 * EPSILON);
+    const phase = this.position - tick;
+    if (locked && Math.abs(phase - 0.5) < 0.5 + LOCK_SLACK) return 1;
+    return Math.max(0, Math.floor(phase + EPSILON) + 1);
+  }
+
+  /** Call it after each `due`, with the tick that is next and how many were run. */
+  ran(tick: number, count: number, stalled: boolean): void {
+    this.stopped = stalled && this.limit(tick + LONGEST_DEBT);
+    if (count && !stalled && !this.wasStalled) {
+      const lateness = Math.min(1.5, this.position - tick + (count + 1) / 2);
+      this.lateness += (lateness - this.lateness) * (this.locked ? 0.25 : 0.05);
+    }
+    this.wasStalled = stalled;
+  }
+
+  waitFor(tick: number): number {
+    return Math.max(0, ((tick - this.position) * this.period) / this.rate);
+  }
+
+  /** With one tick on every frame there is nothing to smooth, and blending would only show an older picture. */
+  alpha(tick: number): number {
+    return this.locked ? 1 : Math.min(1, Math.max(0, this.position - tick + 1));
+  }
+
+  private steer(offset: number, elapsed: number): void {
+    const push = Math.abs(offset) < 1 ? offset * DRIFT_GAIN : 0;
+    this.drift = clamp(this.drift + (push - this.drift * DRIFT_LEAK) * elapsed, MOST_STEERING);
+    this.rate = 1 - clamp(offset * GAIN + this.drift, MOST_STEERING);
+  }
+
+  /** On a display at the tick rate the only correction that exists is a whole frame. */
+  private slip(tick: number, offset: number): void {
+    this.rate = 1;
+    this.drift = 0;
+    this.position -= clamp(this.position - tick - 0.5, LOCK_PULL);
+    if (this.cooldown > 0 || (offset < HOLD_AT && offset > DOUBLE_AT)) return;
+    this.position = tick + 0.5 - Math.sign(offset) + Math.round(this.position - tick - 0.5);
+    this.cooldown = SLIP_COOLDOWN;
+    this.jumped = true;
+  }
+
+  private limit(position: number): boolean {
+    if (this.position < position) return false;
+    this.jump(position - this.position);
+    return true;
+  }
+
+  private jump(ticks: number): void {
+    this.position += ticks;
+    this.owed = Math.min(MOST_OWED, this.owed - ticks);
+    this.jumped = true;
+  }
+}
+
+function clamp(value: number, size: number): number {
+  return Math.max(-size, Math.min(size, value));
+}

@@ -1,0 +1,228 @@
+import { HitconfirmError } from '../base/error.js';
+import { codecOf } from '../input/schema.js';
+import type { Entry, Hello } from '../protocol/control.js';
+import { describeMismatch, helloDifferences } from '../protocol/handshake.js';
+import { MAX_MESSAGE_BYTES } from '../protocol/limits.js';
+import type { Game, MatchResult } from '../rollback/game.js';
+import type { PeerId, TransportListener } from '../transport/transport.js';
+import { Bout } from './bout.js';
+import { type ControlHandler, ControlLink } from './control-link.js';
+import { Datagrams } from './datagrams.js';
+import type { InputSources, MatchStatus } from './match.js';
+import { Membership } from './membership.js';
+import { Cadence } from './pacer.js';
+import type { Party } from './party.js';
+import type { Peer } from './peer.js';
+import { Starter } from './starter.js';
+
+/** How soon to look again when the next step depends on a packet, and when nothing is going on. */
+const EAGER_MS: number = 2;
+const RESTING_MS: number = 16;
+const MOST_DEFERRED: number = 4096;
+
+/** Leads a party through its life: the handshake, each bout, the gaps between them and the goodbye. */
+export class Session<Input, State> implements TransportListener, ControlHandler {
+  readonly party: Party;
+  readonly starter: Starter;
+  readonly membership: Membership<Input, State>;
+  /** The newest bout, which may be over. */
+  bout: Bout<Input, State> | undefined;
+  /** Whether a bout is being arranged. */
+  arranging: boolean = true;
+  /** The result of a bout that never began, or was left. */
+  failure: MatchResult | undefined;
+  /** Set once the peers are known to be unable to play together at all. */
+  incompatible: boolean = false;
+  /** While set, the match is half way through something: packets wait, since a transport may answer at once. */
+  busy: boolean = false;
+  private readonly game: Game<Input, State>;
+  private readonly onMessage: (channel: string, data: unknown, from: PeerId) => void;
+  private readonly hello: Hello;
+  private readonly datagrams: Datagrams<Input, State>;
+  private readonly control: ControlLink;
+  private readonly cadence: Cadence = new Cadence();
+  private readonly deferred: Parameters<TransportListener['message']>[] = [];
+  private started: boolean = false;
+
+  constructor(game: Game<Input, State>, party: Party, ready: boolean, onMessage: Session<Input, State>['onMessage']) {
+    this.game = game;
+    this.party = party;
+    this.onMessage = onMessage;
+    this.starter = new Starter(party, game.rules, ready);
+    this.membership = new Membership(party);
+    this.datagrams = new Datagrams(party);
+    this.control = new ControlLink(party, this);
+    this.hello = {
+      type: 'hello',
+      game: game.version,
+      input: Object.fromEntries(codecOf(game.input).fields.map(({ name, signature }) => [name, signature])),
+      peers: party.ids,
+      disconnectTimeout: party.config.disconnectTimeout,
+    };
+    if (party.broadcast.publish(this.hello).length > MAX_MESSAGE_BYTES) {
+      throw new HitconfirmError('invalid-schema', 'The names of the input fields are too long to fit the handshake');
+    }
+    // Offline there is nobody to wait for, so the state can be drawn at once.
+    if (!party.peers.length) this.arrange();
+  }
+
+  get status(): MatchStatus {
+    if (this.failure) return 'ended';
+    if (!this.started) return 'notStarted';
+    return this.arranging || !this.bout ? 'waiting' : this.bout.status;
+  }
+
+  /** The bout, unless it is over or given up. */
+  get playing(): Bout<Input, State> | undefined {
+    return this.failure || this.bout?.simulation.over ? undefined : this.bout;
+  }
+
+  /** Returns the milliseconds until there is more to do. */
+  update(sources: InputSources<Input>): number {
+    const { party, cadence } = this;
+    const { now } = party.clock;
+    if (!this.started) this.start();
+    const period = 1000 / party.config.tickRate;
+    cadence.called(now, period);
+    if (!this.incompatible) this.membership.update(this.bout);
+    if (this.arranging) this.arrange();
+    const { playing } = this;
+    playing?.play(sources, cadence.matches(period), this.sendInput);
+    const repeat = this.sendDue(now);
+    if (!playing) return this.arranging && this.starter.willing && party.clock.awake < 1000 ? EAGER_MS : RESTING_MS;
+    const tick = playing.blockers ? EAGER_MS : playing.pacer.waitFor(playing.simulation.tick);
+    return cadence.ask(Math.min(tick, repeat, Math.max(period, RESTING_MS) * 1.5));
+  }
+
+  sendDue(now: number): number {
+    this.control.sendDue(now);
+    return this.incompatible ? Number.POSITIVE_INFINITY : this.datagrams.sendDue(this.bout, now);
+  }
+
+  rematch(): void {
+    this.failure = undefined;
+    this.arranging = this.starter.willing = true;
+    this.party.events.emit('waiting', { tick: 0 });
+  }
+
+  sayGoodbye(): void {
+    const { party, bout } = this;
+    const members = party.peers.filter((peer) => party.isMember(peer)).map((peer) => peer.index);
+    const inputs = bout && members.length ? bout.wire.inputs.lastInputs(members) : new Uint8Array(0);
+    party.broadcast.publish({ type: 'goodbye', bout: bout?.number ?? 0, inputs });
+    this.control.sendLast();
+  }
+
+  /** Ends `busy`, and takes in what arrived meanwhile. */
+  release(): void {
+    this.busy = false;
+    for (let next = this.deferred.shift(); next; next = this.deferred.shift()) this.message(...next);
+  }
+
+  message(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void {
+    if (this.busy) {
+      if (this.deferred.length < MOST_DEFERRED) this.deferred.push([from, new Uint8Array(bytes), reliable, arrivedAt]);
+      return;
+    }
+    const peer = this.party.peerWithId(from);
+    if (!peer) return;
+    this.busy = true;
+    try {
+      this.receive(peer, bytes, reliable, this.party.clock.arrival(arrivedAt));
+    } finally {
+      this.release();
+    }
+  }
+
+  peerAdded(id: PeerId): void {
+    const peer = this.party.peerWithId(id);
+    if (!peer) return;
+    peer.linkClosed = false;
+    this.control.sendAgain(peer);
+  }
+
+  /** Only silence counts: a link that reports trouble often carries on. */
+  linkDown(): void {}
+
+  peerGone(id: PeerId): void {
+    const peer = this.party.peerWithId(id);
+    if (peer) peer.linkClosed = true;
+  }
+
+  entry(origin: Peer, entry: Entry, now: number): void {
+    const { party, bout } = this;
+    if (origin.saidGoodbye) return;
+    if (entry.type === 'hello') {
+      origin.greetedAt = origin.aliveAt = party.clock.awake;
+      const found = helloDifferences(this.hello, entry);
+      if (found.length) this.mismatch(origin, found);
+    } else if (entry.type === 'ready') this.starter.receive(origin, entry, now);
+    else if (entry.type === 'report') party.agreement.add(origin.index, entry);
+    else if (entry.type === 'message') this.onMessage(entry.channel, entry.data, origin.id);
+    else {
+      origin.saidGoodbye = true;
+      // Once we have reported what we hold of a peer, more may only come from those who reported more.
+      if (party.isMember(origin) && entry.bout === bout?.number)
+        bout.wire.inputs.takeLastInputs(origin.index, entry.inputs);
+    }
+  }
+
+  mismatch(peer: Peer, differences: readonly string[]): void {
+    if (!this.incompatible) this.fail('mismatch', describeMismatch(peer.id, differences));
+    this.incompatible = true;
+  }
+
+  private readonly sendInput = (changed: boolean): void =>
+    this.datagrams.sendInput(this.bout as Bout<Input, State>, changed);
+
+  private receive(peer: Peer, bytes: Uint8Array, reliable: boolean, now: number): void {
+    const { party } = this;
+    peer.tally.second.packetsReceived++;
+    peer.tally.second.bytesReceived += bytes.length;
+    if (bytes.length > MAX_MESSAGE_BYTES && party.isMember(peer)) party.ban(peer, 'oversized');
+    if (peer.banned || !party.isMember(peer)) {
+      party.reject(peer, now, false);
+      return;
+    }
+    if (!peer.messageBudget.spend(now, bytes.length)) {
+      party.reject(peer, now, true);
+      return;
+    }
+    if (reliable) this.control.receive(peer, bytes, now);
+    else this.datagrams.receive(peer, bytes, now, this.bout);
+    // Answering at once speeds the handshake, and keeps a peer that is still loading from seeming lost.
+    if (!this.playing) this.sendDue(now);
+  }
+
+  private start(): void {
+    const { party, bout } = this;
+    this.started = true;
+    bout?.pacer.restart(party.clock.now);
+    if (!this.failure) party.events.emit(bout ? 'running' : 'waiting', { tick: 0 });
+  }
+
+  private arrange(): void {
+    const { party, membership } = this;
+    const { peers } = party;
+    if (peers.length && peers.every((peer) => party.agreement.dropped & peer.bit)) {
+      this.fail(peers.every((peer) => peer.saidGoodbye) ? 'abandoned' : 'connection-lost');
+      return;
+    }
+    const plan = this.starter.poll(membership.finalLogs);
+    if (typeof plan === 'string') this.fail('mismatch', plan);
+    if (typeof plan !== 'object') return;
+    this.bout?.simulation.dispose();
+    this.bout = new Bout(this.game, party, plan);
+    this.arranging = false;
+    membership.prepare(this.bout);
+    if (this.started) party.events.emit('running', { tick: 0 });
+  }
+
+  private fail(reason: string, problem?: string): void {
+    const { events } = this.party;
+    this.arranging = false;
+    this.failure = { winners: [], reason, frame: 0, majority: false };
+    if (problem) events.emit('error', new HitconfirmError('mismatch', problem));
+    events.emit('ended', this.failure);
+  }
+}

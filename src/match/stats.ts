@@ -1,0 +1,128 @@
+import type { PeerId } from '../transport/transport.js';
+
+export interface SimulationCounts {
+  /** New ticks simulated. */
+  ticks: number;
+  rollbacks: number;
+  /** Divide by `rollbacks` for their mean depth. */
+  resimulatedTicks: number;
+  deepestRollback: number;
+  /** How often play had to wait for input, and for how long in all. */
+  stalls: number;
+  stalledMs: number;
+  desyncs: number;
+}
+
+export interface PeerCounts {
+  packetsSent: number;
+  packetsReceived: number;
+  bytesSent: number;
+  bytesReceived: number;
+  /** Damaged, stale, impossible or over a limit. */
+  packetsRejected: number;
+  /** The rollbacks and stalls that this peer's late input caused. */
+  rollbacks: number;
+  resimulatedTicks: number;
+  deepestRollback: number;
+  stalls: number;
+}
+
+export interface PeerStats {
+  readonly id: PeerId;
+  readonly status: 'connecting' | 'connected' | 'interrupted' | 'gone';
+  /** While interrupted: milliseconds until the peer is dropped. */
+  readonly timeLeft: number | undefined;
+  /** Round trip in milliseconds, and its mean deviation. Both are 0 until measured. */
+  readonly rtt: number;
+  readonly jitter: number;
+  /** The share of the peer's packets that were lost, from 0 to 1. */
+  readonly loss: number;
+  /** How far our clock leads the peer's. Time sync keeps it near 0. */
+  readonly ticksAhead: number;
+  readonly checksum: 'unchecked' | 'equal' | 'different';
+  /** The newest tick whose checksum was compared. */
+  readonly checkedTick: number | undefined;
+  /** Whether the link goes through TURN; undefined if the transport does not know. */
+  readonly relayed: boolean | undefined;
+  /** Whether the direct link is silent and another player passes the peer's input on. */
+  readonly forwarded: boolean;
+  readonly total: PeerCounts;
+  readonly recent: PeerCounts;
+}
+
+export interface MatchStats {
+  /** Since the match was created, rematches included. */
+  readonly total: SimulationCounts;
+  /** Over the last `recentSeconds`, which is 4 to 5 once the match is that old. */
+  readonly recent: SimulationCounts;
+  readonly recentSeconds: number;
+  readonly peers: readonly PeerStats[];
+}
+
+const RECENT_SECONDS: number = 5;
+
+/** Counters with a sliding window. Hot code adds to `second` directly. */
+export class Tally<Counts extends { deepestRollback: number }> {
+  second: Counts;
+  private readonly zero: Counts;
+  private readonly window: Counts[];
+  private readonly older: Counts;
+
+  constructor(zero: Counts) {
+    this.zero = zero;
+    this.second = { ...zero };
+    this.older = { ...zero };
+    this.window = [this.second];
+  }
+
+  get recent(): Counts {
+    return this.window.reduce(addTo, { ...this.zero });
+  }
+
+  get total(): Counts {
+    return addTo(this.recent, this.older);
+  }
+
+  get fullSeconds(): number {
+    return this.window.length - 1;
+  }
+
+  nextSecond(): void {
+    if (this.window.length === RECENT_SECONDS) addTo(this.older, this.window.shift() as Counts);
+    this.second = { ...this.zero };
+    this.window.push(this.second);
+  }
+}
+
+function addTo<Counts extends { deepestRollback: number }>(sum: Counts, part: Counts): Counts {
+  const deepest = Math.max(sum.deepestRollback, part.deepestRollback);
+  for (const key in sum) (sum[key] as number) += part[key] as number;
+  sum.deepestRollback = deepest;
+  return sum;
+}
+
+export function simulationTally(): Tally<SimulationCounts> {
+  return new Tally({
+    ticks: 0,
+    rollbacks: 0,
+    resimulatedTicks: 0,
+    deepestRollback: 0,
+    stalls: 0,
+    stalledMs: 0,
+    desyncs: 0,
+  });
+}
+
+export function peerTally(): Tally<PeerCounts> {
+  return new Tally({
+    packetsSent: 0,
+    packetsReceived: 0,
+    bytesSent: 0,
+    bytesReceived: 0,
+    packetsRejected: 0,
+    rollbacks: 0,
+    resimulatedTicks: 0,
+    deepestRollback: 0,
+    stalls: 0,
+  });
+}
