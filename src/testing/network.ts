@@ -1,0 +1,181 @@
+import { HitconfirmError, show, wholeOption } from '../base/error.js';
+import { createMatch } from '../match/create-match.js';
+import type { InputSources, Match } from '../match/match.js';
+import type { MatchOptions } from '../match/options.js';
+import { MAX_PLAYERS } from '../protocol/limits.js';
+import type { Game } from '../rollback/game.js';
+import type { PeerId, Transport, TransportListener } from '../transport/transport.js';
+import { Agenda } from './agenda.js';
+import { type Conditions, checkConditions, ImpairedLink, type Scheduler } from './conditions.js';
+import { seededRandom } from './random.js';
+import { randomInput } from './random-input.js';
+
+/** Peers, links and time, all simulated. The same seed gives the same run. */
+export interface Network {
+  /** Virtual milliseconds since it was made. */
+  readonly now: number;
+  /** For every link that `setLink` has not changed. Assign to it at any time. */
+  conditions: Conditions;
+  /** Gives one direction of one link its own conditions, or with `undefined` the common ones again. */
+  setLink(from: PeerId, to: PeerId, conditions: Conditions | undefined): void;
+  /** The transport of a peer, which is linked to all the others. */
+  transport(id: PeerId): Transport;
+  /** Closes a peer's connections, as closing its tab would. */
+  disconnect(id: PeerId): void;
+  /**
+   * Updates a match whenever it asks, or once per frame of a display with that `refreshRate`. Returns the function
+   * that stops doing so, which freezes the peer.
+   */
+  drive<Input>(
+    match: Match<Input, unknown>,
+    input: InputSources<Input>,
+    options?: { refreshRate?: number },
+  ): () => void;
+  /** Makes and drives a match on each of `peers` (default 2) new peers, named `'0'`, `'1'`…, by default with random input. */
+  play<Input, State>(
+    game: Game<Input, State>,
+    options?: MatchOptions & { peers?: number; input?: (peer: number) => InputSources<Input> },
+  ): Match<Input, State>[];
+  /** Lets virtual time pass. An error in a match or a listener comes out here. */
+  run(ms: number): void;
+}
+
+/** Stands for the shortest timer of a real machine, and keeps virtual time moving. */
+const SHORTEST_WAIT_MS: number = 0.1;
+
+export function createNetwork(options: { seed?: number; conditions?: Conditions } = {}): Network {
+  return new VirtualNetwork(wholeOption('seed', options.seed ?? 1, -(2 ** 31), 2 ** 32 - 1), options.conditions ?? {});
+}
+
+class VirtualNetwork implements Network, Scheduler {
+  now: number = 0;
+  private readonly seed: number;
+  private readonly agenda: Agenda = new Agenda();
+  private readonly listeners: Map<PeerId, Set<TransportListener>> = new Map();
+  private readonly links: Map<PeerId, Map<PeerId, { readonly link: ImpairedLink; own?: Conditions }>> = new Map();
+  private readonly disconnected: Set<PeerId> = new Set();
+  private readonly phase: () => number;
+  private common: Conditions;
+
+  constructor(seed: number, conditions: Conditions) {
+    this.seed = seed;
+    this.common = checkConditions(conditions);
+    this.phase = seededRandom(seed, 'phase');
+  }
+
+  get conditions(): Conditions {
+    return this.common;
+  }
+
+  set conditions(conditions: Conditions) {
+    this.common = checkConditions(conditions);
+  }
+
+  at(time: number, run: () => void): void {
+    this.agenda.add(time, run);
+  }
+
+  setLink(from: PeerId, to: PeerId, conditions: Conditions | undefined): void {
+    this.route(from, to).own = conditions && checkConditions(conditions);
+  }
+
+  transport(id: PeerId): Transport {
+    const listeners = this.listeners.get(id) ?? new Set();
+    this.listeners.set(id, listeners);
+    return {
+      id,
+      send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void =>
+        this.carry(id, to, bytes.length, reliable, (listener) => listener.message(id, bytes, reliable, this.now)),
+      listen(listener: TransportListener): () => void {
+        listeners.add(listener);
+        return (): void => void listeners.delete(listener);
+      },
+      buffered: (to: PeerId): number => this.route(id, to).link.buffered,
+      relayed: (): boolean => false,
+    };
+  }
+
+  disconnect(id: PeerId): void {
+    for (const other of this.listeners.keys()) {
+      if (other === id) continue;
+      this.carry(id, other, 0, true, (listener) => listener.peerGone(id));
+      for (const listener of this.listeners.get(id) ?? []) listener.peerGone(other);
+    }
+    this.disconnected.add(id);
+  }
+
+  drive<Input>(
+    match: Match<Input, unknown>,
+    input: InputSources<Input>,
+    options: { refreshRate?: number } = {},
+  ): () => void {
+    const { refreshRate } = options;
+    if (refreshRate !== undefined && !(refreshRate > 0 && refreshRate <= 1000)) {
+      throw new HitconfirmError(
+        'invalid-option',
+        `refreshRate must be above 0 and at most 1000, not ${show(refreshRate)}`,
+      );
+    }
+    let stopped = false;
+    const update = (): void => {
+      if (stopped || match.closed) return;
+      let wait = 1;
+      try {
+        wait = Math.max(SHORTEST_WAIT_MS, match.update(this.now, input));
+      } finally {
+        this.at(this.now + (refreshRate ? 1000 / refreshRate : wait), update);
+      }
+    };
+    this.at(this.now + this.phase() * (1000 / (refreshRate ?? 60)), update);
+    return (): void => {
+      stopped = true;
+    };
+  }
+
+  play<Input, State>(
+    game: Game<Input, State>,
+    options: MatchOptions & { peers?: number; input?: (peer: number) => InputSources<Input> } = {},
+  ): Match<Input, State>[] {
+    const peers = Array.from({ length: wholeOption('peers', options.peers ?? 2, 1, MAX_PLAYERS) }, (_, i) => `${i}`);
+    return peers.map((id, i) => {
+      const match = createMatch({ seed: this.seed >>> 0, ...options, game, peers, transport: this.transport(id) });
+      this.drive(match, options.input?.(i) ?? randomInput(game.input, this.seed * MAX_PLAYERS + i));
+      return match;
+    });
+  }
+
+  run(ms: number): void {
+    if (!(ms >= 0 && Number.isFinite(ms)))
+      throw new HitconfirmError('invalid-option', `run takes milliseconds, not ${show(ms)}`);
+    const until = this.now + ms;
+    while (this.agenda.nextAt <= until) {
+      this.now = this.agenda.nextAt;
+      this.agenda.runNext();
+    }
+    this.now = until;
+  }
+
+  private carry(
+    from: PeerId,
+    to: PeerId,
+    size: number,
+    reliable: boolean,
+    tell: (listener: TransportListener) => void,
+  ): void {
+    if (this.disconnected.has(from)) return;
+    this.route(from, to).link.send(size, reliable, () => {
+      if (!this.disconnected.has(to)) for (const listener of this.listeners.get(to) ?? []) tell(listener);
+    });
+  }
+
+  private route(from: PeerId, to: PeerId): { readonly link: ImpairedLink; own?: Conditions } {
+    const known = this.links.get(from)?.get(to);
+    if (known) return known;
+    const random = seededRandom(this.seed, JSON.stringify([from, to]));
+    const route: ReturnType<VirtualNetwork['route']> = {
+      link: new ImpairedLink(this, random, () => route.own ?? this.common),
+    };
+    this.links.set(from, (this.links.get(from) ?? new Map()).set(to, route));
+    return route;
+  }
+}
