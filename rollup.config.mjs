@@ -1,5 +1,5 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { basename, isAbsolute } from 'node:path';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { basename, isAbsolute, resolve } from 'node:path';
 import commonjs from '@rollup/plugin-commonjs';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
 import { transform } from 'esbuild';
@@ -19,6 +19,8 @@ const isDependency = (id) => !id.startsWith('.') && !isAbsolute(id);
 /** Strips types without checking them, which is `npm run typecheck`'s job, so that a build is quick. */
 const typescript = {
   name: 'typescript',
+  resolveId: (id, importer) =>
+    importer?.endsWith('.ts') && id.startsWith('.') ? resolve(importer, '..', id.replace(/\.js$/, '.ts')) : null,
   transform: (code, id) =>
     id.endsWith('.ts')
       ? transform(code, {
@@ -35,7 +37,11 @@ const minify = {
   renderChunk: async (code) => (await transform(code, { minify: true, target: 'es2022' })).code,
 };
 
-const clean = { name: 'clean', renderStart: () => rmSync('dist', { recursive: true, force: true }) };
+const freshDist = {
+  name: 'fresh-dist',
+  renderStart: () => rmSync('dist', { recursive: true, force: true }),
+  writeBundle: () => chmodSync('dist/cli.js', 0o755),
+};
 
 const copy = (...files) => ({
   name: 'copy',
@@ -54,7 +60,7 @@ function onwarn(warning, warn) {
 const forBrowser = (input, output, ...plugins) => ({
   input,
   output: { ...output, banner: BANNER },
-  plugins: [nodeResolve({ browser: true }), typescript, commonjs(), minify, ...plugins],
+  plugins: [typescript, nodeResolve({ browser: true }), commonjs(), minify, ...plugins],
   onwarn,
 });
 
@@ -69,14 +75,14 @@ export default [
       minifyInternalExports: false,
     },
     external: (id, importer) => Boolean(importer) && isDependency(id),
-    plugins: [clean, nodeResolve(), typescript],
+    plugins: [freshDist, typescript],
     onwarn,
   },
   {
     input: entryPoints,
     output: { dir: 'dist', chunkFileNames: 'chunks/[name].d.ts', minifyInternalExports: false },
     external: (id, importer) => Boolean(importer) && isDependency(id),
-    plugins: [dts()],
+    plugins: [dts({ compilerOptions: { noCheck: true } })],
     onwarn,
   },
   forBrowser('scripts/script-tag.js', { file: 'dist/hitconfirm.min.js', format: 'iife', name: 'hitconfirm' }),

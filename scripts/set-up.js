@@ -1,6 +1,6 @@
 // Installs what is missing and builds, so that `npm start` and `npm test` work on a fresh clone.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 
 const root = new URL('..', import.meta.url);
 
@@ -16,6 +16,21 @@ function isInstalled() {
   );
 }
 
+/** When the file, or anything in the folder, last changed. */
+function changedAt(path) {
+  const file = new URL(path, root);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  const inside = stats?.isDirectory() ? readdirSync(file) : [];
+  return Math.max(stats?.mtimeMs ?? 0, ...inside.map((name) => changedAt(`${path}/${name}`)));
+}
+
+function isBuilt() {
+  const sources = ['src', 'signaling', 'examples', 'scripts', 'rollup.config.mjs', 'package.json', 'package-lock.json'];
+  // A build writes the first of these first, and the second last.
+  const builtAt = Math.min(changedAt('dist/cli.js'), changedAt('dist/demo/main.js'));
+  return sources.every((source) => changedAt(source) < builtAt);
+}
+
 function npm(args) {
   // Through a shell, because npm is a batch file on Windows.
   const { status } = spawnSync(`npm ${args}`, { cwd: root, stdio: 'inherit', shell: true });
@@ -28,4 +43,4 @@ if (Number.parseInt(process.versions.node, 10) < 20) {
 }
 // No dependency needs its install script, and ours would build a second time.
 if (!isInstalled()) npm('ci --include=dev --ignore-scripts --no-audit --no-fund');
-npm('run --silent build');
+if (!isBuilt()) npm('run build');

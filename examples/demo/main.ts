@@ -1,6 +1,6 @@
 import { type InputSource, joinRoom, type Match, type Room, runLoop, type Transport } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
-import { withConditions } from 'hitconfirm/testing';
+import { type ConditionedTransport, withConditions } from 'hitconfirm/testing';
 import { bot } from './bot.js';
 import { controls } from './controls.js';
 import { game, type Hit, lineUp, type Pad, type State } from './game.js';
@@ -15,7 +15,7 @@ const REFRESH_MS: number = 100;
 const scene: Scene = new Scene(element<HTMLCanvasElement>('canvas'));
 
 async function main(): Promise<void> {
-  let link: ReturnType<typeof withConditions> | undefined;
+  let link: ConditionedTransport | undefined;
   setUpSettings((): void => {
     if (link) link.conditions = conditions();
   });
