@@ -42,5 +42,5 @@ if (Number.parseInt(process.versions.node, 10) < 20) {
   process.exit(1);
 }
 // No dependency needs its install script, and ours would build a second time.
-if (!isInstalled()) npm('ci --include=dev --ignore-scripts --no-audit --no-fund');
+if (!isInstalled()) npm('ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 if (!isBuilt()) npm('run build');

@@ -45,7 +45,7 @@ export function drawFighter(pen: CanvasRenderingContext2D, fighter: Fighter, col
   pen.scale(facing, 1);
   if (action === 'down') {
     const fallen = Math.min(1, age / 16);
-    pen.translate(50 * fallen, -18 * fallen);
+    pen.translate(84 * fallen, -18 * fallen);
     pen.rotate((-Math.PI / 2) * fallen);
   }
   arm([lean + 26 + 6 * reach, -100 + bob - 20 * reach], [lean + 42 + 30 * reach, -124 + bob]);

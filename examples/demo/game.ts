@@ -43,7 +43,7 @@ export const INTRO_FRAMES: number = 60;
 export const PUNCH = { startup: 5, active: 4, recovery: 11, reach: 108 * PIXEL, damage: 6 } as const;
 
 const OUTRO_FRAMES: number = 90;
-const WALL: number = 50 * PIXEL;
+const WALL: number = 84 * PIXEL;
 const BODY_WIDTH: number = 62 * PIXEL;
 const BODY_HEIGHT: number = 120 * PIXEL;
 const FIST_HEIGHT: number = 122 * PIXEL;

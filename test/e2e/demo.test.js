@@ -114,7 +114,7 @@ describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chro
   });
 
   test('four tabs play; one is closed; three go on in agreement', async () => {
-    const [first, ...rest] = await join(...Array(4).fill('room=FOUR&players=4&bot=1&lag=20&loss=2'));
+    const [first, ...rest] = await join(...Array(4).fill('room=FOUR&players=4&bot=1&lag=50&loss=5'));
     await untilConfirmed([first, ...rest], 180);
     await screenshot(rest[2], 'four');
     await first.close();
@@ -126,6 +126,7 @@ describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chro
     console.log(sides.map(({ speed }) => speed));
     sides.forEach((side, i) => {
       expect(side.speed).toBeGreaterThan(50);
+      expect(side.rollbacks).toBeGreaterThan(atDrop[i].rollbacks);
       expect(side).toMatchObject({ desyncs: 0, peers: [{ status: 'gone' }, agreeing, agreeing] });
       for (const peer of [1, 2]) expect(side.peers[peer].checksum).not.toBe(atDrop[i].peers[peer].checksum);
     });

@@ -22,7 +22,7 @@ test('nobody moves before the call to fight', () => {
 test('a jump rises, and walking stops at the wall', () => {
   const { fighters } = fight(INTRO_FRAMES + 15, () => ({ jump: true }), idle);
   expect(fighters[0].y).toBeGreaterThan(100 * PIXEL);
-  expect(fight(600, () => ({ left: true }), idle).fighters[0].x).toBe(50 * PIXEL);
+  expect(fight(600, () => ({ left: true }), idle).fighters[0].x).toBe(84 * PIXEL);
 });
 
 test('each punch hits once, and a knockout ends the match', () => {

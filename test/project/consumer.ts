@@ -44,6 +44,6 @@ runLoop(match, { input: keyboard({ lefft: 'KeyA' }) }); // refused
 runLoop(match, { input: keyboard({ aim: 'KeyA' }) }); // refused
 runLoop(match, { input: gamepad({ left: 'KeyA' }) }); // refused
 runLoop(match, { input: combineInputs([keyboard({ lefft: 'KeyA' })]) }); // refused
-runLoop(match, { input: combineInputs([madeEarlier], { opposites: [['left', 'aim']] }) }); // refused
+runLoop(match, { input: combineInputs([keyboard({})], { opposites: [['left', 'aim']] }) }); // refused
 runLoop(match, { input: madeEarlier, render: ({ state }) => state.y }); // refused
 keyboard<InputData<typeof input>>({ left: 'KeyA' }).remap({ kick: 'KeyK' }); // refused

@@ -1,0 +1,133 @@
+import { execSync, spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startServerProcess } from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+const work = mkdtempSync(join(tmpdir(), 'hitconfirm-'));
+// Without what `npm test` adds, which would point npm back at this project. The cache serves where there is no network.
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(cache|registry)$)/.test(name)),
+  ),
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+  npm_config_fetch_retries: '0',
+  npm_config_update_notifier: 'false',
+};
+const shell = { env, shell: true, detached: process.platform !== 'win32' };
+
+const run = (command, cwd) => execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+const tool = (name) => `"${join(root, 'node_modules', '.bin', name)}"`;
+
+function freshClone(name) {
+  const clone = join(work, name);
+  const filter = (path) => !['node_modules', 'dist', '.git', 'test'].includes(relative(root, path));
+  cpSync(root, clone, { recursive: true, filter });
+  return clone;
+}
+
+function appWith(name, specifier) {
+  const app = join(work, name);
+  mkdirSync(app);
+  writeFileSync(join(app, 'package.json'), '{ "name": "app", "type": "module" }');
+  // The lock steers npm to the versions that are in its cache.
+  const lock = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
+  const packages = Object.fromEntries(Object.entries(lock.packages).filter(([path, { dev }]) => path && !dev));
+  writeFileSync(join(app, 'package-lock.json'), JSON.stringify({ lockfileVersion: 3, packages }));
+  run(`npm install "${specifier}"`, app);
+  return app;
+}
+
+async function serve(command, cwd, more) {
+  const server = await startServerProcess([command], { ...shell, cwd, ...more });
+  onTestFinished(server.stop);
+  return async (path) => {
+    const response = await fetch(server.url + path);
+    return response.ok ? { url: server.url, body: await response.text() } : response.status;
+  };
+}
+
+function worksOnceInstalled(app) {
+  test('every entry point imports without a DOM, and they share one copy of each class', () => {
+    writeFileSync(
+      join(app(), 'main.js'),
+      `import { HitconfirmError, joinRoom } from 'hitconfirm';
+       import { startSignalingServer } from 'hitconfirm/server';
+       import { simplePeer } from 'hitconfirm/simple-peer';
+       import { withConditions } from 'hitconfirm/testing';
+       const errors = await Promise.all([
+         joinRoom({ transport: simplePeer({ url: 'ws://127.0.0.1:1' }), code: 'A' }),
+         startSignalingServer({ port: -1 }),
+       ].map((attempt) => attempt.catch((error) => error instanceof HitconfirmError)));
+       console.log(typeof withConditions, ...errors.map(String));`,
+    );
+    expect(run('node main.js', app()).trim()).toBe('function true true');
+  });
+
+  test('npx hitconfirm serve answers /healthz', async () => {
+    const get = await serve('npx --no hitconfirm serve --port 0', app());
+    expect(await get('/healthz')).toHaveProperty('body');
+  });
+
+  test('npx hitconfirm demo serves the game', async () => {
+    const get = await serve('npx --no hitconfirm demo --port 0', app());
+    expect((await get('/')).body).toContain('data-stat="confirmed"');
+    expect((await get('/main.js')).body).toContain('RTCPeerConnection');
+  });
+}
+
+afterAll(() => rmSync(work, { recursive: true, force: true }));
+
+describe('installed from npm pack', () => {
+  let tarball;
+  let app;
+  beforeAll(() => {
+    const clone = freshClone('to-pack');
+    symlinkSync(join(root, 'node_modules'), join(clone, 'node_modules'), 'junction');
+    tarball = join(clone, run('npm pack --silent', clone).trim().split('\n').pop());
+    app = appWith('from-pack', tarball);
+  });
+
+  worksOnceInstalled(() => app);
+
+  test('publint and attw find nothing', () => {
+    expect(run(`${tool('publint')} run "${tarball}" --strict`, work)).toContain('All good');
+    const report = run(`${tool('attw')} "${tarball}" --profile esm-only --no-definitely-typed`, work);
+    expect(report).toContain('hitconfirm/simple-peer');
+  });
+
+  test.each(['--module nodenext', '--module preserve'])('a strict consumer gets its types with %s', (module) => {
+    const source = readFileSync(join(root, 'test/project/consumer.ts'), 'utf8');
+    writeFileSync(join(app, 'consumer.ts'), source);
+    const command = `${tool('tsc')} consumer.ts --noEmit --strict --target es2022 --pretty false ${module}`;
+    const { stdout } = spawnSync(command, { cwd: app, shell: true, encoding: 'utf8' });
+    const refused = source
+      .split('\n')
+      .flatMap((line, at) => (line.endsWith('// refused') ? `consumer.ts(${at + 1}` : []));
+    expect(stdout.match(/^\S+\(\d+/gm), stdout).toEqual(refused);
+  });
+});
+
+describe.runIf(hasProgram('git', 'installed from a git URL'))('installed from a git URL', () => {
+  let app;
+  beforeAll(() => {
+    const clone = freshClone('repository');
+    const author = '-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false';
+    run(`git init --quiet && git add . && git ${author} commit --quiet --message test`, clone);
+    app = appWith('from-git', `git+${pathToFileURL(clone)}`);
+  });
+
+  worksOnceInstalled(() => app);
+});
+
+test('npm start on a fresh clone installs, builds and serves the demo, with PORT and --host', async () => {
+  const get = await serve('npm start -- --host localhost', freshClone('to-start'), { env: { ...env, PORT: '0' } });
+  const { url, body } = await get('/');
+  expect(body).toContain('data-stat="confirmed"');
+  expect(url).not.toContain(':8080');
+});
