@@ -94,10 +94,15 @@ export function readDemo(page) {
   }));
 }
 
-export function untilConfirmed(pages, ticks) {
-  return until(`all have confirmed ${ticks} ticks`, async () =>
-    (await Promise.all(pages.map(readDemo))).every(({ confirmed }) => confirmed >= ticks),
-  );
+export async function untilConfirmed(pages, ticks) {
+  let panels;
+  const reached = async () => {
+    panels = await Promise.all(pages.map(readDemo));
+    return panels.every(({ confirmed }) => confirmed >= ticks);
+  };
+  await until(`all have confirmed ${ticks} ticks`, reached).catch((cause) => {
+    throw new Error(`Play stopped at ${JSON.stringify(panels)}`, { cause });
+  });
 }
 
 /** Lets the demo play, and returns each page's panel with its `speed` in confirmed ticks a second. */
