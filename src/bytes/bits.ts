@@ -3,6 +3,9 @@ export function bitsFor(max: number): number {
   return 32 - Math.clz32(max);
 }
 
+/** With up to 7 bits of a byte in use, this many more still fit a small integer. */
+const WORD_BITS: number = 23;
+
 /** Writes values of any width up to 32 bits, lowest bit first. */
 export class BitWriter {
   bytes: Uint8Array;
@@ -17,19 +20,19 @@ export class BitWriter {
     return this;
   }
 
+  /** Wider than 32 bits, the value is padded with zeros. */
   write(value: number, width: number): void {
-    const { bytes } = this;
-    let at = this.length;
-    this.length += width;
-    for (let left = width, rest = value; left > 0; ) {
-      const used = at & 7;
-      const taken = Math.min(8 - used, left);
-      const bits = (rest & ((1 << taken) - 1)) << used;
-      bytes[at >> 3] = used ? bytes[at >> 3] | bits : bits;
-      rest >>>= taken;
-      left -= taken;
-      at += taken;
+    if (width > WORD_BITS) {
+      this.write(value, WORD_BITS);
+      this.write(value >>> WORD_BITS, width - WORD_BITS);
+      return;
     }
+    const { bytes, length } = this;
+    const used = length & 7;
+    let at = length >> 3;
+    let bits = (bytes[at] & ((1 << used) - 1)) | ((value & ((1 << width) - 1)) << used);
+    for (let left = used + width; left > 0; left -= 8, bits >>>= 8) bytes[at++] = bits;
+    this.length = length + width;
   }
 
   flag(value: boolean): boolean {
@@ -76,22 +79,24 @@ export class BitReader {
   }
 
   read(width: number): number {
-    const { bytes } = this;
-    let { at } = this;
-    if (at + width > bytes.length * 8) return this.fail();
-    this.at += width;
-    let value = 0;
-    for (let done = 0; done < width; ) {
-      const taken = Math.min(8 - (at & 7), width - done);
-      value |= ((bytes[at >> 3] >> (at & 7)) & ((1 << taken) - 1)) << done;
-      done += taken;
-      at += taken;
-    }
-    return value >>> 0;
+    if (width > WORD_BITS) return this.read(WORD_BITS) + this.read(width - WORD_BITS) * 2 ** WORD_BITS;
+    const { bytes, at } = this;
+    const end = at + width;
+    if (end > bytes.length * 8) return this.fail();
+    this.at = end;
+    let bits = 0;
+    for (let i = (end + 7) >> 3; i > at >> 3; ) bits = (bits << 8) | bytes[--i];
+    return (bits >> (at & 7)) & ((1 << width) - 1);
   }
 
   flag(): boolean {
-    return this.read(1) === 1;
+    const { bytes, at } = this;
+    if (at >= bytes.length * 8) {
+      this.failed = true;
+      return false;
+    }
+    this.at = at + 1;
+    return ((bytes[at >> 3] >> (at & 7)) & 1) === 1;
   }
 
   count(cheapBits: number = 0): number {

@@ -18,7 +18,10 @@ export function hashBytes(bytes: Uint8Array, length: number): number {
 
 /** Four independent lanes, because one chain of multiplications leaves the processor waiting. */
 export function hashWords(words: Int32Array): number {
-  let [a, b, c, d] = [1, 2, 3, 4];
+  let a = 1;
+  let b = 2;
+  let c = 3;
+  let d = 4;
   let i = 0;
   for (const last = words.length - 3; i < last; i += 4) {
     a = mix(a, words[i]);

@@ -63,8 +63,8 @@ export class Pacer {
   jumped: boolean = false;
   private readonly period: number;
   /** In ticks. Tick `n` is due once this reaches `n`. */
-  private position: number;
-  private readAt: number;
+  private position: number = 0;
+  private readAt: number = 0;
   private rate: number = 1;
   private drift: number = 0;
   /** How long after they are due ticks really run: a display makes them wait for its next frame. */

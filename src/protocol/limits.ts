@@ -12,7 +12,7 @@ export const MAX_MESSAGE_BYTES: number = 16_000;
 export class Budget {
   private readonly perMs: number;
   private readonly burst: number;
-  private tokens: number;
+  private tokens: number = 0;
   private refilledAt: number = Number.NEGATIVE_INFINITY;
 
   constructor(perSecond: number, burst: number) {

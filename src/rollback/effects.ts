@@ -44,8 +44,10 @@ export class EffectTracker {
       // The earliest, not the nearest: when a run of hits shifts, each then keeps its own sound.
       if (Math.abs(effect.frame - frame) <= SHIFT_TOLERANCE && (!same || effect.frame < same.frame)) same = effect;
     }
-    if (same) Object.assign(same, { data, tick, frame, orphaned: false });
-    else this.open.push({ kind, key, data, tick, frame, played: false, orphaned: false });
+    // Moved to the end, so that effects are confirmed in the order in which they really happened.
+    if (same) this.open.splice(this.open.indexOf(same), 1);
+    const effect = { kind, key, data, tick, frame, played: same?.played ?? false, orphaned: false };
+    this.open.push(same ? Object.assign(same, effect) : effect);
   }
 
   rewind(tick: number): void {

@@ -119,7 +119,8 @@ export class Simulation<Input, State> {
     let culprit = 0;
     for (let player = 0; player < this.queues.length; player++) {
       const queue = this.queues[player];
-      if (queue.firstDirty < from) [from, culprit] = [queue.firstDirty, player];
+      if (queue.firstDirty < from) culprit = player;
+      from = Math.min(from, queue.firstDirty);
       queue.firstDirty = Number.POSITIVE_INFINITY;
     }
     if (from < this.tick) this.rollBack(from, culprit);

@@ -16,6 +16,7 @@ import {
 
 /** What is known of one object, worked out when it is first met. */
 export interface Known {
+  readonly value: object;
   readonly marker: Marker;
   /** Whether a load made it. Only such objects are overwritten: any other may be a table that the game shares. */
   readonly owned: boolean;
@@ -31,7 +32,7 @@ export class Catalogue {
   pass: number = 0;
 
   add(value: object, marker: Marker, owned: boolean, hash: number = 0): Known {
-    const known = { marker, owned, hash, pass: 0, cell: 0, open: false };
+    const known = { value, marker, owned, hash, pass: 0, cell: 0, open: false };
     this.known.set(value, known);
     return known;
   }
@@ -42,6 +43,8 @@ export class Saver {
   private readonly catalogue: Catalogue;
   private readonly findsConstants: boolean;
   private tape: Tape = new Tape();
+  private readonly met: (Known | undefined)[] = [];
+  private order: number = 0;
   private at: number = 0;
   private buffer: number = 0;
   private problem: string = '';
@@ -60,11 +63,12 @@ export class Saver {
   private attempt(state: unknown, tape: Tape): boolean {
     this.catalogue.pass++;
     this.tape = tape;
-    this.at = this.buffer = 0;
+    this.at = this.buffer = this.order = 0;
     tape.hasAliases = false;
     if (!this.value(state)) return false;
     if (tape.cells.length > this.at) tape.cells.length = this.at;
     if (tape.buffers.length > this.buffer) tape.buffers.length = this.buffer;
+    if (this.met.length > this.order) this.met.length = this.order;
     return true;
   }
 
@@ -76,7 +80,7 @@ export class Saver {
   }
 
   private container(value: object): boolean {
-    const known = this.catalogue.known.get(value) ?? this.meet(value);
+    const known = this.lookUp(value);
     if (!known) return this.uncopyable(`an instance of ${value.constructor?.name || 'a class'}`);
     const { cells } = this.tape;
     const { marker } = known;
@@ -134,6 +138,15 @@ export class Saver {
     this.tape.cells[this.at++] = ALIAS;
     this.tape.cells[this.at++] = known.cell;
     return true;
+  }
+
+  /** One save mostly meets the same objects in the same order as the last, which is quicker to check than a WeakMap. */
+  private lookUp(value: object): Known | undefined {
+    const { met } = this;
+    const order = this.order++;
+    if (order < met.length && met[order]?.value === value) return met[order];
+    met[order] = this.catalogue.known.get(value) ?? this.meet(value);
+    return met[order];
   }
 
   private meet(value: object): Known | undefined {
