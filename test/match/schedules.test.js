@@ -101,7 +101,13 @@ function play({ seed, peers, delay, rollbackWindow, events }) {
   };
   const together = (a, b) => a.match.stats.peers.every(({ id, status }) => id !== b.id || status !== 'gone');
   const settled = () =>
-    stayed.every((a) => seats.every((b) => (b.left ? !together(a, b) : together(a, b) === together(b, a))));
+    stayed.every((a) =>
+      seats.every((b) =>
+        b.left
+          ? !together(a, b)
+          : together(a, b) === together(b, a) && (!together(a, b) || a.bouts.length === b.bouts.length),
+      ),
+    );
   run(3 * TIMEOUT);
   for (const limit = network.now + SETTLE_MS; !(moving() && settled()); ) {
     expect(network.now, `somebody hangs: ${stayed.map(({ match }) => match.status)}`).toBeLessThan(limit);
