@@ -165,6 +165,7 @@ export class Bout<Input, State> implements SimulationObserver {
     const { party, pacer } = this;
     const { now } = party.clock;
     let sum = 0;
+    let jitter = 0;
     let count = 0;
     let furthest = Number.NaN;
     for (const peer of party.peers) {
@@ -176,9 +177,11 @@ export class Bout<Input, State> implements SimulationObserver {
       if (reached > furthest || Number.isNaN(furthest)) furthest = reached;
       if (Number.isNaN(offset)) continue;
       sum += offset;
+      jitter += meter.jitter;
       count++;
     }
     pacer.jumped = false;
+    pacer.jitter = count ? jitter / count : 0;
     return pacer.due(now, this.simulation.tick, sum / count, furthest - this.delay, locked);
   }
 

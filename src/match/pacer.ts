@@ -4,6 +4,9 @@ const GAIN: number = 0.012;
 const DRIFT_GAIN: number = 0.00006;
 /** Without it, both peers could settle on the same wrong rate. */
 const DRIFT_LEAK: number = 0.0003;
+/** An offset that may be mere noise is followed gently, or the ticks would wobble with the link. */
+const NOISE_PER_JITTER: number = 0.6;
+const NOISE_DISCOUNT: number = 0.8;
 
 /** The most ticks that one update runs. */
 const LONGEST_BURST: number = 8;
@@ -61,6 +64,8 @@ export class Pacer {
   stopped: boolean = false;
   /** Set when the clock moved other than by time. Whoever compares clocks clears it. */
   jumped: boolean = false;
+  /** Of the links, in milliseconds. It says how much of a measured offset may be noise. */
+  jitter: number = 0;
   private readonly period: number;
   /** In ticks. Tick `n` is due once this reaches `n`. */
   private position: number = 0;
@@ -132,7 +137,8 @@ export class Pacer {
     return this.locked ? 1 : Math.min(1, Math.max(0, this.position - tick + 1));
   }
 
-  private steer(offset: number, elapsed: number): void {
+  private steer(measured: number, elapsed: number): void {
+    const offset = measured - NOISE_DISCOUNT * clamp(measured, (NOISE_PER_JITTER * this.jitter) / this.period);
     const push = Math.abs(offset) < 1 ? offset * DRIFT_GAIN : 0;
     this.drift = clamp(this.drift + (push - this.drift * DRIFT_LEAK) * elapsed, MOST_STEERING);
     this.rate = 1 - clamp(offset * GAIN + this.drift, MOST_STEERING);

@@ -7,7 +7,7 @@ const LONGEST_HOLD: number = 250;
 const OUTAGE_MS: number = 500;
 const LOSS_MEMORY: number = 400;
 const RTT_MEMORY: number = 16;
-const JITTER_MEMORY: number = 48;
+const JITTER_MEMORY: number = 96;
 
 /** Measures one link from the sequence numbers and echoes of its datagrams. */
 export class LinkMeter {

@@ -2,8 +2,8 @@ import { Budget } from './limits.js';
 import type { LinkMeter } from './link-meter.js';
 
 const REPEAT_GAP_MS: number = 4;
-const ROUGH = { loss: 0.06, jitter: 12 } as const;
-const SMOOTH_AGAIN = { loss: 0.035, jitter: 9 } as const;
+const ROUGH = { loss: 0.06, jitter: 14 } as const;
+const SMOOTH_AGAIN = { loss: 0.035, jitter: 11 } as const;
 const CLEAN_JITTER: number = 0.5;
 
 /**
