@@ -15,6 +15,16 @@ export type { Channel, InputSource, InputSources, Match, MatchStatus, Player } f
 export type { InputDelay, LocalPlayer, MatchOptions, RematchOptions } from './match/options.js';
 export type { MatchStats, PeerStats } from './match/stats.js';
 export type { Effect, EffectHandler } from './rollback/effects.js';
-export { defineGame, type Frame, type Game, type MatchResult, type Rules, type Setup } from './rollback/game.js';
+export {
+  type CommandRequest,
+  defineGame,
+  type Frame,
+  type Game,
+  type MatchResult,
+  type Outcome,
+  type PlayerSetup,
+  type Rules,
+  type Setup,
+} from './rollback/game.js';
 export type { SyncedData } from './rollback/input-queue.js';
 export type { PeerId, Transport, TransportListener } from './transport/transport.js';

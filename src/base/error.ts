@@ -28,3 +28,10 @@ export function wholeOption(name: string, value: unknown, min: number, max: numb
     `${name} must be a whole number from ${min} to ${max}, not ${show(value)}`,
   );
 }
+
+/** A misspelt option would otherwise do nothing, without a word. */
+export function checkKeys(what: string, given: object, known: readonly string[]): void {
+  const unknown = Object.keys(given).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new HitconfirmError('invalid-option', `There is no ${what} ${show(unknown)}. Choose from: ${known.join(', ')}`);
+}

@@ -5,13 +5,14 @@ import { COMMAND_NAMES, type Flow, goneIn, membersOf } from '../rollback/flow.js
 import type { Game } from '../rollback/game.js';
 import { Simulation, type SimulationObserver } from '../rollback/simulation.js';
 import { BoutWire } from './bout-wire.js';
-import { chooseDelay, LocalInput } from './local-input.js';
+import { chooseDelay, LocalInput, within } from './local-input.js';
 import type { InputSources, MatchStatus, Player } from './match.js';
 import type { DelayRange } from './options.js';
 import { Pacer } from './pacer.js';
 import type { Party } from './party.js';
 import { latencyOf, type Plan } from './starter.js';
 import type { PeerCounts, SimulationCounts } from './stats.js';
+import { Verdict } from './verdict.js';
 
 /** One match from its start to its result: samples local input, paces the simulation and reports what is confirmed. */
 export class Bout<Input, State> implements SimulationObserver {
@@ -21,8 +22,9 @@ export class Bout<Input, State> implements SimulationObserver {
   readonly simulation: Simulation<Input, State>;
   readonly pacer: Pacer;
   readonly wire: BoutWire;
+  readonly verdict: Verdict;
   readonly locals: readonly LocalInput[];
-  /** While stalled: a mask of the peers whose input is furthest behind, and since when (awake) nothing has moved. */
+  /** A mask of the peers that are being waited for, and since when (awake) nothing has moved. */
   blockers: number = 0;
   blockedSince: number = 0;
   /** Set while the input source runs, whose errors leave the match whole. */
@@ -54,14 +56,21 @@ export class Bout<Input, State> implements SimulationObserver {
     );
     this.pacer = new Pacer(this.period, party.clock.now, plan.startAt);
     this.wire = new BoutWire(party, codec, this.simulation.queues, plan.peerOf);
+    this.verdict = new Verdict(party, plan.number, plan.peerOf, this.wire.checksums.differs);
     this.locals = seats.map((seat, i) => {
       const player = plan.peerOf.indexOf(party.self) + i;
-      return new LocalInput(player, codec, this.simulation.queues[player], seat.delay, plan.delays[i]);
+      return new LocalInput(
+        player,
+        codec,
+        this.simulation.queues[player],
+        seat.delay,
+        within(seat.delay, plan.delays[i]),
+      );
     });
   }
 
   get status(): MatchStatus {
-    return statusOf(this.simulation.confirmedFlow);
+    return this.verdict.result ? 'ended' : statusOf(this.simulation.confirmedFlow);
   }
 
   get players(): readonly Player[] {
@@ -102,9 +111,16 @@ export class Bout<Input, State> implements SimulationObserver {
     this.noteStall(stalled && !simulation.over, simulation.tick > first);
   }
 
+  /** Compares ends with the peers. Those whose word is missing count as holding the match up. */
+  conclude(): void {
+    const { simulation, verdict } = this;
+    verdict.update(simulation.confirmed, simulation.ending);
+    if (simulation.over) this.blockers = verdict.awaited;
+  }
+
   setDelay(local: LocalInput, range: DelayRange): void {
     local.range = range;
-    this.changeDelay(local, Math.min(range.max, Math.max(range.min, local.delay)));
+    this.changeDelay(local, within(range, local.delay));
   }
 
   /** A ready that comes early counts for the next hold, so it is sent once until a hold has used it. */
@@ -143,8 +159,7 @@ export class Bout<Input, State> implements SimulationObserver {
     if (after.holdsEnded > before.holdsEnded) this.readySent = false;
     const status = statusOf(after);
     if (status === statusOf(before) && after.holdsEnded === before.holdsEnded) return;
-    if (after.result) emit('ended', after.result);
-    else if (after.pausedBy === undefined) emit(after.held ? 'waiting' : 'running', { tick });
+    if (after.pausedBy === undefined) emit(after.held ? 'waiting' : 'running', { tick });
     else if (before.pausedBy === undefined) emit('paused', { tick, player: after.pausedBy });
   }
 
@@ -212,7 +227,7 @@ export class Bout<Input, State> implements SimulationObserver {
     const { awake } = party.clock;
     const wasStalled = this.blockers !== 0;
     if (wasStalled) party.tally.second.stalledMs += awake - this.playedAt;
-    if (moved || !wasStalled) this.blockedSince = awake;
+    if (moved || !wasStalled || !stalled) this.blockedSince = awake;
     this.playedAt = awake;
     this.blockers = 0;
     if (!stalled) return;
@@ -227,7 +242,6 @@ export class Bout<Input, State> implements SimulationObserver {
 }
 
 function statusOf(flow: Flow): MatchStatus {
-  if (flow.result) return 'ended';
   return flow.pausedBy !== undefined ? 'paused' : flow.held ? 'waiting' : 'running';
 }
 

@@ -45,7 +45,10 @@ export class Channels {
     if (!passes(accepts, data))
       throw invalid(`Channel ${show(channel)} does not accept this message, so peers would drop it`);
     if (!this.budget.spend(clock.awake, encode(data).length)) {
-      throw new HitconfirmError('rate-limit', `At most ${PER_SECOND} messages a second may be sent. This one was not`);
+      throw new HitconfirmError(
+        'rate-limit',
+        `At most ${PER_SECOND} messages a second may be sent, and each 2 kB counts as another. This one was not sent`,
+      );
     }
     if (peers.length) broadcast.publish({ type: 'message', channel, data });
   }

@@ -1,8 +1,9 @@
 import { isWhole, show } from '../base/error.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
-import { checkGame, type Game } from '../rollback/game.js';
+import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { LiveMatch } from './live-match.js';
+import { within } from './local-input.js';
 import type { Match } from './match.js';
 import { invalid, type MatchOptions } from './options.js';
 
@@ -21,7 +22,7 @@ export function createMatch<Input, State>(
     readonly peers: readonly PeerId[];
   },
 ): Match<Input, State> {
-  const { game, transport, peers } = options;
+  const { game, transport, peers, ...matchOptions } = options;
   checkGame(game);
   if (typeof transport?.send !== 'function' || typeof transport.listen !== 'function') {
     throw invalid('transport must have id, send and listen. To play offline, use createLocalMatch');
@@ -33,7 +34,7 @@ export function createMatch<Input, State>(
     throw invalid(`A peer id must be a string of 1 to ${MAX_ID_LENGTH} characters, not ${show(id)}`);
   }
   if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
-  return new LiveMatch(game, transport, ids, options);
+  return new LiveMatch(game, transport, ids, matchOptions);
 }
 
 /** Starts an offline match, by default of two local players. It has the same input delay, so it feels like online. */
@@ -41,5 +42,7 @@ export function createLocalMatch<Input, State>(
   options: MatchOptions & { readonly game: Game<Input, State> },
 ): Match<Input, State> {
   const transport: Transport = { id: 'local', send: (): void => {}, listen: (): (() => void) => (): void => {} };
-  return createMatch({ ...options, localPlayers: options.localPlayers ?? [{}, {}], transport, peers: [] });
+  checkGame(options.game);
+  const seats = Array.from({ length: within(playerRange(options.game), 2) }, () => ({}));
+  return createMatch({ ...options, localPlayers: options.localPlayers ?? seats, transport, peers: [] });
 }

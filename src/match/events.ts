@@ -14,6 +14,8 @@ export interface MatchEvents {
   refused: { readonly tick: number; readonly player: number; readonly command: string };
   /** The game sees the player as gone from this tick. `reason` is `'forfeit'`, `'quit'` or `'connection-lost'`. */
   playerLeft: { readonly tick: number; readonly player: number; readonly reason: string };
+  /** A peer is ready to start, or wants a rematch, and we have not said so yet. */
+  peerReady: { readonly peer: PeerId };
   /** A peer is out, in or between matches. `reason` is `'quit'`, `'connection-lost'` or `'misbehaved'`. */
   peerLeft: { readonly peer: PeerId; readonly reason: string };
   /** A peer has gone silent, and will be dropped in `timeLeft` milliseconds. */
@@ -35,6 +37,7 @@ export const EVENT_NAMES: readonly (keyof MatchEvents)[] = [
   'ended',
   'refused',
   'playerLeft',
+  'peerReady',
   'peerLeft',
   'interrupted',
   'resumed',

@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { Command } from '../input/codec.js';
 import type { EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
 import { goneIn } from '../rollback/flow.js';
@@ -16,6 +16,7 @@ import {
   invalid,
   type LocalPlayer,
   type MatchOptions,
+  REMATCH_OPTIONS,
   type RematchOptions,
   resolveOptions,
 } from './options.js';
@@ -42,7 +43,7 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     this.options = options;
     this.party = new Party(transport, ids, resolveOptions(options));
     this.channels = new Channels(this.party);
-    this.session = new Session(game, this.party, options.ready ?? true, this.channels.receive);
+    this.session = new Session(game, this.party, options.ready ?? true, this.channels.receive, this.queueEffect);
     this.session.busy = true;
     this.stopListening = transport.listen(this.session);
     this.session.sendDue(0);
@@ -91,9 +92,13 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     return [...new Set(late.map((player) => player.peer))];
   }
 
+  get pausedBy(): number | undefined {
+    return this.status === 'paused' ? this.session.bout?.simulation.confirmedFlow.pausedBy : undefined;
+  }
+
   get result(): MatchResult | undefined {
     const { failure, bout, status } = this.session;
-    return status === 'ended' ? (failure ?? bout?.simulation.confirmedFlow.result) : undefined;
+    return status === 'ended' ? (failure ?? bout?.verdict.result) : undefined;
   }
 
   get stats(): MatchStats {
@@ -106,14 +111,7 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     this.enter(now);
     let wait: number;
     try {
-      const { playing: before } = session;
       wait = session.update(input);
-      const simulation = (session.playing ?? before)?.simulation;
-      simulation?.effects.settle(
-        simulation.over ? Number.POSITIVE_INFINITY : simulation.tick,
-        simulation.confirmed,
-        this.queueEffect,
-      );
     } catch (error) {
       // After an error in the game its state is unknown, so the peers are told rather than left to desync.
       if (session.bout?.sampling) session.bout.sampling = false;
@@ -159,15 +157,14 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
   }
 
   ready(localPlayers?: readonly LocalPlayer[]): void {
-    const { starter, arranging, playing } = this.session;
+    const { starter, arranging } = this.session;
     if (localPlayers) {
       if (!arranging || starter.hasAnnounced) {
         throw invalid('The picks have been sent already. Make the match with ready: false to choose them later');
       }
       this.configure({ localPlayers });
     }
-    if (arranging) starter.willing = true;
-    else playing?.ready();
+    this.session.ready();
   }
 
   setInputDelay(delay: InputDelay, player?: number): void {
@@ -205,7 +202,11 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     const { session, party } = this;
     const isAlone = party.peers.length > 0 && !party.peers.some((peer) => party.isMember(peer));
     if (this.closed || session.incompatible || isAlone) return false;
-    if (session.arranging && session.bout) return true;
+    checkKeys('rematch option', options, REMATCH_OPTIONS);
+    if (session.arranging && session.bout) {
+      if (Object.keys(options).length) throw invalid('This peer has agreed to the rematch already, with other options');
+      return true;
+    }
     if (session.status !== 'ended') throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
     this.configure(options);
     session.rematch();

@@ -53,6 +53,8 @@ export interface Match<Input, State> {
   readonly players: readonly Player[];
   /** The peers that are not ready yet, while the status is `'waiting'`. */
   readonly waitingFor: readonly PeerId[];
+  /** Who paused, while the status is `'paused'`. */
+  readonly pausedBy: number | undefined;
   readonly result: MatchResult | undefined;
   /** A fresh copy on each read. */
   readonly stats: MatchStats;

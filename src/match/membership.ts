@@ -6,6 +6,8 @@ import { type Peer, QUIET_MS } from './peer.js';
 
 /** Honest peers notice the same loss at slightly different times. */
 const MARGIN_MS: number = 2000;
+/** The share of the timeout that is left when a peer counts as nearly lost. */
+const NEARLY_LOST: number = 0.3;
 const STALL_BEFORE_FORWARDING_MS: number = 100;
 
 /** Decides who is still in the match: watches for silence, and carries out the agreement on those who are lost. */
@@ -56,6 +58,7 @@ export class Membership<Input, State> {
     if (interrupted && !peer.interrupted) events.emit('interrupted', { peer: peer.id, timeLeft });
     if (!interrupted && peer.interrupted) events.emit('resumed', { peer: peer.id });
     peer.interrupted = interrupted;
+    if (timeLeft < NEARLY_LOST * config.disconnectTimeout) peer.nearlyLostAt = clock.awake;
     return timeLeft;
   }
 
@@ -77,7 +80,10 @@ export class Membership<Input, State> {
     if (!bout?.blockers) return 0;
     const { agreement, clock, config, peers } = this.party;
     // While an agreement is under way, even somebody else's, honest peers stand still too.
-    if (agreement.pending || peers.some((peer) => this.party.isMember(peer) && agreement.unsharedBy(peer.index))) {
+    if (
+      agreement.pending ||
+      peers.some((peer) => this.party.isMember(peer) && agreement.unsharedBy(peer.index) & ~bout.blockers)
+    ) {
       bout.blockedSince = Math.max(bout.blockedSince, clock.awake - 2 * STALL_BEFORE_FORWARDING_MS);
     }
     return clock.awake - bout.blockedSince > config.disconnectTimeout + MARGIN_MS ? bout.blockers : 0;
@@ -93,9 +99,14 @@ export class Membership<Input, State> {
     if (unshared !== accuser.unshared) accuser.unsharedSince = clock.awake;
     accuser.unshared = unshared;
     if (!unshared) return 0;
-    if (clock.awake - accuser.unsharedSince > config.disconnectTimeout + MARGIN_MS) return accuser.bit;
-    // The wait for a peer that never came began at different times, so the first to give up speaks for all.
-    return peers.reduce((mask, peer) => (peer.greeted ? mask : mask | (peer.bit & unshared)), 0);
+    const accused = (test: (peer: Peer) => boolean): number =>
+      peers.reduce((mask, peer) => (test(peer) ? mask | (peer.bit & unshared) : mask), 0);
+    const waited = clock.awake - accuser.unsharedSince;
+    if (waited > config.disconnectTimeout + MARGIN_MS) return accuser.bit;
+    // Our own eyes bear it out if the accused came back to us only just in time, or has never come at all.
+    return accused((peer) =>
+      peer.greeted ? clock.awake - peer.nearlyLostAt < MARGIN_MS : waited > config.disconnectTimeout,
+    );
   }
 
   private suspect(mask: number, bout: Bout<Input, State> | undefined): void {

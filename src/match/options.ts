@@ -1,4 +1,4 @@
-import { HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
+import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { decode, encode } from '../bytes/msgpack.js';
 import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES, MAX_WINDOW } from '../protocol/limits.js';
 
@@ -66,9 +66,26 @@ export interface Config {
   readonly connectTimeout: number;
 }
 
+export const REMATCH_OPTIONS: readonly (keyof RematchOptions)[] = [
+  'localPlayers',
+  'inputDelay',
+  'rollbackWindow',
+  'tickRate',
+  'checksumInterval',
+  'seed',
+  'settings',
+];
+const OPTIONS: readonly (keyof MatchOptions)[] = [
+  ...REMATCH_OPTIONS,
+  'ready',
+  'interruptTimeout',
+  'disconnectTimeout',
+  'connectTimeout',
+];
 const LONGEST_TIMEOUT: number = 3_600_000;
 
 export function resolveOptions(options: MatchOptions): Config {
+  checkKeys('match option', options, OPTIONS);
   const { localPlayers = [{}], seed } = options;
   if (!Array.isArray(localPlayers) || !isWhole(localPlayers.length, 1, MAX_PLAYERS)) {
     throw invalid(`localPlayers must be a list of 1 to ${MAX_PLAYERS} players, such as [{ name: 'Ada' }]`);
@@ -118,6 +135,7 @@ function checkPlain(path: string, value: unknown, depth: number): void {
 
 function seatOf(player: LocalPlayer, matchDelay: InputDelay): Seat {
   if (typeof player !== 'object' || !player) throw invalid(`A local player must be an object, not ${show(player)}`);
+  checkKeys('option of a local player', player, ['name', 'data', 'inputDelay']);
   const { name = '' } = player;
   if (typeof name !== 'string' || name.length > MAX_NAME) {
     throw invalid(`A player's name must be a string of at most ${MAX_NAME} characters, not ${show(name)}`);

@@ -1,5 +1,5 @@
 import { ClockComparison } from '../protocol/clock-comparison.js';
-import type { Ready } from '../protocol/control.js';
+import type { Ready, Result } from '../protocol/control.js';
 import { NONE } from '../protocol/header.js';
 import { Budget } from '../protocol/limits.js';
 import { LinkMeter } from '../protocol/link-meter.js';
@@ -21,6 +21,8 @@ export class Peer {
   session: number | undefined;
   readonly readies: { readonly ready: Ready; readonly arrivedAt: number }[] = [];
   lastReadyBout: number = 0;
+  /** It cannot end another bout before we have ended this one, so only the newest is kept. */
+  result: Result | undefined;
   saidGoodbye: boolean = false;
 
   readonly meter: LinkMeter = new LinkMeter();
@@ -36,6 +38,8 @@ export class Peer {
   aliveAt: number = 0;
   pulse: number = NONE;
   interrupted: boolean = false;
+  /** Awake: when it was last silent for most of the timeout. */
+  nearlyLostAt: number = NEVER;
   /** Whom it suspects and we do not, and since when (awake). */
   unshared: number = 0;
   unsharedSince: number = 0;

@@ -3,6 +3,7 @@ import { codecOf } from '../input/schema.js';
 import type { Entry, Hello } from '../protocol/control.js';
 import { describeMismatch, helloDifferences } from '../protocol/handshake.js';
 import { MAX_MESSAGE_BYTES } from '../protocol/limits.js';
+import type { EffectStage, TrackedEffect } from '../rollback/effects.js';
 import type { Game, MatchResult } from '../rollback/game.js';
 import type { PeerId, TransportListener } from '../transport/transport.js';
 import { Bout } from './bout.js';
@@ -37,24 +38,34 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
   busy: boolean = false;
   private readonly game: Game<Input, State>;
   private readonly onMessage: (channel: string, data: unknown, from: PeerId) => void;
+  private readonly onEffect: (stage: EffectStage, effect: TrackedEffect) => void;
   private readonly hello: Hello;
   private readonly datagrams: Datagrams<Input, State>;
   private readonly control: ControlLink;
   private readonly cadence: Cadence = new Cadence();
   private readonly deferred: Parameters<TransportListener['message']>[] = [];
+  private readyEarly: boolean = false;
   private started: boolean = false;
 
-  constructor(game: Game<Input, State>, party: Party, ready: boolean, onMessage: Session<Input, State>['onMessage']) {
+  constructor(
+    game: Game<Input, State>,
+    party: Party,
+    ready: boolean,
+    onMessage: Session<Input, State>['onMessage'],
+    onEffect: Session<Input, State>['onEffect'],
+  ) {
+    this.onEffect = onEffect;
     this.game = game;
     this.party = party;
     this.onMessage = onMessage;
-    this.starter = new Starter(party, game.rules, ready);
+    this.starter = new Starter(party, game, ready);
     this.membership = new Membership(party);
     this.datagrams = new Datagrams(party);
     this.control = new ControlLink(party, this);
     this.hello = {
       type: 'hello',
       game: game.version,
+      content: game.contentHash,
       input: Object.fromEntries(codecOf(game.input).fields.map(({ name, signature }) => [name, signature])),
       peers: party.ids,
       disconnectTimeout: party.config.disconnectTimeout,
@@ -88,6 +99,13 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
     if (this.arranging) this.arrange();
     const { playing } = this;
     playing?.play(sources, cadence.matches(period), this.sendInput);
+    const simulation = playing?.simulation;
+    simulation?.effects.settle(
+      simulation.over ? Number.POSITIVE_INFINITY : simulation.tick,
+      simulation.confirmed,
+      this.onEffect,
+    );
+    if (!this.failure) this.bout?.conclude();
     const repeat = this.sendDue(now);
     if (!playing) return this.arranging && this.starter.willing && party.clock.awake < 1000 ? EAGER_MS : RESTING_MS;
     const tick = playing.blockers ? EAGER_MS : playing.pacer.waitFor(playing.simulation.tick);
@@ -97,6 +115,13 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
   sendDue(now: number): number {
     this.control.sendDue(now);
     return this.incompatible ? Number.POSITIVE_INFINITY : this.datagrams.sendDue(this.bout, now);
+  }
+
+  /** One more than the start needs counts for the first hold. */
+  ready(): void {
+    if (!this.arranging) this.playing?.ready();
+    else if (this.starter.willing) this.readyEarly = true;
+    else this.starter.willing = true;
   }
 
   rematch(): void {
@@ -120,6 +145,9 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
   }
 
   message(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void {
+    if (!ArrayBuffer.isView(bytes)) {
+      throw new HitconfirmError('invalid-option', 'A transport must deliver a Uint8Array: use new Uint8Array(data)');
+    }
     if (this.busy) {
       if (this.deferred.length < MOST_DEFERRED) this.deferred.push([from, new Uint8Array(bytes), reliable, arrivedAt]);
       return;
@@ -158,6 +186,7 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
       if (found.length) this.mismatch(origin, found);
     } else if (entry.type === 'ready') this.starter.receive(origin, entry, now);
     else if (entry.type === 'report') party.agreement.add(origin.index, entry);
+    else if (entry.type === 'result') origin.result = entry;
     else if (entry.type === 'message') this.onMessage(entry.channel, entry.data, origin.id);
     else {
       origin.saidGoodbye = true;
@@ -215,6 +244,8 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
     this.bout = new Bout(this.game, party, plan);
     this.arranging = false;
     membership.prepare(this.bout);
+    if (this.readyEarly) this.bout.ready();
+    this.readyEarly = false;
     if (this.started) party.events.emit('running', { tick: 0 });
   }
 

@@ -1,8 +1,7 @@
 import { mix } from '../bytes/hash.js';
 import { decodeControl, type Ready } from '../protocol/control.js';
 import { describeMismatch, differences } from '../protocol/handshake.js';
-import { MAX_PLAYERS } from '../protocol/limits.js';
-import type { Rules, Setup } from '../rollback/game.js';
+import { type Game, playerRange, type Rules, type Setup } from '../rollback/game.js';
 import type { PeerId } from '../transport/transport.js';
 import { SETTLED_RTT_SAMPLES } from './datagrams.js';
 import { chooseDelay } from './local-input.js';
@@ -14,6 +13,8 @@ const MEASURING_MS: number = 1000;
 const JITTER_ALLOWANCE: number = 1.5;
 /** A peer can be one failed start ahead of us, and no more. */
 const MOST_WAITING_READIES: number = 2;
+
+type Terms = Pick<Game<never, never>, 'players'> & { readonly rules?: Omit<Rules<never>, 'allow'> };
 
 /** How a bout begins. All but `delays` and `startAt` are the same on every peer. */
 export interface Plan {
@@ -37,13 +38,13 @@ export class Starter {
   /** Whether the local players are ready. */
   willing: boolean;
   private readonly party: Party;
-  private readonly rules: Rules<never> | undefined;
+  private readonly game: Terms;
   private number: number = 1;
   private own: { readonly ready: Ready; readonly delays: number[]; readonly sentAt: number } | undefined;
 
-  constructor(party: Party, rules: Rules<never> | undefined, willing: boolean) {
+  constructor(party: Party, game: Terms, willing: boolean) {
     this.party = party;
-    this.rules = rules;
+    this.game = game;
     this.willing = willing;
   }
 
@@ -64,6 +65,7 @@ export class Starter {
     if (ready.bout !== peer.lastReadyBout + 1 || peer.readies.length === MOST_WAITING_READIES) return;
     peer.lastReadyBout++;
     peer.readies.push({ ready, arrivedAt });
+    if (!this.willing) this.party.events.emit('peerReady', { peer: peer.id });
   }
 
   /** Once all are ready, but for those in the mask `silenced`: the plan, or the reason why there can be none. */
@@ -97,8 +99,10 @@ export class Starter {
     const players = roster.flatMap(({ ready }) =>
       ready.players.map(({ name, data }) => ({ name, data: data ?? undefined })),
     );
-    if (players.length > MAX_PLAYERS)
-      return `A match holds at most ${MAX_PLAYERS} players, and the peers bring ${players.length}`;
+    const { min, max } = playerRange(this.game);
+    if (players.length < min || players.length > max) {
+      return `The game takes ${min === max ? min : `${min} to ${max}`} players, and the peers bring ${players.length}`;
+    }
 
     const { tickRate, seed } = party.config;
     const agreedSeed = seed ?? roster.reduce((hash, { session }) => mix(hash, session), number) >>> 0;
@@ -108,7 +112,8 @@ export class Starter {
     const { now } = party.clock;
     return {
       number,
-      setup: { seed: agreedSeed, players, settings: own.ready.terms.settings ?? undefined, tickRate },
+      // One peer's copy of the settings, since equal ones may differ in the order of their keys.
+      setup: { seed: agreedSeed, players, settings: roster[0].ready.terms.settings ?? undefined, tickRate },
       peerOf: roster.flatMap(({ index, ready }) => ready.players.map(() => index)),
       delays: own.delays,
       startAt: Math.min(heardBy, now + MEASURING_MS) + (extraDelay * 1000) / tickRate,
@@ -125,7 +130,7 @@ export class Starter {
   private announce(): void {
     const { party } = this;
     const { seats, rollbackWindow, tickRate, checksumInterval, seed, settings } = party.config;
-    const { pausesPerPlayer, maxPauseSeconds } = this.rules ?? {};
+    const { pausesPerPlayer, maxPauseSeconds } = this.game.rules ?? {};
     const delays = seats.map((seat) => chooseDelay(seat.delay, latencyOf(party), rollbackWindow));
     const sent = party.broadcast.publish({
       type: 'ready',

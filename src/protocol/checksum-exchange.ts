@@ -73,12 +73,17 @@ export class ChecksumExchange {
     }
   }
 
+  readonly differs = (peer: number, tick: number): void => {
+    if (this.peers[peer].status !== 'different') this.onDesync(peer, tick);
+    this.peers[peer].status = 'different';
+  };
+
   private compare(peer: number, index: number, checksum: number): void {
     const state = this.peers[peer];
     const tick = index * this.interval;
     if (state.status === 'different' || tick <= (state.checkedTick ?? -1)) return;
     state.checkedTick = tick;
-    state.status = checksum === this.own[index % KEPT] ? 'equal' : 'different';
-    if (state.status === 'different') this.onDesync(peer, tick);
+    if (checksum === this.own[index % KEPT]) state.status = 'equal';
+    else this.differs(peer, tick);
   }
 }

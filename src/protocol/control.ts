@@ -1,6 +1,6 @@
 import { isWhole } from '../base/error.js';
 import { decode, encode, isRecord } from '../bytes/msgpack.js';
-import { MAX_DELAY, MAX_NAME, MAX_PLAYERS } from './limits.js';
+import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES } from './limits.js';
 
 export const PROTOCOL_VERSION: number = 1;
 /** With the version after it, the start of every control message in every version. */
@@ -10,6 +10,7 @@ const MAGIC: number = 0x68;
 export interface Hello {
   readonly type: 'hello';
   readonly game: string;
+  readonly content: unknown;
   readonly input: Readonly<Record<string, unknown>>;
   readonly peers: readonly string[];
   readonly disconnectTimeout: number;
@@ -33,6 +34,14 @@ export interface Report {
   readonly logs: readonly number[];
 }
 
+/** The sender has confirmed the end of a bout. `digest` covers the outcome and the states that led to it. */
+export interface Result {
+  readonly type: 'result';
+  readonly bout: number;
+  readonly tick: number;
+  readonly digest: number;
+}
+
 export interface Goodbye {
   readonly type: 'goodbye';
   readonly bout: number;
@@ -45,7 +54,7 @@ export interface ChannelMessage {
   readonly data: unknown;
 }
 
-export type Entry = Hello | Ready | Report | Goodbye | ChannelMessage;
+export type Entry = Hello | Ready | Report | Result | Goodbye | ChannelMessage;
 
 /** `session` is the random number of the match object that wrote it: for an entry, of the one at `origin`. */
 export type Control =
@@ -99,7 +108,12 @@ function isText(value: unknown): value is string {
 }
 
 function isPlayer(value: unknown): value is Ready['players'][number] {
-  return isRecord(value) && isText(value.name) && value.name.length <= MAX_NAME;
+  return (
+    isRecord(value) &&
+    isText(value.name) &&
+    value.name.length <= MAX_NAME &&
+    encode(value.data).length <= MAX_SETUP_BYTES
+  );
 }
 
 function isEntry(entry: unknown): entry is Entry {
@@ -124,6 +138,8 @@ function isEntry(entry: unknown): entry is Entry {
         isList(entry.inputs, isCount) &&
         isList(entry.logs, isCount)
       );
+    case 'result':
+      return isCount(entry.bout) && isCount(entry.tick) && isCount(entry.digest);
     case 'goodbye':
       return isCount(entry.bout) && entry.inputs instanceof Uint8Array;
     case 'message':

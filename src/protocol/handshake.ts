@@ -5,8 +5,9 @@ import type { Hello } from './control.js';
 const MOST_SHOWN: number = 5;
 
 export function helloDifferences(ours: Hello, theirs: Hello): string[] {
-  const comparable = ({ game, input, peers, disconnectTimeout }: Hello): object => ({
+  const comparable = ({ game, content, input, peers, disconnectTimeout }: Hello): object => ({
     'game version': game,
+    'content hash': content,
     input,
     peers: peers.join(', '),
     disconnectTimeout,
@@ -24,7 +25,7 @@ export function differences(ours: unknown, theirs: unknown, path: string = ''): 
     });
   }
   const shown = (value: unknown): string => (value == null ? 'not set' : show(value));
-  return Object.is(ours, theirs) ? [] : [`${path} is ${shown(ours)} here and ${shown(theirs)} there`];
+  return Object.is(ours ?? null, theirs ?? null) ? [] : [`${path} is ${shown(ours)} here and ${shown(theirs)} there`];
 }
 
 export function describeMismatch(peer: string, found: readonly string[]): string {

@@ -1,5 +1,5 @@
 import { Command, type PackedInput } from '../input/codec.js';
-import type { CommandRequest, Game, MatchResult } from './game.js';
+import type { CommandRequest, Game, Outcome } from './game.js';
 import type { InputQueue } from './input-queue.js';
 
 /**
@@ -18,7 +18,7 @@ export interface Flow {
   readonly lost: number;
   /** Whose command the rules refused on the tick before. */
   readonly refused: number;
-  readonly result: MatchResult | undefined;
+  readonly result: Outcome | undefined;
 }
 
 export const FIRST_FLOW: Flow = {
@@ -110,9 +110,7 @@ export class FlowRules<Input, State> {
   }
 
   end(flow: Flow, winners: readonly number[], reason: string, frame: number): Flow {
-    const stayed = this.peersIn(this.everyone & ~flow.quit & ~flow.lost);
-    const majority = 2 * stayed > this.peersIn(this.everyone & ~flow.quit);
-    const result = Object.freeze({ winners: Object.freeze([...winners]), reason, frame, majority });
+    const result = Object.freeze({ winners: Object.freeze([...winners]), reason, frame });
     this.game.onEnd?.(this.state, result);
     return { ...flow, result };
   }

@@ -1,4 +1,4 @@
-import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { checkKeys, HitconfirmError, isWhole, show } from '../base/error.js';
 import { codecOf, type InputSchema } from '../input/schema.js';
 
 /** What a player brings to a match. It comes from their machine, so check `data` before you rely on it. */
@@ -17,16 +17,27 @@ export interface Setup {
   readonly tickRate: number;
 }
 
-export interface MatchResult {
+export interface Outcome {
   readonly winners: readonly number[];
   /**
    * `'finished'` or the game's own reason, `'forfeit'`, `'ended'` (by a player), `'connection-lost'`, `'abandoned'`
    * (the others left before the start), `'mismatch'` or `'closed'`. Later versions may add reasons.
    */
-  readonly reason: string;
+  readonly reason:
+    | 'finished'
+    | 'forfeit'
+    | 'ended'
+    | 'connection-lost'
+    | 'abandoned'
+    | 'mismatch'
+    | 'closed'
+    | (string & {});
   /** How many frames were played. */
   readonly frame: number;
-  /** Whether more than half of the peers who did not quit were still here. At most one side of a split has this. */
+}
+
+export interface MatchResult extends Outcome {
+  /** Whether more than half of the peers who did not quit saw this same end. At most one side of a split has it. */
   readonly majority: boolean;
 }
 
@@ -68,6 +79,10 @@ export interface Rules<State> {
 interface GameLogic<Input, State> {
   /** Peers play only if this is equal. Change it whenever `init` or `step` behaves differently. */
   readonly version: string;
+  /** A hash of data that the game loads, such as move lists. Peers play only if this too is equal. */
+  readonly contentHash?: string;
+  /** How many players it takes. A match with any other number is refused. Default: 1 to 8. */
+  readonly players?: number | { readonly min: number; readonly max: number };
   readonly input: InputSchema<Input>;
   init(setup: Setup): State;
   /** Advances `state` by one frame, in place. It runs again after a wrong guess, so it must change nothing else. */
@@ -78,7 +93,9 @@ interface GameLogic<Input, State> {
   /** Like `step`, these three run inside the simulation: they may change `state`, and may be rolled back. */
   onPause?(state: State, player: number): void;
   onResume?(state: State): void;
-  onEnd?(state: State, result: MatchResult): void;
+  onEnd?(state: State, outcome: Outcome): void;
+  /** Runs after every simulated tick, the first time or again, to take notes. It must not change `state`. */
+  afterTick?(state: State, tick: number): void;
 }
 
 /** For state that is not plain data: class instances, WebAssembly memory, an emulator. */
@@ -91,6 +108,9 @@ export interface StateKeeper<State, Snapshot> {
   checksum(snapshot: Snapshot): number;
   /** Lets a renderer read a snapshot as `match.previous`. Without it, `previous` is the current state. */
   peek?(snapshot: Snapshot): State;
+  /** Turn a snapshot into bytes and back, for sending or storing it. `deserialize` gets untrusted bytes, and may throw. */
+  serialize?(snapshot: Snapshot): Uint8Array;
+  deserialize?(bytes: Uint8Array): Snapshot;
   /** Frees a snapshot that will not be used again. */
   dispose?(snapshot: Snapshot): void;
 }
@@ -103,6 +123,10 @@ export function defineGame<Input, State, Snapshot = never>(
 ): Game<Input, State> {
   checkGame(game);
   return game;
+}
+
+export function playerRange({ players }: Pick<Game<never, never>, 'players'>): { min: number; max: number } {
+  return typeof players === 'number' ? { min: players, max: players } : (players ?? { min: 1, max: 8 });
 }
 
 export function checkGame<Input, State>(game: Game<Input, State>): void {
@@ -121,6 +145,10 @@ export function checkGame<Input, State>(game: Game<Input, State>): void {
   if (missing.length % 3) {
     complain(`A game that keeps its own state needs save, load and checksum. Missing: ${missing.join(', ')}`);
   }
+  const { min, max } = playerRange(game);
+  if (!isWhole(min, 1, 8) || !isWhole(max, min, 8))
+    complain("A game's players must be a number from 1 to 8, or { min, max }");
+  checkKeys('rule', game.rules ?? {}, ['pausesPerPlayer', 'maxPauseSeconds', 'allow']);
   for (const name of ['pausesPerPlayer', 'maxPauseSeconds'] as const) {
     const limit = game.rules?.[name] ?? 0;
     if (typeof limit !== 'number' || !(limit >= 0)) complain(`rules.${name} must be 0 or more, not ${show(limit)}`);

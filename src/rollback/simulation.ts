@@ -1,10 +1,10 @@
-import { mix } from '../bytes/hash.js';
+import { hashText, mix } from '../bytes/hash.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import { EffectTracker } from './effects.js';
 import { FIRST_FLOW, type Flow, FlowRules, goneIn, isPlaying } from './flow.js';
 import { FrameContext } from './frame.js';
-import type { Game, Setup } from './game.js';
+import type { Game, Outcome, Setup } from './game.js';
 import { InputQueue } from './input-queue.js';
 import { StateStore } from './state-store.js';
 
@@ -22,6 +22,13 @@ export interface SimulationObserver {
   checksummed(tick: number, checksum: number): void;
   flowConfirmed(tick: number, before: Flow, after: Flow): void;
   delayMayChange(): void;
+}
+
+/** The confirmed end, with a hash of its outcome and of the states that led to it. */
+export interface Ending {
+  readonly tick: number;
+  readonly outcome: Outcome;
+  readonly digest: number;
 }
 
 /** All that a rollback needs of the moment before a tick. */
@@ -42,6 +49,7 @@ export class Simulation<Input, State> {
   frame: number = 0;
   confirmed: number = 0;
   confirmedFlow: Flow = FIRST_FLOW;
+  ending: Ending | undefined;
   readonly queues: readonly InputQueue[];
   readonly effects: EffectTracker = new EffectTracker();
   private readonly game: Game<Input, State>;
@@ -92,7 +100,7 @@ export class Simulation<Input, State> {
   }
 
   get over(): boolean {
-    return this.confirmedFlow.result !== undefined;
+    return this.ending !== undefined;
   }
 
   /** The first tick on which some player's input may still change. */
@@ -165,6 +173,7 @@ export class Simulation<Input, State> {
     context.delayMayChange = false;
     if (isPlaying(this.flow)) this.playFrame();
     checkpoint.delayMayChange = context.delayMayChange;
+    this.game.afterTick?.(this.state, tick);
     this.previousState = undefined;
     this.tick++;
   }
@@ -199,10 +208,21 @@ export class Simulation<Input, State> {
       const before = this.confirmedFlow;
       this.confirmedFlow = this.confirmed === this.tick ? this.flow : this.checkpointOf(this.confirmed).flow;
       if (this.confirmedFlow !== before) this.observer.flowConfirmed(tick, before, this.confirmedFlow);
+      if (this.confirmedFlow.result) this.finish(tick, this.confirmedFlow.result);
     }
     // The newest checkpoint stays, as the previous state.
     const unneeded = Math.min(this.confirmed, this.tick - 1);
     while (this.releasedUpTo < unneeded) this.release(this.checkpointOf(this.releasedUpTo++));
+  }
+
+  private finish(tick: number, outcome: Outcome): void {
+    let digest = mix(mix(this.checksum, tick), hashText(JSON.stringify(outcome)));
+    if (this.settings.checksumInterval) {
+      const snapshot = this.store.save();
+      digest = mix(digest, this.store.checksum(snapshot));
+      this.store.release(snapshot);
+    }
+    this.ending = { tick, outcome, digest: digest >>> 0 };
   }
 
   private isChecked(tick: number): boolean {

@@ -136,10 +136,11 @@ class VirtualNetwork implements Network, Scheduler {
     game: Game<Input, State>,
     options: MatchOptions & { peers?: number; input?: (peer: number) => InputSources<Input> } = {},
   ): Match<Input, State>[] {
-    const peers = Array.from({ length: wholeOption('peers', options.peers ?? 2, 1, MAX_PLAYERS) }, (_, i) => `${i}`);
+    const { peers: count = 2, input, ...matchOptions } = options;
+    const peers = Array.from({ length: wholeOption('peers', count, 1, MAX_PLAYERS) }, (_, i) => `${i}`);
     return peers.map((id, i) => {
-      const match = createMatch({ seed: this.seed >>> 0, ...options, game, peers, transport: this.transport(id) });
-      this.drive(match, options.input?.(i) ?? randomInput(game.input, this.seed * MAX_PLAYERS + i));
+      const match = createMatch({ seed: this.seed >>> 0, ...matchOptions, game, peers, transport: this.transport(id) });
+      this.drive(match, input?.(i) ?? randomInput(game.input, this.seed * MAX_PLAYERS + i));
       return match;
     });
   }

@@ -119,6 +119,42 @@ describe('the end', () => {
     },
   );
 
+  test('has no majority if the winning input never reached the others', () => {
+    const step = (_, [first], frame) => (first.punch ? frame.end([0]) : frame.number === 200 && frame.end([1]));
+    const source = (i) => () => ({ punch: i === 0 && network.now > 1500 });
+    const { network, seats, run } = table({ peers: 3, conditions: { delay: 20 }, game: { step }, source });
+    run(1500);
+    for (const to of ['1', '2']) network.setLink('0', to, { loss: 1 });
+    run(15_000);
+    expect(seats.map(({ match }) => `${match.result.winners} ${match.result.majority}`)).toEqual([
+      '0 false',
+      '1 true',
+      '1 true',
+    ]);
+  });
+
+  test.each([
+    ['another winner', (i) => (_, __, frame) => frame.number === 70 && frame.end([i])],
+    [
+      'another last state',
+      (i) => (state, _, frame) => frame.number === 70 && Object.assign(state, { i }) && frame.end([0]),
+    ],
+    ['no end at all', (i) => (_, __, frame) => frame.number === 70 && i === 0 && frame.end([0])],
+  ])('with %s on the other peer is a desync, and has no majority', (_, step) => {
+    const { seats, run } = table({ conditions, game: (i) => ({ step: step(i) }) });
+    run(2500);
+    expect(seats[1].heard('desync')).toEqual([{ peer: '0', tick: 70 }]);
+    run(15_000);
+    for (const { match } of seats) expect(match.result.majority).toBe(false);
+  });
+
+  test('comes after the effects of its last frame', () => {
+    const { seats, run } = table({ peers: 1, game: { step: (_, __, frame) => frame.number === 9 && frame.end([0]) } });
+    seats[0].match.on('ended', seats[0].quit);
+    run(500);
+    expect(seats[0].frames).toHaveLength(10);
+  });
+
   test('two couches play until both players of one have forfeited', () => {
     const { seats, run } = started({ options: { localPlayers: [{}, {}] } });
     seats[0].match.forfeit(1);
@@ -167,6 +203,20 @@ describe('ready checks', () => {
       'running',
     ]);
     expectPlayed(seats, 280);
+  });
+
+  test('what is said while still connecting counts', () => {
+    const { seats, run } = table({
+      conditions,
+      game: { step: (_, __, frame) => frame.number === 0 && frame.hold() },
+      options: (i) => ({ ready: i === 0 }),
+    });
+    run(1000);
+    expect(seats[1].heard('peerReady')).toEqual([{ peer: '0' }]);
+    seats[0].match.setInputDelay(6);
+    for (const i of [0, 1, 1]) seats[i].match.ready();
+    run(2000);
+    expect(seats[0].match).toMatchObject({ status: 'running', players: [{ inputDelay: 6 }, {}] });
   });
 
   test('a peer who quits before the start abandons the match', () => {

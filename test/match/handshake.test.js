@@ -50,8 +50,14 @@ test.each([
   ['timeout', { options: (i) => ({ disconnectTimeout: 4000 + i }) }, /disconnectTimeout is/],
   ['seed', { options: (i) => (i ? { seed: 5 } : {}) }, /seed is .*not set/],
   ['setting', { options: (i) => ({ settings: { stage: ['dojo', 'pier'][i] } }) }, /settings\.stage is "\w+" here/],
+  [
+    'number of players',
+    { game: { players: 2 }, options: (i) => ({ localPlayers: i ? [{}, {}] : [{}] }) },
+    /takes 2 players, and the peers bring 3/,
+  ],
+  ['content', { game: (i) => ({ contentHash: `${i}` }) }, /content hash is/],
   ['rule', { game: (i) => ({ rules: { pausesPerPlayer: i } }) }, /rules\.pausesPerPlayer is/],
-  ['player count', { options: { localPlayers: [{}, {}, {}, {}, {}] } }, /at most 8 players, and the peers bring 10/],
+  ['player count', { options: { localPlayers: [{}, {}, {}, {}, {}] } }, /takes 1 to 8 players, and the peers bring 10/],
   [
     'protocol version',
     { tamper: ({ bytes, reliable }) => (reliable ? bytes.with(1, 2) : undefined) },
@@ -75,6 +81,7 @@ test('the order of fields and of settings is no difference', () => {
   const options = (i) => ({ settings: i ? { a: 1, b: 2 } : { b: 2, a: 1 } });
   const { seats, run } = table({ conditions: { delay: 60 }, game: (i) => (i ? { input: reversed } : {}), options });
   run(2000);
+  expect(Object.keys(seats[1].setup.settings)).toEqual(Object.keys(seats[0].setup.settings));
   expectPlayed(seats, 60);
 });
 
@@ -131,7 +138,7 @@ test('a peer that never comes ends the wait, or is left out of a larger match', 
   });
   run(15_000);
   seats[2].join();
-  run(8000);
+  run(13_000);
   expect(seats[2].match.players.map(({ peer }) => peer)).toEqual(['1', '2']);
   expectPlayed(seats.slice(1), 100);
 });

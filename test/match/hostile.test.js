@@ -104,7 +104,7 @@ describe('a peer is dropped with a reason', () => {
   });
 
   test('for talking on while it withholds its input', () => {
-    const { network, seats, run } = started(3);
+    const { network, seats, run } = started(3, { options: (i) => ({ inputDelay: [1, 2, 4][i] }) });
     seats[1].freeze();
     for (let i = 0; i < 500; i++) {
       seats[1].match.poll(network.now);
@@ -235,6 +235,7 @@ describe('fuzzing', () => {
       }),
       fc.record({ type: fc.constant('goodbye'), bout: fc.nat(2), inputs: fc.uint8Array({ maxLength: 20 }) }),
       fc.record({ type: fc.constant('message'), channel: fc.string(), data: fc.jsonValue({ maxDepth: 3 }) }),
+      fc.record({ type: fc.constant('result'), bout: fc.nat(2), tick: count, digest: count }),
       fc.record({
         type: fc.constant('ready'),
         bout: fc.nat(3),

@@ -111,6 +111,8 @@ test.each([
   [{ inputDelay: -1 }, /inputDelay.* from 0 to 30, not -1/],
   [{ inputDelay: { min: 3, max: 2 } }, /inputDelay\.max/],
   [{ rollbackWindow: '8' }, /rollbackWindow.*not "8"/],
+  [{ inputdelay: 1 }, /no match option "inputdelay".*inputDelay/],
+  [{ game: { ...gameWith(), rules: { pauses: 1 } } }, /no rule "pauses"/],
   [{ localPlayers: 2 }, /localPlayers must be a list/],
   [{ localPlayers: [{ name: 'x'.repeat(65) }] }, /at most 64 characters/],
   [{ localPlayers: [{ data: { born: new Date(0) } }] }, /data\.born must be plain data/],

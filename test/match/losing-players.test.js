@@ -79,6 +79,17 @@ test.each([0, 30, 2500, 5000, 5040, 5080, 5120])('a second player may vanish %i 
   expectGoingOn(seats.slice(2), run);
 });
 
+test('an outage that ends just as the timeout does never costs a healthy peer its place', () => {
+  for (let length = 4900; length < 5040; length += 10) {
+    const { seats, run, cut, heal } = started(3, { seed: length });
+    for (const other of [0, 1]) cut(2, other);
+    run(length);
+    for (const other of [0, 1]) heal(2, other);
+    run(9000);
+    expectGoingOn(pick(seats, 0, 1), run);
+  }
+});
+
 test('both sides of a split play on, and only the larger has the majority', () => {
   const { seats, run, cut } = started(5, { game: { step: (_, __, frame) => frame.number === 400 && frame.end([]) } });
   for (const a of [0, 1]) for (const b of [2, 3, 4]) cut(a, b);
