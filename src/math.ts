@@ -1,0 +1,38 @@
+export {
+  abs,
+  add,
+  ceil,
+  clamp,
+  div,
+  EPSILON,
+  type Fixed,
+  floor,
+  fx,
+  HALF,
+  isFixed,
+  lerp,
+  MAX_FIXED,
+  max,
+  min,
+  moveToward,
+  mul,
+  neg,
+  ONE,
+  rem,
+  round,
+  sign,
+  smoothstep,
+  sub,
+  toNumber,
+  trunc,
+  ZERO,
+} from './math/fixed.js';
+export { exp, log, pow, sqrt } from './math/powers.js';
+export type { Quat } from './math/quat.js';
+export * as quat from './math/quat.js';
+export { createRandom, RANDOM_WORDS, Random } from './math/random.js';
+export { acos, asin, atan, atan2, cos, HALF_PI, PI, sin, TWO_PI, tan, toDegrees, toRadians } from './math/trig.js';
+export type { Vec2 } from './math/vec2.js';
+export * as vec2 from './math/vec2.js';
+export type { Vec3 } from './math/vec3.js';
+export * as vec3 from './math/vec3.js';
