@@ -1,6 +1,9 @@
 import { HitconfirmError, isWhole, show } from '../base/error.js';
 import { type BitReader, type BitWriter, bitsFor } from '../bytes/bits.js';
 import { hashText } from '../bytes/hash.js';
+import type { Fixed } from '../math/fixed.js';
+import type { Vec2 } from '../math/vec2.js';
+import type { Vec3 } from '../math/vec3.js';
 
 /**
  * How a field is guessed until its real value arrives: the last real value again (`'repeat'`, the default), unset
@@ -8,9 +11,25 @@ import { hashText } from '../bytes/hash.js';
  */
 export type Prediction<Value> = 'repeat' | 'reset' | ((last: Value, age: number) => Value);
 
+/** A Fixed, or a vector of them, each from `min` to `max` (default -1 to 1). The range must include 0. */
+type FixedSpec<Type, Value> = {
+  readonly type: Type;
+  readonly min?: Fixed;
+  readonly max?: Fixed;
+  /** Values are rounded to a multiple of this, which saves bits. By default they are sent exactly. */
+  readonly step?: Fixed;
+  readonly predict?: Prediction<Value> | 'decay';
+};
+
 export type FieldSpec =
   | 'button'
   | 'axis'
+  | 'fixed'
+  | 'vec2'
+  | 'vec3'
+  | FixedSpec<'fixed', Fixed>
+  | FixedSpec<'vec2', Vec2>
+  | FixedSpec<'vec3', Vec3>
   | { readonly type: 'button'; readonly predict?: Prediction<boolean> }
   /** A whole number. The range must include 0, which is what an unset field reads as. */
   | {
@@ -51,6 +70,10 @@ type Complain = (problem: string) => never;
 
 const CODE_POINT_BITS: number = 21;
 const DECAY_PER_TICK: number = 0.8;
+const DECAYING_TYPES: readonly unknown[] = ['axis', 'int', 'fixed', 'vec2', 'vec3'];
+/** Stated here, so that games without fixed point carry none of its code. */
+const FIXED_ONE: number = 65536;
+const FIXED_LIMIT: number = 140737488355327;
 
 const button: FieldCodec = {
   bits: 1,
@@ -77,7 +100,8 @@ function int(min: number, max: number): FieldCodec {
     },
     read(reader: BitReader): number {
       const stored = reader.read(bits);
-      return stored > max ? stored - size : stored;
+      // Bits that `write` never makes must still read as a value that fits, for `unpack` to refuse them quietly.
+      return stored > max ? Math.min(stored - size, 0) : stored;
     },
   };
 }
@@ -94,6 +118,41 @@ function axis(steps: number): FieldCodec {
       Math.abs(value) <= 1 &&
       position.write(writer, Math.sign(value) * Math.round(Math.abs(value) * steps)),
     read: (reader: BitReader): number => (position.read(reader) as number) / steps,
+  };
+}
+
+function fixed(min: number, max: number, step: number, complain: Complain): FieldCodec {
+  const lowest = Math.trunc(min / step);
+  const highest = Math.trunc(max / step);
+  if (!isWhole(highest - lowest, 1, 2 ** 32 - 1)) complain('from min to max must be 1 to 2^32 - 1 times its step');
+  const position = int(lowest, highest);
+  return {
+    bits: position.bits,
+    signature: `fixed ${min}..${max} by ${step}`,
+    expects: `a Fixed from fx(${min / FIXED_ONE}) to fx(${max / FIXED_ONE})`,
+    write(writer: BitWriter, value: unknown): boolean {
+      if (!isWhole(value, min, max)) return false;
+      const rounded = Math.sign(value) * Math.round(Math.abs(value) / step);
+      return position.write(writer, Math.min(Math.max(rounded, lowest), highest));
+    },
+    read: (reader: BitReader): number => (position.read(reader) as number) * step,
+  };
+}
+
+function vector(axes: readonly string[], part: FieldCodec): FieldCodec {
+  const build = (read: () => unknown): Spec => Object.freeze(Object.fromEntries(axes.map((name) => [name, read()])));
+  // Every zero vector is this one object, so that `frame.pressed` knows an unset field by identity.
+  const zero = build(() => 0);
+  return {
+    bits: axes.length * part.bits,
+    signature: `${axes.length} of ${part.signature}`,
+    expects: `{ ${axes.join(', ')} }, each ${part.expects}`,
+    write: (writer: BitWriter, value: unknown): boolean =>
+      axes.every((name) => part.write(writer, (value as Spec | null)?.[name])),
+    read(reader: BitReader): Spec {
+      const value = build(() => part.read(reader));
+      return axes.some((name) => value[name] !== 0) ? value : zero;
+    },
   };
 }
 
@@ -147,6 +206,16 @@ function codecOf(spec: Spec, complain: Complain): FieldCodec {
       return int(whole('min', -(2 ** 31), 0), whole('max', 0, 2 ** 32 - 1 + (spec.min as number)));
     case 'axis':
       return axis(whole('steps', 1, 32767, spec.steps ?? 127));
+    case 'fixed':
+    case 'vec2':
+    case 'vec3': {
+      const { min = -FIXED_ONE, max = FIXED_ONE, step = 1 } = spec;
+      if (!isWhole(min, -FIXED_LIMIT, 0) || !isWhole(max, 0, FIXED_LIMIT) || !isWhole(step, 1, FIXED_LIMIT)) {
+        complain('min, max and step must come from fx(), with min <= 0 <= max and step > 0');
+      }
+      const part = fixed(min, max, step, complain);
+      return spec.type === 'fixed' ? part : vector(spec.type === 'vec2' ? ['x', 'y'] : ['x', 'y', 'z'], part);
+    }
     case 'enum': {
       const values: unknown[] = Array.isArray(spec.values) ? spec.values : [];
       const distinct = [...new Set(values)].filter((value) => typeof value === 'string');
@@ -157,7 +226,9 @@ function codecOf(spec: Spec, complain: Complain): FieldCodec {
     case 'bytes':
       return sequence(spec.type === 'string', whole('maxLength', 1, 1024));
     default:
-      return complain(`its type must be button, int, axis, enum, string or bytes, not ${show(spec.type)}`);
+      return complain(
+        `its type must be button, ${DECAYING_TYPES.join(', ')}, enum, string or bytes, not ${show(spec.type)}`,
+      );
   }
 }
 
@@ -165,13 +236,19 @@ function predictorOf({ type, predict = 'repeat' }: Spec, complain: Complain): Fi
   if (typeof predict === 'function') return predict as Field['predict'];
   if (predict === 'repeat') return undefined;
   if (predict === 'reset') return (): undefined => undefined;
-  if (predict !== 'decay' || (type !== 'axis' && type !== 'int')) {
-    complain(`predict must be 'repeat', 'reset', a function or (for numbers) 'decay', not ${show(predict)}`);
+  if (predict !== 'decay' || !DECAYING_TYPES.includes(type)) {
+    complain(
+      `predict must be 'repeat', 'reset', a function or (for numbers and vectors) 'decay', not ${show(predict)}`,
+    );
   }
-  return (last: unknown, age: number): number => {
-    const decayed = (last as number) * DECAY_PER_TICK ** age;
-    return type === 'int' ? Math.trunc(decayed) : decayed;
+  const decay = (last: unknown, age: number): unknown => {
+    if (typeof last !== 'number') {
+      return Object.fromEntries(Object.entries(last as Spec).map(([name, part]) => [name, decay(part, age)]));
+    }
+    const decayed = last * DECAY_PER_TICK ** age;
+    return type === 'axis' ? decayed : Math.trunc(decayed);
   };
+  return decay;
 }
 
 export function compileField(name: string, declared: FieldSpec): Field {

@@ -1,9 +1,18 @@
 import { HitconfirmError, show } from '../base/error.js';
+import type { Fixed } from '../math/fixed.js';
+import type { Vec2 } from '../math/vec2.js';
+import type { Vec3 } from '../math/vec3.js';
 import { Command, InputCodec, sameInput } from './codec.js';
 import { compileField, type FieldSpec } from './fields.js';
 
 const MAX_FIELDS: number = 128;
 const MAX_INPUT_BYTES: number = 1024;
+
+interface MathValues {
+  fixed: Fixed;
+  vec2: Vec2;
+  vec3: Vec3;
+}
 
 type ValueOf<Spec> = Spec extends 'button' | { type: 'button' }
   ? boolean
@@ -13,7 +22,11 @@ type ValueOf<Spec> = Spec extends 'button' | { type: 'button' }
       ? string
       : Spec extends { type: 'bytes' }
         ? Uint8Array
-        : number;
+        : Spec extends keyof MathValues
+          ? MathValues[Spec]
+          : Spec extends { type: infer Type extends keyof MathValues }
+            ? MathValues[Type]
+            : number;
 
 export interface InputSchema<Input> {
   /** The fields as they were declared. */

@@ -69,6 +69,9 @@ export class Random {
     const following = (at + 1) % WORDS;
     const joined = (state[at] & 0x80000000) | (state[following] & 0x7fffffff);
     let word = state[(at + TWIST_OFFSET) % WORDS] ^ (joined >>> 1) ^ (-(joined & 1) & 0x9908b0df);
+    if (word === 0 && state.every((value) => value === 0)) {
+      throw new HitconfirmError('invalid-option', 'This Random has a blank state. Fill it from createRandom(seed)');
+    }
     state[at] = word;
     state[WORDS] = following;
     word ^= word >>> 11;

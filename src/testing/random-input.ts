@@ -1,6 +1,7 @@
 import type { FieldSpec } from '../input/fields.js';
 import type { InputSchema } from '../input/schema.js';
 import type { InputSource } from '../match/match.js';
+import { ONE } from '../math/fixed.js';
 import { seededRandom } from './random.js';
 
 /** About as busy as a person in a fight, at 60 ticks a second. */
@@ -31,6 +32,15 @@ function nextValue(declared: FieldSpec, last: unknown, random: () => number): un
       return [-1, 0, 1, 2 * random() - 1][below(4)];
     case 'int':
       return spec.min + below(spec.max - spec.min + 1);
+    case 'fixed':
+    case 'vec2':
+    case 'vec3': {
+      const { min = -ONE, max = ONE } = spec as { min?: number; max?: number };
+      const resting = below(4) === 0;
+      const part = (): number => (resting ? 0 : [min, 0, max, min + below(max - min + 1)][below(4)]);
+      if (spec.type === 'fixed') return part();
+      return spec.type === 'vec2' ? { x: part(), y: part() } : { x: part(), y: part(), z: part() };
+    }
     case 'enum':
       return spec.values[below(spec.values.length)];
     case 'bytes':
