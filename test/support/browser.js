@@ -33,6 +33,24 @@ export function launchChromium({ args = [], ...options } = {}) {
   });
 }
 
+/** Starts Firefox so that WebRTC works with loopback alone. */
+export function launchFirefox({ extraPrefsFirefox = {}, ...options } = {}) {
+  return puppeteer.launch({
+    browser: 'firefox',
+    executablePath: findProgram('firefox'),
+    defaultViewport: { width: 1000, height: 820 },
+    ...options,
+    extraPrefsFirefox: {
+      'media.peerconnection.ice.loopback': true,
+      'media.peerconnection.ice.obfuscate_host_addresses': false,
+      // Like Chromium, it gathers no candidate without permission for the microphone.
+      'permissions.default.microphone': 1,
+      'media.navigator.permission.disabled': true,
+      ...extraPrefsFirefox,
+    },
+  });
+}
+
 /** Runs a command that prints its address, such as `hitconfirm demo`, until `stop`. */
 export async function startServerProcess([command, ...args], options = {}) {
   const child = spawn(command, args, { stdio: ['ignore', 'pipe', 'inherit'], ...options });

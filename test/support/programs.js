@@ -11,6 +11,11 @@ const PROGRAMS = {
     ],
     install: 'apt-get install chromium, or install Google Chrome',
   },
+  firefox: {
+    names: ['firefox-esr', 'firefox'],
+    places: ['/Applications/Firefox.app/Contents/MacOS/firefox', 'C:\\Program Files\\Mozilla Firefox\\firefox.exe'],
+    install: 'apt-get install firefox-esr',
+  },
   git: { names: ['git'], install: 'apt-get install git' },
   ip: { names: ['ip'], install: 'apt-get install iproute2' },
   nft: { names: ['nft'], install: 'apt-get install nftables' },
