@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { runInThisContext } from 'node:vm';
+import { build } from 'esbuild';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import * as math from '../../src/math.js';
+import { launchChromium, launchFirefox } from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+
+/** If this changes, so has some result of the math, and peers on two versions of the package would desync. */
+const EXPECTED = { frames: 10_000, hash: 1437084785 };
+
+/** A script that plays the game and ends in its result, bundled from the built package as a user's would be. */
+async function bundle(minify) {
+  const { outputFiles, metafile } = await build({
+    entryPoints: [fileURLToPath(new URL('engines-game.js', import.meta.url))],
+    bundle: true,
+    minify,
+    globalName: 'game',
+    write: false,
+    metafile: true,
+    // The project's own tsconfig.json would lead 'hitconfirm' to the source.
+    tsconfigRaw: {},
+  });
+  expect(Object.keys(metafile.inputs)).toContain('dist/math.js');
+  return `(() => { ${outputFiles[0].text}; return game.play(${EXPECTED.frames}); })()`;
+}
+
+test('the game uses every function of the math', () => {
+  const source = ['engines-math.js', 'engines-game.js']
+    .map((file) => readFileSync(new URL(file, import.meta.url)))
+    .join();
+  const functionsOf = (group) => Object.keys(group).filter((name) => typeof group[name] === 'function');
+  const wanted = [
+    ...functionsOf(math).map((name) => `\\b${name}`),
+    ...Object.entries(math).flatMap(([group, members]) =>
+      functionsOf(members).map((name) => `\\b${group.replace(/\d/, '$&?')}\\.${name}`),
+    ),
+  ];
+  expect(wanted.length).toBeGreaterThan(100);
+  expect(wanted.filter((pattern) => !new RegExp(`${pattern}\\b`).test(source))).toEqual([]);
+});
+
+describe('10,000 ticks give one hash, plain and minified', () => {
+  let scripts;
+  beforeAll(async () => {
+    scripts = await Promise.all([false, true].map(bundle));
+  });
+
+  test('in Node', () => {
+    for (const script of scripts) expect(runInThisContext(script)).toEqual(EXPECTED);
+  });
+
+  for (const [program, launch] of Object.entries({ chromium: launchChromium, firefox: launchFirefox })) {
+    test.runIf(hasProgram(program, `one hash in ${program}`))(`in ${program}`, async () => {
+      const browser = await launch();
+      onTestFinished(() => browser.close());
+      const page = await browser.newPage();
+      for (const script of scripts) expect(await page.evaluate(script)).toEqual(EXPECTED);
+    });
+  }
+});
