@@ -7,8 +7,8 @@ import * as math from '../../src/math.js';
 import { launchChromium, launchFirefox } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 
-/** If this changes, so has some result of the math, and peers on two versions of the package would desync. */
-const EXPECTED = { frames: 10_000, hash: 1437084785 };
+/** If this changes, so has the math or a world's order of updates, and peers on two versions would desync. */
+const EXPECTED = { frames: 10_000, hash: -1563280129 };
 
 /** A script that plays the game and ends in its result, bundled from the built package as a user's would be. */
 async function bundle(minify) {
@@ -41,14 +41,17 @@ test('the game uses every function of the math', () => {
   expect(wanted.filter((pattern) => !new RegExp(`${pattern}\\b`).test(source))).toEqual([]);
 });
 
-describe('10,000 ticks give one hash, plain and minified', () => {
+describe('10,000 ticks of a world give one hash, plain and minified', () => {
   let scripts;
+  let inNode;
   beforeAll(async () => {
     scripts = await Promise.all([false, true].map(bundle));
+    inNode = scripts.map((script) => runInThisContext(script));
   });
 
   test('in Node', () => {
-    for (const script of scripts) expect(runInThisContext(script)).toEqual(EXPECTED);
+    expect(inNode[0]).toEqual({ ...EXPECTED, checksum: expect.any(Number) });
+    expect(inNode[1]).toEqual(inNode[0]);
   });
 
   for (const [program, launch] of Object.entries({ chromium: launchChromium, firefox: launchFirefox })) {
@@ -56,7 +59,7 @@ describe('10,000 ticks give one hash, plain and minified', () => {
       const browser = await launch();
       onTestFinished(() => browser.close());
       const page = await browser.newPage();
-      for (const script of scripts) expect(await page.evaluate(script)).toEqual(EXPECTED);
+      for (const script of scripts) expect(await page.evaluate(script)).toEqual(inNode[0]);
     });
   }
 });

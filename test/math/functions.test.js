@@ -114,3 +114,12 @@ test('the source uses only those parts of Math that every engine must get exactl
   const exact = /^Math\.(abs|ceil|floor|imul|max|min|round|sign|sqrt|trunc|[A-Z_\d]+)$/;
   expect(code.match(/Math\.\w+|\*\*/g).filter((use) => !exact.test(use))).toEqual([]);
 });
+
+test('smoothstep is within 0.501 steps', () => {
+  forAll([anyFixed, anyFixed, anyFixed], (...values) => {
+    const [from, value, to] = values.sort((a, b) => a - b);
+    if (from === to) return;
+    const t = over(wide(value - from), wide(to - from));
+    expect(stepsOff(math.smoothstep(from, to, value), times(times(t, t), 3n * UNIT - 2n * t))).toBeLessThan(0.501);
+  });
+});
