@@ -8,6 +8,8 @@ import { dts } from 'rollup-plugin-dts';
 const entryPoints = {
   index: 'src/index.ts',
   'simple-peer': 'src/simple-peer.ts',
+  math: 'src/math.ts',
+  world: 'src/world.ts',
   testing: 'src/testing.ts',
   server: 'signaling/index.ts',
 };

@@ -26,6 +26,8 @@ export interface MatchEvents {
   misbehaved: { readonly peer: PeerId; readonly reason: string };
   /** The peer's state differs from ours, at `tick` or before. Raised once per peer and match; play goes on. */
   desync: { readonly peer: PeerId; readonly tick: number };
+  /** The last event of every `update`. */
+  updated: undefined;
   /** The peers cannot play together. With no listener, `update` throws it. */
   error: HitconfirmError;
 }
@@ -43,10 +45,13 @@ export const EVENT_NAMES: readonly (keyof MatchEvents)[] = [
   'resumed',
   'misbehaved',
   'desync',
+  'updated',
   'error',
 ];
 
 export type Emit = <Name extends keyof MatchEvents>(name: Name, event: MatchEvents[Name]) => void;
+
+const NONE: readonly never[] = [];
 
 type Listener = (event: never) => void;
 
@@ -67,7 +72,7 @@ export class Listeners<Handler> {
   }
 
   of(name: string): readonly Handler[] {
-    return this.byName.get(name) ?? [];
+    return this.byName.get(name) ?? NONE;
   }
 
   clear(): void {

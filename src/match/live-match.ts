@@ -120,7 +120,9 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     } finally {
       this.leave();
     }
-    this.party.events.deliver();
+    const { events } = this.party;
+    if (events.listeners.of('updated').length) events.emit('updated', undefined);
+    events.deliver();
     return wait;
   }
 

@@ -17,6 +17,8 @@ const LAYERS = {
   'src/math/': ['src/base/'],
   'src/input/': ['src/bytes/', 'src/math/'],
   'src/rollback/': ['src/input/'],
+  'src/world/': ['src/rollback/'],
+  'src/gameplay/': ['src/world/'],
   'src/protocol/': ['src/input/'],
   [INTERFACE]: ['src/base/'],
   [TIMER]: ['src/base/'],
@@ -95,7 +97,9 @@ test('examples use the public entry points only', () => {
 });
 
 test('the match and all below it use no clock, timer or I/O', () => {
-  const core = sourcesIn('src').filter((file) => within('src/match/').includes(layerOf(file)));
+  const core = sourcesIn('src').filter((file) =>
+    ['src/match/', 'src/gameplay/'].flatMap(within).includes(layerOf(file)),
+  );
   expect(core).toContain('src/match/match.ts');
   expect(hostGlobalsIn(core)).toEqual([]);
   expect(hostGlobalsIn([TIMER])).toContain(`${TIMER} uses setTimeout`);

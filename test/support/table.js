@@ -101,7 +101,7 @@ export function table({
       };
       const transport = { ...wire, send, listen };
       seat.match = createMatch({ game: watchedGame(seat, per(game, i)), transport, peers: ids, ...per(options, i) });
-      for (const name of EVENT_NAMES)
+      for (const name of EVENT_NAMES.filter((name) => name !== 'updated'))
         seat.match.on(name, (event) => seat.events.push({ name, event, at: network.now }));
       seat.match.onEffect('frame', { confirm: ({ frame, data }) => seat.frames.push({ frame, ...data }) });
       seat.thaw();

@@ -1,0 +1,13 @@
+export { Behaviour, type BehaviourClass, type Component, type Fields } from './world/behaviour.js';
+export { defineWorld, type WorldDefinition } from './world/define-world.js';
+export type { Entity } from './world/entity.js';
+export type { SyncedList, SyncedMap } from './world/fields/collections.js';
+export { type FieldType, synced } from './world/fields/synced.js';
+export { exportPrefabs, prefabSchema } from './world/prefabs/export.js';
+export { definePrefab, type Prefab } from './world/prefabs/prefab.js';
+export { type PrefabFile, readPrefabs } from './world/prefabs/prefab-file.js';
+export { type Script, script } from './world/script.js';
+export { Transform2D, Transform3D } from './world/transforms.js';
+export { bindViews, type ViewBinding, type ViewHandlers } from './world/views.js';
+export { type Change, type WatchOptions, watch } from './world/watch.js';
+export type { Spawnable, SpawnOptions, World } from './world/world.js';

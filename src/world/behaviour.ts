@@ -1,0 +1,156 @@
+import type { InputData, InputSchema } from '../input/schema.js';
+import type { Outcome } from '../rollback/game.js';
+import { Arena } from './arena.js';
+import type { Entity } from './entity.js';
+import type { Given } from './fields/synced.js';
+import { invalid } from './invalid.js';
+import type { Layout } from './layout.js';
+import type { Script } from './script.js';
+import type { Spawnable, Spawned, SpawnOptions, World } from './world.js';
+
+/** Any behaviour, whatever its game's input. */
+export interface AnyBehaviour {
+  readonly entity: Entity;
+  readonly owner: number | null;
+}
+
+export type BehaviourClass<Instance extends AnyBehaviour = AnyBehaviour> = new () => Instance;
+
+/** Values for some of a behaviour's tracked fields. */
+export type Fields<Instance> = {
+  readonly [Name in Exclude<keyof Instance, keyof Behaviour> as Instance[Name] extends (...args: never[]) => unknown
+    ? never
+    : Name]?: Given<Instance[Name]>;
+};
+
+/** A behaviour's class with values that replace its defaults: what `Fighter.with({ health: 90 })` gives. */
+export interface Component<Instance extends AnyBehaviour = AnyBehaviour> {
+  readonly behaviour: BehaviourClass<Instance>;
+  readonly values: object;
+}
+
+/** Bits of a behaviour's first word. It gets callbacks while the word is 0. */
+export const DISABLED: number = 1;
+export const DESTROYED: number = 2;
+
+/** What a behaviour writes to while it is being constructed, when it has no entity yet. */
+const NOWHERE: Arena = /* @__PURE__ */ new Arena(0);
+
+/** One part of a game object. Its tracked fields are views on the world's memory, so they roll back by themselves. */
+export class Behaviour<Schema = InputSchema<unknown>> {
+  /** Tracked fields without decorators: `static fields = { health: synced.int.initially(100) }`. */
+  declare static fields?: Readonly<Record<string, unknown>>;
+  /** Other behaviours that this one needs, by name. They are registered with it. */
+  declare static uses?: Readonly<Record<string, BehaviourClass>>;
+
+  static with<Instance extends AnyBehaviour>(
+    this: BehaviourClass<Instance>,
+    values: Fields<Instance>,
+  ): Component<Instance> {
+    // biome-ignore lint/complexity/noThisInStatic: it is the subclass that is wanted
+    return { behaviour: this, values };
+  }
+
+  /** @internal */
+  $arena: Arena = NOWHERE;
+  /** @internal */
+  $ints: Int32Array = NOWHERE.ints;
+  /** @internal */
+  $floats: Float64Array = NOWHERE.floats;
+  /** @internal */
+  $at: number = 0;
+  /** @internal The views of its lists and maps. */
+  $views: Record<string, object> | undefined;
+  /** @internal */
+  declare readonly $layout: Layout;
+  /** These two are set after construction. */
+  readonly world!: World<InputData<Schema>>;
+  readonly entity!: Entity;
+
+  /** The player who owns its entity, or null. */
+  get owner(): number | null {
+    return this.entity.owner;
+  }
+
+  /** The owner's input for this frame. Without an owner, or outside a frame, it is unset. */
+  get input(): InputData<Schema> {
+    return this.world.inputOf(this.owner);
+  }
+
+  /** While false, it gets no callbacks but start and destroy, and its coroutines stand still. */
+  get enabled(): boolean {
+    return this.$ints[this.$at] === 0;
+  }
+
+  set enabled(enabled: boolean) {
+    this.$arena.checkWritable('A behaviour was enabled or disabled');
+    this.$ints[this.$at] = (this.$ints[this.$at] & DESTROYED) | (enabled ? 0 : DISABLED);
+  }
+
+  pressed(field: keyof InputData<Schema>): boolean {
+    return this.world.pressed(this.owner, field);
+  }
+
+  released(field: keyof InputData<Schema>): boolean {
+    return this.world.released(this.owner, field);
+  }
+
+  /** Another behaviour of the same entity. It is an error if there is none; `entity.find` is for asking. */
+  get<Sibling extends AnyBehaviour>(type: BehaviourClass<Sibling>): Sibling {
+    return this.entity.get(type);
+  }
+
+  /** Like `world.spawn`, but by default for this behaviour's owner. */
+  spawn<What extends Spawnable>(what: What, options?: SpawnOptions): Spawned<What> {
+    return this.world.spawn(what, { ...options, owner: options?.owner === undefined ? this.owner : options.owner });
+  }
+
+  /** Destroys its whole entity. */
+  destroy(): void {
+    this.entity.destroy();
+  }
+
+  /** Starts one of its class's static scripts, from the top if it was running. */
+  start(script: Script<never>): void {
+    this.cancel(script);
+    this.$ints[slotOf(this, script).at] = 1;
+  }
+
+  cancel(script: Script<never>): void {
+    this.$arena.checkWritable('A coroutine was started or cancelled');
+    const { at, words } = slotOf(this, script);
+    this.$ints.fill(0, at, at + words);
+  }
+
+  isRunning(script: Script<never>): boolean {
+    return this.entity.alive && this.$ints[slotOf(this, script).at] !== 0;
+  }
+
+  /** Once, at the end of the frame that spawned it. Its updates begin with the next. */
+  onSyncedStart?(): void;
+  onPreSyncedUpdate?(): void;
+  onSyncedUpdate?(): void;
+  onSyncedDestroy?(): void;
+  onGamePaused?(player: number): void;
+  onGameUnpaused?(): void;
+  onGameEnded?(outcome: Outcome): void;
+  /** A player has quit, forfeited or been lost. What they own is removed after this. */
+  onPlayerDisconnection?(player: number): void;
+  /** Once, and only on the owner's machine. It runs outside the simulation, and cannot write synced state. */
+  onSyncedStartLocalPlayer?(): void;
+  /** Once per new tick, and only on the owner's machine: fill in or change their input. It cannot write synced state. */
+  onSyncedInput?(input: { -readonly [Name in keyof InputData<Schema>]?: InputData<Schema>[Name] }): void;
+  /** @internal Notes where it is before a frame moves it, for interpolation. */
+  $remember?(): void;
+}
+
+function slotOf(
+  { $layout, $at }: Pick<Behaviour, '$layout' | '$at'>,
+  script: Script<never>,
+): { at: number; words: number } {
+  const slot = $layout.scripts.find(({ steps }) => steps === script);
+  if (slot) return { at: $at + slot.offset, words: slot.steps.words };
+  throw invalid(
+    `A script must be a static field of the behaviour that runs it, and this is not one of ${$layout.type.name}`,
+  );
+}

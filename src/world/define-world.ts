@@ -1,0 +1,132 @@
+import { checkKeys, wholeOption } from '../base/error.js';
+import { hashText, mix } from '../bytes/hash.js';
+import { codecOf } from '../input/schema.js';
+import { defineGame, type Game, type PlayerSetup } from '../rollback/game.js';
+import { Behaviour, type BehaviourClass, type Component } from './behaviour.js';
+import { readSnapshot, Snapshot } from './heap.js';
+import { invalid } from './invalid.js';
+import { type Blueprint, entitiesStart, LiveWorld } from './live-world.js';
+import { componentOf, type Prefab } from './prefabs/prefab.js';
+import type { PrefabFile } from './prefabs/prefab-file.js';
+import { Registry } from './prefabs/registry.js';
+import { isPrefab, type Placement, Templates } from './prefabs/templates.js';
+import { Transform2D, Transform3D } from './transforms.js';
+import type { Spawnable, World } from './world.js';
+
+export interface WorldDefinition<Input>
+  extends Pick<Game<Input, World<Input>>, 'version' | 'input' | 'players' | 'rules' | 'contentHash'> {
+  /** Every behaviour class, by the name that prefab files use: `{ Fighter, Fireball }`. Components run in this order. */
+  readonly behaviours?: Readonly<Record<string, BehaviourClass>>;
+  readonly prefabs?: readonly (Prefab | PrefabFile)[];
+  /** What is there at the start, after the scenes of the prefab files. */
+  readonly scene?: readonly Placement[];
+  /** What each player gets. Without a mode it is spawned at the start; a mode decides when. */
+  readonly player?: Spawnable | ((player: number, setup: PlayerSetup) => Spawnable);
+  /** The rules: a `GameMode`, such as `Rounds.with({ toWin: 2 })`. It is the first entity. */
+  readonly mode?: BehaviourClass | Component;
+  /** Names of further random generators, 2.5 kB each. */
+  readonly randomStreams?: readonly string[];
+  /** True leaves what a player owns in the world when they go. */
+  readonly keepGonePlayers?: boolean;
+  /** The room for entities. Default 1 MiB; only what is used costs time. */
+  readonly arenaBytes?: number;
+  /** Checks every tick for fields that change but are not tracked. It is slow, and need not be equal on all peers. */
+  readonly development?: boolean;
+}
+
+const KEYS: readonly (keyof WorldDefinition<never>)[] = [
+  'version',
+  'input',
+  'players',
+  'rules',
+  'contentHash',
+  'behaviours',
+  'prefabs',
+  'scene',
+  'player',
+  'mode',
+  'randomStreams',
+  'keepGonePlayers',
+  'arenaBytes',
+  'development',
+];
+
+const compiled: WeakMap<object, Templates> = /* @__PURE__ */ new WeakMap();
+
+export function templatesOf(game: object): Templates {
+  const templates = compiled.get(game);
+  if (templates) return templates;
+  throw invalid('This needs a game that defineWorld made');
+}
+
+/** Makes a game out of behaviours and prefabs. All of them are checked and compiled here, once. */
+export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Input, World<Input>> {
+  checkKeys('part of a world', definition, KEYS);
+  const { version, input, players, rules } = definition;
+  const blueprint = compile(definition);
+  const { templates, streams, capacity, keepGonePlayers } = blueprint;
+  const live = (world: World<Input>): LiveWorld<Input> => world as LiveWorld<Input>;
+  const extras = JSON.stringify([streams, capacity, keepGonePlayers, definition.contentHash]);
+  const game = defineGame<Input, World<Input>, Snapshot>({
+    version,
+    input,
+    players,
+    rules,
+    contentHash: (mix(templates.hash, hashText(extras + modeSignature(blueprint))) >>> 0).toString(16),
+    init: (setup) => new LiveWorld(blueprint, setup),
+    step: (world, inputs, frame) => live(world).step(inputs, frame),
+    produceInput: (world, player, sampled) => live(world).produceInput(player, sampled),
+    onPause: (world, player) => live(world).notify('onGamePaused', (behaviour) => behaviour.onGamePaused?.(player)),
+    onResume: (world) => live(world).notify('onGameUnpaused', (behaviour) => behaviour.onGameUnpaused?.()),
+    onEnd: (world, outcome) => live(world).notify('onGameEnded', (behaviour) => behaviour.onGameEnded?.(outcome)),
+    afterTick(world, tick): void {
+      const { observers } = live(world);
+      if (observers.size) for (const observer of observers) observer(tick);
+    },
+    save: (world, into = new Snapshot()) => live(world).population.save(into),
+    load: (world, snapshot) => live(world).population.load(snapshot),
+    checksum: (snapshot) => snapshot.checksum,
+    serialize: ({ words }) => new Uint8Array(words.slice().buffer),
+    deserialize: (bytes) => readSnapshot(bytes, templates, entitiesStart(streams), capacity),
+  });
+  compiled.set(game, templates);
+  return game;
+}
+
+function compile<Input>(definition: WorldDefinition<Input>): Blueprint<Input> {
+  const { behaviours = {}, prefabs = [], scene = [], player, mode, randomStreams = [] } = definition;
+  for (const [name, list] of Object.entries({ prefabs, scene, randomStreams })) {
+    if (!Array.isArray(list)) throw invalid(`A world's ${name} must be a list`);
+  }
+  const registry = new Registry();
+  const modeType = mode && componentOf(mode).behaviour;
+  if (modeType && !Object.values(behaviours).includes(modeType)) registry.add({ GameMode: modeType });
+  registry.add(behaviours);
+  registry.addUsed();
+  registry.add({ Transform2D, Transform3D });
+  const templates = new Templates(registry, isPrefab(player) ? [...prefabs, player] : prefabs, scene);
+  const chooses = typeof player === 'function' && !(player.prototype instanceof Behaviour);
+  if (player && !chooses) templates.resolve(player as Spawnable);
+  const streams = ['', ...new Set([...randomStreams].sort())];
+  const least = 4 * entitiesStart(streams);
+  return {
+    templates,
+    neutral: codecOf(definition.input).neutral.data as Input,
+    mode,
+    player: chooses
+      ? (player as Blueprint<Input>['player'])
+      : player
+        ? (): Spawnable => player as Spawnable
+        : undefined,
+    streams,
+    capacity: 2 * (wholeOption('arenaBytes', definition.arenaBytes ?? 2 ** 20, least, 2 ** 28) >> 3),
+    keepGonePlayers: definition.keepGonePlayers ?? false,
+    development: definition.development ?? false,
+  };
+}
+
+function modeSignature<Input>({ mode, templates }: Blueprint<Input>): string {
+  if (!mode) return '';
+  const { behaviour, values } = componentOf(mode);
+  return `${new Templates(templates.registry, [], [{ behaviour, values }]).hash}`;
+}

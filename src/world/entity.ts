@@ -1,0 +1,18 @@
+import type { AnyBehaviour, BehaviourClass } from './behaviour.js';
+
+/** A game object: a set of behaviours that are spawned and destroyed together. */
+export interface Entity {
+  /** The same on every peer, and never used twice. A rollback may undo a spawn and give its id to another. */
+  readonly id: number;
+  /** The name of the prefab, or of the behaviour, that it was spawned from. */
+  readonly prefab: string;
+  readonly owner: number | null;
+  /** False once destroyed, or rolled back out of existence. From the next frame on its fields mean nothing. */
+  readonly alive: boolean;
+  readonly behaviours: readonly AnyBehaviour[];
+  /** Its behaviour of that class or a subclass. It is an error if there is none. */
+  get<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance;
+  find<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined;
+  /** Takes effect at once. A second call does nothing. */
+  destroy(): void;
+}

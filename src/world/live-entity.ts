@@ -1,0 +1,78 @@
+import type { Arena } from './arena.js';
+import type { AnyBehaviour, Behaviour, BehaviourClass } from './behaviour.js';
+import type { Entity } from './entity.js';
+import { ownerIn } from './heap.js';
+import { invalid } from './invalid.js';
+import type { Template } from './prefabs/templates.js';
+import type { World } from './world.js';
+
+export interface Habitat {
+  readonly arena: Arena;
+  readonly world: World;
+  destroy(entity: LiveEntity): void;
+}
+
+/** The objects through which one entity's words are seen. They hold no state of the game. */
+export class LiveEntity implements Entity {
+  readonly id: number;
+  readonly tag: number;
+  readonly owner: number | null;
+  readonly template: Template;
+  readonly habitat: Habitat;
+  readonly behaviours: readonly Behaviour[];
+  at: number = 0;
+  alive: boolean = true;
+  started: boolean = false;
+  dying: boolean = false;
+  /** Whether `onSyncedStartLocalPlayer` has run. It outlives a rollback, as that must not run it again. */
+  greeted: boolean = false;
+
+  constructor(habitat: Habitat, id: number, tag: number, template: Template) {
+    const { arena, world } = habitat;
+    this.habitat = habitat;
+    this.id = id;
+    this.tag = tag;
+    this.owner = ownerIn(tag);
+    this.template = template;
+    this.behaviours = template.parts.map(({ layout }) => {
+      const view: { -readonly [Key in keyof Behaviour]: Behaviour[Key] } = new layout.View();
+      view.$arena = arena;
+      view.$ints = arena.ints;
+      view.$floats = arena.floats;
+      view.world = world;
+      view.entity = this;
+      return view as Behaviour;
+    });
+  }
+
+  get prefab(): string {
+    return this.template.name;
+  }
+
+  moveTo(at: number): void {
+    this.at = at;
+    for (let i = 0; i < this.behaviours.length; i++) this.behaviours[i].$at = at + this.template.parts[i].offset;
+  }
+
+  /** Points its behaviours at spare words, so that one kept by mistake cannot touch another entity. */
+  detach(spare: number): void {
+    this.alive = false;
+    this.at = 0;
+    for (const behaviour of this.behaviours) behaviour.$at = spare;
+  }
+
+  find<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined {
+    for (const behaviour of this.behaviours) if (behaviour instanceof type) return behaviour;
+    return undefined;
+  }
+
+  get<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance {
+    const found = this.find(type);
+    if (found) return found;
+    throw invalid(`${this.prefab}#${this.id} has no ${type.name}. Use entity.find where it may be missing`);
+  }
+
+  destroy(): void {
+    this.habitat.destroy(this);
+  }
+}
