@@ -1,3 +1,9 @@
+export { Deathmatch } from './gameplay/deathmatch.js';
+export { GameMode } from './gameplay/game-mode.js';
+export { type GameEvent, GameState, type Phase } from './gameplay/game-state.js';
+export { PlayerState } from './gameplay/player-state.js';
+export { Rounds } from './gameplay/rounds.js';
+export { SpawnPoint } from './gameplay/spawn-point.js';
 export { Behaviour, type BehaviourClass, type Component, type Fields } from './world/behaviour.js';
 export { defineWorld, type WorldDefinition } from './world/define-world.js';
 export type { Entity } from './world/entity.js';
