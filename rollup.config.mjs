@@ -93,4 +93,9 @@ export default [
     { dir: 'dist/demo' },
     copy('examples/demo/index.html', 'examples/demo/style.css', 'examples/demo/icon.svg'),
   ),
+  forBrowser(
+    'examples/arena/main.ts',
+    { dir: 'dist/demo/arena' },
+    copy('examples/arena/index.html', 'examples/arena/arena.css', 'examples/arena/arena.json'),
+  ),
 ];

@@ -1,4 +1,5 @@
-import { combineInputs, type DisposableSource, gamepad, type InputSource, keyboard } from 'hitconfirm';
+import { combineInputs, type DisposableSource, gamepad, keyboard } from 'hitconfirm';
+import { onScreenButtons } from '../shared/on-screen-buttons.js';
 import type { Pad } from './game.js';
 
 export function controls(): DisposableSource<Pad> {
@@ -16,29 +17,8 @@ export function controls(): DisposableSource<Pad> {
         jump: ['dpadUp', 'leftStickUp', 'south'],
         punch: 'west',
       }),
-      onScreenButtons(),
+      onScreenButtons<Pad>(),
     ],
     { opposites: [['left', 'right']], whenOpposed: 'lastWins' },
   );
-}
-
-/** Any function is an input source. This one makes the key legend work under a finger. */
-function onScreenButtons(): InputSource<Pad> {
-  const held: Record<string, boolean> = {};
-  let tapped: Record<string, boolean> = {};
-  for (const button of document.querySelectorAll<HTMLElement>('[data-control]')) {
-    const field = button.dataset.control as string;
-    button.onpointerdown = (): void => {
-      held[field] = true;
-      tapped[field] = true;
-    };
-    button.onpointerup = button.onpointerleave = (): void => {
-      held[field] = false;
-    };
-  }
-  return (): Partial<Pad> => {
-    const pad = { ...held, ...tapped };
-    tapped = {};
-    return pad;
-  };
 }

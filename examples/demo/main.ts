@@ -1,11 +1,11 @@
 import { type InputSource, joinRoom, type Match, type Room, runLoop, type Transport } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { type ConditionedTransport, withConditions } from 'hitconfirm/testing';
+import { failureNotice, matchNotice } from '../shared/notices.js';
+import { element, type Notice, showNotice } from '../shared/page.js';
 import { bot } from './bot.js';
 import { controls } from './controls.js';
 import { game, type Hit, lineUp, type Pad, type State } from './game.js';
-import { failureNotice, matchNotice } from './notices.js';
-import { element, type Notice, showNotice } from './page.js';
 import { Scene, type Spark } from './scene.js';
 import { code, conditions, players, playsItself, setUpSettings } from './settings.js';
 import { StatsPanel } from './stats-panel.js';

@@ -1,4 +1,4 @@
-import { element, setText } from './page.js';
+import { element, setText } from '../shared/page.js';
 
 const query: URLSearchParams = new URLSearchParams(location.search);
 

@@ -1,6 +1,6 @@
 import type { Match, MatchStats } from 'hitconfirm';
+import { element, setText } from '../shared/page.js';
 import type { Pad, State } from './game.js';
-import { element, setText } from './page.js';
 
 export class StatsPanel {
   private readonly match: Match<Pad, State>;

@@ -1,5 +1,4 @@
 import { HitconfirmError, type Match, type MatchResult, type MatchStats } from 'hitconfirm';
-import type { Pad, State } from './game.js';
 import type { Notice } from './page.js';
 
 const FAILURES: Record<string, Notice> = {
@@ -19,7 +18,11 @@ export function failureNotice(error: unknown): Notice {
 }
 
 /** What the player should be told now, if anything. */
-export function matchNotice(match: Match<Pad, State>, { peers }: MatchStats, pausedBy: number): Notice | undefined {
+export function matchNotice<Pad, State>(
+  match: Match<Pad, State>,
+  { peers }: MatchStats,
+  pausedBy: number,
+): Notice | undefined {
   const present = peers.filter(({ status }) => status !== 'gone');
   const silent = present.find(({ status }) => status === 'interrupted');
   if (match.status === 'ended' && match.result) return resultNotice(match, match.result, present.length > 0);
@@ -34,7 +37,11 @@ export function matchNotice(match: Match<Pad, State>, { peers }: MatchStats, pau
   return undefined;
 }
 
-function resultNotice(match: Match<Pad, State>, { winners, reason }: MatchResult, canRematch: boolean): Notice {
+function resultNotice<Pad, State>(
+  match: Match<Pad, State>,
+  { winners, reason }: MatchResult,
+  canRematch: boolean,
+): Notice {
   const actions: Notice['actions'] = canRematch ? ['rematch'] : ['retry', 'new-room'];
   if (reason === 'connection-lost') {
     return { title: 'Connection lost', detail: 'Nothing more came from the other side.', actions };
