@@ -1,4 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { createLocalMatch, createMatch } from 'hitconfirm';
+import { createNetwork } from 'hitconfirm/testing';
+import { GameState } from 'hitconfirm/world';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { autopilot } from '../../examples/arena/controls.js';
+import { defineArena } from '../../examples/arena/game.js';
 import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 
@@ -8,6 +14,38 @@ const untilText = (page, selector, pattern) =>
   until(`${selector} is ${pattern}`, async () => pattern.test(await textOf(page, selector)), 60_000);
 const pilots = (page) =>
   page.$$eval('#scoreboard td:first-child', (cells) => cells.map((cell) => cell.textContent).sort());
+
+describe('the arena in virtual time', () => {
+  const game = defineArena(readFileSync(new URL('../../examples/arena/arena.json', import.meta.url), 'utf8'));
+
+  test('four peers, of whom one leaves, play to one end over a bad network', () => {
+    const network = createNetwork({ seed: 1, conditions: { delay: 50, jitter: 20, loss: 0.05 } });
+    const peers = ['a', 'b', 'c', 'd'];
+    const matches = peers.map((id) => createMatch({ game, transport: network.transport(id), peers, seed: 1 }));
+    for (const match of matches) network.drive(match, autopilot(match));
+    network.run(10_000);
+    matches.pop().close();
+    network.run(200_000);
+    for (const { result, stats, state } of matches) {
+      expect(result).toEqual({ ...matches[0].result, reason: 'finished', majority: true });
+      expect(stats.total.rollbacks).toBeGreaterThan(100);
+      expect(stats.total.desyncs).toBe(0);
+      expect(state.first(GameState).botBudget).toBe(1);
+    }
+  });
+
+  test('one player finishes a match against bots, and has a rematch', () => {
+    const network = createNetwork({ seed: 1 });
+    const match = createLocalMatch({ game, localPlayers: [{}], seed: 1 });
+    network.drive(match, autopilot(match));
+    network.run(200_000);
+    const { teamScores, winner } = match.state.first(GameState);
+    expect(teamScores.get(winner)).toBeGreaterThanOrEqual(15);
+    match.rematch();
+    network.run(1000);
+    expect([match.status, match.state.first(GameState).phase]).toEqual(['running', 'countdown']);
+  });
+});
 
 describe.runIf(hasProgram('chromium', 'the arena in Chromium'))('the arena in Chromium', () => {
   let server;
