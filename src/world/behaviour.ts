@@ -53,11 +53,11 @@ export class Behaviour<Schema = InputSchema<unknown>> {
 
   /** @internal */
   $arena: Arena = NOWHERE;
-  /** @internal */
+  /** @internal Its own words, so that a field is at a constant index. */
   $ints: Int32Array = NOWHERE.ints;
   /** @internal */
   $floats: Float64Array = NOWHERE.floats;
-  /** @internal */
+  /** @internal Where they are in the arena. */
   $at: number = 0;
   /** @internal The views of its lists and maps. */
   $views: Record<string, object> | undefined;
@@ -79,12 +79,12 @@ export class Behaviour<Schema = InputSchema<unknown>> {
 
   /** While false, it gets no callbacks but start and destroy, and its coroutines stand still. */
   get enabled(): boolean {
-    return this.$ints[this.$at] === 0;
+    return this.$ints[0] === 0;
   }
 
   set enabled(enabled: boolean) {
     this.$arena.checkWritable('A behaviour was enabled or disabled');
-    this.$ints[this.$at] = (this.$ints[this.$at] & DESTROYED) | (enabled ? 0 : DISABLED);
+    this.$ints[0] = (this.$ints[0] & DESTROYED) | (enabled ? 0 : DISABLED);
   }
 
   pressed(field: keyof InputData<Schema>): boolean {
@@ -144,12 +144,9 @@ export class Behaviour<Schema = InputSchema<unknown>> {
   $remember?(): void;
 }
 
-function slotOf(
-  { $layout, $at }: Pick<Behaviour, '$layout' | '$at'>,
-  script: Script<never>,
-): { at: number; words: number } {
+function slotOf({ $layout }: Pick<Behaviour, '$layout'>, script: Script<never>): { at: number; words: number } {
   const slot = $layout.scripts.find(({ steps }) => steps === script);
-  if (slot) return { at: $at + slot.offset, words: slot.steps.words };
+  if (slot) return { at: slot.offset, words: slot.steps.words };
   throw invalid(
     `A script must be a static field of the behaviour that runs it, and this is not one of ${$layout.type.name}`,
   );

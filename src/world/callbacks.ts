@@ -23,7 +23,6 @@ type Roll = Behaviour[][];
 export class Callbacks {
   readonly rolls: Readonly<Record<Phase, Roll>>;
   private readonly rollsOf: Map<Layout, Roll[]> = new Map();
-  private readonly stale: Set<Behaviour[]> = new Set();
 
   constructor(players: number) {
     const phases = [...CALLBACKS, 'coroutines'];
@@ -36,19 +35,21 @@ export class Callbacks {
       for (const roll of this.rollsFor(behaviour)) roll[(owner ?? -1) + 1]?.push(behaviour);
   }
 
-  /** It stays listed until `sweep`, because a list may be being walked. */
-  remove({ behaviours, owner }: LiveEntity): void {
-    for (const behaviour of behaviours)
-      for (const roll of this.rollsFor(behaviour)) this.stale.add(roll[(owner ?? -1) + 1] ?? []);
-  }
-
-  sweep(): void {
-    for (const list of this.stale) {
-      let kept = 0;
-      for (const behaviour of list) if (behaviour.entity.alive) list[kept++] = behaviour;
-      list.length = kept;
+  /** Not while a list is being walked. */
+  remove(gone: readonly LiveEntity[]): void {
+    const leaving = new Map<Behaviour[], Behaviour[]>();
+    for (const { behaviours, owner } of gone) {
+      for (const behaviour of behaviours) {
+        for (const roll of this.rollsFor(behaviour)) {
+          const list = roll[(owner ?? -1) + 1] ?? [];
+          leaving
+            .set(list, leaving.get(list) ?? [])
+            .get(list)
+            ?.push(behaviour);
+        }
+      }
     }
-    this.stale.clear();
+    for (const [list, behaviours] of leaving) removeFrom(list, behaviours);
   }
 
   clear(): void {
@@ -61,15 +62,15 @@ export class Callbacks {
   }
 
   // The two hot phases have loops of their own, so that each call site sees only its own callback.
-  preUpdate(ints: Int32Array): void {
+  preUpdate(): void {
     for (const list of this.rolls.onPreSyncedUpdate) {
-      for (let i = 0; i < list.length; i++) if (ints[list[i].$at] === 0) list[i].onPreSyncedUpdate?.();
+      for (let i = 0; i < list.length; i++) if (list[i].$ints[0] === 0) list[i].onPreSyncedUpdate?.();
     }
   }
 
-  update(ints: Int32Array): void {
+  update(): void {
     for (const list of this.rolls.onSyncedUpdate) {
-      for (let i = 0; i < list.length; i++) if (ints[list[i].$at] === 0) list[i].onSyncedUpdate?.();
+      for (let i = 0; i < list.length; i++) if (list[i].$ints[0] === 0) list[i].onSyncedUpdate?.();
     }
   }
 
@@ -83,4 +84,19 @@ export class Callbacks {
     }
     return rolls;
   }
+}
+
+/** A search compares pointers only, and for a few items beats a pass that looks at every one. */
+export function removeFrom<Item>(list: Item[], items: readonly Item[]): void {
+  if (items.length <= 16) {
+    for (const item of items) {
+      const at = list.indexOf(item);
+      if (at >= 0) list.splice(at, 1);
+    }
+    return;
+  }
+  const leaving = new Set(items);
+  let kept = 0;
+  for (const item of list) if (!leaving.has(item)) list[kept++] = item;
+  list.length = kept;
 }

@@ -1,10 +1,10 @@
 import { HitconfirmError } from '../base/error.js';
-import { isFixed } from '../math/fixed.js';
 import { Arena, even } from './arena.js';
 import { Behaviour, type BehaviourClass } from './behaviour.js';
+import { quickAccessors } from './fields/accessors.js';
 import { Misfit, type Place } from './fields/codec.js';
 import { arrange, type Member } from './fields/records.js';
-import { boolean, fixed, float, int } from './fields/scalars.js';
+import { fixed, float } from './fields/scalars.js';
 import { type Declaration, declarationOf, examine } from './fields/synced.js';
 import { invalid } from './invalid.js';
 import { Steps } from './script.js';
@@ -22,6 +22,7 @@ export class Layout {
   readonly fields: ReadonlyMap<string, Member>;
   readonly scripts: readonly ScriptSlot[];
   readonly words: number;
+  readonly hasFloats: boolean;
   readonly defaults: Int32Array;
   /** A subclass whose tracked fields read and write the arena. The game's own class is left as it is. */
   readonly View: new () => Behaviour;
@@ -44,10 +45,10 @@ export class Layout {
       return { name: script, steps, offset: words - steps.words };
     });
     this.words = even(words);
+    this.hasFloats = members.some(({ codec }) => codec === fixed || codec === float);
     this.View = class extends (type as unknown as typeof Behaviour)<never> {} as unknown as new () => Behaviour;
     Object.defineProperty(this.View, 'name', { value: name });
     Object.defineProperty(this.View.prototype, '$layout', { value: this });
-
     const defaults = new Arena(this.words);
     for (const member of members) {
       const where = `${name}.${member.name}`;
@@ -71,12 +72,16 @@ export class Layout {
 }
 
 /** Gives a `Misfit` the name of its field. */
-export function named(where: string, action: () => void, code: string = 'invalid-value'): void {
+export function named(where: string, action: () => void, code?: string): void {
   try {
     action();
   } catch (error) {
-    throw error instanceof Misfit ? new HitconfirmError(code, `${where}${error.path} ${error.message}`) : error;
+    throw withName(where, error, code);
   }
+}
+
+function withName(where: string, error: unknown, code: string = 'invalid-value'): unknown {
+  return error instanceof Misfit ? new HitconfirmError(code, `${where}${error.path} ${error.message}`) : error;
 }
 
 /** From the base class down. */
@@ -94,47 +99,19 @@ function staticScripts(type: BehaviourClass): [string, Steps<never>][] {
   return ancestry(type).flatMap((level) => Object.entries(level).filter(([, value]) => value instanceof Steps));
 }
 
-/** The common types are spelt out, so that the engine can inline a field access down to one array access. */
-function accessorsOf(where: string, { name, codec, offset }: Member): PropertyDescriptor & ThisType<Behaviour> {
-  const write = (self: Behaviour, value: unknown): void => {
-    if (!self.$arena.writable) self.$arena.checkWritable(`${where} was written`);
-    named(where, () => codec.write(self.$arena, self.$at + offset, value));
-  };
-  if (codec === int) {
-    return {
-      get(): number {
-        return this.$ints[this.$at + offset];
-      },
-      set(value: unknown): void {
-        if (typeof value === 'number' && (value | 0) === value && this.$arena.writable)
-          this.$ints[this.$at + offset] = value;
-        else write(this, value);
-      },
-    };
+function checkedWrite({ $arena, $at }: Behaviour, where: string, { codec, offset }: Member, value: unknown): void {
+  if (!$arena.writable) $arena.checkWritable(`${where} was written`);
+  try {
+    codec.write($arena, $at + offset, value);
+  } catch (error) {
+    throw withName(where, error);
   }
-  if (codec === fixed || codec === float) {
-    const fits: (value: unknown) => boolean = codec === fixed ? isFixed : Number.isFinite;
-    return {
-      get(): number {
-        return this.$floats[(this.$at + offset) >> 1];
-      },
-      set(value: number): void {
-        if (fits(value) && this.$arena.writable) this.$floats[(this.$at + offset) >> 1] = value + 0;
-        else write(this, value);
-      },
-    };
-  }
-  if (codec === boolean) {
-    return {
-      get(): boolean {
-        return this.$ints[this.$at + offset] !== 0;
-      },
-      set(value: unknown): void {
-        if (typeof value === 'boolean' && this.$arena.writable) this.$ints[this.$at + offset] = value ? 1 : 0;
-        else write(this, value);
-      },
-    };
-  }
+}
+
+function accessorsOf(where: string, member: Member): PropertyDescriptor & ThisType<Behaviour> {
+  const { name, codec, offset } = member;
+  const quick = quickAccessors(codec, offset, (self, value) => checkedWrite(self, where, member, value));
+  if (quick) return quick;
   return {
     get(): unknown {
       if (!codec.view) return codec.read(this.$arena, this.$at + offset);
@@ -143,7 +120,7 @@ function accessorsOf(where: string, { name, codec, offset }: Member): PropertyDe
       return this.$views[name];
     },
     set(value: unknown): void {
-      write(this, value);
+      checkedWrite(this, where, member, value);
     },
   };
 }

@@ -37,8 +37,6 @@ export class LiveEntity implements Entity {
     this.behaviours = template.parts.map(({ layout }) => {
       const view: { -readonly [Key in keyof Behaviour]: Behaviour[Key] } = new layout.View();
       view.$arena = arena;
-      view.$ints = arena.ints;
-      view.$floats = arena.floats;
       view.world = world;
       view.entity = this;
       return view as Behaviour;
@@ -50,15 +48,22 @@ export class LiveEntity implements Entity {
   }
 
   moveTo(at: number): void {
+    const { buffer } = this.habitat.arena.ints;
     this.at = at;
-    for (let i = 0; i < this.behaviours.length; i++) this.behaviours[i].$at = at + this.template.parts[i].offset;
+    for (let i = 0; i < this.behaviours.length; i++) {
+      const behaviour = this.behaviours[i];
+      const { layout, offset } = this.template.parts[i];
+      behaviour.$at = at + offset;
+      behaviour.$ints = new Int32Array(buffer, 4 * behaviour.$at, layout.words);
+      if (layout.hasFloats) behaviour.$floats = new Float64Array(buffer, 4 * behaviour.$at, layout.words >> 1);
+    }
   }
 
   /** Points its behaviours at spare words, so that one kept by mistake cannot touch another entity. */
-  detach(spare: number): void {
+  detach(spare: Pick<Behaviour, '$at' | '$ints' | '$floats'>): void {
     this.alive = false;
     this.at = 0;
-    for (const behaviour of this.behaviours) behaviour.$at = spare;
+    for (const behaviour of this.behaviours) Object.assign(behaviour, spare);
   }
 
   find<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined {

@@ -149,7 +149,7 @@ export class LiveWorld<Input> implements World<Input> {
   }
 
   first<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined {
-    return this.all(type)[0];
+    return this.population.first(type) as Instance | undefined;
   }
 
   ownedBy(player: number): readonly Entity[] {
@@ -210,15 +210,14 @@ export class LiveWorld<Input> implements World<Input> {
   }
 
   private readonly playFrame = (): void => {
-    const { ints } = this;
     const { callbacks } = this.population;
     if (this.frame === 0) for (const emission of this.openingEffects) this.emit(...emission);
     this.remember();
     for (let player = 0; player < this.players.length; player++) {
       if (this.current?.gone(player) && !this.gone(player)) this.disconnect(player);
     }
-    callbacks.preUpdate(ints);
-    callbacks.update(ints);
+    callbacks.preUpdate();
+    callbacks.update();
     callbacks.each('coroutines', this.resumeScripts);
   };
 
@@ -227,9 +226,9 @@ export class LiveWorld<Input> implements World<Input> {
   };
 
   private readonly resumeScripts = (behaviour: Behaviour): void => {
-    const { $at, $ints } = behaviour;
+    const { $ints } = behaviour;
     for (const { steps, offset } of behaviour.$layout.scripts) {
-      if ($ints[$at + offset] && !$ints[$at]) steps.resume(behaviour as never, $ints, $at, $at + offset, this.tickRate);
+      if ($ints[offset] && !$ints[0]) steps.resume(behaviour as never, $ints, offset, this.tickRate);
     }
   };
 

@@ -1,7 +1,7 @@
 import { HitconfirmError } from '../base/error.js';
 import { Arena, type Directory } from './arena.js';
 import { type AnyBehaviour, Behaviour, type BehaviourClass, DESTROYED } from './behaviour.js';
-import { Callbacks } from './callbacks.js';
+import { Callbacks, removeFrom } from './callbacks.js';
 import { DEAD, Header, type Snapshot, tagOf, templateIn } from './heap.js';
 import { type Habitat, LiveEntity } from './live-entity.js';
 import type { Template, Templates } from './prefabs/templates.js';
@@ -11,7 +11,7 @@ import type { World } from './world.js';
 const MOST_IN_LIMBO: number = 4096;
 
 interface Query {
-  members: AnyBehaviour[];
+  readonly members: AnyBehaviour[];
   /** What was last handed out, until a member comes or goes. */
   answer: readonly AnyBehaviour[] | undefined;
 }
@@ -33,7 +33,8 @@ export class Population implements Habitat, Directory {
   /** In the arena's order. Until `settle`, with those that were destroyed. */
   private members: LiveEntity[] = [];
   private unstarted: LiveEntity[] = [];
-  private destroyed: number = 0;
+  private destroyed: LiveEntity[] = [];
+  private readonly spare: Pick<Behaviour, '$at' | '$ints' | '$floats'>;
   private listed: { readonly census: object; readonly entities: readonly LiveEntity[] } | undefined;
   private live: Int32Array = new Int32Array(0);
 
@@ -47,7 +48,12 @@ export class Population implements Habitat, Directory {
     this.arena = new Arena(capacity + spare);
     this.arena.directory = this;
     this.arena.ints[Header.used] = start;
-    this.arena.ints[capacity] = DESTROYED;
+    this.spare = {
+      $at: capacity,
+      $ints: this.arena.ints.subarray(capacity),
+      $floats: this.arena.floats.subarray(capacity >> 1),
+    };
+    this.spare.$ints[0] = DESTROYED;
   }
 
   get entities(): readonly LiveEntity[] {
@@ -72,16 +78,13 @@ export class Population implements Habitat, Directory {
   }
 
   all(type: BehaviourClass): readonly AnyBehaviour[] {
-    let query = this.queries.get(type);
-    if (!query) {
-      const members = this.members.flatMap(({ behaviours }) =>
-        behaviours.filter((behaviour) => behaviour instanceof type),
-      );
-      query = { members, answer: undefined };
-      this.queries.set(type, query);
-    }
-    query.answer ??= query.members.filter((behaviour) => behaviour.entity.alive);
+    const query = this.queryFor(type);
+    query.answer ??= this.destroyed.length ? query.members.filter(({ entity }) => entity.alive) : query.members.slice();
     return query.answer;
+  }
+
+  first(type: BehaviourClass): AnyBehaviour | undefined {
+    return this.queryFor(type).members.find(({ entity }) => entity.alive);
   }
 
   spawn(template: Template, owner: number | null): LiveEntity {
@@ -114,12 +117,11 @@ export class Population implements Habitat, Directory {
     entity.dying = true;
     if (entity.started) for (const behaviour of entity.behaviours) behaviour.onSyncedDestroy?.();
     entity.alive = false;
-    for (const behaviour of entity.behaviours) ints[behaviour.$at] |= DESTROYED;
+    for (const behaviour of entity.behaviours) behaviour.$ints[0] |= DESTROYED;
     ints[entity.at + 1] |= DEAD;
     ints[Header.waste] += entity.template.memory.ints.length;
-    this.destroyed++;
+    this.destroyed.push(entity);
     this.byId.delete(entity.id);
-    this.callbacks.remove(entity);
     this.noteChange(entity);
   }
 
@@ -141,16 +143,19 @@ export class Population implements Habitat, Directory {
   /** Ends a tick: after it every entity is started, and the destroyed are gone from every list. */
   settle(): void {
     this.startSpawned();
-    if (!this.destroyed) return;
-    const { ints } = this.arena;
-    this.destroyed = 0;
-    this.callbacks.sweep();
-    for (const query of this.queries.values()) {
-      if (query.members.length !== query.answer?.length)
-        query.members = query.members.filter(({ entity }) => entity.alive);
-    }
-    for (const entity of this.members) if (!entity.alive) this.banish(entity);
-    this.members = this.members.filter((entity) => entity.alive);
+    const { destroyed, arena } = this;
+    const { ints } = arena;
+    if (!destroyed.length) return;
+    this.destroyed = [];
+    this.callbacks.remove(destroyed);
+    const behaviours = destroyed.flatMap((entity) => entity.behaviours);
+    for (const [type, { members }] of this.queries)
+      removeFrom(
+        members,
+        behaviours.filter((behaviour) => behaviour instanceof type),
+      );
+    removeFrom(this.members, destroyed);
+    for (const entity of destroyed) this.banish(entity);
     // Waiting until a fifth is waste makes closing the gaps cost a constant for each destroy.
     if (5 * ints[Header.waste] > ints[Header.used] - this.start) this.compact();
   }
@@ -190,6 +195,17 @@ export class Population implements Habitat, Directory {
     while (next < before.length) this.banish(before[next++]);
   }
 
+  private queryFor(type: BehaviourClass): Query {
+    let query = this.queries.get(type);
+    if (!query) {
+      query = { members: [], answer: undefined };
+      for (const { behaviours } of this.members)
+        for (const behaviour of behaviours) if (behaviour instanceof type) query.members.push(behaviour);
+      this.queries.set(type, query);
+    }
+    return query;
+  }
+
   /** Gives the record at `at` its objects: the ones it had before a rollback, if it is the same spawn. */
   private admit(at: number): LiveEntity {
     const id = this.arena.ints[at];
@@ -205,7 +221,7 @@ export class Population implements Habitat, Directory {
   }
 
   private banish(entity: LiveEntity): void {
-    entity.detach(this.capacity);
+    entity.detach(this.spare);
     this.byId.delete(entity.id);
     this.limbo.set(entity.id, entity);
     if (this.limbo.size <= MOST_IN_LIMBO) return;

@@ -86,11 +86,11 @@ export class Steps<Self> implements Script<Self> {
     return this.plus(steps, counters);
   }
 
-  /** Runs until the script waits or ends. `flags` is the behaviour's first word, which is 0 while it may run. */
-  resume(self: Self, ints: Int32Array, flags: number, at: number, tickRate: number): void {
+  /** Runs until the script waits or ends. `ints` are the behaviour's words, of which the first is 0 while it may run. */
+  resume(self: Self, ints: Int32Array, at: number, tickRate: number): void {
     if (ints[at + 1] > 0 && --ints[at + 1] > 0) return;
     // The position is read anew for each step, since an action may restart or cancel this very script.
-    for (let count = 0; ints[at] !== 0 && ints[flags] === 0; count++) {
+    for (let count = 0; ints[at] !== 0 && ints[0] === 0; count++) {
       if (count === MOST_STEPS_A_FRAME) throw invalid('A script loops without waiting');
       const step = this.steps[ints[at]++ - 1];
       if (!step) ints.fill(0, at, at + this.words);

@@ -99,10 +99,10 @@ function rememberPose(transform: Behaviour): void {
   copyField(transform, 'rotation', 'previousRotation');
 }
 
-function copyField({ $layout, $ints, $at }: Behaviour, from: string, to: string): void {
+function copyField({ $layout, $ints }: Behaviour, from: string, to: string): void {
   const source = $layout.fields.get(from) as Member;
-  const target = $at + ($layout.fields.get(to) as Member).offset;
-  for (let i = 0; i < source.codec.words; i++) $ints[target + i] = $ints[$at + source.offset + i];
+  const target = ($layout.fields.get(to) as Member).offset;
+  for (let i = 0; i < source.codec.words; i++) $ints[target + i] = $ints[source.offset + i];
 }
 
 function blend(from: Fixed, to: Fixed, alpha: number): number {

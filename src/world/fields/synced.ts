@@ -93,10 +93,11 @@ export const synced = {
   vec2: fieldType<Vec2>(vector2()),
   vec3: fieldType<Vec3>(record({ x: fixed, y: fixed, z: fixed })),
   quat: fieldType<Quat>(record({ x: fixed, y: fixed, z: fixed, w: fixed }), { x: 0, y: 0, z: 0, w: fx(1) }),
-  enum<const Value extends string>(values: readonly Value[]): FieldType<Value> {
+  /** An enum. That word itself cannot follow an `@` in every compiler. */
+  oneOf<const Value extends string>(values: readonly Value[]): FieldType<Value> {
     const distinct = Array.isArray(values) ? [...new Set(values)].filter((value) => typeof value === 'string') : [];
     if (!distinct.length || distinct.length < values.length)
-      throw invalid('synced.enum takes a list of different strings');
+      throw invalid('synced.oneOf takes a list of different strings');
     return fieldType(choice(distinct));
   },
   /** `maxLength` counts Unicode code points. */

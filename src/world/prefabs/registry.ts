@@ -3,6 +3,9 @@ import { Behaviour, type BehaviourClass } from '../behaviour.js';
 import { invalid } from '../invalid.js';
 import { ancestry, Layout } from '../layout.js';
 
+/** Worlds that share a class share its layout, so that the engine sees one kind of object in its methods. */
+const layouts: WeakMap<object, Layout> = /* @__PURE__ */ new WeakMap();
+
 /** A world's behaviour classes by name. Names are given, not read off the classes, since minifiers rename those. */
 export class Registry {
   /** In order of registration, which is the order of the components in every entity. */
@@ -24,7 +27,9 @@ export class Registry {
         throw invalid(
           twin.type === type ? `${twin.name} is registered again as ${name}` : `Two behaviours are named ${name}`,
         );
-      const layout = new Layout(name, type);
+      const known = layouts.get(type);
+      const layout = known?.name === name ? known : new Layout(name, type);
+      layouts.set(type, layout);
       this.byName.set(name, layout);
       this.byType.set(type, layout);
     }

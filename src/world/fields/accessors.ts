@@ -1,0 +1,55 @@
+import { isFixed } from '../../math/fixed.js';
+import type { Behaviour } from '../behaviour.js';
+import type { Codec } from './codec.js';
+import { boolean, fixed, float, int } from './scalars.js';
+
+/**
+ * Accessors for the common types, which an engine inlines down to one array access. `checkedWrite` takes what they
+ * refuse. Keep them short and flat: V8 inlines within a budget, and one more test or call here doubles a step's cost.
+ */
+export function quickAccessors(
+  codec: Codec,
+  offset: number,
+  checkedWrite: (self: Behaviour, value: unknown) => void,
+): (PropertyDescriptor & ThisType<Behaviour>) | undefined {
+  if (codec === int) {
+    return {
+      get(): number {
+        return this.$ints[offset];
+      },
+      set(value: number): void {
+        if ((value | 0) === value && this.$arena.writable) this.$ints[offset] = value;
+        else checkedWrite(this, value);
+      },
+    };
+  }
+  if (codec === boolean) {
+    return {
+      get(): boolean {
+        return !!this.$ints[offset];
+      },
+      set(value: unknown): void {
+        if (typeof value === 'boolean' && this.$arena.writable) this.$ints[offset] = +value;
+        else checkedWrite(this, value);
+      },
+    };
+  }
+  if (codec !== fixed && codec !== float) return undefined;
+  return floatAccessors(offset >> 1, codec === fixed ? isFixed : Number.isFinite, checkedWrite);
+}
+
+function floatAccessors(
+  index: number,
+  fits: (value: unknown) => boolean,
+  checkedWrite: (self: Behaviour, value: unknown) => void,
+): PropertyDescriptor & ThisType<Behaviour> {
+  return {
+    get(): number {
+      return this.$floats[index];
+    },
+    set(value: number): void {
+      if (fits(value) && this.$arena.writable) this.$floats[index] = value + 0;
+      else checkedWrite(this, value);
+    },
+  };
+}
