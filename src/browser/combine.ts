@@ -66,11 +66,20 @@ function merge(inputs: readonly Values[]): Values {
   const merged: Values = {};
   for (const input of inputs) {
     for (const field in input) {
-      if (typeof input[field] !== 'number') merged[field] ||= input[field];
-      else merged[field] ??= netPush(inputs, field);
+      if (typeof input[field] === 'number') merged[field] ??= netPush(inputs, field);
+      else if (!isSet(merged[field])) merged[field] = input[field] ?? merged[field];
     }
   }
   return merged;
+}
+
+/** A vector of zeros is unset too. */
+function isSet(value: unknown): boolean {
+  return typeof value === 'object' && value
+    ? ArrayBuffer.isView(value)
+      ? value.byteLength > 0
+      : Object.values(value).some(Boolean)
+    : Boolean(value);
 }
 
 function netPush(inputs: readonly Values[], field: string): number {

@@ -51,3 +51,9 @@ test.each([
 ])('refuses bad arguments (%#)', (sources, options, message) => {
   expect(() => combineInputs(sources, options)).toThrow(message);
 });
+
+test('a vector at rest does not hide a later source', () => {
+  expect(combineInputs([() => ({ aim: { x: 0, y: 0 } }), () => ({ aim: { x: 0, y: 9 } })])(0)).toEqual({
+    aim: { x: 0, y: 9 },
+  });
+});
