@@ -46,7 +46,7 @@ function enterRoom(options: CreateRoomOptions, mode: RoomRequest['mode'], code: 
       controller.abort(new HitconfirmError('timeout', `The signaling server did not answer within ${timeout} ms`));
     }, timeout);
     try {
-      return roomOf(await transport.enter({ mode, code, size }, controller.signal));
+      return roomOf(await transport.enter({ mode, code, size, game: '' }, controller.signal));
     } finally {
       clearTimeout(timer);
     }
