@@ -1,52 +1,210 @@
-import { HitconfirmError, isWhole, show } from '../src/base/error.js';
+// The signaling protocol. Each message is one binary WebSocket message holding a MessagePack map.
+//
+// A client says `hello`, and may send more without waiting for the answer: messages are handled in order. It may then
+// `list` rooms, and take one seat, once, by `enter`, `queue` or `resume`. Each of the three ends in `welcome` or `error`.
+// Browsers import this file, so the server's own validation lives elsewhere.
+import { HitconfirmError, isWhole } from '../src/base/error.js';
 import { decode, isRecord } from '../src/bytes/msgpack.js';
 
-/** The `version` of `enter` and the whole of `error` never change shape, so any two versions can refuse each other. */
+/** The `version` of `hello` and the whole of `error` never change shape, so any two versions can refuse each other. */
 export const SIGNALING_VERSION: number = 1;
 export const MAX_MESSAGE_BYTES: number = 16 * 1024;
 export const MAX_ROOM_SIZE: number = 8;
+export const MAX_SPECTATORS: number = 64;
+export const MAX_PAGE_SIZE: number = 50;
+export const MAX_AVOIDED: number = 32;
 
+/** At most 32 keys of 1 to 64 characters, and 2,048 bytes as JSON. Numbers are finite. */
+export type Properties = Record<string, string | number | boolean>;
+/** Merged into the properties. `null` removes a key. */
+export type PropertyChanges = Record<string, string | number | boolean | null>;
+export type Role = 'player' | 'spectator';
+
+export interface Member {
+  /** Ids sort as strings in order of arrival, and a room never gives one out twice. */
+  id: string;
+  role: Role;
+  ready: boolean;
+  properties: Properties;
+  /** Its socket is gone and its seat is held. Signals to it are dropped, so offer again when it is back. */
+  away: boolean;
+  /** How often it has resumed with `fresh`. When this rises, its old links are dead. */
+  reloads: number;
+  /** A hash of its resume token, by which a restored room knows it. */
+  proof: string;
+  /** Its `seeker` in a room made by quick match, and otherwise null. */
+  seeker: string | null;
+}
+
+export interface RoomInfo {
+  /** As its creator spelt it. */
+  code: string;
+  /** Player seats, from 2 to `MAX_ROOM_SIZE`. */
+  size: number;
+  /** Spectator seats, from 0 to `MAX_SPECTATORS`. */
+  spectators: number;
+  /** Listed, and open to `random` unless it has a password. */
+  public: boolean;
+  hasPassword: boolean;
+  /** Takes no new players, as during a match. Spectators and those who resume still get in. */
+  locked: boolean;
+  /** A member's id. When it leaves, the earliest member takes over: present before away, players before spectators. */
+  owner: string;
+  properties: Properties;
+}
+
+export type RoomListing = Omit<RoomInfo, 'owner' | 'public'> & { players: number; watching: number };
+
+export interface IceServer {
+  urls: string[];
+  username?: string;
+  credential?: string;
+}
+
+/**
+ * What brings a room back when the server has lost it, as in a restart without Redis. Every member sends this with
+ * every `resume`, from its own copy of the room. The server ignores it if the room exists. Otherwise it rebuilds the
+ * room with the same code and ids and the others `away`; each of them then resumes as usual, since its token matches its
+ * `proof`. A member's `ready` and `properties` come back with its own `resume`.
+ */
+export interface RoomBackup {
+  room: RoomInfo;
+  /** The password that this member entered with. */
+  password?: string | null;
+  /** Everyone, the sender included. Leave out their other fields, or the message may be too large. */
+  members: Pick<Member, 'id' | 'role' | 'reloads' | 'proof'>[];
+}
+
+/** A field marked `?` may be absent or nil. A `ref` is any whole number below 2^32, and comes back in the answer. */
 export type ClientMessage =
-  | { type: 'enter'; version: number; mode: 'create' | 'join' | 'either'; code: string | null; size: number }
-  | { type: 'signal'; to: string; data: Uint8Array };
+  /**
+   * First, and once. Only clients with equal `game` and `gameVersion` (up to 128 characters each, and possibly empty)
+   * ever meet. `auth` (up to 4,096 characters) goes to the studio's `authenticate` hook.
+   */
+  | { type: 'hello'; version: number; game: string; gameVersion: string; auth?: string | null }
+  /** Public rooms. `after` is the last page's `next`; `limit` is 20 by default. Answered by `rooms`. */
+  | { type: 'list'; ref: number; after?: string | null; limit?: number | null }
+  | {
+      type: 'enter';
+      /** `either` joins, or creates if need be. `random` takes a player's seat in an open public room. */
+      mode: 'create' | 'join' | 'either' | 'random';
+      /** Needed by `join` and `either`. Without it `create` generates one. */
+      code?: string | null;
+      /** Set on a new room, and checked on one that has a password. 1 to 128 characters. */
+      password?: string | null;
+      /** `player` by default. */
+      role?: Role | null;
+      /** This member's own. */
+      properties?: Properties | null;
+      /** This and the rest apply to a new room only. By default: 2 seats, no spectators, private, no properties. */
+      size?: number | null;
+      spectators?: number | null;
+      public?: boolean | null;
+      roomProperties?: Properties | null;
+    }
+  /** Quick match: answered by `queued`, and later by `welcome` to a full private room. `leave` or closing cancels. */
+  | {
+      type: 'queue';
+      /** Both must be equal to meet. Up to 64 characters, and empty by default. */
+      mode?: string | null;
+      region?: string | null;
+      /** 0 by default. A player accepts a difference of 100, and 50 more for each second of waiting. */
+      rating?: number | null;
+      /** How many players make up the party that is put in one room: 2 by default. Must be equal to meet. */
+      size?: number | null;
+      /** A random name (1 to 32 of `\w` and `-`) that the client keeps from one search to the next. */
+      seeker: string;
+      /** The `seeker`s that it lately declined, up to `MAX_AVOIDED`. One side's avoiding keeps two apart. */
+      avoid?: string[] | null;
+      properties?: Properties | null;
+    }
+  /** Takes a seat back, with the same id and token. An older socket in that seat gets `replaced`. */
+  | {
+      type: 'resume';
+      code: string;
+      token: string;
+      /** The page was reloaded and has no links left: raises `reloads`. */
+      fresh?: boolean | null;
+      /** These two replace the member's own, if given. */
+      ready?: boolean | null;
+      properties?: Properties | null;
+      /** Without it, a lost room is `room-not-found` until another member has brought it back. */
+      backup?: RoomBackup | null;
+    }
+  /** Changes the sender. This and the next two are answered by `done`, after the news of the change, or `refused`. */
+  | { type: 'set-member'; ref: number; ready?: boolean | null; role?: Role | null; properties?: PropertyChanges | null }
+  /** Owner only. `owner` hands the room over. */
+  | {
+      type: 'set-room';
+      ref: number;
+      locked?: boolean | null;
+      public?: boolean | null;
+      owner?: string | null;
+      properties?: PropertyChanges | null;
+    }
+  /** Owner only. The member gets the error `kicked`, and its token stops working. */
+  | { type: 'kick'; ref: number; id: string }
+  /** Bytes for a member of the same room. Dropped if there is no such member, or it is away. */
+  | { type: 'signal'; to: string; data: Uint8Array }
+  /** Asks for an `ice` with new credentials. */
+  | { type: 'ice' }
+  /** Answered by `pong`. Browsers hide WebSocket pings, so send this every `heartbeatMs` to notice a dead socket. */
+  | { type: 'ping' }
+  /**
+   * Gives up the seat or the search, and the server closes the socket. A socket that ends without this keeps its seat
+   * for `resumeMs`. `declined` tells the others that a quick match was turned down.
+   */
+  | { type: 'leave'; declined?: boolean | null };
+
+export type LeaveReason = 'left' | 'declined' | 'kicked' | 'timeout';
 
 export type ServerMessage =
-  | { type: 'welcome'; code: string; id: string; size: number; others: string[] }
-  | { type: 'joined'; id: string }
-  | { type: 'left'; id: string }
+  /** The answer to `hello`. An `ice` follows at once, before any `welcome`. */
+  | { type: 'hello'; heartbeatMs: number; resumeMs: number }
+  /** The credentials last `ttlMs`: ask again when half of it has passed. 0 means that nothing expires. */
+  | { type: 'ice'; iceServers: IceServer[]; ttlMs: number }
+  /** `next` is null on the last page. */
+  | { type: 'rooms'; ref: number; rooms: RoomListing[]; next: string | null }
+  | { type: 'queued' }
+  /** The whole room, with `members` in order of arrival and this one included. After `resume`, compare it with yours. */
+  | { type: 'welcome'; id: string; token: string; room: RoomInfo; members: Member[] }
+  | { type: 'joined'; member: Member }
+  /** A member changed, went away or came back. Everyone gets it, but for a member who gets `welcome` instead. */
+  | { type: 'member'; member: Member }
+  /** The room changed. A new owner is announced after the old one's `left`. */
+  | { type: 'room'; room: RoomInfo }
+  | { type: 'left'; id: string; reason: LeaveReason }
+  /** The server sets `from`. */
   | { type: 'signal'; from: string; data: Uint8Array }
-  | { type: 'error'; code: string; message: string };
+  | { type: 'pong' }
+  | { type: 'done'; ref: number }
+  /** The request changed nothing, and the socket stays open. */
+  | { type: 'refused'; ref: number; code: SignalingErrorCode; message: string }
+  /** The server then closes the socket. */
+  | { type: 'error'; code: SignalingErrorCode; message: string };
 
-type Check = (value: unknown) => boolean;
-type Shapes<M extends { type: string }> = { [T in M as T['type']]: Record<Exclude<keyof T, 'type'>, Check> };
-
-const isText = (value: unknown, max: number): value is string => typeof value === 'string' && value.length <= max;
-const isName: Check = (value: unknown): boolean => isText(value, 32) && /^[\w-]+$/.test(value);
-const isSize: Check = (value: unknown): boolean => isWhole(value, 2, MAX_ROOM_SIZE);
-const isBytes: Check = (value: unknown): boolean => value instanceof Uint8Array;
-
-const FROM_CLIENT: Shapes<ClientMessage> = {
-  enter: {
-    version: (value: unknown): boolean => value === SIGNALING_VERSION,
-    mode: (value: unknown): boolean => value === 'create' || value === 'join' || value === 'either',
-    code: (value: unknown): boolean => value === null || isRoomCode(value),
-    size: isSize,
-  },
-  signal: { to: isName, data: isBytes },
-};
-
-const FROM_SERVER: Shapes<ServerMessage> = {
-  welcome: {
-    code: isRoomCode,
-    id: isName,
-    size: isSize,
-    others: (value: unknown): boolean => Array.isArray(value) && value.length < MAX_ROOM_SIZE && value.every(isName),
-  },
-  joined: { id: isName },
-  left: { id: isName },
-  signal: { from: isName, data: isBytes },
-  error: { code: isName, message: (value: unknown): boolean => isText(value, 1000) },
-};
+/** Later versions may add codes. */
+export type SignalingErrorCode =
+  | 'signaling-version' // The two sides speak different versions.
+  | 'malformed' // A message is unreadable, has a bad field or is out of turn.
+  | 'unauthorized' // The studio's hook said no, or the page's origin is not allowed.
+  | 'timeout' // The client neither took a seat nor queued in time.
+  | 'room-not-found' // No room of this game and version has the code, or `random` found none.
+  | 'room-exists' // `create` named a code that is in use.
+  | 'room-full' // No seat of that role is free.
+  | 'room-locked' // The room takes no new players.
+  | 'wrong-password' // It is wrong or missing.
+  | 'seat-lost' // The token fits no seat: it was held too long, or the member was kicked.
+  | 'replaced' // Another socket resumed this seat. Do not resume in turn.
+  | 'kicked' // The owner removed this member.
+  | 'not-owner' // Only the owner may do that.
+  | 'member-not-found' // `kick` or `owner` named nobody else in the room.
+  | 'properties-too-large' // See `Properties`.
+  | 'too-many-attempts' // This address has tried too many wrong codes, passwords or tokens.
+  | 'rate-limited' // Too many messages.
+  | 'too-many-connections' // From this address. Worth retrying.
+  | 'server-full' // Of connections or rooms. Worth retrying.
+  | 'server-unavailable'; // It is stopping, or its store or hook failed. Worth retrying: the seat is held.
 
 /** Two codes name the same room when their keys are equal: case, spaces and dashes do not matter. */
 export function roomKey(code: string): string {
@@ -57,33 +215,50 @@ export function roomKey(code: string): string {
 }
 
 export function isRoomCode(value: unknown): value is string {
-  return isText(value, 64) && !/[\p{Cc}\p{Cs}]/u.test(value) && roomKey(value) !== '';
+  return typeof value === 'string' && value.length <= 64 && !/[\p{Cc}\p{Cs}]/u.test(value) && roomKey(value) !== '';
 }
 
-export function readClientMessage(bytes: Uint8Array): ClientMessage {
-  const value = decode(bytes);
-  if (isRecord(value) && value.type === 'enter' && value.version !== SIGNALING_VERSION) {
-    const versions = `the server speaks ${SIGNALING_VERSION} and the client ${show(value.version)}`;
-    throw new HitconfirmError('signaling-version', `Signaling versions differ: ${versions}. Update the older one`);
-  }
-  return pick(value, FROM_CLIENT) as ClientMessage;
-}
+type Check = (value: unknown) => boolean;
+type Shape<T> = Record<Exclude<keyof T, 'type'>, Check>;
 
+const isText: Check = (value: unknown): boolean => typeof value === 'string';
+const isCount: Check = (value: unknown): boolean => isWhole(value, 0, 2 ** 32);
+const isMember: Check = (value: unknown): boolean => isRecord(value) && isText(value.id) && isRecord(value.properties);
+const isRoom: Check = (value: unknown): boolean =>
+  isRecord(value) && isRoomCode(value.code) && isWhole(value.size, 2, MAX_ROOM_SIZE) && isRecord(value.properties);
+const isListOf = (value: unknown, check: Check): boolean => Array.isArray(value) && value.every(check);
+
+const FROM_SERVER: { [M in ServerMessage as M['type']]: Shape<M> } = {
+  hello: { heartbeatMs: isCount, resumeMs: isCount },
+  ice: { iceServers: (value: unknown): boolean => isListOf(value, isRecord), ttlMs: isCount },
+  rooms: {
+    ref: isCount,
+    rooms: (value: unknown): boolean => isListOf(value, isRoom),
+    next: (value: unknown): boolean => value === null || isText(value),
+  },
+  queued: {},
+  welcome: { id: isText, token: isText, room: isRoom, members: (value: unknown): boolean => isListOf(value, isMember) },
+  joined: { member: isMember },
+  member: { member: isMember },
+  room: { room: isRoom },
+  left: { id: isText, reason: isText },
+  signal: { from: isText, data: (value: unknown): boolean => value instanceof Uint8Array },
+  pong: {},
+  done: { ref: isCount },
+  refused: { ref: isCount, code: isText, message: isText },
+  error: { code: isText, message: isText },
+};
+
+/** Throws `malformed`. Unknown fields are let through, so that a later server may add some. */
 export function readServerMessage(bytes: Uint8Array): ServerMessage {
-  return pick(decode(bytes), FROM_SERVER) as ServerMessage;
-}
-
-/** Copies the known fields only, so that a later version may add some. */
-function pick(value: unknown, shapes: Record<string, Record<string, Check>>): object {
-  if (!isRecord(value) || typeof value.type !== 'string' || !Object.hasOwn(shapes, value.type)) {
+  const value = decode(bytes);
+  if (!isRecord(value) || typeof value.type !== 'string' || !Object.hasOwn(FROM_SERVER, value.type)) {
     throw new HitconfirmError('malformed', 'The signaling message has no known type');
   }
-  const message: Record<string, unknown> = { type: value.type };
-  for (const [field, check] of Object.entries(shapes[value.type])) {
+  for (const [field, check] of Object.entries<Check>(FROM_SERVER[value.type as ServerMessage['type']])) {
     if (!check(value[field])) {
       throw new HitconfirmError('malformed', `The signaling message "${value.type}" has a bad "${field}"`);
     }
-    message[field] = value[field];
   }
-  return message;
+  return value as ServerMessage;
 }
