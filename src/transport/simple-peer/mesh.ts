@@ -1,83 +1,101 @@
-import type { PeerId, Transport, TransportListener } from '../transport.js';
-import { Link, type LinkState, type WebRtc } from './link.js';
-import type { Signal } from './signal.js';
+import type { Link } from '../link.js';
+import { Links } from '../links.js';
+import type { PeerId } from '../transport.js';
+import { type IceOptions, rtcConfiguration, type WebRtc } from '../webrtc.js';
+import { Negotiation } from './negotiation.js';
+import { MAX_CANDIDATES, readSignal, type Signal } from './signal.js';
 
-export interface MeshOptions {
+export interface MeshOptions extends IceOptions {
   id: PeerId;
   wrtc: WebRtc;
-  iceServers: RTCIceServer[];
-  /** Carry this to the peer's `signal`, by any means. */
+  /** Carry this to the peer's `signal`, in order, by any means. What is lost is sent again. */
   onSignal(to: PeerId, signal: Signal): void;
 }
 
-/** A link to each other peer. It knows nothing of rooms or of how signals travel. */
-export class Mesh {
-  /** A plain object, so that a wrapper may spread it. */
-  readonly transport: Required<Transport>;
+/** What has passed between the two ends of a link. */
+interface Exchange {
+  latest?: Negotiation;
+  /** Ids of requests and offers that have been acted on. */
+  seen: number[];
+  /** Candidates that came before their offer. */
+  early: Signal[];
+}
+
+const REMEMBERED_IDS: number = 64;
+
+/**
+ * Links made by simple-peer. It knows nothing of rooms or of how signals travel. The lower id always offers, so offers
+ * never cross; the higher one asks for an offer.
+ */
+export class Mesh extends Links {
   readonly #options: MeshOptions;
-  readonly #links: Map<PeerId, Link> = new Map();
-  readonly #listeners: Set<TransportListener> = new Set();
+  readonly #exchanges: WeakMap<Link, Exchange> = new WeakMap();
 
   constructor(options: MeshOptions) {
+    super(options.id);
     this.#options = options;
-    this.transport = {
-      id: options.id,
-      send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => this.#links.get(to)?.send(bytes, reliable),
-      listen: (listener: TransportListener): (() => void) => {
-        this.#listeners.add(listener);
-        return (): void => void this.#listeners.delete(listener);
-      },
-      buffered: (peer: PeerId): number => this.#links.get(peer)?.buffered ?? 0,
-      relayed: (peer: PeerId): boolean | undefined => this.#links.get(peer)?.relayed,
-    };
   }
 
-  state(peer: PeerId): LinkState {
-    return this.#links.get(peer)?.state ?? 'closed';
+  /** Takes what a member's `onSignal` gave. Anything malformed, repeated or out of turn is ignored. */
+  signal(from: PeerId, value: unknown): void {
+    const link = this.link(from);
+    const signal = readSignal(value);
+    if (!link || !signal) return;
+    const exchange = this.#exchange(link);
+    const { latest, seen } = exchange;
+    if (signal.type === (this.#offersTo(from) ? 'request' : 'offer') && !seen.includes(signal.id)) {
+      exchange.seen = [...seen.slice(1 - REMEMBERED_IDS), signal.id];
+      if (signal.type === 'offer') this.#answer(from, link, signal);
+      // A request that crossed the offer needs no second connection.
+      else if (link.attempting && !latest?.described) latest?.repeat();
+      else this.#negotiate(from, link, randomId());
+    } else if (signal.id === latest?.id) {
+      if (signal.type === 'offer' && link.attempting && !this.#offersTo(from)) latest.repeat();
+      else latest.signal(signal);
+    } else if (signal.type === 'candidate') {
+      exchange.early = [...exchange.early.slice(1 - MAX_CANDIDATES), signal];
+    }
   }
 
-  /** Both ends call this, in either order. Their ids decide which one offers, so offers never cross. */
-  connect(peer: PeerId): void {
-    const { id, wrtc, iceServers, onSignal } = this.#options;
-    if (peer === id || this.#links.has(peer)) return;
-    const link = new Link({
-      wrtc,
-      iceServers,
-      offers: id < peer,
-      onSignal: (signal: Signal): void => onSignal(peer, signal),
-      onMessage: (bytes: Uint8Array, reliable: boolean): void => {
-        const now = performance.now();
-        for (const listener of this.#listeners) listener.message(peer, bytes, reliable, now);
-      },
-      onState: (state: LinkState): void => {
-        if (state === 'closed') this.#links.delete(peer);
-        for (const listener of this.#listeners) {
-          if (state === 'open') listener.peerAdded(peer);
-          else if (state === 'down') listener.linkDown(peer);
-          else listener.peerGone(peer);
-        }
-      },
+  protected dial(peer: PeerId, link: Link): void {
+    const { latest } = this.#exchange(link);
+    if (link.attempting) {
+      if (!latest?.described) latest?.repeat();
+    } else if (this.#offersTo(peer)) this.#negotiate(peer, link, randomId());
+    else this.#options.onSignal(peer, { type: 'request', id: randomId() });
+  }
+
+  #offersTo(peer: PeerId): boolean {
+    return this.#options.id < peer;
+  }
+
+  #answer(peer: PeerId, link: Link, offer: Signal): void {
+    const negotiation = this.#negotiate(peer, link, offer.id);
+    for (const signal of [offer, ...this.#exchange(link).early.splice(0)]) {
+      if (signal.id === offer.id) negotiation.signal(signal);
+    }
+  }
+
+  #negotiate(peer: PeerId, link: Link, id: number): Negotiation {
+    const negotiation = new Negotiation(link, {
+      id,
+      wrtc: this.#options.wrtc,
+      config: rtcConfiguration(this.#options),
+      offers: this.#offersTo(peer),
+      onSignal: (signal: Signal): void => this.#options.onSignal(peer, signal),
     });
-    this.#links.set(peer, link);
+    this.#exchange(link).latest = negotiation;
+    return negotiation;
   }
 
-  signal(from: PeerId, signal: unknown): void {
-    this.#links.get(from)?.signal(signal);
+  #exchange(link: Link): Exchange {
+    const exchange = this.#exchanges.get(link) ?? { seen: [], early: [] };
+    this.#exchanges.set(link, exchange);
+    return exchange;
   }
+}
 
-  probe(peer: PeerId, alive: () => void): void {
-    this.#links.get(peer)?.probe(alive);
-  }
-
-  disconnect(peer: PeerId): void {
-    this.#links.get(peer)?.close();
-  }
-
-  /** Listeners hear nothing more. Resolves when what was sent reliably has been read, or given up on. */
-  async close(): Promise<void> {
-    this.#listeners.clear();
-    const links = [...this.#links.values()];
-    for (const link of links) link.close();
-    for (const link of links) await link.released;
-  }
+/** Not a counter, which would start again after a page reload. */
+function randomId(): number {
+  return crypto.getRandomValues(new Uint32Array(1))[0];
 }

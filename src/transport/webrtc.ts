@@ -1,0 +1,19 @@
+export interface WebRtc {
+  RTCPeerConnection: typeof RTCPeerConnection;
+  RTCSessionDescription: typeof RTCSessionDescription;
+  RTCIceCandidate: typeof RTCIceCandidate;
+}
+
+export interface IceOptions {
+  /** A function is read for each new connection, so that TURN credentials can be renewed. */
+  iceServers: RTCIceServer[] | (() => RTCIceServer[]);
+  /** Uses TURN alone, so that peers never learn this machine's address. */
+  relayOnly?: boolean;
+}
+
+export function rtcConfiguration({ iceServers, relayOnly }: IceOptions): RTCConfiguration {
+  return {
+    iceServers: typeof iceServers === 'function' ? iceServers() : iceServers,
+    iceTransportPolicy: relayOnly ? 'relay' : 'all',
+  };
+}
