@@ -4,10 +4,12 @@ import commonjs from '@rollup/plugin-commonjs';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
 import { transform } from 'esbuild';
 import { dts } from 'rollup-plugin-dts';
+import { bundleSimplePeer } from './scripts/simple-peer/plugin.js';
 
 const entryPoints = {
   index: 'src/index.ts',
   'simple-peer': 'src/simple-peer.ts',
+  peerjs: 'src/peerjs.ts',
   math: 'src/math.ts',
   world: 'src/world.ts',
   testing: 'src/testing.ts',
@@ -76,8 +78,8 @@ export default [
       hoistTransitiveImports: false,
       minifyInternalExports: false,
     },
-    external: (id, importer) => Boolean(importer) && isDependency(id),
-    plugins: [freshDist, typescript],
+    external: (id, importer) => Boolean(importer) && isDependency(id) && !id.endsWith('simple-peer'),
+    plugins: [freshDist, bundleSimplePeer, typescript],
     onwarn,
   },
   {

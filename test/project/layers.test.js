@@ -32,7 +32,13 @@ const LAYERS = {
 };
 
 /** The only layers that may import each package. */
-const PACKAGES = { msgpackr: 'src/bytes/', 'simple-peer': 'src/transport/', ws: 'signaling/', node: 'signaling/' };
+const PACKAGES = {
+  msgpackr: 'src/bytes/',
+  'simple-peer': 'src/transport/',
+  peerjs: 'src/transport/',
+  ws: 'signaling/',
+  node: 'signaling/',
+};
 
 /** Host globals that read no clock and do no I/O. */
 const PURE_GLOBALS = ['TextEncoder', 'TextDecoder', 'structuredClone', 'crypto'];

@@ -19,6 +19,7 @@ const PROGRAMS = {
   git: { names: ['git'], install: 'apt-get install git' },
   ip: { names: ['ip'], install: 'apt-get install iproute2' },
   nft: { names: ['nft'], install: 'apt-get install nftables' },
+  turnserver: { names: ['turnserver'], install: 'apt-get install coturn' },
   vde_switch: { names: ['vde_switch'], install: 'apt-get install vde-switch' },
   wirefilter: { names: ['wirefilter'], install: 'apt-get install vde-wirefilter' },
 };

@@ -1,4 +1,4 @@
-import SimplePeer from 'simple-peer/simplepeer.min.js';
+import SimplePeer from 'simple-peer';
 import { type Connection, DATAGRAMS } from '../channels.js';
 import type { Link } from '../link.js';
 import type { WebRtc } from '../webrtc.js';

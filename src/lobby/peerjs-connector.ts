@@ -1,0 +1,109 @@
+import { roomKey } from '../../signaling/messages.js';
+import { checkKeys, HitconfirmError, show } from '../base/error.js';
+import { loadPeer } from '../transport/peerjs/load.js';
+import { type PeerJsServer, Registration, randomName } from '../transport/peerjs/registration.js';
+import { rtcConfiguration } from '../transport/webrtc.js';
+import type { Connector, Membership, RoomRequest } from './connector.js';
+import { doorId, knock } from './peerjs-door.js';
+import { PeerJsMembership } from './peerjs-membership.js';
+
+export interface PeerJsOptions {
+  /** A PeerJS server with its path, such as `https://0.peerjs.com`. There is no default. */
+  url: string | URL;
+  /** The server's API key, if it is not `peerjs`. */
+  key?: string;
+  /** STUN and TURN servers. None by default, which is enough on one network but rarely across the internet. */
+  iceServers?: RTCIceServer[];
+  /** Uses TURN alone, so that the other players never learn this machine's address. */
+  relayOnly?: boolean;
+}
+
+const CODE_ALPHABET: string = 'ACDEFHJKMNPQRTUVWXY3479';
+
+/** WebRTC through PeerJS, with rooms by code on any PeerJS server. Nothing loads or opens until a room is entered. */
+export function peerJs(options: PeerJsOptions): Connector {
+  return { enter: (request: RoomRequest, signal: AbortSignal): Promise<Membership> => enter(options, request, signal) };
+}
+
+async function enter(options: PeerJsOptions, request: RoomRequest, signal: AbortSignal): Promise<Membership> {
+  const server = await serverOf(options);
+  const self = await Registration.claim(server, randomName(), signal);
+  if (!self) throw new HitconfirmError('signaling-unreachable', `The PeerJS server at ${server.url} refused a new id`);
+  try {
+    return await takeSeat(server, self, request, signal);
+  } catch (error) {
+    self.close();
+    throw error;
+  }
+}
+
+async function takeSeat(
+  server: PeerJsServer,
+  self: Registration,
+  { mode, size, game, code: chosen }: RoomRequest,
+  signal: AbortSignal,
+): Promise<Membership> {
+  const code = chosen ?? randomCode();
+  const pass = JSON.stringify([game, roomKey(code)]);
+  for (;;) {
+    // Claiming the door tells at once whether the room exists. An offer to nobody takes 5 s to fail.
+    const door = await Registration.claim(server, doorId(pass), signal);
+    if (door && mode === 'join') {
+      door.close();
+      throw new HitconfirmError('room-not-found', `There is no room ${show(code)}`);
+    }
+    if (!door && mode === 'create') throw new HitconfirmError('room-exists', `There is already a room ${show(code)}`);
+    const welcome = door ? { code, size, keeper: self.id, others: [] } : await knock(self, pass, signal);
+    if (welcome) return new PeerJsMembership({ server, self, pass, welcome, door });
+  }
+}
+
+async function serverOf(given: PeerJsOptions): Promise<PeerJsServer> {
+  checkKeys('peerJs option', given ?? {}, ['url', 'key', 'iceServers', 'relayOnly']);
+  const { protocol, hostname, port, pathname, origin } = readUrl(given?.url);
+  const config = rtcConfiguration({ iceServers: given.iceServers ?? [], relayOnly: given.relayOnly });
+  checkWebRtc(config);
+  const secure = protocol.endsWith('s:');
+  const address = { host: hostname, port: Number(port) || (secure ? 443 : 80), path: pathname, secure };
+  // `config` is always given: the default names public STUN and TURN servers.
+  return {
+    Peer: await loadPeer(),
+    url: origin + pathname,
+    options: { ...address, key: given.key ?? 'peerjs', config },
+  };
+}
+
+function readUrl(value: unknown): URL {
+  const problem = `url must be the address of a PeerJS server, such as https://0.peerjs.com, not ${show(value)}`;
+  let url: URL | undefined;
+  try {
+    if (value instanceof URL || (typeof value === 'string' && value)) url = new URL(value, globalThis.location?.href);
+  } catch (cause) {
+    throw new HitconfirmError('invalid-option', problem, { cause });
+  }
+  if (url && /^(http|ws)s?:$/.test(url.protocol)) return url;
+  throw new HitconfirmError('invalid-option', problem);
+}
+
+/** Tries the settings at once, rather than when an opponent has been found. This gathers and sends nothing. */
+function checkWebRtc(config: RTCConfiguration): void {
+  if (!globalThis.RTCPeerConnection || !globalThis.WebSocket) {
+    throw new HitconfirmError('unsupported', 'PeerJS needs a global RTCPeerConnection and WebSocket, as in a browser');
+  }
+  try {
+    new RTCPeerConnection(config).close();
+  } catch (cause) {
+    throw new HitconfirmError('invalid-option', `WebRTC refused iceServers: ${cause}`, { cause });
+  }
+  const hasTurn = config.iceServers?.some(({ urls }) => [urls].flat().some((url) => /^turns?:/i.test(url)));
+  if (config.iceTransportPolicy === 'relay' && !hasTurn) {
+    throw new HitconfirmError('invalid-option', 'relayOnly needs a TURN server in iceServers');
+  }
+}
+
+/** Like the signaling server's codes. */
+function randomCode(): string {
+  const words = crypto.getRandomValues(new Uint32Array(10));
+  const letters = Array.from(words, (word) => CODE_ALPHABET[word % CODE_ALPHABET.length]).join('');
+  return `${letters.slice(0, 5)}-${letters.slice(5)}`;
+}

@@ -1,0 +1,94 @@
+import { isRoomCode, MAX_ROOM_SIZE } from '../../signaling/messages.js';
+import { HitconfirmError, isWhole } from '../base/error.js';
+import { isRecord } from '../bytes/msgpack.js';
+import type { DataConnection, Registration } from '../transport/peerjs/registration.js';
+import type { PeerId } from '../transport/transport.js';
+
+// A PeerJS server knows ids, not rooms. So one member holds a second id, the door, and gives out the seats.
+
+export interface Welcome {
+  code: string;
+  size: number;
+  /** The member who holds the door. */
+  keeper: PeerId;
+  others: PeerId[];
+}
+
+const FULL: string = 'full';
+const KNOCK_TIMEOUT_MS: number = 15_000;
+// Less than a room's default timeout, so that the error can name the cause.
+const ROUTE_TIMEOUT_MS: number = 8000;
+const MAX_KNOCKS: number = 32;
+
+/** 64-bit FNV-1a. `crypto.subtle` is missing from pages served over plain HTTP, and the id alone admits nobody. */
+export function doorId(pass: string): PeerId {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of new TextEncoder().encode(pass)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return `hitconfirm1-${hash.toString(36)}`;
+}
+
+export function hasPass(connection: DataConnection, pass: string): boolean {
+  return connection.metadata?.pass === pass;
+}
+
+/** Answers each guest with what `admit` gives, or with a refusal if it gives nothing. */
+export function keepDoor(door: Registration, pass: string, admit: (guest: PeerId) => Welcome | undefined): void {
+  let knocks = 0;
+  door.listen({
+    connection(connection: DataConnection): void {
+      if (!hasPass(connection, pass) || knocks >= MAX_KNOCKS) {
+        connection.close();
+        return;
+      }
+      knocks++;
+      const timer = setTimeout((): void => {
+        knocks--;
+        connection.close();
+      }, KNOCK_TIMEOUT_MS);
+      connection.on('open', (): void => void connection.send(admit(connection.peer) ?? FULL));
+      connection.on('close', (): void => {
+        clearTimeout(timer);
+        knocks--;
+      });
+    },
+  });
+}
+
+/** Asks for a seat. Resolves to undefined if the door's keeper has gone meanwhile. */
+export function knock(self: Registration, pass: string, signal: AbortSignal): Promise<Welcome | undefined> {
+  return new Promise((resolve: (welcome: Welcome | undefined) => void, reject: (error: unknown) => void): void => {
+    signal.throwIfAborted();
+    const connection = self.connect(doorId(pass), pass, 'json');
+    if (!connection) throw new HitconfirmError('signaling-lost', 'The PeerJS server went away');
+    const finish = (error: unknown, welcome?: Welcome): void => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+      connection.removeAllListeners().close();
+      if (error) reject(error);
+      else resolve(welcome);
+    };
+    const abort = (): void => finish(signal.reason);
+    const unreachable = (): void => finish(connection.peerConnection?.remoteDescription ? noRoute() : undefined);
+    const timer = setTimeout(unreachable, ROUTE_TIMEOUT_MS);
+    signal.addEventListener('abort', abort);
+    connection.on('error', unreachable);
+    connection.on('close', (): void => finish(undefined));
+    connection.on('data', (answer: unknown): void => {
+      if (isWelcome(answer)) finish(undefined, answer);
+      else if (answer === FULL) finish(new HitconfirmError('room-full', 'Every seat in the room is taken'));
+      else finish(new HitconfirmError('malformed', "The room's keeper gave an answer that cannot be read"));
+    });
+  });
+}
+
+function isWelcome(value: unknown): value is Welcome {
+  if (!isRecord(value) || !isRoomCode(value.code) || !isWhole(value.size, 2, MAX_ROOM_SIZE)) return false;
+  const { others, keeper, size } = value;
+  if (!Array.isArray(others) || others.length >= size) return false;
+  return others.includes(keeper) && others.every((id: unknown): boolean => typeof id === 'string');
+}
+
+function noRoute(): HitconfirmError {
+  const advice = 'Across networks, give STUN and TURN servers in iceServers';
+  return new HitconfirmError('connection-failed', `No WebRTC connection could be made to the room. ${advice}`);
+}

@@ -1,0 +1,1 @@
+export { type PeerJsOptions, peerJs } from './lobby/peerjs-connector.js';

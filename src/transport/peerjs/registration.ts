@@ -1,0 +1,111 @@
+import type { DataConnection, Peer, PeerOptions } from 'peerjs';
+import { HitconfirmError } from '../../base/error.js';
+import type { PeerId } from '../transport.js';
+
+export type { DataConnection };
+
+export interface PeerJsServer {
+  Peer: typeof Peer;
+  options: PeerOptions;
+  /** For error messages. */
+  url: string;
+}
+
+export interface RegistrationEvents {
+  connection(connection: DataConnection): void;
+  /** The server has held a message for this id for seconds, and nobody has come for it. */
+  absent?(peer: PeerId): void;
+  /** The server has been away for long, or is back. */
+  lost?(lost: boolean): void;
+}
+
+const RETRY_MS: number = 1000;
+const RETRIES_TO_LOST: number = 10;
+
+/** An id held on a PeerJS server. When the socket drops, it is opened again under the same id. */
+export class Registration {
+  readonly id: PeerId;
+  readonly #peer: Peer;
+  /** Connections that came before `listen`. */
+  readonly #early: DataConnection[] = [];
+  #events: RegistrationEvents = { connection: (early: DataConnection): void => void this.#early.push(early) };
+  #retry: ReturnType<typeof setTimeout> | undefined;
+  #retries: number = 0;
+  #closed: boolean = false;
+
+  /** Resolves to undefined if someone else holds the id. */
+  static claim(server: PeerJsServer, id: PeerId, signal: AbortSignal): Promise<Registration | undefined> {
+    return new Promise((resolve: (held: Registration | undefined) => void, reject: (error: unknown) => void): void => {
+      signal.throwIfAborted();
+      // The token lets its holder take the id over, and PeerJS would make it with Math.random.
+      const peer = new server.Peer(id, { ...server.options, token: randomName() });
+      const settle = (): void => {
+        signal.removeEventListener('abort', abort);
+        peer.removeAllListeners();
+      };
+      const abort = (): void => {
+        settle();
+        peer.destroy();
+        reject(signal.reason);
+      };
+      signal.addEventListener('abort', abort);
+      peer.on('open', (): void => {
+        settle();
+        resolve(new Registration(id, peer));
+      });
+      peer.on('error', (cause: Error & { type: string }): void => {
+        settle();
+        peer.destroy();
+        if (cause.type === 'unavailable-id') resolve(undefined);
+        else {
+          const message = `The PeerJS server at ${server.url} cannot be used: ${cause.message}`;
+          reject(new HitconfirmError('signaling-unreachable', message, { cause }));
+        }
+      });
+    });
+  }
+
+  private constructor(id: PeerId, peer: Peer) {
+    this.id = id;
+    this.#peer = peer;
+    peer.on('connection', (connection: DataConnection): void => this.#events.connection(connection));
+    peer.on('call', (call: { close(): void }): void => call.close());
+    peer.on('error', ({ type, message }: Error & { type: string }): void => {
+      // PeerJS names the peer only as the message's last word.
+      if (type === 'peer-unavailable') this.#events.absent?.(message.slice(message.lastIndexOf(' ') + 1));
+    });
+    peer.on('open', (): void => {
+      this.#retries = 0;
+      this.#events.lost?.(false);
+    });
+    peer.on('disconnected', (): void => {
+      if (this.#closed) return;
+      const delay = RETRY_MS * Math.min(this.#retries++, 1) * (0.5 + Math.random());
+      this.#retry = setTimeout((): void => peer.reconnect(), this.#retries > RETRIES_TO_LOST ? 10 * delay : delay);
+      if (this.#retries > RETRIES_TO_LOST) this.#events.lost?.(true);
+    });
+  }
+
+  listen(events: RegistrationEvents): void {
+    this.#events = events;
+    for (const connection of this.#early.splice(0)) events.connection(connection);
+  }
+
+  /** Undefined while the server is away. */
+  connect(peer: PeerId, pass: string, serialization: 'raw' | 'json'): DataConnection | undefined {
+    if (!this.#peer.open) return undefined;
+    return this.#peer.connect(peer, { serialization, reliable: true, metadata: { pass } });
+  }
+
+  /** Gives up the id, and closes its connections. */
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#retry);
+    this.#peer.destroy();
+  }
+}
+
+/** 96 random bits, in letters and digits, which is all that a PeerJS id may hold. */
+export function randomName(): string {
+  return Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36).padStart(7, '0')).join('');
+}
