@@ -1,48 +1,107 @@
 import { parseArgs } from 'node:util';
-import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import { HitconfirmError, show } from '../src/base/error.js';
 
-export const HELP: string = `Usage: hitconfirm <command> [options]
+export interface Flag {
+  help: string;
+  /** What follows it, such as `N`. Without this it is a switch. */
+  value?: string;
+  /** The value that it has when nothing follows it. */
+  alone?: string;
+  /** Environment variables that stand in for it. The first that is set wins. */
+  env?: string[];
+}
 
-Commands:
-  serve           Run the signaling server
-  demo            Run the signaling server and the demo game
+/** A flag's values, and the flag or variable that gave them, for messages. A switch that is on has `['true']`. */
+export interface Setting {
+  source: string;
+  values: string[];
+}
 
-Options:
-  --port N        Port to listen on; 0 takes a free one (default: $PORT, or 8080)
-  --host [HOST]   Address to listen on; alone, every interface (default: 127.0.0.1)
-  -h, --help      Show this help`;
+export type Settings = Record<string, Setting | undefined>;
 
-export type Command = { name: 'help' } | { name: 'serve' | 'demo'; port?: number; host?: string };
+export interface Command {
+  summary: string;
+  /** Its arguments in the help, such as `info|verify FILE`. Without this it takes none. */
+  operands?: string;
+  flags: Record<string, Flag>;
+  run(settings: Settings, operands: string[]): Promise<void>;
+}
 
-export function readCommandLine(args: string[], env: Record<string, string | undefined>): Command {
-  // Not strict, because Node's own errors run over several lines and `--host` may stand alone.
-  const { values, positionals } = parseArgs({
-    args: args.map((arg: string, at: number): string =>
-      arg === '--host' && (args[at + 1] ?? '-').startsWith('-') ? '--host=0.0.0.0' : arg,
-    ),
-    options: { port: { type: 'string' }, host: { type: 'string' }, help: { type: 'boolean', short: 'h' } },
+type Environment = Record<string, string | undefined>;
+
+/** Runs the command that the arguments name, or prints help. Misuse throws `invalid-option`. */
+export async function runCommandLine(
+  commands: Record<string, Command>,
+  args: string[],
+  env: Environment,
+): Promise<void> {
+  const [name, ...rest] = args;
+  const isHelp = (arg?: string): boolean => arg === '--help' || arg === '-h';
+  if (name === 'help' || isHelp(name)) return console.log(helpFor(commands));
+  if (name === undefined) throw misuse(`Name a command: ${Object.keys(commands).join(', ')}`);
+  if (!Object.hasOwn(commands, name)) throw misuse(`Unknown command ${show(name)}`);
+  const command = commands[name];
+  if (rest.some(isHelp)) return console.log(helpFor({ [name]: command }));
+  const { settings, operands } = readArguments(command.flags, rest, env);
+  if (!command.operands && operands.length > 0) throw misuse(`Unexpected argument ${show(operands[0])}`);
+  return command.run(settings, operands);
+}
+
+export function readArguments(
+  flags: Record<string, Flag>,
+  args: string[],
+  env: Environment,
+): { settings: Settings; operands: string[] } {
+  const flagNamed = (name: string): Flag | undefined => (Object.hasOwn(flags, name) ? flags[name] : undefined);
+  const options: Record<string, { type: 'string' | 'boolean' }> = {};
+  for (const [name, flag] of Object.entries(flags)) options[name] = { type: flag.value ? 'string' : 'boolean' };
+  // Not strict, because Node's own errors run over several lines and a flag may stand alone.
+  const { tokens, positionals } = parseArgs({
+    args: args.map((arg, at): string => {
+      const alone = arg.startsWith('--') && flagNamed(arg.slice(2))?.alone;
+      return alone && (args[at + 1] ?? '-').startsWith('-') ? `${arg}=${alone}` : arg;
+    }),
+    options,
     strict: false,
+    tokens: true,
   });
-  const { help, port, host, ...unknown } = values;
-  const [name, extra] = positionals;
-  const [flag] = Object.keys(unknown);
-  if (help || name === 'help') return { name: 'help' };
-  if (flag !== undefined) throw misuse(`Unknown option ${show(`${flag.length > 1 ? '--' : '-'}${flag}`)}`);
-  if (name === undefined) throw misuse('Name a command: serve or demo');
-  if (name !== 'serve' && name !== 'demo') throw misuse(`Unknown command ${show(name)}`);
-  if (extra !== undefined) throw misuse(`Unexpected argument ${show(extra)}`);
-  if (typeof port === 'boolean') throw misuse('--port needs a number');
-  return {
-    name,
-    port: port === undefined ? readPort('PORT', env.PORT || undefined) : readPort('--port', port),
-    host: host?.toString(),
-  };
+  const settings: Settings = {};
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const { name, rawName, value, inlineValue } = token;
+    const flag = flagNamed(name);
+    if (!flag) throw misuse(`Unknown option ${show(rawName)}`);
+    if (flag.value && (value === undefined || (!inlineValue && value.startsWith('--')))) {
+      throw misuse(`${rawName} needs ${flag.value === 'N' ? 'a number' : `a value: ${flag.value}`}`);
+    }
+    if (!flag.value && value !== undefined) throw misuse(`${rawName} takes no value`);
+    settings[name] = { source: rawName, values: [...(settings[name]?.values ?? []), value ?? 'true'] };
+  }
+  for (const [name, flag] of Object.entries(flags)) {
+    const source = flag.env?.find((variable): boolean => Boolean(env[variable]));
+    if (source) settings[name] ??= { source, values: [env[source] as string] };
+  }
+  return { settings, operands: positionals };
 }
 
-function readPort(source: string, text: string | undefined): number | undefined {
-  return text === undefined ? undefined : wholeOption(source, /^\d+$/.test(text) ? Number(text) : text, 0, 65535);
-}
-
-function misuse(what: string): HitconfirmError {
+export function misuse(what: string): HitconfirmError {
   return new HitconfirmError('invalid-option', `${what}. See hitconfirm --help`);
+}
+
+function helpFor(commands: Record<string, Command>): string {
+  const row = (left: string, right: string): string => `  ${left.padEnd(24)}  ${right}`;
+  const lines = ['Usage: hitconfirm <command> [options]', '', 'Commands:'];
+  const users = new Map<Command['flags'], string[]>();
+  for (const [name, { summary, operands = '', flags }] of Object.entries(commands)) {
+    lines.push(row(`${name} ${operands}`, summary));
+    users.set(flags, [...(users.get(flags) ?? []), name]);
+  }
+  for (const [flags, names] of users) {
+    lines.push('', `Options of ${names.join(' and ')}:`);
+    for (const [name, { help, value = '', alone, env }] of Object.entries(flags)) {
+      lines.push(row(`--${name} ${alone ? `[${value}]` : value}`, help));
+      if (env) lines.push(row('', `or $${env.join(', $')}`));
+    }
+  }
+  return [...lines, '', row('-h, --help', 'Show this help')].join('\n');
 }

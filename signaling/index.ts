@@ -1,1 +1,5 @@
+export type { SignalingLimits } from './limits.js';
+export type { Credentials } from './lobby.js';
 export { type SignalingServer, type SignalingServerOptions, startSignalingServer } from './server.js';
+export { attachSignaling, type Signaling, type SignalingOptions } from './service.js';
+export type { SignalingLogger } from './telemetry.js';

@@ -200,7 +200,7 @@ export type SignalingErrorCode =
   | 'not-owner' // Only the owner may do that.
   | 'member-not-found' // `kick` or `owner` named nobody else in the room.
   | 'properties-too-large' // See `Properties`.
-  | 'too-many-attempts' // This address has tried too many wrong codes, passwords or tokens.
+  | 'too-many-attempts' // This address has tried too many wrong codes, passwords or tokens, or made too many rooms.
   | 'rate-limited' // Too many messages.
   | 'too-many-connections' // From this address. Worth retrying.
   | 'server-full' // Of connections or rooms. Worth retrying.

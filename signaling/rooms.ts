@@ -1,99 +1,142 @@
-import { HitconfirmError, show } from '../src/base/error.js';
-import { type ClientMessage, roomKey, type ServerMessage } from './messages.js';
+import { show } from '../src/base/error.js';
+import type { Request } from './client-messages.js';
+import type { SignalingLimits } from './limits.js';
+import type { Ticket } from './matchmaker.js';
+import { type RoomListing, roomKey, type ServerMessage } from './messages.js';
+import { Refusal } from './refusal.js';
+import { randomRoomCode } from './room-code.js';
+import { type Newcomer, RoomEditor } from './room-editor.js';
+import { isOpen, listingOf, newRoom, noSuchRoom } from './room-state.js';
+import { digest, randomToken } from './secrets.js';
+import { INDEXES, type Store } from './store.js';
 
-export interface Delivery<Client> {
-  to: Client;
-  message: ServerMessage;
+type Edit = (editor: RoomEditor) => void;
+
+/** Who asks for a seat. `beforeCreating` may refuse it a new room. */
+export interface Applicant {
+  connection: string;
+  game: string;
+  beforeCreating(): void;
 }
 
-interface Room<Client> {
-  /** As its creator spelt it. */
-  code: string;
-  size: number;
-  members: Map<string, Client>;
-  arrivals: number;
+const MAX_ATTEMPTS: number = 100;
+const RANDOM_CANDIDATES: number = 8;
+
+/** Applies the rules of rooms to a store: read, edit, and commit if nobody else has meanwhile. */
+export class Rooms {
+  readonly #store: Store;
+  readonly #limits: SignalingLimits;
+  /** This process edits a room one change at a time, so that only other processes can make it try again. */
+  readonly #turns: Map<string, Promise<unknown>> = new Map();
+
+  constructor(store: Store, limits: SignalingLimits) {
+    this.#store = store;
+    this.#limits = limits;
+  }
+
+  /** Resolves to the room's key. */
+  async enter(applicant: Applicant, request: Request<'enter'>): Promise<string> {
+    const { mode } = request;
+    const newcomer: Newcomer = { ...request, connection: applicant.connection, token: randomToken() };
+    if (mode === 'random') return this.#enterAny(applicant.game, { ...newcomer, role: 'player' });
+    if (!request.code && mode !== 'create') throw new Refusal('malformed', 'Joining a room takes a code');
+    const code = request.code ?? randomRoomCode();
+    const key = keyOf(applicant.game, code);
+    await this.edit(key, (editor): void => {
+      if (editor.state && mode === 'create') {
+        throw new Refusal('room-exists', `A room with the code ${show(code)} exists already`);
+      }
+      if (!editor.state && mode === 'join') throw noSuchRoom(code);
+      if (!editor.state) applicant.beforeCreating();
+      editor.state ??= newRoom(code, request);
+      editor.admit(newcomer);
+    });
+    return key;
+  }
+
+  async resume(applicant: Applicant, request: Request<'resume'>): Promise<string> {
+    const key = keyOf(applicant.game, request.code);
+    await this.edit(key, (editor): void => {
+      if (!editor.state && request.backup) applicant.beforeCreating();
+      editor.resume(applicant.connection, request);
+    });
+    return key;
+  }
+
+  /** Takes the tickets and makes their room in one commit. False if one of them has gone meanwhile. */
+  seatParty(party: Ticket[]): Promise<boolean> {
+    const code = randomRoomCode();
+    const editor = new RoomEditor(newRoom(code, { size: party.length }), Date.now());
+    editor.admit(...party.map((ticket): Newcomer => ({ ...ticket, token: randomToken() })));
+    const tickets = party.map(({ connection }): string => connection);
+    return this.#commit(keyOf(party[0].game, code), null, editor, tickets);
+  }
+
+  async list(game: string, { ref, after, limit }: Request<'list'>): Promise<ServerMessage> {
+    const size = limit ?? 20;
+    const page = await this.#store.page('public', game, after ?? '', size + 1);
+    const rooms = page.slice(0, size).map(([, room]): RoomListing => listingOf(JSON.parse(room)));
+    return { type: 'rooms', ref, rooms, next: page.length > size ? page[size - 1][0] : null };
+  }
+
+  edit(key: string, edit: Edit): Promise<void> {
+    const run = (): Promise<void> => this.#editNow(key, edit);
+    const turn = this.#turns.get(key)?.then(run, run) ?? run();
+    const forget = (): boolean => this.#turns.get(key) === turn && this.#turns.delete(key);
+    this.#turns.set(key, turn);
+    turn.then(forget, forget);
+    return turn;
+  }
+
+  async #editNow(key: string, edit: Edit): Promise<void> {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const before = await this.#store.read(key);
+      const editor = new RoomEditor(before === null ? null : JSON.parse(before), Date.now());
+      editor.expire(this.#silenceMs, this.#limits.resumeMs);
+      edit(editor);
+      if (await this.#commit(key, before, editor, [])) return;
+    }
+    throw new Refusal('server-unavailable', 'The room is changing too fast');
+  }
+
+  async #commit(key: string, before: string | null, editor: RoomEditor, tickets: string[]): Promise<boolean> {
+    const { state } = editor;
+    const outcome = await this.#store.commit({
+      key,
+      before,
+      after: state && JSON.stringify(state),
+      indexes: state ? INDEXES.filter((index): boolean => (index === 'open' ? isOpen(state) : state.info.public)) : [],
+      // A room that no process tends outlives its seats, and no more.
+      ttlMs: this.#silenceMs + this.#limits.resumeMs,
+      maxRooms: this.#limits.rooms,
+      tickets,
+      deliveries: editor.deliveries(key, tickets.length > 0),
+    });
+    if (outcome === 'full') throw new Refusal('server-full', 'The signaling server can hold no more rooms');
+    return outcome === 'done';
+  }
+
+  async #enterAny(game: string, newcomer: Newcomer): Promise<string> {
+    // Names are digests, so a random one is a random place in the index. The second pass wraps around.
+    for (const after of [randomToken(), '']) {
+      for (const [name] of await this.#store.page('open', game, after, RANDOM_CANDIDATES)) {
+        let admitted = false;
+        await this.edit(`${game}:${name}`, (editor): void => {
+          admitted = editor.state !== null && isOpen(editor.state);
+          if (admitted) editor.admit(newcomer);
+        });
+        if (admitted) return `${game}:${name}`;
+      }
+    }
+    throw new Refusal('room-not-found', 'No public room of this game and version has a free seat');
+  }
+
+  get #silenceMs(): number {
+    // The floor keeps a short heartbeat from mistaking a busy process for a dead one.
+    return Math.max(3 * this.#limits.heartbeatMs, 2000);
+  }
 }
 
-type Enter = Extract<ClientMessage, { type: 'enter' }>;
-
-/** Who is in which room. It does no I/O: each call returns the messages to send. A client is any unique value. */
-export class Rooms<Client> {
-  readonly #rooms: Map<string, Room<Client>> = new Map();
-  readonly #seats: Map<Client, { room: Room<Client>; id: string }> = new Map();
-  readonly #newCode: () => string;
-
-  constructor(newCode: () => string) {
-    this.#newCode = newCode;
-  }
-
-  /** A refusal throws a `HitconfirmError` and changes nothing. */
-  receive(client: Client, message: ClientMessage): Delivery<Client>[] {
-    const seat = this.#seats.get(client);
-    if (message.type === 'enter') {
-      if (seat) throw new HitconfirmError('malformed', 'A connection enters one room only');
-      return this.#seat(client, this.#roomFor(message));
-    }
-    if (!seat) throw new HitconfirmError('malformed', 'Enter a room before signaling');
-    const to = seat.room.members.get(message.to);
-    // Not an error: the addressee may have left a moment ago.
-    if (to === undefined || to === client) return [];
-    return [{ to, message: { type: 'signal', from: seat.id, data: message.data } }];
-  }
-
-  leave(client: Client): Delivery<Client>[] {
-    const seat = this.#seats.get(client);
-    if (!seat) return [];
-    const { room, id } = seat;
-    this.#seats.delete(client);
-    room.members.delete(id);
-    if (room.members.size === 0) this.#rooms.delete(roomKey(room.code));
-    return toAll(room, { type: 'left', id });
-  }
-
-  #roomFor({ mode, code, size }: Enter): Room<Client> {
-    if (code === null) {
-      if (mode !== 'create') throw new HitconfirmError('malformed', 'Joining a room takes a code');
-      return this.#open(this.#unusedCode(), size);
-    }
-    const room = this.#rooms.get(roomKey(code));
-    if (!room) {
-      if (mode !== 'join') return this.#open(code, size);
-      throw new HitconfirmError(
-        'room-not-found',
-        `No room has the code ${show(code)}. It is mistyped, or all have left`,
-      );
-    }
-    if (mode === 'create')
-      throw new HitconfirmError('room-exists', `A room with the code ${show(code)} exists already`);
-    if (room.members.size >= room.size) {
-      throw new HitconfirmError('room-full', `The room ${show(code)} is full: all ${room.size} seats are taken`);
-    }
-    return room;
-  }
-
-  #unusedCode(): string {
-    let code = this.#newCode();
-    while (this.#rooms.has(roomKey(code))) code = this.#newCode();
-    return code;
-  }
-
-  #open(code: string, size: number): Room<Client> {
-    const room: Room<Client> = { code, size, members: new Map(), arrivals: 0 };
-    this.#rooms.set(roomKey(code), room);
-    return room;
-  }
-
-  #seat(client: Client, room: Room<Client>): Delivery<Client>[] {
-    // Ids sort in order of arrival, which makes the room's creator the first player of a match.
-    const id = (++room.arrivals).toString(36).padStart(4, '0');
-    const others = [...room.members.keys()];
-    const news = toAll(room, { type: 'joined', id });
-    room.members.set(id, client);
-    this.#seats.set(client, { room, id });
-    return [{ to: client, message: { type: 'welcome', code: room.code, id, size: room.size, others } }, ...news];
-  }
-}
-
-function toAll<Client>(room: Room<Client>, message: ServerMessage): Delivery<Client>[] {
-  return Array.from(room.members.values(), (to: Client): Delivery<Client> => ({ to, message }));
+function keyOf(game: string, code: string): string {
+  return `${game}:${digest(roomKey(code))}`;
 }

@@ -1,85 +1,85 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
-import { DEFAULT_LIMITS, type Limits, Sockets } from './sockets.js';
-import { readStaticFile } from './static-files.js';
+import { isLoopback } from './addresses.js';
+import { respond } from './routes.js';
+import { attachSignaling, type Signaling, type SignalingOptions } from './service.js';
+import { QUIET_LOGGER } from './telemetry.js';
 
-export interface SignalingServerOptions {
+export interface SignalingServerOptions extends SignalingOptions {
   /** 8080 by default. 0 takes any free port. */
   port?: number;
   /** `127.0.0.1` by default, which only this machine can reach. */
   host?: string;
+  /** A certificate chain and its key, both as PEM, with which the server speaks HTTPS. */
+  tls?: { cert: string | Uint8Array; key: string | Uint8Array };
+  /** Whether to answer `GET /metrics`, to anyone who can reach the port. False by default. */
+  serveMetrics?: boolean;
 }
 
-export interface SignalingServer {
-  /** `http://HOST:PORT`, as really bound. `simplePeer` takes it as it is. */
+export interface SignalingServer extends Signaling {
+  /** `http://HOST:PORT` or `https://HOST:PORT`, as really bound. `simplePeer` takes it as it is. */
   readonly url: string;
   readonly port: number;
-  /** Drops every client and frees the port. Matches in progress go on. */
-  close(): Promise<void>;
 }
 
-/** Resolves once the server listens. Rejects with `port-taken` or `cannot-listen`. */
+/** Resolves once the server listens. Rejects with `port-taken` or `cannot-listen`. `close` frees the port. */
 export function startSignalingServer(options: SignalingServerOptions = {}): Promise<SignalingServer> {
-  return startServer({ port: options.port, host: options.host });
+  return startServer(options);
 }
 
-/** The same, with what is not public: a folder of files to serve, and other limits. */
-export async function startServer(
-  options: SignalingServerOptions & { folder?: string; limits?: Partial<Limits> },
-): Promise<SignalingServer> {
-  const port = wholeOption('port', options.port ?? 8080, 0, 65535);
-  const host = options.host ?? '127.0.0.1';
+/** The same, with a folder of files to serve, which is not public. */
+export async function startServer(options: SignalingServerOptions, folder?: string): Promise<SignalingServer> {
+  const { port: wantedPort = 8080, host = '127.0.0.1', tls, serveMetrics = false, ...shared } = options;
+  const port = wholeOption('port', wantedPort, 0, 65535);
   // Node would take an empty host to mean every interface.
   if (typeof host !== 'string' || host === '') {
     throw new HitconfirmError('invalid-option', `host must be a name or an address, not ${show(host)}`);
   }
-  const http = createServer((request: IncomingMessage, response: ServerResponse): void => {
-    void respond(request, response, options.folder);
+  const http = tls ? secureServer(tls) : createServer();
+  const signaling = await attachSignaling(http, shared);
+  http.on('request', (request: IncomingMessage, response: ServerResponse): void => {
+    void respond(request, response, { signaling, serveMetrics, folder });
   });
   try {
     await once(http.listen(port, host), 'listening');
   } catch (error) {
+    await signaling.close();
     throw listenError(error as NodeJS.ErrnoException, host, port);
   }
-  const sockets = new Sockets({ ...DEFAULT_LIMITS, ...options.limits });
-  http.on('upgrade', sockets.upgrade.bind(sockets));
+  const { logger = QUIET_LOGGER, stun, turn } = options;
+  // Such as running out of file descriptors, which must not end the clients that it has.
+  http.on('error', (error: Error): void => logger.error({ err: error }, 'A connection could not be accepted'));
   const bound = http.address() as AddressInfo;
-  let closed: Promise<void> | undefined;
+  if (!turn && (!isLoopback(bound.address) || options.trustProxy)) {
+    const loss = stun?.length ? 'TURN server: some players' : 'STUN or TURN server: players on different networks';
+    logger.warn({ host }, `Listening publicly with no ${loss} will not be able to connect`);
+  }
+  let closed: Promise<unknown> | undefined;
   return {
-    url: `http://${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`,
+    url: `${tls ? 'https' : 'http'}://${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`,
     port: bound.port,
-    close(): Promise<void> {
-      closed ??= new Promise((resolve: () => void): void => {
-        http.close((): void => resolve());
-        http.closeAllConnections();
-        sockets.close();
-      });
-      return closed;
+    get healthy(): boolean {
+      return signaling.healthy;
+    },
+    metrics: signaling.metrics,
+    async close(): Promise<void> {
+      closed ??= Promise.all([once(http.close(), 'close'), signaling.close(), http.closeAllConnections()]);
+      await closed;
     },
   };
 }
 
-async function respond(request: IncomingMessage, response: ServerResponse, folder?: string): Promise<void> {
-  const send = (status: number, body: string | Buffer, type = 'text/plain; charset=utf-8'): void => {
-    response.writeHead(status, {
-      'content-type': type,
-      'content-length': Buffer.byteLength(body),
-      'cache-control': 'no-cache',
-      'x-content-type-options': 'nosniff',
-    });
-    response.end(body);
-  };
-  if (request.method !== 'GET' && request.method !== 'HEAD') {
-    response.setHeader('allow', 'GET, HEAD');
-    return send(405, 'Method not allowed\n');
+function secureServer({ cert, key }: NonNullable<SignalingServerOptions['tls']>): Server {
+  try {
+    if (!cert?.length || !key?.length) throw new Error('one of them is missing');
+    return createSecureServer({ cert: Buffer.from(cert), key: Buffer.from(key) });
+  } catch (cause) {
+    const message = `The TLS certificate and key cannot be used: ${(cause as Error).message}`;
+    throw new HitconfirmError('invalid-option', message, { cause });
   }
-  const [path] = (request.url ?? '/').split('?');
-  if (path === '/healthz') return send(200, 'ok\n');
-  if (folder === undefined && path === '/') return send(200, 'hitconfirm signaling: connect with a WebSocket\n');
-  const file = folder === undefined ? undefined : await readStaticFile(folder, path);
-  return file ? send(200, file.body, file.type) : send(404, 'Not found\n');
 }
 
 function listenError(cause: NodeJS.ErrnoException, host: string, port: number): HitconfirmError {

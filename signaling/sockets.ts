@@ -1,154 +1,154 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { type RawData, type WebSocket, WebSocketServer } from 'ws';
-import { HitconfirmError } from '../src/base/error.js';
+import { type RawData, type Server, type WebSocket, WebSocketServer } from 'ws';
 import { encode } from '../src/bytes/msgpack.js';
-import { MAX_MESSAGE_BYTES, readClientMessage } from './messages.js';
-import { randomRoomCode } from './room-code.js';
-import { type Delivery, Rooms } from './rooms.js';
+import { Connection } from './connection.js';
+import type { SignalingLimits } from './limits.js';
+import { MAX_MESSAGE_BYTES, type ServerMessage, type SignalingErrorCode } from './messages.js';
 
-export interface Limits {
-  connections: number;
-  /** Messages a client may send at once. Joining a room of eight takes a few hundred at worst. */
-  burst: number;
-  messagesPerSecond: number;
-  /** Unsent bytes above which signals to a client are dropped. At twice this it is disconnected. */
-  backlogBytes: number;
-  /** A client has between one and two of these to enter a room, and one to answer each ping. */
-  heartbeatMs: number;
-}
-
-export const DEFAULT_LIMITS: Limits = {
-  connections: 20_000,
-  burst: 512,
-  messagesPerSecond: 64,
-  backlogBytes: 256 * 1024,
-  heartbeatMs: 10_000,
-};
-
-interface Client {
-  socket: WebSocket;
-  allowance: number;
-  allowanceAt: number;
-  entered: boolean;
-  pinged: boolean;
-  answered: boolean;
+export interface SocketListener {
+  message(connection: Connection, bytes: Uint8Array): void;
+  /** Called once, as soon as the connection can no longer be talked to. */
+  gone(connection: Connection): void;
+  refused(connection: Connection, code: SignalingErrorCode): void;
 }
 
 const POLICY_VIOLATION: number = 1008;
+const TRY_AGAIN_LATER: number = 1013;
+const CLOSE_TIMEOUT_MS: number = 1000;
 
-/** Joins WebSockets to `Rooms`, and holds each client to the limits. */
+/** Accepts WebSockets and holds each to the limits. It knows nothing of rooms. */
 export class Sockets {
-  readonly #limits: Limits;
-  readonly #clients: Set<Client> = new Set();
-  readonly #rooms: Rooms<Client> = new Rooms(randomRoomCode);
-  readonly #heartbeat: NodeJS.Timeout;
-  readonly #server: WebSocketServer = new WebSocketServer({
-    noServer: true,
-    clientTracking: false,
-    maxPayload: MAX_MESSAGE_BYTES,
-  });
+  /** Those that can still be talked to, by name. */
+  readonly open: Map<string, Connection> = new Map();
+  readonly #limits: SignalingLimits;
+  readonly #listener: SocketListener;
+  readonly #process: string;
+  readonly #perAddress: Map<string, number> = new Map();
+  readonly #server: Server<typeof Connection>;
+  readonly #handlers: [string, (this: WebSocket, data: RawData, isBinary: boolean) => void][];
+  #accepted: number = 0;
 
-  constructor(limits: Limits) {
+  constructor(process: string, limits: SignalingLimits, listener: SocketListener) {
+    this.#process = process;
     this.#limits = limits;
-    this.#heartbeat = setInterval((): void => this.#beat(), limits.heartbeatMs);
+    this.#listener = listener;
+    const options = { noServer: true, clientTracking: false, maxPayload: MAX_MESSAGE_BYTES, WebSocket: Connection };
+    this.#server = new WebSocketServer(Object.assign(options, { closeTimeout: CLOSE_TIMEOUT_MS }));
+    // All sockets share these functions, which saves five closures a client.
+    const shared = (handle: (connection: Connection, data: RawData, isBinary: boolean) => unknown): (() => void) =>
+      function (this: Connection, data?: RawData, isBinary?: boolean): void {
+        handle(this, data as RawData, isBinary === true);
+      };
+    this.#handlers = Object.entries({
+      message: shared((connection, data, isBinary): void => this.#receive(connection, data as Buffer, isBinary)),
+      ping: shared((connection): boolean => this.#admit(connection)),
+      pong: shared((connection): boolean => this.#admit(connection)),
+      // `ws` has already begun to close the socket, with a status that says why.
+      error: shared((connection): void => this.#forget(connection)),
+      close: shared((connection): void => this.#forget(connection)),
+    });
   }
 
-  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    this.#server.handleUpgrade(request, stream, head, (socket: WebSocket): void => this.#accept(socket));
+  upgrade(
+    request: IncomingMessage,
+    stream: Duplex,
+    head: Buffer,
+    address: string,
+    then: (it: Connection) => void,
+  ): void {
+    this.#server.handleUpgrade(request, stream, head, (connection: Connection): void => {
+      this.#accept(connection, stream, address);
+      if (connection.isOpen) then(connection);
+    });
   }
 
-  /** Every socket ends in the same turn, so that nobody is told that the others have left. */
-  close(): void {
-    clearInterval(this.#heartbeat);
+  send(connection: Connection, message: ServerMessage, bytes: Uint8Array = encode(message)): void {
+    if (!connection.isOpen) return;
+    const { backlogBytes } = this.#limits;
+    const backlog = connection.bufferedAmount;
+    if (backlog > 2 * backlogBytes) connection.terminate();
+    // Dropping signals first means that a member cannot get another thrown out by flooding it.
+    else if (backlog <= backlogBytes || message.type !== 'signal') connection.write(bytes);
+  }
+
+  /** Says why, and closes. */
+  refuse(connection: Connection, code: SignalingErrorCode, message: string): void {
+    if (connection.ended) return;
+    connection.ended = true;
+    this.send(connection, { type: 'error', code, message });
+    connection.close(code === 'server-unavailable' ? TRY_AGAIN_LATER : POLICY_VIOLATION, code);
+    this.#listener.refused(connection, code);
+    this.#forget(connection);
+  }
+
+  /** Drops those who have sent nothing since the last beat, and those who take no seat. */
+  beat(): void {
+    for (const connection of this.open.values()) {
+      const isIdle = connection.stage === 'new' || connection.stage === 'greeted';
+      if (!connection.answered) connection.terminate();
+      else if (isIdle && ++connection.idleBeats > 2) {
+        this.refuse(connection, 'timeout', 'The client entered no room in time');
+      } else {
+        connection.answered = false;
+        connection.ping();
+      }
+    }
+  }
+
+  /** Later upgrades are answered with 503. */
+  stopAccepting(): void {
     this.#server.close();
-    for (const { socket } of this.#clients) socket.terminate();
   }
 
-  #accept(socket: WebSocket): void {
-    const { burst, connections } = this.#limits;
-    const client: Client = {
-      socket,
-      allowance: burst,
-      allowanceAt: performance.now(),
-      entered: false,
-      pinged: false,
-      answered: true,
-    };
-    this.#clients.add(client);
-    socket.on('message', (data: RawData, isBinary: boolean): void => {
-      if (this.#admit(client)) this.#receive(client, data as Buffer, isBinary);
-    });
-    socket.on('ping', (): boolean => this.#admit(client));
-    socket.on('pong', (): void => {
-      if (this.#admit(client)) client.answered = true;
-    });
-    // `ws` has already begun to close the socket, with a status that says why.
-    socket.on('error', (): void => this.#deliver(this.#rooms.leave(client)));
-    socket.on('close', (): void => {
-      this.#clients.delete(client);
-      this.#deliver(this.#rooms.leave(client));
-    });
-    if (this.#clients.size > connections) this.#refuse(client, 'server-full', 'The signaling server is full');
+  #accept(connection: Connection, stream: Duplex, address: string): void {
+    const { burst, connections, connectionsPerAddress } = this.#limits;
+    const fromAddress = (this.#perAddress.get(address) ?? 0) + 1;
+    connection.name = `${this.#process}.${(this.#accepted++).toString(36)}`;
+    connection.stream = stream;
+    connection.address = address;
+    connection.allowance = burst;
+    connection.allowanceAt = performance.now();
+    this.#perAddress.set(address, fromAddress);
+    this.open.set(connection.name, connection);
+    for (const [event, handler] of this.#handlers) connection.on(event, handler);
+    if (this.open.size > connections) this.refuse(connection, 'server-full', 'The signaling server is full');
+    else if (fromAddress > connectionsPerAddress) {
+      this.refuse(connection, 'too-many-connections', `One address may have ${connectionsPerAddress} connections`);
+    }
+  }
+
+  #forget(connection: Connection): void {
+    if (!this.open.delete(connection.name)) return;
+    const others = (this.#perAddress.get(connection.address) ?? 1) - 1;
+    if (others > 0) this.#perAddress.set(connection.address, others);
+    else this.#perAddress.delete(connection.address);
+    this.#listener.gone(connection);
+  }
+
+  #receive(connection: Connection, bytes: Uint8Array, isBinary: boolean): void {
+    if (!this.#admit(connection)) return;
+    if (isBinary) this.#listener.message(connection, bytes);
+    else this.refuse(connection, 'malformed', 'Signaling messages are binary MessagePack, not text');
   }
 
   /** Charges one frame to the client's token bucket, and says whether to act on it. */
-  #admit(client: Client): boolean {
+  #admit(connection: Connection): boolean {
     const { burst, messagesPerSecond } = this.#limits;
     const now = performance.now();
-    const earned = ((now - client.allowanceAt) * messagesPerSecond) / 1000;
-    client.allowance = Math.min(burst, client.allowance + earned) - 1;
-    client.allowanceAt = now;
+    const earned = ((now - connection.allowanceAt) * messagesPerSecond) / 1000;
+    connection.allowance = Math.min(burst, connection.allowance + earned) - 1;
+    connection.allowanceAt = now;
+    connection.answered = true;
     // A refused client gets time to read why, unless it keeps flooding.
-    if (client.allowance < -burst) client.socket.terminate();
-    if (!isOpen(client)) return false;
-    if (client.allowance >= 0) return true;
-    this.#refuse(client, 'rate-limited', `Too many signaling messages: the limit is ${messagesPerSecond} a second`);
-    return false;
-  }
-
-  #receive(client: Client, bytes: Uint8Array, isBinary: boolean): void {
-    try {
-      if (!isBinary) throw new HitconfirmError('malformed', 'Signaling messages are binary MessagePack, not text');
-      this.#deliver(this.#rooms.receive(client, readClientMessage(bytes)));
-      client.entered = true;
-    } catch (error) {
-      if (!(error instanceof HitconfirmError)) throw error;
-      this.#refuse(client, error.code, error.message);
+    if (connection.allowance < -burst) connection.terminate();
+    if (connection.allowance < 0) {
+      this.refuse(
+        connection,
+        'rate-limited',
+        `Too many signaling messages: the limit is ${messagesPerSecond} a second`,
+      );
     }
+    return !connection.ended;
   }
-
-  #deliver(deliveries: Delivery<Client>[]): void {
-    const { backlogBytes } = this.#limits;
-    for (const { to, message } of deliveries) {
-      if (!isOpen(to)) continue;
-      const backlog = to.socket.bufferedAmount;
-      if (backlog > 2 * backlogBytes) to.socket.terminate();
-      // Dropping signals first means that a member cannot get another thrown out by flooding it.
-      else if (backlog <= backlogBytes || message.type !== 'signal') to.socket.send(encode(message));
-    }
-  }
-
-  #refuse(client: Client, code: string, message: string): void {
-    this.#deliver([{ to: client, message: { type: 'error', code, message } }, ...this.#rooms.leave(client)]);
-    client.socket.close(POLICY_VIOLATION, code);
-  }
-
-  #beat(): void {
-    for (const client of this.#clients) {
-      if (!client.answered) {
-        client.socket.terminate();
-        continue;
-      }
-      client.answered = false;
-      if (!isOpen(client)) continue;
-      if (client.pinged && !client.entered) this.#refuse(client, 'timeout', 'The client entered no room in time');
-      else client.socket.ping();
-      client.pinged = true;
-    }
-  }
-}
-
-function isOpen({ socket }: Client): boolean {
-  return socket.readyState === socket.OPEN;
 }

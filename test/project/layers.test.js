@@ -37,6 +37,10 @@ const PACKAGES = {
   'simple-peer': 'src/transport/',
   peerjs: 'src/transport/',
   ws: 'signaling/',
+  valibot: 'signaling/',
+  pino: 'signaling/',
+  'prom-client': 'signaling/',
+  '@redis': 'signaling/',
   node: 'signaling/',
 };
 

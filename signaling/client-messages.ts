@@ -1,0 +1,137 @@
+import * as v from 'valibot';
+import { show } from '../src/base/error.js';
+import { decode, isRecord } from '../src/bytes/msgpack.js';
+import {
+  type ClientMessage,
+  isRoomCode,
+  MAX_AVOIDED,
+  MAX_PAGE_SIZE,
+  MAX_ROOM_SIZE,
+  MAX_SPECTATORS,
+  type Properties,
+  type PropertyChanges,
+  SIGNALING_VERSION,
+} from './messages.js';
+import { Refusal } from './refusal.js';
+
+export type Request<Type extends ClientMessage['type']> = Extract<ClientMessage, { type: Type }>;
+
+const text = (min: number, max: number): v.GenericSchema<string> =>
+  v.pipe(v.string(), v.minLength(min), v.maxLength(max));
+const whole = (min: number, max: number): v.GenericSchema<number> =>
+  v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
+const isScalar = (value: unknown): boolean =>
+  typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
+
+const ref = whole(0, 2 ** 32 - 1);
+const flag = v.nullish(v.boolean());
+const name = v.pipe(v.string(), v.regex(/^[\w-]{1,32}$/));
+// The first digit leaves room for the ids that come after.
+const memberId = v.pipe(v.string(), v.regex(/^[0-9a-y][0-9a-z]{8}$/));
+const code = v.custom<string>(isRoomCode);
+const password = v.nullish(text(1, 128));
+const role = v.picklist(['player', 'spectator']);
+const size = whole(2, MAX_ROOM_SIZE);
+const spectators = whole(0, MAX_SPECTATORS);
+// Not `v.record`, which silently drops keys such as "constructor".
+const properties = v.custom<Properties>(
+  (value: unknown): boolean => isRecord(value) && Object.values(value).every(isScalar),
+);
+const changes = v.custom<PropertyChanges>(
+  (value: unknown): boolean =>
+    isRecord(value) && Object.values(value).every((item: unknown): boolean => item === null || isScalar(item)),
+);
+
+const backup = v.object({
+  room: v.object({
+    code,
+    size,
+    spectators,
+    public: v.boolean(),
+    hasPassword: v.boolean(),
+    locked: v.boolean(),
+    owner: memberId,
+    properties,
+  }),
+  password,
+  members: v.pipe(
+    v.array(v.object({ id: memberId, role, reloads: ref, proof: name })),
+    v.maxLength(MAX_ROOM_SIZE + MAX_SPECTATORS),
+  ),
+});
+
+const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit<M, 'type'>> } = {
+  hello: v.object({
+    version: v.number(),
+    game: text(0, 128),
+    gameVersion: text(0, 128),
+    auth: v.nullish(text(0, 4096)),
+  }),
+  list: v.object({ ref, after: v.nullish(name), limit: v.nullish(whole(1, MAX_PAGE_SIZE)) }),
+  enter: v.object({
+    mode: v.picklist(['create', 'join', 'either', 'random']),
+    code: v.nullish(code),
+    password,
+    role: v.nullish(role),
+    properties: v.nullish(properties),
+    size: v.nullish(size),
+    spectators: v.nullish(spectators),
+    public: flag,
+    roomProperties: v.nullish(properties),
+  }),
+  queue: v.object({
+    mode: v.nullish(text(0, 64)),
+    region: v.nullish(text(0, 64)),
+    rating: v.nullish(v.pipe(v.number(), v.finite())),
+    size: v.nullish(size),
+    seeker: name,
+    avoid: v.nullish(v.pipe(v.array(name), v.maxLength(MAX_AVOIDED))),
+    properties: v.nullish(properties),
+  }),
+  resume: v.object({
+    code,
+    token: text(1, 64),
+    fresh: flag,
+    ready: flag,
+    properties: v.nullish(properties),
+    backup: v.nullish(backup),
+  }),
+  'set-member': v.object({ ref, ready: flag, role: v.nullish(role), properties: v.nullish(changes) }),
+  'set-room': v.object({
+    ref,
+    locked: flag,
+    public: flag,
+    owner: v.nullish(v.string()),
+    properties: v.nullish(changes),
+  }),
+  kick: v.object({ ref, id: v.string() }),
+  signal: v.object({ to: v.string(), data: v.instance(Uint8Array) }),
+  ice: v.object({}),
+  ping: v.object({}),
+  leave: v.object({ declined: flag }),
+};
+
+/** Keeps the known fields only, so that a later client may add some. */
+export function readClientMessage(bytes: Uint8Array): ClientMessage {
+  const value = readMap(bytes);
+  const { type } = value;
+  if (typeof type !== 'string' || !Object.hasOwn(FIELDS, type)) {
+    throw new Refusal('malformed', 'The signaling message has no known type');
+  }
+  if (type === 'hello' && value.version !== SIGNALING_VERSION) {
+    const versions = `the server speaks ${SIGNALING_VERSION} and the client ${show(value.version)}`;
+    throw new Refusal('signaling-version', `Signaling versions differ: ${versions}. Update the older one`);
+  }
+  const result = v.safeParse(FIELDS[type as ClientMessage['type']], value, { abortEarly: true });
+  if (result.success) return Object.assign(result.output, { type }) as ClientMessage;
+  throw new Refusal('malformed', `The signaling message "${type}" has a bad "${v.getDotPath(result.issues[0])}"`);
+}
+
+function readMap(bytes: Uint8Array): Record<string, unknown> {
+  try {
+    const value = decode(bytes);
+    return isRecord(value) ? value : {};
+  } catch (error) {
+    throw new Refusal('malformed', (error as Error).message);
+  }
+}

@@ -1,0 +1,43 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocket } from 'ws';
+import type { Seating } from './store.js';
+
+/** A client's socket, with all that the server keeps about it: one object, since there may be 20,000. */
+export class Connection extends WebSocket {
+  name: string = '';
+  address: string = '';
+  stream?: Duplex = undefined;
+  /** Kept until `hello`, and only for the `authenticate` hook. */
+  request?: IncomingMessage = undefined;
+  /** Stands for the game and its version. Empty before `hello`. */
+  game: string = '';
+  stage: 'new' | 'greeted' | 'queued' | 'seated' = 'new';
+  room?: Seating = undefined;
+  /** The requests being handled, in order, and how many they are. */
+  work?: Promise<void> = undefined;
+  waiting: number = 0;
+  allowance: number = 0;
+  allowanceAt: number = 0;
+  idleBeats: number = 0;
+  answered: boolean = true;
+  /** It was turned away, or has said `leave`. */
+  ended: boolean = false;
+
+  get isOpen(): boolean {
+    return this.readyState === WebSocket.OPEN;
+  }
+
+  /** Messages of one turn share a system call. */
+  write(bytes: Uint8Array): void {
+    if (this.stream?.writableCorked === 0) {
+      this.stream.cork();
+      process.nextTick(uncork, this.stream);
+    }
+    this.send(bytes);
+  }
+}
+
+function uncork(stream: Duplex): void {
+  stream.uncork();
+}

@@ -1,0 +1,47 @@
+import { checkKeys, wholeOption } from '../src/base/error.js';
+
+/** Each is counted by one process, but for `rooms`. An IPv6 /64 counts as one address. */
+export interface SignalingLimits {
+  /** 20,000 by default. */
+  connections: number;
+  /** 256 by default, since a venue or a carrier puts many players behind one address. */
+  connectionsPerAddress: number;
+  /** In the whole store. 50,000 by default. */
+  rooms: number;
+  /** Rooms that one address may create in a minute. 300 by default. */
+  roomsPerMinute: number;
+  /** Wrong codes, passwords and tokens from one address in a minute. 30 by default. */
+  guessesPerMinute: number;
+  /** Messages a client may send at once. 512 by default: joining a room of eight takes a few hundred at worst. */
+  burst: number;
+  /** 64 by default. */
+  messagesPerSecond: number;
+  /** Unsent bytes above which signals to a client are dropped. At twice this it is disconnected. 256 KiB by default. */
+  backlogBytes: number;
+  /** The time between pings, and to answer one. 10,000 by default. */
+  heartbeatMs: number;
+  /** How long a seat is held for a member whose socket is gone. 30,000 by default. */
+  resumeMs: number;
+}
+
+export const DEFAULT_LIMITS: SignalingLimits = {
+  connections: 20_000,
+  connectionsPerAddress: 256,
+  rooms: 50_000,
+  roomsPerMinute: 300,
+  guessesPerMinute: 30,
+  burst: 512,
+  messagesPerSecond: 64,
+  backlogBytes: 256 * 1024,
+  heartbeatMs: 10_000,
+  resumeMs: 30_000,
+};
+
+export function readLimits(given: Partial<SignalingLimits> = {}): SignalingLimits {
+  checkKeys('limit', given, Object.keys(DEFAULT_LIMITS));
+  const limits = { ...DEFAULT_LIMITS };
+  for (const name of Object.keys(limits) as (keyof SignalingLimits)[]) {
+    limits[name] = wholeOption(`The limit ${name}`, given[name] ?? limits[name], 1, 2 ** 31 - 1);
+  }
+  return limits;
+}

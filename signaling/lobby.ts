@@ -1,0 +1,272 @@
+import type { IncomingMessage } from 'node:http';
+import { encode } from '../src/bytes/msgpack.js';
+import { MinuteQuota } from './addresses.js';
+import { type Request, readClientMessage } from './client-messages.js';
+import type { Connection } from './connection.js';
+import type { SignalingLimits } from './limits.js';
+import type { ClientMessage, LeaveReason, ServerMessage, SignalingErrorCode } from './messages.js';
+import { mergeProperties } from './properties.js';
+import { Refusal } from './refusal.js';
+import { type Applicant, Rooms } from './rooms.js';
+import { digest } from './secrets.js';
+import { type SocketListener, Sockets } from './sockets.js';
+import type { Delivery, Seating, Store, StoreListener } from './store.js';
+import type { Metrics, SignalingLogger } from './telemetry.js';
+
+export interface Credentials {
+  /** What the client gave as `auth`. */
+  token: string | undefined;
+  game: string;
+  gameVersion: string;
+  /** The WebSocket's upgrade request, with its cookies. */
+  request: IncomingMessage;
+}
+
+export interface LobbyParts {
+  store: Store;
+  limits: SignalingLimits;
+  logger: SignalingLogger;
+  metrics: Metrics;
+  issueIce(): ServerMessage;
+  authenticate?(credentials: Credentials): boolean | Promise<boolean>;
+}
+
+/** Refusals that tell a stranger something about a code, a password or a token. */
+const GUESSES: SignalingErrorCode[] = ['room-not-found', 'room-exists', 'wrong-password', 'seat-lost'];
+/** With this many requests unanswered, a client's socket is no longer read. */
+const MAX_WAITING: number = 32;
+
+/** Carries out each client's requests, in order, and hands the store's deliveries to their sockets. */
+export class Lobby implements SocketListener, StoreListener {
+  readonly sockets: Sockets;
+  readonly rooms: Rooms;
+  readonly queued: Set<Connection> = new Set();
+  readonly #parts: LobbyParts;
+  readonly #guesses: MinuteQuota;
+  readonly #creations: MinuteQuota;
+
+  constructor(parts: LobbyParts) {
+    const { store, limits } = parts;
+    this.#parts = parts;
+    this.sockets = new Sockets(store.process, limits, this);
+    this.rooms = new Rooms(store, limits);
+    this.#guesses = new MinuteQuota(limits.guessesPerMinute);
+    this.#creations = new MinuteQuota(limits.roomsPerMinute);
+    store.listen(this);
+  }
+
+  message(connection: Connection, bytes: Uint8Array): void {
+    try {
+      const message = readClientMessage(bytes);
+      if (message.type === 'signal' && !connection.work) this.#relay(connection, message);
+      else
+        this.#inTurn(connection, async (): Promise<unknown> => connection.ended || this.#handle(connection, message));
+    } catch (error) {
+      this.#fail(connection, error);
+    }
+  }
+
+  gone(connection: Connection): void {
+    this.#inTurn(connection, (): Promise<void> => this.#release(connection));
+  }
+
+  refused({ address }: Connection, code: SignalingErrorCode): void {
+    this.#parts.metrics.errors.inc({ code });
+    this.#parts.logger.info({ code, address }, 'Refused a client');
+  }
+
+  deliver(delivery: Delivery): void {
+    let bytes: Uint8Array | undefined;
+    for (const name of delivery.to) {
+      const connection = this.sockets.open.get(name);
+      if ('room' in delivery) this.#seat(name, connection, delivery.room);
+      else if (connection && delivery.message.type === 'error') {
+        this.sockets.refuse(connection, delivery.message.code, delivery.message.message);
+      } else if (connection) {
+        bytes ??= encode(delivery.message);
+        this.sockets.send(connection, delivery.message, bytes);
+      }
+    }
+  }
+
+  lost(): void {
+    this.dismissAll('The signaling server has lost its store. Try again shortly');
+  }
+
+  /** All in one turn, so that none is told that the others are away. */
+  dismissAll(why: string): void {
+    for (const connection of this.sockets.open.values()) this.sockets.refuse(connection, 'server-unavailable', why);
+  }
+
+  report(error: unknown): void {
+    // An outage is logged once, by the store.
+    if (this.#parts.store.available) this.#parts.logger.error({ err: error }, 'A request failed');
+  }
+
+  #inTurn(connection: Connection, task: () => Promise<unknown>): void {
+    if (++connection.waiting === MAX_WAITING) connection.pause();
+    connection.work = (connection.work ?? Promise.resolve())
+      .then(task)
+      .catch((error: unknown): void => this.#fail(connection, error))
+      .then((): void => {
+        if (--connection.waiting > 0) return;
+        connection.work = undefined;
+        if (connection.isPaused) connection.resume();
+      });
+  }
+
+  #fail(connection: Connection, error: unknown): void {
+    if (error instanceof Refusal) this.sockets.refuse(connection, error.code, error.message);
+    else {
+      this.report(error);
+      this.sockets.refuse(connection, 'server-unavailable', 'The signaling server failed. Try again shortly');
+    }
+  }
+
+  async #handle(connection: Connection, message: ClientMessage): Promise<void> {
+    if ((connection.stage === 'new') !== (message.type === 'hello')) {
+      throw new Refusal('malformed', 'A client says "hello" first, and once');
+    }
+    switch (message.type) {
+      case 'hello':
+        return this.#greet(connection, message);
+      case 'ping':
+        return this.sockets.send(connection, { type: 'pong' });
+      case 'ice':
+        return this.sockets.send(connection, this.#parts.issueIce());
+      case 'list':
+        connection.idleBeats = 0;
+        return this.sockets.send(connection, await this.rooms.list(connection.game, message));
+      case 'signal':
+        return this.#relay(connection, message);
+      case 'leave':
+        connection.ended = true;
+        await this.#release(connection, message.declined ? 'declined' : 'left').catch(this.report.bind(this));
+        return connection.close(1000);
+      case 'enter':
+      case 'resume':
+      case 'queue':
+        if (connection.stage !== 'greeted') throw new Refusal('malformed', 'A connection takes one seat only');
+        return message.type === 'queue' ? this.#enqueue(connection, message) : this.#takeSeat(connection, message);
+      default:
+        return this.#change(connection, message);
+    }
+  }
+
+  async #greet(connection: Connection, { game, gameVersion, auth }: Request<'hello'>): Promise<void> {
+    const { authenticate, limits, store, issueIce } = this.#parts;
+    const { request } = connection;
+    connection.request = undefined;
+    if (!store.available) throw new Refusal('server-unavailable', "The signaling server's store is away");
+    if (authenticate) {
+      const verdict = request && (await authenticate({ token: auth ?? undefined, game, gameVersion, request }));
+      if (verdict !== true) throw new Refusal('unauthorized', 'The signaling server did not accept the "auth" token');
+    }
+    connection.game = digest(game, gameVersion);
+    connection.stage = 'greeted';
+    this.sockets.send(connection, { type: 'hello', heartbeatMs: limits.heartbeatMs, resumeMs: limits.resumeMs });
+    this.sockets.send(connection, issueIce());
+  }
+
+  async #takeSeat(connection: Connection, request: Request<'enter' | 'resume'>): Promise<void> {
+    const { name, game, address } = connection;
+    const isResume = request.type === 'resume';
+    const namesCode = Boolean(request.code) && (isResume || request.mode !== 'random');
+    const tooMany = (what: string): Refusal =>
+      new Refusal('too-many-attempts', `Too many ${what} from this address. Wait a minute`);
+    const isBarred = namesCode && this.#guesses.isSpent(address);
+    // A right token still works, so that a guesser cannot unseat those who share its address.
+    if (isBarred && !isResume) throw tooMany('wrong codes or passwords');
+    const applicant: Applicant = {
+      connection: name,
+      game,
+      beforeCreating: (): void => {
+        if (this.#creations.isSpent(address)) throw tooMany('new rooms');
+        this.#creations.charge(address);
+      },
+    };
+    try {
+      const key = await (isResume ? this.rooms.resume(applicant, request) : this.rooms.enter(applicant, request));
+      connection.stage = 'seated';
+      connection.room ??= { key, routes: [] };
+      this.#parts.metrics.seats.inc({ by: request.type });
+    } catch (error) {
+      if (!namesCode || !(error instanceof Refusal) || !GUESSES.includes(error.code)) throw error;
+      this.#guesses.charge(address);
+      throw isBarred ? tooMany('wrong codes or tokens') : error;
+    }
+  }
+
+  async #enqueue(connection: Connection, request: Request<'queue'>): Promise<void> {
+    const { name, game } = connection;
+    const size = request.size ?? 2;
+    const properties = mergeProperties({}, request.properties);
+    connection.stage = 'queued';
+    this.queued.add(connection);
+    // Said first, or another process's `welcome` could overtake it.
+    this.sockets.send(connection, { type: 'queued' });
+    await this.#parts.store.enqueue({
+      connection: name,
+      game,
+      pool: digest(game, request.mode ?? '', request.region ?? '', String(size)),
+      size,
+      rating: request.rating ?? 0,
+      since: Date.now(),
+      seeker: request.seeker,
+      avoid: request.avoid ?? [],
+      properties,
+    });
+  }
+
+  async #change(connection: Connection, request: Request<'set-member' | 'set-room' | 'kick'>): Promise<void> {
+    const { key } = roomOf(connection, request);
+    try {
+      await this.rooms.edit(key, (editor): void => editor.handle(connection.name, request));
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code === 'server-unavailable') throw error;
+      this.sockets.send(connection, { type: 'refused', ref: request.ref, code: error.code, message: error.message });
+    }
+  }
+
+  #relay(connection: Connection, request: Request<'signal'>): void {
+    let from: string | undefined;
+    let to: string | undefined;
+    for (const [member, name] of roomOf(connection, request).routes) {
+      if (name === connection.name) from = member;
+      else if (member === request.to) to = name;
+    }
+    // Not an error: the addressee may have left a moment ago.
+    if (from === undefined || to === undefined) return;
+    this.#parts.metrics.signals.inc();
+    this.#parts.store.send({ to: [to], message: { type: 'signal', from, data: request.data } });
+  }
+
+  #seat(name: string, connection: Connection | undefined, room: Seating): void {
+    if (!connection || connection.ended) {
+      // It cancelled its search just as it was matched, and will never learn its token.
+      if (room.matched) this.#leave(room.key, name, 'left').catch(this.report.bind(this));
+      return;
+    }
+    if (this.queued.delete(connection)) this.#parts.metrics.seats.inc({ by: 'queue' });
+    connection.stage = 'seated';
+    connection.room = room;
+  }
+
+  /** Without a reason, the seat is held. */
+  async #release(connection: Connection, reason?: LeaveReason): Promise<void> {
+    const { name, room } = connection;
+    connection.room = undefined;
+    if (this.queued.delete(connection)) await this.#parts.store.dequeue(name);
+    else if (room && reason) await this.#leave(room.key, name, reason);
+    else if (room) await this.rooms.edit(room.key, (editor): void => editor.disconnect(name));
+  }
+
+  #leave(key: string, name: string, reason: LeaveReason): Promise<void> {
+    return this.rooms.edit(key, (editor): void => editor.leave(name, reason));
+  }
+}
+
+function roomOf({ room }: Connection, { type }: ClientMessage): Seating {
+  if (!room) throw new Refusal('malformed', `Enter a room before sending "${type}"`);
+  return room;
+}

@@ -1,0 +1,84 @@
+import type { Properties } from './messages.js';
+
+export interface Ticket {
+  connection: string;
+  /** Stands for the game and its version. */
+  game: string;
+  /** Stands for all that must be equal to meet: game, version, mode, region and size. */
+  pool: string;
+  size: number;
+  rating: number;
+  since: number;
+  seeker: string;
+  avoid: string[];
+  properties: Properties;
+}
+
+/** A ticket between its neighbours by rating. */
+interface Entry {
+  ticket: Ticket;
+  range: number;
+  below?: Entry;
+  above?: Entry;
+  matched: boolean;
+}
+
+const FIRST_RANGE: number = 100;
+const RANGE_PER_SECOND: number = 50;
+/** Bounds the work for one ticket, whoever avoids whom. */
+const MAX_CANDIDATES: number = 64;
+
+/** Makes parties in O(n log n). Whoever has waited longest chooses first, and takes the nearest ratings. */
+export function findParties(tickets: Ticket[], now: number): Ticket[][] {
+  const pools = new Map<string, Entry[]>();
+  for (const ticket of tickets) {
+    const range = FIRST_RANGE + (RANGE_PER_SECOND * Math.max(0, now - ticket.since)) / 1000;
+    const pool = pools.get(ticket.pool) ?? [];
+    if (pool.push({ ticket, range, below: undefined, above: undefined, matched: false }) === 1) {
+      pools.set(ticket.pool, pool);
+    }
+  }
+  return [...pools.values()].flatMap(partiesIn);
+}
+
+function partiesIn(pool: Entry[]): Ticket[][] {
+  const byRating = [...pool].sort((a, b): number => a.ticket.rating - b.ticket.rating);
+  for (let at = 1; at < byRating.length; at++) {
+    byRating[at].below = byRating[at - 1];
+    byRating[at - 1].above = byRating[at];
+  }
+  const parties: Ticket[][] = [];
+  for (const first of pool.sort((a, b): number => a.ticket.since - b.ticket.since)) {
+    if (first.matched) continue;
+    const party = gather(first);
+    if (party.length < first.ticket.size) continue;
+    for (const entry of party) {
+      entry.matched = true;
+      if (entry.below) entry.below.above = entry.above;
+      if (entry.above) entry.above.below = entry.below;
+    }
+    parties.push(party.map(({ ticket }): Ticket => ticket));
+  }
+  return parties;
+}
+
+function gather(first: Entry): Entry[] {
+  const party = [first];
+  let { below, above } = first;
+  for (let tried = 0; tried < MAX_CANDIDATES && party.length < first.ticket.size; tried++) {
+    const next = gap(first, below) <= gap(first, above) ? below : above;
+    if (!next || gap(first, next) > first.range) break;
+    if (next === below) below = next.below;
+    else above = next.above;
+    if (party.every((entry): boolean => accepts(entry, next) && accepts(next, entry))) party.push(next);
+  }
+  return party;
+}
+
+function gap(entry: Entry, other?: Entry): number {
+  return other ? Math.abs(entry.ticket.rating - other.ticket.rating) : Number.POSITIVE_INFINITY;
+}
+
+function accepts(entry: Entry, other: Entry): boolean {
+  return gap(entry, other) <= entry.range && !entry.ticket.avoid.includes(other.ticket.seeker);
+}

@@ -1,0 +1,223 @@
+import { show } from '../src/base/error.js';
+import type { Request } from './client-messages.js';
+import type { LeaveReason, Member, Properties, Role, ServerMessage } from './messages.js';
+import { mergeProperties } from './properties.js';
+import { Refusal } from './refusal.js';
+import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat } from './room-state.js';
+import { digest } from './secrets.js';
+import type { Delivery, Route } from './store.js';
+
+export interface Newcomer {
+  connection: string;
+  token: string;
+  role?: Role | null;
+  password?: string | null;
+  properties?: Properties | null;
+  seeker?: string;
+}
+
+/**
+ * The rules of a room, as one change to it. It does no I/O: it edits `state` and collects the messages to send.
+ * After a `Refusal` the editor is thrown away, so a refusal changes nothing.
+ */
+export class RoomEditor {
+  /** Null when there is no such room. */
+  state: RoomState | null;
+  readonly #now: number;
+  readonly #news: Delivery[] = [];
+  #reseated: boolean = false;
+
+  constructor(state: RoomState | null, now: number) {
+    this.state = state;
+    this.#now = now;
+  }
+
+  /** What to send. Routes go first, so that a client can signal anyone it has been told of. */
+  deliveries(key: string, matched: boolean): Delivery[] {
+    if (!this.#reseated) return this.#news;
+    const routes = this.#present.map(({ member, connection }): Route => [member.id, connection as string]);
+    return [{ to: routes.map(([, connection]): string => connection), room: { key, routes, matched } }, ...this.#news];
+  }
+
+  /** Marks as away those whose process has gone silent, and frees the seats that were held long enough. */
+  expire(silenceMs: number, resumeMs: number): void {
+    for (const seat of this.#present) if (this.#now - seat.heardAt > silenceMs) this.#setAway(seat);
+    for (const seat of [...this.#seats]) {
+      if (seat.connection === null && this.#now - seat.heardAt > resumeMs) this.#remove(seat, 'timeout');
+    }
+  }
+
+  /** Says that these connections are alive, and turns away any that the room does not know. */
+  vouchFor(connections: string[]): void {
+    for (const connection of connections) {
+      const seat = this.#seatOf(connection);
+      if (seat) seat.heardAt = this.#now;
+      else this.#tell(connection, { type: 'error', code: 'server-unavailable', message: 'The server lost the seat' });
+    }
+  }
+
+  /** Those who come together are welcomed together, to a room that holds them all. */
+  admit(...newcomers: Newcomer[]): void {
+    const seats = newcomers.map((newcomer): Seat => this.#newSeat(newcomer));
+    for (const seat of seats) this.#tellAll({ type: 'joined', member: seat.member }, seats);
+    for (const [at, seat] of seats.entries()) this.#welcome(seat, newcomers[at].token);
+  }
+
+  resume(connection: string, { code, token, fresh, ready, properties, backup }: Request<'resume'>): void {
+    if (!this.state && !backup) throw noSuchRoom(code);
+    this.state ??= backup ? restoredRoom(code, backup, this.#now) : null;
+    const proof = digest(token);
+    const seat = this.#seats.find(({ member }): boolean => member.proof === proof);
+    if (!seat) throw new Refusal('seat-lost', `The seat in the room ${show(code)} is no longer held`);
+    this.#tell(seat.connection, { type: 'error', code: 'replaced', message: 'Another connection took this seat' });
+    const { member } = seat;
+    Object.assign(seat, { connection, heardAt: this.#now });
+    member.away = false;
+    member.ready = ready ?? member.ready;
+    if (properties) member.properties = mergeProperties({}, properties);
+    if (fresh) member.reloads++;
+    if (!this.#seatWithId(this.#room.info.owner)) this.#room.info.owner = member.id;
+    this.#tellAll({ type: 'member', member }, [seat]);
+    this.#welcome(seat, token);
+  }
+
+  disconnect(connection: string): void {
+    const seat = this.#seatOf(connection);
+    if (seat) this.#setAway(seat);
+  }
+
+  leave(connection: string, reason: LeaveReason): void {
+    const seat = this.#seatOf(connection);
+    if (seat) this.#remove(seat, reason);
+  }
+
+  handle(connection: string, request: Request<'set-member' | 'set-room' | 'kick'>): void {
+    const seat = this.#seatOf(connection);
+    if (!seat) throw new Refusal('server-unavailable', 'The server lost the seat');
+    if (request.type === 'set-member') this.#setMember(seat.member, request);
+    else if (seat.member.id !== this.#room.info.owner) throw new Refusal('not-owner', "Only the room's owner may");
+    else if (request.type === 'set-room') this.#setRoom(request);
+    else this.#kick(request.id);
+    this.#tell(connection, { type: 'done', ref: request.ref });
+  }
+
+  #setMember(member: Member, { ready, role, properties }: Request<'set-member'>): void {
+    if (role && role !== member.role) this.#checkSeat(role);
+    member.role = role ?? member.role;
+    member.ready = ready ?? member.ready;
+    member.properties = mergeProperties(member.properties, properties);
+    this.#tellAll({ type: 'member', member });
+  }
+
+  #setRoom(request: Request<'set-room'>): void {
+    const { info } = this.#room;
+    if (typeof request.owner === 'string' && !this.#seatWithId(request.owner)) throw noSuchMember(request.owner);
+    info.owner = request.owner ?? info.owner;
+    info.locked = request.locked ?? info.locked;
+    info.public = request.public ?? info.public;
+    info.properties = mergeProperties(info.properties, request.properties);
+    this.#tellAll({ type: 'room', room: info });
+  }
+
+  #kick(id: string): void {
+    const seat = this.#seatWithId(id);
+    if (!seat || id === this.#room.info.owner) throw noSuchMember(id);
+    this.#tell(seat.connection, { type: 'error', code: 'kicked', message: "The room's owner removed you" });
+    this.#remove(seat, 'kicked');
+  }
+
+  #newSeat({ connection, token, role, password, properties, seeker }: Newcomer): Seat {
+    const room = this.#room;
+    const { info, passwordHash } = room;
+    if (passwordHash !== null && passwordHash !== digest(info.code, password ?? '')) {
+      throw new Refusal('wrong-password', `The room ${show(info.code)} needs ${password ? 'another' : 'a'} password`);
+    }
+    this.#checkSeat(role ?? 'player');
+    // From the clock, so that even a restored room never repeats the id of someone who left.
+    room.lastId = Math.max(room.lastId + 1, this.#now);
+    const member: Member = {
+      id: room.lastId.toString(36).padStart(9, '0'),
+      role: role ?? 'player',
+      ready: false,
+      properties: mergeProperties({}, properties),
+      away: false,
+      reloads: 0,
+      proof: digest(token),
+      seeker: seeker ?? null,
+    };
+    const seat: Seat = { member, connection, heardAt: this.#now };
+    info.owner ||= member.id;
+    room.seats.push(seat);
+    return seat;
+  }
+
+  #checkSeat(role: Role): void {
+    const { code, size, spectators, locked } = this.#room.info;
+    if (!hasFreeSeat(this.#room, role)) {
+      const seats = role === 'player' ? `all ${size} seats are taken` : `it has ${spectators} seats for spectators`;
+      throw new Refusal('room-full', `The room ${show(code)} is full: ${seats}`);
+    }
+    if (locked && role === 'player') throw new Refusal('room-locked', `The room ${show(code)} takes no new players`);
+  }
+
+  #welcome({ member, connection }: Seat, token: string): void {
+    const members = this.#seats.map((seat): Member => seat.member);
+    this.#reseated = true;
+    this.#tell(connection, { type: 'welcome', id: member.id, token, room: this.#room.info, members });
+  }
+
+  #setAway(seat: Seat): void {
+    Object.assign(seat, { connection: null, heardAt: this.#now });
+    seat.member.away = true;
+    this.#reseated = true;
+    this.#tellAll({ type: 'member', member: seat.member });
+  }
+
+  #remove(seat: Seat, reason: LeaveReason): void {
+    const { seats, info } = this.#room;
+    seats.splice(seats.indexOf(seat), 1);
+    this.#reseated = true;
+    this.#tellAll({ type: 'left', id: seat.member.id, reason });
+    if (seats.length === 0) this.state = null;
+    else if (info.owner === seat.member.id) {
+      const rank = ({ member }: Seat): number => (member.away ? 2 : 0) + (member.role === 'player' ? 0 : 1);
+      info.owner = seats.reduce((best, next): Seat => (rank(next) < rank(best) ? next : best)).member.id;
+      this.#tellAll({ type: 'room', room: info });
+    }
+  }
+
+  #tell(connection: string | null, message: ServerMessage): void {
+    if (connection !== null) this.#news.push({ to: [connection], message });
+  }
+
+  #tellAll(message: ServerMessage, except: Seat[] = []): void {
+    const to = this.#present.flatMap((seat): string[] => (except.includes(seat) ? [] : [seat.connection as string]));
+    // A copy, because the same change may edit the member or the room again.
+    if (to.length > 0) this.#news.push({ to, message: structuredClone(message) });
+  }
+
+  #seatOf(connection: string): Seat | undefined {
+    return this.#seats.find((seat): boolean => seat.connection === connection);
+  }
+
+  #seatWithId(id: string): Seat | undefined {
+    return this.#seats.find(({ member }): boolean => member.id === id);
+  }
+
+  get #room(): RoomState {
+    if (!this.state) throw new Error('The room was edited before it was created');
+    return this.state;
+  }
+
+  get #seats(): Seat[] {
+    return this.state?.seats ?? [];
+  }
+
+  get #present(): Seat[] {
+    return this.#seats.filter((seat): boolean => seat.connection !== null);
+  }
+}
+
+function noSuchMember(id: string): Refusal {
+  return new Refusal('member-not-found', `No other member of the room has the id ${show(id)}`);
+}

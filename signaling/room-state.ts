@@ -1,0 +1,94 @@
+import { show } from '../src/base/error.js';
+import type { Request } from './client-messages.js';
+import type { Member, Role, RoomBackup, RoomInfo, RoomListing } from './messages.js';
+import { mergeProperties } from './properties.js';
+import { Refusal } from './refusal.js';
+import { digest } from './secrets.js';
+
+export interface Seat {
+  member: Member;
+  /** The connection in it, or null while the member is away. */
+  connection: string | null;
+  /** When the connection's process last vouched for it, or else when the member went away. */
+  heardAt: number;
+}
+
+/** A room as it is stored, in JSON. */
+export interface RoomState {
+  info: RoomInfo;
+  passwordHash: string | null;
+  /** In order of arrival. */
+  seats: Seat[];
+  lastId: number;
+}
+
+type Settings = Pick<Request<'enter'>, 'size' | 'spectators' | 'public' | 'password' | 'roomProperties'>;
+
+export function newRoom(code: string, settings: Settings): RoomState {
+  const { password } = settings;
+  return {
+    info: {
+      code,
+      size: settings.size ?? 2,
+      spectators: settings.spectators ?? 0,
+      public: settings.public ?? false,
+      hasPassword: Boolean(password),
+      locked: false,
+      owner: '',
+      properties: mergeProperties({}, settings.roomProperties),
+    },
+    passwordHash: password ? digest(code, password) : null,
+    seats: [],
+    lastId: 0,
+  };
+}
+
+/** A lost room as one member remembers it, with everyone away. */
+export function restoredRoom(code: string, { room, password, members }: RoomBackup, now: number): RoomState {
+  // Better to wait for a member who knows the password than to come back without one.
+  if (room.hasPassword && !password) throw noSuchRoom(code);
+  const state = newRoom(code, {
+    ...room,
+    password: room.hasPassword ? password : null,
+    roomProperties: room.properties,
+  });
+  Object.assign(state.info, { locked: room.locked, owner: room.owner });
+  for (const member of [...members].sort((a, b): number => (a.id < b.id ? -1 : 1))) {
+    const number = Number.parseInt(member.id, 36);
+    if (number <= state.lastId || !hasFreeSeat(state, member.role)) {
+      throw new Refusal('malformed', 'The backup repeats an id, or has more members than seats');
+    }
+    state.lastId = number;
+    state.seats.push({
+      member: { ...member, ready: false, properties: {}, away: true, seeker: null },
+      connection: null,
+      heardAt: now,
+    });
+  }
+  return state;
+}
+
+export function hasFreeSeat(state: RoomState, role: Role): boolean {
+  return seatsTaken(state, role) < (role === 'player' ? state.info.size : state.info.spectators);
+}
+
+/** Whether a random player may be put in it. */
+export function isOpen(state: RoomState): boolean {
+  const { info, seats } = state;
+  const isAttended = seats.some((seat): boolean => seat.connection !== null);
+  return info.public && !info.hasPassword && !info.locked && isAttended && hasFreeSeat(state, 'player');
+}
+
+export function listingOf(state: RoomState): RoomListing {
+  const { owner: _owner, public: _public, ...shown } = state.info;
+  return { ...shown, players: seatsTaken(state, 'player'), watching: seatsTaken(state, 'spectator') };
+}
+
+export function noSuchRoom(code: string): Refusal {
+  const causes = 'It is mistyped, all have left, or it is for another game or version';
+  return new Refusal('room-not-found', `No room has the code ${show(code)}. ${causes}`);
+}
+
+function seatsTaken({ seats }: RoomState, role: Role): number {
+  return seats.filter(({ member }): boolean => member.role === role).length;
+}

@@ -1,0 +1,125 @@
+import type { Server as HttpServer, IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import { addressOf } from './addresses.js';
+import { startChores } from './chores.js';
+import type { Connection } from './connection.js';
+import { type IceOptions, iceIssuer } from './ice.js';
+import { readLimits, type SignalingLimits } from './limits.js';
+import { type Credentials, Lobby, type LobbyParts } from './lobby.js';
+import { MemoryStore } from './memory-store.js';
+import { openRedisStore } from './redis-store.js';
+import { Metrics, QUIET_LOGGER, type SignalingLogger } from './telemetry.js';
+
+export interface SignalingOptions extends IceOptions {
+  /** The only path on which WebSockets are taken, such as `/signal`. Any by default. */
+  path?: string;
+  /** The pages that may connect, such as `https://game.example.com`. Any by default. */
+  origins?: string[];
+  /** How many proxies stand in front and append to `X-Forwarded-For`. 0 by default. */
+  trustProxy?: number;
+  /** A `redis://` or `rediss://` URL, by which several processes act as one. Needs the package `@redis/client`. */
+  redis?: string;
+  /** Asked once for each connection, which is refused unless the answer is `true`. */
+  authenticate?(credentials: Credentials): boolean | Promise<boolean>;
+  limits?: Partial<SignalingLimits>;
+  /** By default, warnings and errors go to the console. */
+  logger?: SignalingLogger;
+}
+
+export interface Signaling {
+  /** False while Redis is away, and after `close`. */
+  readonly healthy: boolean;
+  /** In Prometheus's text format. */
+  metrics(): Promise<string>;
+  /** Tells every client to reconnect, with its seat held. Matches in progress go on. */
+  close(): Promise<void>;
+}
+
+const OPTIONS: string[] = [
+  'path',
+  'origins',
+  'trustProxy',
+  'redis',
+  'authenticate',
+  'limits',
+  'logger',
+  'stun',
+  'turn',
+];
+
+/** Adds signaling to an HTTP or HTTPS server of yours. It answers no plain request, and never closes the server. */
+export async function attachSignaling(server: HttpServer, options: SignalingOptions = {}): Promise<Signaling> {
+  checkKeys('signaling option', options, OPTIONS);
+  const { path, authenticate, redis, logger = QUIET_LOGGER } = options;
+  if (path !== undefined && (typeof path !== 'string' || !path.startsWith('/'))) {
+    throw new HitconfirmError('invalid-option', `path must begin with "/", not ${show(path)}`);
+  }
+  if (authenticate !== undefined && typeof authenticate !== 'function') {
+    throw new HitconfirmError('invalid-option', `authenticate must be a function, not ${show(authenticate)}`);
+  }
+  const origins = options.origins && readOrigins(options.origins);
+  const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
+  const limits = readLimits(options.limits);
+  const issueIce = iceIssuer(options);
+  const store = redis === undefined ? new MemoryStore() : await openRedisStore(redis, logger);
+  const metrics = new Metrics();
+  const parts: LobbyParts = { store, limits, logger, metrics, issueIce, authenticate };
+  const lobby = new Lobby(parts);
+  const { sockets } = lobby;
+  const stopChores = startChores(lobby, parts);
+
+  function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    if (path !== undefined && request.url?.split('?')[0] !== path) {
+      // With no other listener, nobody would ever answer it.
+      if (server.listenerCount('upgrade') === 1) stream.destroy();
+      return;
+    }
+    sockets.upgrade(request, stream, head, addressOf(request, proxies), (connection: Connection): void => {
+      const { origin } = request.headers;
+      // Refused after the handshake, since a browser shows a page nothing of a failed one.
+      if (origins && origin !== undefined && !origins.includes(origin)) {
+        sockets.refuse(connection, 'unauthorized', `The signaling server does not allow the origin ${show(origin)}`);
+      } else if (authenticate) connection.request = request;
+    });
+  }
+
+  async function stop(): Promise<void> {
+    server.off('upgrade', upgrade);
+    sockets.stopAccepting();
+    stopChores();
+    const connections = [...sockets.open.values()];
+    lobby.dismissAll('The signaling server is stopping. Connect again');
+    const seated = connections.filter(({ stage }): boolean => stage !== 'new');
+    await Promise.all(seated.map(({ work }): unknown => work));
+    store.close();
+  }
+
+  server.on('upgrade', upgrade);
+  let stopped: Promise<void> | undefined;
+  return {
+    get healthy(): boolean {
+      return !stopped && store.available;
+    },
+    metrics(): Promise<string> {
+      metrics.connections.set(sockets.open.size);
+      metrics.queued.set(lobby.queued.size);
+      metrics.storeUp.set(Number(store.available));
+      return metrics.registry.metrics();
+    },
+    close(): Promise<void> {
+      stopped ??= stop();
+      return stopped;
+    },
+  };
+}
+
+function readOrigins(origins: string[]): string[] {
+  if (!Array.isArray(origins)) throw new HitconfirmError('invalid-option', 'origins must be an array');
+  return origins.map((origin): string => {
+    const url = URL.canParse(origin) ? new URL(origin) : undefined;
+    // Not `url.origin`, which is "null" for the schemes of packaged apps.
+    if (url?.host && !url.host.includes('*') && url.pathname.length <= 1) return `${url.protocol}//${url.host}`;
+    throw new HitconfirmError('invalid-option', `${show(origin)} is not an origin, such as https://game.example.com`);
+  });
+}

@@ -1,0 +1,35 @@
+import { Counter, Gauge, Registry } from 'prom-client';
+
+/** A pino logger fits, and so does `console`. No entry holds a token, a password, a room's code or a signal. */
+export interface SignalingLogger {
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
+  error(fields: object, message: string): void;
+}
+
+/** Without a logger of the user's, only what needs attention is printed. */
+export const QUIET_LOGGER: SignalingLogger = {
+  info: (): void => undefined,
+  warn: (fields: object, message: string): void => console.warn(`hitconfirm: ${message}`, fields),
+  error: (fields: object, message: string): void => console.error(`hitconfirm: ${message}`, fields),
+};
+
+/** A registry for each service, so that several may share a process with the studio's own metrics. */
+export class Metrics {
+  readonly registry: Registry = new Registry();
+  readonly connections: Gauge = this.#gauge('connections', 'Open WebSockets');
+  readonly queued: Gauge = this.#gauge('queued', 'Clients waiting for a quick match');
+  readonly rooms: Gauge = this.#gauge('rooms', 'Rooms in the store, as of the last heartbeat');
+  readonly storeUp: Gauge = this.#gauge('store_up', '1 while the store answers');
+  readonly signals: Counter = this.#counter('signals', 'Signals relayed');
+  readonly seats: Counter = this.#counter('seats', 'Seats taken, by the request that took them', 'by');
+  readonly errors: Counter = this.#counter('errors', 'Connections ended with an error', 'code');
+
+  #gauge(name: string, help: string): Gauge {
+    return new Gauge({ name: `hitconfirm_${name}`, help, registers: [this.registry] });
+  }
+
+  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `hitconfirm_${name}_total`, help, labelNames, registers: [this.registry] });
+  }
+}
