@@ -6,9 +6,22 @@ export { keyboard } from './browser/keyboard.js';
 export { type LoopOptions, runLoop, type View } from './browser/run-loop.js';
 export type { FieldSpec, Prediction } from './input/fields.js';
 export { defineInput, type InputData, type InputSchema } from './input/schema.js';
+export type { Progress, WaitOptions } from './lobby/cancellable.js';
 export type { Connector } from './lobby/connector.js';
-export { type CreateRoomOptions, createRoom, type JoinRoomOptions, joinRoom } from './lobby/enter-room.js';
+export {
+  type CreateRoomOptions,
+  createRoom,
+  type JoinRoomOptions,
+  joinRandomRoom,
+  joinRoom,
+} from './lobby/enter-room.js';
+export { inviteCode, inviteLink } from './lobby/invite.js';
+export { listRooms, type RoomListing } from './lobby/list-rooms.js';
+export type { MatchOffer } from './lobby/match-offer.js';
+export type { Member, Properties } from './lobby/member.js';
+export { type QuickMatchOptions, quickMatch } from './lobby/quick-match.js';
 export type { PlayOptions, Room } from './lobby/room.js';
+export type { RoomEvents } from './lobby/room-events.js';
 export { createLocalMatch, createMatch } from './match/create-match.js';
 export type { MatchEvents } from './match/events.js';
 export type { Channel, InputSource, InputSources, Match, MatchStatus, Player } from './match/match.js';

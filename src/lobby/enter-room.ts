@@ -1,56 +1,100 @@
-import { isRoomCode, MAX_ROOM_SIZE } from '../../signaling/messages.js';
-import { HitconfirmError, show, wholeOption } from '../base/error.js';
-import { cancellable } from './cancellable.js';
-import type { Connector, RoomRequest } from './connector.js';
+import { type ClientMessage, isRoomCode, roomKey } from '../../signaling/messages.js';
+import { HitconfirmError, show } from '../base/error.js';
+import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
+import type { Membership } from './connector.js';
+import type { Member, Properties } from './member.js';
+import { checkLobbyOptions, type GameId, gameKey, type LobbyOptions, needsServer, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
+import { readToken } from './token.js';
 
-export interface CreateRoomOptions {
-  /** How to reach the others, such as `simplePeer({ url })`. */
-  transport: Connector;
+export interface CreateRoomOptions extends LobbyOptions {
   /** Up to 64 characters; case, spaces and dashes do not matter. By default an unguessable one is made. */
-  code?: string;
-  /** How many peers the room holds, from 2 (the default) to 8. */
-  size?: number;
-  /** Milliseconds to wait for a seat, 10,000 by default. It does not limit the wait for other players. */
-  timeout?: number;
-  /** Gives up the wait for a seat. It has no effect afterwards. */
-  signal?: AbortSignal;
+  readonly code?: string;
+  /** Seats for players, from 2 (the default) to 8. */
+  readonly size?: number;
+  /** Seats for spectators, from 0 (the default) to 64. */
+  readonly spectators?: number;
+  /** Shows the room to `listRooms` and `joinRandomRoom`. */
+  readonly public?: boolean;
+  readonly password?: string;
+  readonly roomProperties?: Properties;
+  /** This member's own. The default is `player`. */
+  readonly role?: Member['role'];
+  /** This member's own. */
+  readonly properties?: Properties;
 }
 
 export interface JoinRoomOptions extends CreateRoomOptions {
-  /** Case, spaces and dashes do not matter. */
-  code: string;
-  /** Creates the room, with `size` seats, if it does not exist, so that every player can run the same line. */
-  create?: boolean;
+  /** Creates the room if it does not exist, so that every player can run the same line. */
+  readonly create?: boolean;
+  /** An earlier `room.token`, to take that seat back. With `code` too, a token that no longer fits is ignored. */
+  readonly token?: string | null;
 }
+
+const SERVER_OPTIONS = ['spectators', 'public', 'password', 'roomProperties', 'role', 'properties'] as const;
 
 /** Opens a room and takes its first seat. Show `room.code` to the other players. */
 export async function createRoom(options: CreateRoomOptions): Promise<Room> {
-  return enterRoom(options, 'create', options.code === undefined ? null : checkCode(options.code));
+  checkLobbyOptions('createRoom', options, ['code', 'size', ...SERVER_OPTIONS]);
+  const code = options.code === undefined ? null : checkCode(options.code);
+  return enterRoom(options, (signal: AbortSignal) => takeSeat(options, 'create', code, signal));
 }
 
-/** Takes a seat in the room with this code. */
-export async function joinRoom(options: JoinRoomOptions): Promise<Room> {
-  return enterRoom(options, options.create ? 'either' : 'join', checkCode(options.code));
-}
-
-function enterRoom(options: CreateRoomOptions, mode: RoomRequest['mode'], code: string | null): Promise<Room> {
-  const { transport, signal } = options;
-  if (typeof transport?.enter !== 'function') {
-    throw new HitconfirmError('invalid-option', `transport must be like simplePeer({ url }), not ${show(transport)}`);
-  }
-  const size = wholeOption('size', options.size ?? 2, 2, MAX_ROOM_SIZE);
-  const timeout = wholeOption('timeout', options.timeout ?? 10_000, 1, 2 ** 31 - 1);
-  return cancellable('Entering the room', signal, async (controller: AbortController): Promise<Room> => {
-    const timer = setTimeout((): void => {
-      controller.abort(new HitconfirmError('timeout', `The signaling server did not answer within ${timeout} ms`));
-    }, timeout);
-    try {
-      return roomOf(await transport.enter({ mode, code, size, game: '' }, controller.signal));
-    } finally {
-      clearTimeout(timer);
+/** Takes a seat in the room with this code, or the seat that a token stands for. */
+export async function joinRoom(options: JoinRoomOptions & ({ code: string } | { token: string })): Promise<Room> {
+  checkLobbyOptions('joinRoom', options, ['code', 'create', 'token', 'size', ...SERVER_OPTIONS]);
+  const held = options.token == null ? undefined : readToken(options.token);
+  const code = checkCode(options.code ?? held?.code);
+  return enterRoom(options, async (signal: AbortSignal): Promise<Membership> => {
+    if (held && roomKey(held.code) === roomKey(code)) {
+      try {
+        const message: ClientMessage = { type: 'resume', ...held, fresh: true };
+        const opening = { game: gameKey(options.game), message, password: options.password };
+        return await serverOf(options.transport, 'token').enter(opening, signal);
+      } catch (error) {
+        const stale = ['seat-lost', 'room-not-found'].includes((error as HitconfirmError)?.code);
+        if (!stale || !options.code) throw error;
+      }
     }
+    return takeSeat(options, options.create ? 'either' : 'join', code, signal);
   });
+}
+
+/** Takes a player's seat in any public room of this game that has one free, is not locked and has no password. */
+export async function joinRandomRoom(
+  options: LobbyOptions & { readonly game: GameId; readonly properties?: Properties },
+): Promise<Room> {
+  checkLobbyOptions('joinRandomRoom', options, ['properties']);
+  const server = serverOf(options.transport, 'joinRandomRoom');
+  const message: ClientMessage = { type: 'enter', mode: 'random', properties: options.properties };
+  const game = gameKey(options.game, true);
+  return enterRoom(options, (signal: AbortSignal) => server.enter({ game, message }, signal));
+}
+
+function enterRoom(options: LobbyOptions, enter: (signal: AbortSignal) => Promise<Membership>): Promise<Room> {
+  return cancellable('the signaling server', SERVER_TIMEOUT_MS, options, async (wait: Wait): Promise<Room> => {
+    wait.report('signaling');
+    wait.signal.throwIfAborted();
+    return roomOf(await enter(wait.signal), options.game?.version);
+  });
+}
+
+function takeSeat(
+  options: CreateRoomOptions,
+  mode: 'create' | 'join' | 'either',
+  code: string | null,
+  signal: AbortSignal,
+): Promise<Membership> {
+  const { transport, size = 2, password } = options;
+  const game = gameKey(options.game);
+  const extras = SERVER_OPTIONS.filter((name) => options[name] !== undefined);
+  if (transport.enter) {
+    if (extras.length) throw needsServer(`The option ${extras[0]}`);
+    return transport.enter({ mode, code, size, game: [game.game, game.gameVersion].filter(Boolean).join('/') }, signal);
+  }
+  const given = Object.fromEntries(extras.map((name) => [name, options[name]]));
+  const message: ClientMessage = { type: 'enter', mode, code, size, ...given };
+  return serverOf(transport, 'A room').enter({ game, message, password }, signal);
 }
 
 function checkCode(code: unknown): string {

@@ -1,9 +1,10 @@
+import { HitconfirmError } from '../base/error.js';
 import type { PeerId } from '../transport/transport.js';
 
 /** A few small values that a room or a member shows to the others, such as a name or a stage. */
 export type Properties = { readonly [key: string]: string | number | boolean };
 
-/** One peer in a room. A change makes a new object. */
+/** One peer in a room. It is a snapshot: read `room.members` again after a change. */
 export interface Member {
   readonly id: PeerId;
   readonly role: 'player' | 'spectator';
@@ -11,4 +12,8 @@ export interface Member {
   /** False while it has lost the server and its seat is kept for it. Its links may still work. */
   readonly online: boolean;
   readonly properties: Properties;
+}
+
+export function roomLeft(): HitconfirmError {
+  return new HitconfirmError('room-left', 'This peer has left the room');
 }

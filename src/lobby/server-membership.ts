@@ -1,65 +1,74 @@
-import type { ServerMessage } from '../../signaling/messages.js';
+import type { ClientMessage, RoomInfo, Member as Seat, ServerMessage } from '../../signaling/messages.js';
 import { HitconfirmError } from '../base/error.js';
-import { decode, encode } from '../bytes/msgpack.js';
-import type { WebRtc } from '../transport/simple-peer/link.js';
-import { Mesh } from '../transport/simple-peer/mesh.js';
 import type { PeerId, Transport } from '../transport/transport.js';
-import type { Membership } from './connector.js';
-import type { SignalingSocket } from './signaling-socket.js';
+import { backOff, isPassing } from './back-off.js';
+import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
+import type { Lobby, LobbyRequest, Membership, Opening } from './connector.js';
+import { type Member, roomLeft } from './member.js';
+import { RoomLinks, type RtcOptions } from './room-links.js';
+import { converse, type Endpoint, type SignalingSocket } from './signaling-socket.js';
 
-/** A place in a room of the signaling server. The server introduces peers; once linked, they no longer depend on it. */
-export class ServerMembership implements Membership {
+type Welcome = Extract<ServerMessage, { type: 'welcome' }>;
+
+export interface SeatOptions {
+  readonly endpoint: Endpoint;
+  readonly opening: Opening;
+  readonly rtc: Omit<RtcOptions, 'iceServers'> & { readonly iceServers: RTCIceServer[] };
+  readonly reconnectTimeout: number;
+}
+
+/** A seat in a room of the signaling server, kept across connections. Linked peers do not depend on the server. */
+export class ServerMembership implements Membership, Lobby {
+  readonly lobby: Lobby = this;
   readonly code: string;
   readonly size: number;
+  readonly token: string;
   readonly transport: Transport;
-  readonly #socket: SignalingSocket;
-  readonly #mesh: Mesh;
-  /** The others whom the server lists. */
-  readonly #seated: Set<PeerId> = new Set();
-  /** The others whose link has opened and not closed. */
-  readonly #linked: Set<PeerId> = new Set();
-  /** The others who have lost the server but still answer on their link. */
-  readonly #unseated: Set<PeerId> = new Set();
+  room: RoomInfo;
+  online: boolean = true;
+  readonly #options: SeatOptions;
+  readonly #links: RoomLinks;
   readonly #watchers: Set<() => void> = new Set();
+  readonly #requests: Map<number, { message: LobbyRequest; settle(error?: unknown): void }> = new Map();
+  readonly #ended: AbortController = new AbortController();
+  #socket: SignalingSocket;
+  #seats: readonly Seat[] = [];
+  #lastRef: number = 0;
   #closedBy: HitconfirmError | undefined;
 
-  constructor(
-    socket: SignalingSocket,
-    welcome: Extract<ServerMessage, { type: 'welcome' }>,
-    rtc: { wrtc: WebRtc; iceServers: RTCIceServer[] },
-  ) {
-    this.code = welcome.code;
-    this.size = welcome.size;
+  constructor(socket: SignalingSocket, welcome: Welcome, options: SeatOptions) {
+    this.#options = options;
     this.#socket = socket;
-    this.#mesh = new Mesh({
-      ...rtc,
-      id: welcome.id,
-      onSignal: (to: PeerId, signal: unknown): void => socket.send({ type: 'signal', to, data: encode(signal) }),
-    });
-    this.transport = this.#mesh.transport;
-    this.transport.listen({
-      message: (): void => {},
-      linkDown: (): void => {},
-      peerAdded: (peer: PeerId): void => {
-        this.#linked.add(peer);
-        this.#changed();
-      },
-      peerGone: (peer: PeerId): void => {
-        this.#unseated.delete(peer);
-        // With no server to say who has left, a link that closes says it.
-        if (this.#linked.delete(peer) && this.#closedBy) this.#seated.delete(peer);
-        this.#changed();
-      },
-    });
-    for (const peer of welcome.others) this.#seat(peer);
+    this.room = welcome.room;
+    this.code = welcome.room.code;
+    this.size = welcome.room.size;
+    this.token = welcome.token;
+    this.#links = new RoomLinks(
+      welcome.id,
+      { ...options.rtc, iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers] },
+      (to: PeerId, data: Uint8Array): void => this.#socket.send({ type: 'signal', to, data }),
+      (): void => this.#changed(),
+    );
+    this.transport = this.#links.transport;
+    this.#adopt(socket, welcome);
+  }
+
+  get members(): Member[] {
+    return this.#seats.map(({ id, role, ready, away, properties }) => ({ id, role, ready, online: !away, properties }));
+  }
+
+  get seekers(): string[] {
+    return this.#seats.flatMap(({ id, seeker }) => (seeker && id !== this.transport.id ? [seeker] : []));
   }
 
   others(): ReturnType<Membership['others']> {
     const others: ReturnType<Membership['others']> = new Map();
-    // Seated first: one who lost the server counts as a member only until its seat is given to someone else.
-    for (const peer of [...this.#seated, ...this.#unseated].slice(0, this.size - 1)) {
-      const state = this.#mesh.state(peer);
-      others.set(peer, state === 'closed' ? 'failed' : state === 'open' ? 'open' : 'connecting');
+    for (const { id, role, away } of this.#seats) {
+      // The link to one who is away may look open for seconds after its tab has closed.
+      if (id === this.transport.id || role !== 'player' || away) continue;
+      const state = this.#links.mesh.state(id);
+      const mayRetry = !this.online && !this.#closedBy;
+      others.set(id, state === 'open' ? 'open' : state === 'closed' && !mayRetry ? 'failed' : 'connecting');
     }
     return others;
   }
@@ -73,54 +82,120 @@ export class ServerMembership implements Membership {
     return (): void => void this.#watchers.delete(changed);
   }
 
-  leave(): Promise<void> {
-    this.#watchers.clear();
-    this.#seated.clear();
-    this.#unseated.clear();
-    this.#socket.close();
-    return this.#mesh.close();
+  /** A request that has no answer yet is sent again on the next connection. */
+  request(request: LobbyRequest, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve: () => void, reject: (error: unknown) => void): void => {
+      this.#ended.signal.throwIfAborted();
+      signal.throwIfAborted();
+      const message = { ...request, ref: ++this.#lastRef };
+      const settle = (error?: unknown): void => {
+        this.#requests.delete(message.ref);
+        if (error) reject(error);
+        else resolve();
+      };
+      this.#requests.set(message.ref, { message, settle });
+      signal.addEventListener('abort', (): void => settle(signal.reason));
+      this.#socket.send(message);
+    });
   }
 
-  receive(message: ServerMessage): void {
-    if (message.type === 'joined') {
-      this.#seat(message.id);
+  async leave(declined?: boolean): Promise<void> {
+    this.#watchers.clear();
+    this.#end(roomLeft());
+    await Promise.all([this.#socket.leave(declined), this.#links.close()]);
+  }
+
+  #adopt(socket: SignalingSocket, { room, members }: Welcome): void {
+    this.#socket = socket;
+    socket.events = {
+      message: (message: ServerMessage): void => this.#receive(message),
+      ended: (error: HitconfirmError): void => void this.#reconnect(error),
+    };
+    this.room = room;
+    this.online = true;
+    for (const { message } of this.#requests.values()) socket.send(message);
+    this.#seat(members, true);
+  }
+
+  #receive(message: ServerMessage): void {
+    if (message.type === 'signal') this.#links.signal(message.from, message.data);
+    else if (message.type === 'done') this.#requests.get(message.ref)?.settle();
+    else if (message.type === 'refused') {
+      this.#requests.get(message.ref)?.settle(new HitconfirmError(message.code, message.message));
+    } else if (message.type === 'room') {
+      this.room = message.room;
       this.#changed();
+    } else if (message.type === 'joined' || message.type === 'member') {
+      const seats = [...this.#seats.filter(({ id }) => id !== message.member.id), message.member];
+      this.#seat(seats.sort((a, b) => (a.id < b.id ? -1 : 1)));
     } else if (message.type === 'left') {
-      this.#unseat(message.id);
-      this.#changed();
-    } else if (message.type === 'signal') {
-      try {
-        this.#mesh.signal(message.from, decode(message.data));
-      } catch {
-        // Another member wrote it. One that cannot be used is as good as lost.
-      }
+      this.#seat(this.#seats.filter(({ id }) => id !== message.id));
+      if (message.reason === 'kicked') this.#links.mesh.disconnect(message.id);
     }
   }
 
-  serverLost(error: HitconfirmError): void {
-    this.#closedBy = error;
+  #seat(seats: readonly Seat[], resumed: boolean = false): void {
+    this.#seats = seats;
+    this.#links.update(seats, resumed);
     this.#changed();
   }
 
-  #seat(peer: PeerId): void {
-    if (peer === this.transport.id || this.#seated.size >= this.size - 1) return;
-    this.#seated.add(peer);
-    try {
-      this.#mesh.connect(peer);
-    } catch (cause) {
-      this.#socket.close();
-      this.#closedBy = new HitconfirmError('connection-failed', `WebRTC failed: ${cause}`, { cause });
+  async #reconnect(cause: HitconfirmError): Promise<void> {
+    const { signal } = this.#ended;
+    const giveUpAt = performance.now() + this.#options.reconnectTimeout;
+    let error = cause;
+    this.online = false;
+    // A room that the server has lost may yet be brought back by another member.
+    for (let failures = 0; isPassing(error) || error.code === 'room-not-found'; failures++) {
+      if (performance.now() >= giveUpAt) {
+        error = new HitconfirmError('signaling-lost', `Gave up reconnecting: ${error.message}`, { cause: error });
+        break;
+      }
+      this.#changed();
+      try {
+        await backOff(failures, signal);
+        await cancellable('the signaling server', SERVER_TIMEOUT_MS, { signal }, (wait: Wait) => this.#resume(wait));
+        return;
+      } catch (thrown) {
+        if (signal.aborted) return;
+        error = thrown as HitconfirmError;
+      }
     }
+    this.#closedBy = error;
+    this.#end(error);
+    // In every other case the links stay, so that a match goes on.
+    if (error.code === 'kicked' || error.code === 'replaced') void this.#links.close();
+    this.#changed();
   }
 
-  /** An open link stays: the peer may only have lost the server, or its last messages may be on their way. */
-  #unseat(peer: PeerId): void {
-    this.#seated.delete(peer);
-    if (!this.#linked.has(peer)) this.#mesh.disconnect(peer);
-    this.#mesh.probe(peer, (): void => {
-      this.#unseated.add(peer);
-      this.#changed();
-    });
+  #resume({ signal }: Wait): Promise<boolean> {
+    const { endpoint, opening } = this.#options;
+    const { code, token, room } = this;
+    const { password } = opening;
+    const self = this.#seats.find(({ id }) => id === this.transport.id);
+    const members = this.#seats.map(({ id, role, reloads, proof }) => ({ id, role, reloads, proof }));
+    // A room must not come back without its password.
+    const backup =
+      room.hasPassword && !password ? null : { room, members, password: room.hasPassword ? password : null };
+    const message: ClientMessage = {
+      type: 'resume',
+      code,
+      token,
+      ready: self?.ready,
+      properties: self?.properties,
+      backup,
+    };
+    const answer = (welcome: ServerMessage, socket: SignalingSocket): true | undefined => {
+      if (welcome.type !== 'welcome') return undefined;
+      this.#adopt(socket, welcome);
+      return true;
+    };
+    return converse(endpoint, { ...opening, message }, signal, answer, 'close');
+  }
+
+  #end(error: HitconfirmError): void {
+    this.#ended.abort(error);
+    for (const { settle } of this.#requests.values()) settle(error);
   }
 
   #changed(): void {

@@ -1,74 +1,177 @@
-import { type ClientMessage, readServerMessage, type ServerMessage } from '../../signaling/messages.js';
+import {
+  type ClientMessage,
+  readServerMessage,
+  type ServerMessage,
+  SIGNALING_VERSION,
+} from '../../signaling/messages.js';
 import { HitconfirmError, show } from '../base/error.js';
 import { encode } from '../bytes/msgpack.js';
+import type { GameKey, Opening } from './connector.js';
+
+export interface Endpoint {
+  readonly Socket: typeof WebSocket;
+  readonly url: URL;
+  auth(): Promise<string | undefined>;
+}
 
 export interface SignalingEvents {
-  message(message: Exclude<ServerMessage, { type: 'error' }>): void;
-  /** The socket is closed, and not by `close`. Nothing follows. */
+  message(message: ServerMessage, socket: SignalingSocket): void;
+  /** The socket is closed, and not by `leave`. Nothing follows. */
   ended(error: HitconfirmError): void;
 }
 
-/** The client's end of the signaling protocol: validated messages, and one error for every way it can end. */
-export class SignalingSocket {
-  readonly #socket: WebSocket & { terminate?(): void };
-  #closed: boolean = false;
+const GOODBYE_MS: number = 1000;
 
-  constructor(Socket: typeof WebSocket, address: string | URL, first: ClientMessage, events: SignalingEvents) {
-    const url = socketUrl(address);
+/** One connection to the server: validated messages, heartbeats, and one error for every way it can end. */
+export class SignalingSocket {
+  /** May be replaced, to hand the socket on without missing a message. */
+  events: SignalingEvents;
+  /** The latest that the server has handed out. */
+  iceServers: RTCIceServer[] = [];
+  readonly #socket: WebSocket & { terminate?(): void };
+  readonly #server: string;
+  #closed: boolean = false;
+  #heard: boolean = false;
+  #heartbeat: ReturnType<typeof setInterval> | undefined;
+  #iceDueAt: number = Infinity;
+
+  constructor(endpoint: Endpoint, opening: Opening, events: SignalingEvents) {
+    this.events = events;
     // The origin alone, since the rest may hold a secret.
-    const server = `the signaling server at ${url.origin}`;
+    this.#server = `the signaling server at ${endpoint.url.origin}`;
     const unreachable = (cause: unknown): HitconfirmError =>
-      new HitconfirmError('signaling-unreachable', `Cannot reach ${server}. Is it running?`, { cause });
-    let socket: WebSocket;
+      new HitconfirmError('signaling-unreachable', `Cannot reach ${this.#server}. Is it running?`, { cause });
     try {
-      socket = new Socket(url.href);
+      this.#socket = new endpoint.Socket(endpoint.url.href);
     } catch (cause) {
-      throw new HitconfirmError('signaling-unreachable', `Cannot connect to ${server}: ${cause}`, { cause });
+      throw unreachable(cause);
     }
-    this.#socket = socket;
+    const socket = this.#socket;
     let opened = false;
-    const end = (error: HitconfirmError): void => {
-      if (this.#closed) return;
-      this.close();
-      events.ended(error);
-    };
     socket.binaryType = 'arraybuffer';
     socket.onopen = (): void => {
       opened = true;
-      this.send(first);
+      endpoint.auth().then(
+        (auth: string | undefined): void => this.#greet(opening.game, auth, opening.message),
+        (cause: unknown): void => this.#end(new HitconfirmError('auth-failed', `auth failed: ${cause}`, { cause })),
+      );
     };
-    socket.onmessage = ({ data }: MessageEvent): void => {
-      if (this.#closed) return;
-      let message: ServerMessage;
-      try {
-        message = readServerMessage(typeof data === 'string' ? new Uint8Array() : new Uint8Array(data));
-      } catch (cause) {
-        end(new HitconfirmError('malformed', `Cannot understand ${server}. Is it hitconfirm's?`, { cause }));
-        return;
-      }
-      if (message.type === 'error') end(new HitconfirmError(message.code, message.message));
-      else events.message(message);
-    };
-    socket.onerror = socket.onclose = (event: Event): void => {
-      const cause: unknown = (event as ErrorEvent).error;
-      end(opened ? new HitconfirmError('signaling-lost', `Lost the connection to ${server}`) : unreachable(cause));
-    };
+    socket.onmessage = ({ data }: MessageEvent): void => this.#receive(data);
+    socket.onerror = socket.onclose = (event: Event): void =>
+      this.#end(opened ? this.#lost() : unreachable((event as ErrorEvent).error));
   }
 
   send(message: ClientMessage): void {
     if (this.#socket.readyState === this.#socket.OPEN) this.#socket.send(encode(message) as Uint8Array<ArrayBuffer>);
   }
 
+  /** Gives up the seat or the search. Resolves when the server has hung up, and so has freed the seat. */
+  async leave(declined?: boolean): Promise<void> {
+    const socket = this.#socket;
+    if (!this.#closed && this.#heartbeat && socket.readyState === socket.OPEN) {
+      this.#closed = true;
+      this.send({ type: 'leave', declined });
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      await new Promise((resolve: (value: unknown) => void): void => {
+        socket.onclose = resolve;
+        timer = setTimeout(resolve, GOODBYE_MS);
+      });
+      clearTimeout(timer);
+    } else {
+      this.send({ type: 'leave', declined });
+    }
+    this.close();
+  }
+
+  /** Hangs up, and leaves any seat held. */
   close(): void {
-    if (this.#closed) return;
     this.#closed = true;
+    clearInterval(this.#heartbeat);
     // With the `ws` package, `close` keeps the process alive for 30 s when the server does not answer.
     if (this.#socket.terminate) this.#socket.terminate();
     else this.#socket.close();
   }
+
+  #greet(game: GameKey, auth: string | undefined, first: ClientMessage): void {
+    this.send({ type: 'hello', version: SIGNALING_VERSION, ...game, auth });
+    this.send(first);
+  }
+
+  #receive(data: string | ArrayBuffer): void {
+    if (this.#closed) return;
+    let message: ServerMessage;
+    try {
+      message = readServerMessage(typeof data === 'string' ? new Uint8Array() : new Uint8Array(data));
+    } catch (cause) {
+      this.#end(new HitconfirmError('malformed', `Cannot understand ${this.#server}. Is it hitconfirm's?`, { cause }));
+      return;
+    }
+    this.#heard = true;
+    if (message.type === 'error') this.#end(new HitconfirmError(message.code, message.message));
+    else if (message.type === 'hello') this.#heartbeat ??= setInterval((): void => this.#beat(), message.heartbeatMs);
+    else if (message.type === 'ice') {
+      this.iceServers = message.iceServers;
+      // The wall clock, since the credentials age while a laptop sleeps.
+      this.#iceDueAt = message.ttlMs ? Date.now() + message.ttlMs / 2 : Infinity;
+    } else this.events.message(message, this);
+  }
+
+  /** Counts beats rather than time, so a hidden tab's late timer does not look like a dead server. */
+  #beat(): void {
+    if (this.#heard) this.send({ type: Date.now() < this.#iceDueAt ? 'ping' : 'ice' });
+    else this.#end(this.#lost());
+    this.#heard = false;
+  }
+
+  #lost(): HitconfirmError {
+    return new HitconfirmError('signaling-lost', `Lost the connection to ${this.#server}`);
+  }
+
+  #end(error: HitconfirmError): void {
+    if (this.#closed) return;
+    this.close();
+    this.events.ended(error);
+  }
 }
 
-function socketUrl(address: string | URL): URL {
+/**
+ * Connects, and resolves to the first thing that `answer` makes of a message. `answer` then owns the socket, and
+ * `signal` has no more effect.
+ */
+export function converse<T>(
+  endpoint: Endpoint,
+  opening: Opening,
+  signal: AbortSignal,
+  answer: (message: ServerMessage, socket: SignalingSocket) => T | undefined,
+  abandon: 'leave' | 'close' = 'leave',
+): Promise<T> {
+  return new Promise((resolve: (value: T) => void, reject: (error: unknown) => void): void => {
+    signal.throwIfAborted();
+    const fail = (error: unknown): void => {
+      signal.removeEventListener('abort', abort);
+      void socket[abandon]();
+      reject(error);
+    };
+    const abort = (): void => fail(signal.reason);
+    const socket = new SignalingSocket(endpoint, opening, {
+      message(message: ServerMessage): void {
+        try {
+          if (message.type === 'refused') throw new HitconfirmError(message.code, message.message);
+          const value = answer(message, socket);
+          if (value === undefined) return;
+          signal.removeEventListener('abort', abort);
+          resolve(value);
+        } catch (error) {
+          fail(error);
+        }
+      },
+      ended: fail,
+    });
+    signal.addEventListener('abort', abort);
+  });
+}
+
+export function socketUrl(address: string | URL): URL {
   try {
     const url = new URL(new URL(address, globalThis.location?.href).href.replace(/^http/, 'ws'));
     if (address && /^wss?:$/.test(url.protocol)) return url;

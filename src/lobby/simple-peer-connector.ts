@@ -1,15 +1,22 @@
-import { type ServerMessage, SIGNALING_VERSION } from '../../signaling/messages.js';
-import { HitconfirmError } from '../base/error.js';
+import type { ServerMessage } from '../../signaling/messages.js';
+import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
 import type { WebRtc } from '../transport/simple-peer/link.js';
-import type { Connector, Membership, RoomRequest } from './connector.js';
+import { checkOption } from './cancellable.js';
+import type { Connector, Opening } from './connector.js';
 import { ServerMembership } from './server-membership.js';
-import { SignalingSocket } from './signaling-socket.js';
+import { converse, type Endpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
 
 export interface SimplePeerOptions {
   /** The signaling server: `ws://`, `wss://`, `http://` or `https://`, or in a browser a path on the page's origin. */
   url: string | URL;
-  /** STUN and TURN servers. None by default, which is enough on one network but rarely across the internet. */
+  /** STUN and TURN servers, used beside those that the signaling server hands out. */
   iceServers?: RTCIceServer[];
+  /** Connects through TURN alone, so that the others never learn this player's address. */
+  relayOnly?: boolean;
+  /** For the server's `authenticate` hook. A function is called for each connection, so it can renew a token. */
+  auth?: string | (() => string | Promise<string>);
+  /** Milliseconds for which a room tries to reach a lost server again. Default 120,000. */
+  reconnectTimeout?: number;
   /** WebRTC where there is no global one: in Node, the package `@roamhq/wrtc`. */
   wrtc?: { RTCPeerConnection: unknown; RTCSessionDescription: unknown; RTCIceCandidate: unknown };
   /** A WebSocket class where there is no global one: in Node 20, that of the package `ws`. */
@@ -18,41 +25,56 @@ export interface SimplePeerOptions {
   ) => unknown;
 }
 
+const OPTIONS: readonly string[] = ['url', 'iceServers', 'relayOnly', 'auth', 'reconnectTimeout', 'wrtc', 'WebSocket'];
+
 /** WebRTC through simple-peer, with rooms on a hitconfirm signaling server. Nothing opens until a room is entered. */
 export function simplePeer(options: SimplePeerOptions): Connector {
-  return { enter: (request: RoomRequest, signal: AbortSignal): Promise<Membership> => enter(options, request, signal) };
+  checkOption("simplePeer's options", options, 'like { url }', typeof options === 'object' && !!options);
+  checkKeys('option of simplePeer', options, OPTIONS);
+  return {
+    server: {
+      ask: async (opening: Opening, signal: AbortSignal): Promise<ServerMessage> =>
+        converse(endpointOf(options), opening, signal, (answer: ServerMessage, socket: SignalingSocket) => {
+          socket.close();
+          return answer;
+        }),
+      enter: (opening: Opening, signal: AbortSignal, queued?: () => void): Promise<ServerMembership> =>
+        enter(options, opening, signal, queued),
+    },
+  };
 }
 
-function enter(options: SimplePeerOptions, request: RoomRequest, signal: AbortSignal): Promise<Membership> {
-  return new Promise((resolve: (membership: Membership) => void, reject: (error: unknown) => void): void => {
-    const Socket = (options.WebSocket ?? globalThis.WebSocket) as typeof WebSocket | undefined;
-    const wrtc = (options.wrtc ?? globalThis) as WebRtc;
-    const iceServers = options.iceServers ?? [];
-    if (!Socket) throw new HitconfirmError('unsupported', 'There is no WebSocket here. Pass { WebSocket } from "ws"');
-    checkWebRtc(wrtc, iceServers);
-
-    let membership: ServerMembership | undefined;
-    const socket = new SignalingSocket(
-      Socket,
-      options.url,
-      { type: 'enter', version: SIGNALING_VERSION, ...request },
-      {
-        message(message: ServerMessage): void {
-          if (membership) membership.receive(message);
-          else if (message.type === 'welcome') {
-            membership = new ServerMembership(socket, message, { wrtc, iceServers });
-            resolve(membership);
-          }
-        },
-        ended: (error: HitconfirmError): void => (membership ? membership.serverLost(error) : reject(error)),
-      },
-    );
-    signal.addEventListener('abort', (): void => {
-      if (membership) return;
-      socket.close();
-      reject(signal.reason);
-    });
+async function enter(
+  options: SimplePeerOptions,
+  opening: Opening,
+  signal: AbortSignal,
+  queued?: () => void,
+): Promise<ServerMembership> {
+  const endpoint = endpointOf(options);
+  const { iceServers = [], relayOnly = false } = options;
+  const rtc = { wrtc: (options.wrtc ?? globalThis) as WebRtc, iceServers, relayOnly };
+  const reconnectTimeout = wholeOption('reconnectTimeout', options.reconnectTimeout ?? 120_000, 0, 2 ** 31 - 1);
+  checkOption('relayOnly', relayOnly, 'true or false', typeof relayOnly === 'boolean');
+  checkWebRtc(rtc.wrtc, iceServers);
+  return converse(endpoint, opening, signal, (message: ServerMessage, socket: SignalingSocket) => {
+    if (relayOnly && ![...iceServers, ...socket.iceServers].some(({ urls }) => /(^|,)turns?:/i.test(`${urls}`))) {
+      throw new HitconfirmError('no-relay', 'relayOnly needs a TURN server, from the signaling server or iceServers');
+    }
+    if (message.type === 'queued') queued?.();
+    if (message.type !== 'welcome') return undefined;
+    return new ServerMembership(socket, message, { endpoint, opening, rtc, reconnectTimeout });
   });
+}
+
+function endpointOf({ url, auth, WebSocket: given }: SimplePeerOptions): Endpoint {
+  const Socket = (given ?? globalThis.WebSocket) as typeof WebSocket | undefined;
+  if (!Socket) throw new HitconfirmError('unsupported', 'There is no WebSocket here. Pass { WebSocket } from "ws"');
+  checkOption('auth', auth, 'a string or a function', ['undefined', 'string', 'function'].includes(typeof auth));
+  return {
+    Socket,
+    url: socketUrl(url),
+    auth: async (): Promise<string | undefined> => (typeof auth === 'function' ? auth() : auth),
+  };
 }
 
 /** Tries the settings at once, rather than when an opponent has been found. This gathers and sends nothing. */

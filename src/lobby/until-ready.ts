@@ -1,5 +1,6 @@
 import { HitconfirmError } from '../base/error.js';
 import type { PeerId } from '../transport/transport.js';
+import type { Wait } from './cancellable.js';
 import type { Membership } from './connector.js';
 
 // Others start as soon as their own links are open, so a slow link is not waited for until it fails.
@@ -9,8 +10,8 @@ const FAILURE_MS: number = 1000;
 
 type Outlook = 'ready' | 'partly-linked' | 'failed' | 'waiting';
 
-/** Resolves to the ids of all members, once the room is full and linked well enough to play. */
-export function untilReady(membership: Membership, signal: AbortSignal): Promise<PeerId[]> {
+/** Resolves to the ids of all players, once the room is full and linked well enough to play. */
+export function untilReady(membership: Membership, { signal, report }: Wait): Promise<PeerId[]> {
   return new Promise((resolve: (peers: PeerId[]) => void, reject: (error: unknown) => void): void => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let previous = '';
@@ -18,12 +19,14 @@ export function untilReady(membership: Membership, signal: AbortSignal): Promise
       clearTimeout(timer);
       unwatch();
       if (error) reject(error);
-      else resolve(memberIds(membership));
+      else resolve(playerIds(membership));
     };
     const check = (): void => {
       const closedBy = membership.closedBy();
       const outlook = outlookOf(membership);
-      const situation = `${outlook} ${memberIds(membership)}`;
+      const situation = `${outlook} ${playerIds(membership)}`;
+      report(isFull(membership) ? 'connecting' : 'waiting');
+      if (signal.aborted) return;
       if (outlook === 'ready') finish();
       else if (closedBy && (outlook === 'failed' || !isFull(membership))) finish(closedBy);
       else if (situation !== previous) {
@@ -39,7 +42,7 @@ export function untilReady(membership: Membership, signal: AbortSignal): Promise
   });
 }
 
-export function memberIds(membership: Membership): PeerId[] {
+export function playerIds(membership: Membership): PeerId[] {
   return [membership.transport.id, ...membership.others().keys()].sort();
 }
 
@@ -55,9 +58,9 @@ function outlookOf(membership: Membership): Outlook {
   return links.has('connecting') ? 'waiting' : 'failed';
 }
 
-function connectionFailed(): HitconfirmError {
+export function connectionFailed(): HitconfirmError {
   return new HitconfirmError(
     'connection-failed',
-    'No WebRTC connection could be made to anyone in the room. Across networks, give STUN and TURN servers in iceServers',
+    'No WebRTC connection could be made to anyone in the room. Across networks, it takes STUN and TURN servers',
   );
 }

@@ -1,0 +1,42 @@
+import { type ClientMessage, MAX_PAGE_SIZE } from '../../signaling/messages.js';
+import { HitconfirmError, wholeOption } from '../base/error.js';
+import { cancellable, checkOption, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
+import type { Properties } from './member.js';
+import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';
+
+export interface RoomListing {
+  readonly code: string;
+  /** Seats for players, and how many are taken. */
+  readonly size: number;
+  readonly players: number;
+  /** Seats for spectators, and how many are taken. */
+  readonly spectators: number;
+  readonly watching: number;
+  readonly hasPassword: boolean;
+  readonly locked: boolean;
+  readonly properties: Properties;
+}
+
+interface ListRoomsOptions extends LobbyOptions {
+  readonly game: GameId;
+  /** The `next` of the page before. */
+  readonly after?: string | null;
+  /** Rooms on a page, up to 50. Default 20. */
+  readonly limit?: number;
+}
+
+/** One page of this game's public rooms. `next` is null on the last page. */
+export async function listRooms(options: ListRoomsOptions): Promise<{ rooms: RoomListing[]; next: string | null }> {
+  checkLobbyOptions('listRooms', options, ['after', 'limit']);
+  const server = serverOf(options.transport, 'listRooms');
+  const { after, limit = 20 } = options;
+  checkOption('after', after, 'the `next` of an earlier page', after == null || isText(after, 1, 1024));
+  const message: ClientMessage = { type: 'list', ref: 0, after, limit: wholeOption('limit', limit, 1, MAX_PAGE_SIZE) };
+  const game = gameKey(options.game, true);
+  const answer = await cancellable('the signaling server', SERVER_TIMEOUT_MS, options, ({ signal, report }: Wait) => {
+    report('signaling');
+    return server.ask({ game, message }, signal);
+  });
+  if (answer.type === 'rooms') return { rooms: answer.rooms, next: answer.next };
+  throw new HitconfirmError('malformed', 'The signaling server did not answer with a list of rooms');
+}

@@ -1,0 +1,72 @@
+import type { PeerId } from '../transport/transport.js';
+import type { Wait } from './cancellable.js';
+import type { Membership } from './connector.js';
+import type { Member } from './member.js';
+import { measurePings } from './ping.js';
+
+/** Whom quick match has found. */
+export interface MatchOffer {
+  /** The longest round trip to any of them, in milliseconds. */
+  readonly ping: number;
+  readonly opponents: readonly (Member & { readonly ping: number; readonly relayed: boolean })[];
+  /** Aborts when the offer is over, for whatever reason. Close the dialog on it. */
+  readonly signal: AbortSignal;
+}
+
+export type Accept = (offer: MatchOffer) => boolean | Promise<boolean>;
+
+/** `unanswered` is this player's own silence. That of another is `withdrawn`, like its leaving. */
+export type Verdict = 'agreed' | 'declined' | 'withdrawn' | 'unanswered' | 'unreachable';
+
+const LINK_TIMEOUT_MS: number = 20_000;
+
+/** Links a party, measures its pings, and asks everyone. Accepting is the ready flag, which the server puts in order. */
+export function weighOffer(
+  membership: Required<Membership>,
+  accept: Accept,
+  acceptTimeout: number,
+  wait: Wait,
+): Promise<Verdict> {
+  const { lobby, transport, size } = membership;
+  const over = new AbortController();
+  const pings = new Map<PeerId, number>();
+  return new Promise((resolve: (verdict: Verdict) => void, reject: (error: unknown) => void): void => {
+    let asked = false;
+    let accepted = false;
+    let timer = setTimeout(resolve, LINK_TIMEOUT_MS, 'unreachable');
+    const ask = async (): Promise<void> => {
+      asked = true;
+      clearTimeout(timer);
+      timer = setTimeout((): void => resolve(accepted ? 'withdrawn' : 'unanswered'), acceptTimeout);
+      const opponents = lobby.members
+        .filter(({ id }) => id !== transport.id)
+        .map((member) => ({ ...member, ping: pings.get(member.id) ?? 0, relayed: !!transport.relayed?.(member.id) }));
+      if (opponents.some(({ relayed }) => relayed)) wait.report('relayed');
+      accepted = await accept({ ping: Math.max(...pings.values()), opponents, signal: over.signal });
+      if (!accepted) return resolve('declined');
+      await lobby.request({ type: 'set-member', ref: 0, ready: true }, over.signal).catch(() => resolve('withdrawn'));
+    };
+    const check = (): void => {
+      if (membership.closedBy() || lobby.members.length < size) resolve('withdrawn');
+      else if (lobby.members.every(({ ready }) => ready)) resolve('agreed');
+      else if ([...membership.others().values()].includes('failed')) resolve(asked ? 'withdrawn' : 'unreachable');
+      else if (!asked && pings.size === size - 1) ask().catch(reject);
+    };
+    const unwatch = membership.watch(check);
+    const stopPings = measurePings(transport, (peer: PeerId, ms: number): void => {
+      pings.set(peer, ms);
+      check();
+    });
+    const abort = (): void => reject(wait.signal.reason);
+    wait.signal.addEventListener('abort', abort);
+    over.signal.addEventListener('abort', (): void => {
+      clearTimeout(timer);
+      unwatch();
+      stopPings();
+      wait.signal.removeEventListener('abort', abort);
+    });
+    if (wait.signal.aborted) abort();
+    wait.report('connecting');
+    check();
+  }).finally((): void => over.abort());
+}

@@ -1,0 +1,79 @@
+import type { HitconfirmError } from '../base/error.js';
+import type { PeerId } from '../transport/transport.js';
+import type { Membership } from './connector.js';
+import type { Member, Properties } from './member.js';
+import { playerIds } from './until-ready.js';
+
+export interface RoomEvents {
+  joined: Member;
+  left: Member;
+  /** A member's `role`, `ready`, `online` or `properties` changed. */
+  memberChanged: Member;
+  propertiesChanged: Properties;
+  ownerChanged: PeerId;
+  lockedChanged: boolean;
+  publicChanged: boolean;
+  /** This peer has lost the server (false), or has it again (true). Links and matches do not depend on it. */
+  onlineChanged: boolean;
+  /** The seat is lost for good, as by a kick. Not sent for `leave`. */
+  closed: HitconfirmError;
+  /** Follows each batch of the others: the one to redraw a lobby screen on. */
+  changed: undefined;
+}
+
+export const ROOM_EVENTS: readonly (keyof RoomEvents)[] = [
+  'joined',
+  'left',
+  'memberChanged',
+  'propertiesChanged',
+  'ownerChanged',
+  'lockedChanged',
+  'publicChanged',
+  'onlineChanged',
+  'closed',
+  'changed',
+];
+
+export interface RoomView {
+  readonly members: readonly Member[];
+  readonly owner: PeerId;
+  readonly properties: Properties;
+  readonly locked: boolean;
+  readonly public: boolean;
+  readonly online: boolean;
+  readonly closedBy: HitconfirmError | undefined;
+}
+
+export function viewOf(membership: Membership): RoomView {
+  const { lobby } = membership;
+  const closedBy = membership.closedBy();
+  const plain = (id: PeerId): Member => ({ id, role: 'player', ready: false, online: true, properties: {} });
+  const members = lobby?.members ?? playerIds(membership).map(plain);
+  return {
+    members,
+    owner: lobby?.room.owner ?? members[0].id,
+    properties: lobby?.room.properties ?? {},
+    locked: !!lobby?.room.locked,
+    public: !!lobby?.room.public,
+    online: !closedBy && (lobby?.online ?? true),
+    closedBy,
+  };
+}
+
+/** Events come from comparing views, so what happened while the server was away is told like anything else. */
+export function changesBetween(before: RoomView, after: RoomView): [keyof RoomEvents, unknown][] {
+  const changes: [keyof RoomEvents, unknown][] = [];
+  const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
+  const find = ({ members }: RoomView, { id }: Member): Member | undefined => members.find((one) => one.id === id);
+  for (const member of before.members) if (!find(after, member)) changes.push(['left', member]);
+  for (const member of after.members) {
+    const old = find(before, member);
+    if (differ(old, member)) changes.push([old ? 'memberChanged' : 'joined', member]);
+  }
+  for (const field of ['properties', 'owner', 'locked', 'public', 'online'] as const) {
+    if (differ(before[field], after[field])) changes.push([`${field}Changed`, after[field]]);
+  }
+  if (after.closedBy && !before.closedBy) changes.push(['closed', after.closedBy]);
+  if (changes.length) changes.push(['changed', undefined]);
+  return changes;
+}
