@@ -1,6 +1,6 @@
 import type { ServerMessage } from '../../signaling/messages.js';
 import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
-import type { WebRtc } from '../transport/simple-peer/link.js';
+import type { WebRtc } from '../transport/webrtc.js';
 import { checkOption } from './cancellable.js';
 import type { Connector, Opening } from './connector.js';
 import { ServerMembership } from './server-membership.js';

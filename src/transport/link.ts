@@ -79,6 +79,10 @@ export class Link {
     return (): void => channels.destroy();
   }
 
+  dropAttempt(): void {
+    this.#setAttempt(undefined);
+  }
+
   send(bytes: Uint8Array, reliable: boolean): void {
     if (this.#state === 'idle' && this.#wake()) this.#dial();
     this.#current?.send(bytes, reliable);

@@ -33,6 +33,11 @@ export class PeerJsMesh extends Links {
 
   protected dial(peer: PeerId, link: Link): void {
     const offer = this.#unanswered(link);
+    if (offer && link.state === 'down' && this.#registration.refresh()) {
+      // Until the new socket is open nothing can be sent, and this offer must not stand in the way of the peer's.
+      link.dropAttempt();
+      return;
+    }
     if (offer ? ++offer.dials < DIALS_PER_OFFER : link.attempting) return;
     const connection = this.#registration.connect(peer, this.#pass, 'raw');
     if (!connection) return;

@@ -20,6 +20,9 @@ export interface RegistrationEvents {
 }
 
 const RETRY_MS: number = 1000;
+const OPENING_MS: number = 500;
+const STEADY_MS: number = 10_000;
+const REFRESH_GAP_MS: number = 15_000;
 const RETRIES_TO_LOST: number = 10;
 
 /** An id held on a PeerJS server. When the socket drops, it is opened again under the same id. */
@@ -31,6 +34,8 @@ export class Registration {
   #events: RegistrationEvents = { connection: (early: DataConnection): void => void this.#early.push(early) };
   #retry: ReturnType<typeof setTimeout> | undefined;
   #retries: number = 0;
+  #reconnectedAt: number = -Infinity;
+  #refreshedAt: number = -Infinity;
   #closed: boolean = false;
 
   /** Resolves to undefined if someone else holds the id. */
@@ -74,16 +79,8 @@ export class Registration {
       // PeerJS names the peer only as the message's last word.
       if (type === 'peer-unavailable') this.#events.absent?.(message.slice(message.lastIndexOf(' ') + 1));
     });
-    peer.on('open', (): void => {
-      this.#retries = 0;
-      this.#events.lost?.(false);
-    });
-    peer.on('disconnected', (): void => {
-      if (this.#closed) return;
-      const delay = RETRY_MS * Math.min(this.#retries++, 1) * (0.5 + Math.random());
-      this.#retry = setTimeout((): void => peer.reconnect(), this.#retries > RETRIES_TO_LOST ? 10 * delay : delay);
-      if (this.#retries > RETRIES_TO_LOST) this.#events.lost?.(true);
-    });
+    peer.on('open', (): void => this.#recovered());
+    peer.on('disconnected', (): void => this.#reconnectSoon());
   }
 
   listen(events: RegistrationEvents): void {
@@ -93,8 +90,19 @@ export class Registration {
 
   /** Undefined while the server is away. */
   connect(peer: PeerId, pass: string, serialization: 'raw' | 'json'): DataConnection | undefined {
-    if (!this.#peer.open) return undefined;
+    if (!this.#online) return undefined;
     return this.#peer.connect(peer, { serialization, reliable: true, metadata: { pass } });
+  }
+
+  /**
+   * Opens a new socket, unless that was done lately, and says whether it did. A change of network kills the socket
+   * without a word, and a PeerJS server does not answer heartbeats.
+   */
+  refresh(): boolean {
+    if (!this.#online || performance.now() - this.#refreshedAt < REFRESH_GAP_MS) return false;
+    this.#refreshedAt = performance.now();
+    this.#peer.disconnect();
+    return true;
   }
 
   /** Gives up the id, and closes its connections. */
@@ -102,6 +110,31 @@ export class Registration {
     this.#closed = true;
     clearTimeout(this.#retry);
     this.#peer.destroy();
+  }
+
+  /** A server that still holds the id says nothing to a new socket, so one that has not failed is taken to be open. */
+  get #online(): boolean {
+    return this.#peer.open || (!this.#peer.disconnected && performance.now() - this.#reconnectedAt > OPENING_MS);
+  }
+
+  #reconnectSoon(): void {
+    clearTimeout(this.#retry);
+    if (this.#closed) return;
+    const lost = this.#retries >= RETRIES_TO_LOST;
+    const delay = RETRY_MS * (lost ? 10 : Math.min(this.#retries, 1)) * (0.5 + Math.random());
+    this.#retries++;
+    this.#retry = setTimeout((): void => {
+      this.#reconnectedAt = performance.now();
+      this.#retry = setTimeout((): void => this.#recovered(), STEADY_MS);
+      this.#peer.reconnect();
+    }, delay);
+    if (lost) this.#events.lost?.(true);
+  }
+
+  #recovered(): void {
+    clearTimeout(this.#retry);
+    this.#retries = 0;
+    this.#events.lost?.(false);
   }
 }
 

@@ -1,1 +1,0 @@
-export type { WebRtc } from '../webrtc.js';
