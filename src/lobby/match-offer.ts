@@ -19,6 +19,8 @@ export type Accept = (offer: MatchOffer) => boolean | Promise<boolean>;
 export type Verdict = 'agreed' | 'declined' | 'withdrawn' | 'unanswered' | 'unreachable';
 
 const LINK_TIMEOUT_MS: number = 20_000;
+// One who has accepted waits a little longer, so that the silent one runs out first and leaves the queue.
+const GRACE_MS: number = 1000;
 
 /** Links a party, measures its pings, and asks everyone. Accepting is the ready flag, which the server puts in order. */
 export function weighOffer(
@@ -30,6 +32,7 @@ export function weighOffer(
   const { lobby, transport, size } = membership;
   const over = new AbortController();
   const pings = new Map<PeerId, number>();
+  const reached = new Set<PeerId>();
   return new Promise((resolve: (verdict: Verdict) => void, reject: (error: unknown) => void): void => {
     let asked = false;
     let accepted = false;
@@ -37,7 +40,10 @@ export function weighOffer(
     const ask = async (): Promise<void> => {
       asked = true;
       clearTimeout(timer);
-      timer = setTimeout((): void => resolve(accepted ? 'withdrawn' : 'unanswered'), acceptTimeout);
+      timer = setTimeout((): void => {
+        if (accepted) timer = setTimeout(resolve, GRACE_MS, 'withdrawn');
+        else resolve('unanswered');
+      }, acceptTimeout);
       const opponents = lobby.members
         .filter(({ id }) => id !== transport.id)
         .map((member) => ({ ...member, ping: pings.get(member.id) ?? 0, relayed: !!transport.relayed?.(member.id) }));
@@ -47,9 +53,13 @@ export function weighOffer(
       await lobby.request({ type: 'set-member', ref: 0, ready: true }, over.signal).catch(() => resolve('withdrawn'));
     };
     const check = (): void => {
+      const links = [...membership.others()];
+      for (const [peer, state] of links) if (state === 'open') reached.add(peer);
+      // One who declines hangs up, which may be seen before the server tells of it.
+      const [failed] = links.find(([, state]) => state === 'failed') ?? [];
       if (membership.closedBy() || lobby.members.length < size) resolve('withdrawn');
       else if (lobby.members.every(({ ready }) => ready)) resolve('agreed');
-      else if ([...membership.others().values()].includes('failed')) resolve(asked ? 'withdrawn' : 'unreachable');
+      else if (failed) resolve(reached.has(failed) ? 'withdrawn' : 'unreachable');
       else if (!asked && pings.size === size - 1) ask().catch(reject);
     };
     const unwatch = membership.watch(check);

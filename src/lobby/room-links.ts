@@ -5,120 +5,79 @@ import type { PeerId, Transport } from '../transport/transport.js';
 
 export type RtcOptions = Omit<MeshOptions, 'id' | 'onSignal'>;
 
-interface Pair {
-  /** Numbers the links to this peer. Every signal carries it, and the higher one wins, so both ends agree on one. */
-  attempt: number;
-  /** Reliable messages that wait for a link that is made on demand. */
-  held: Uint8Array[];
-}
-
-// A reload forgets the count of attempts, so each one moves the count past all that came before.
-const ATTEMPTS_PER_RELOAD: number = 2 ** 20;
-
 /** Decides whom to link to: players at once, and a spectator when either end first sends. */
 export class RoomLinks {
   readonly transport: Transport;
   readonly mesh: Mesh;
-  readonly #pairs: Map<PeerId, Pair> = new Map();
-  readonly #relay: (to: PeerId, data: Uint8Array) => void;
+  /** Reliable messages that wait for a link that is made on demand. */
+  readonly #held: Map<PeerId, Uint8Array[]> = new Map();
   #members: Map<PeerId, Member> = new Map();
 
   constructor(id: PeerId, rtc: RtcOptions, relay: (to: PeerId, data: Uint8Array) => void, changed: () => void) {
-    this.#relay = relay;
-    this.mesh = new Mesh({ ...rtc, id, onSignal: (to: PeerId, signal: unknown): void => this.#tell(to, signal) });
+    this.mesh = new Mesh({ ...rtc, id, onSignal: (to: PeerId, signal: unknown): void => relay(to, encode(signal)) });
     const inner = this.mesh.transport;
+    const release = (peer: PeerId): void => {
+      this.#held.delete(peer);
+      changed();
+    };
     this.transport = {
       ...inner,
       send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
-        const pair = this.#pairs.get(to);
-        if (pair && !this.#isEager(to) && !this.#isUp(to)) {
-          if (this.mesh.state(to) === 'closed') this.#dial(to, pair);
-          if (reliable) pair.held.push(bytes);
+        if (this.#members.has(to) && to !== id && !this.#isEager(to) && !this.#isUp(to)) {
+          if (reliable) this.#held.set(to, [...(this.#held.get(to) ?? []), bytes]);
+          this.#connect(to, false);
         } else inner.send(to, bytes, reliable);
       },
       buffered: (peer: PeerId): number =>
-        (this.#pairs.get(peer)?.held ?? []).reduce((sum, { length }) => sum + length, inner.buffered(peer)),
+        (this.#held.get(peer) ?? []).reduce((sum, { length }) => sum + length, inner.buffered(peer)),
     };
     inner.listen({
       message: (): void => {},
-      linkDown: (): void => {},
+      linkDown: changed,
       peerAdded: (peer: PeerId): void => {
-        for (const bytes of this.#pairs.get(peer)?.held.splice(0) ?? []) inner.send(peer, bytes, true);
-        changed();
+        for (const bytes of this.#held.get(peer) ?? []) inner.send(peer, bytes, true);
+        release(peer);
       },
-      peerGone: (peer: PeerId): void => {
-        this.#pairs.get(peer)?.held.splice(0);
-        changed();
-      },
+      peerGone: release,
     });
   }
 
-  /** `resumed` says that this peer was away, so signals may have been lost. */
+  /** `resumed` says that this peer was away, so a link may have failed for want of signals. */
   update(members: readonly Member[], resumed: boolean): void {
     const before = this.#members;
     this.#members = new Map(members.map((member) => [member.id, member]));
-    for (const id of this.#pairs.keys()) {
-      if (this.#members.has(id)) continue;
-      this.#pairs.delete(id);
-      // An open link stays: the peer may only have lost the server, or its last messages may be on their way.
-      if (this.mesh.state(id) !== 'open') this.mesh.disconnect(id);
-    }
-    const self = this.#members.get(this.transport.id);
+    // An open link stays: the peer may only have lost the server, or its last messages may be on their way.
+    for (const id of before.keys()) if (!this.#members.has(id) && !this.#isUp(id)) this.mesh.disconnect(id);
+    const self = this.transport.id;
     for (const { id, reloads, away, role } of members) {
-      if (!self || id === self.id) continue;
       const old = before.get(id);
-      const first = (self.reloads + reloads) * ATTEMPTS_PER_RELOAD;
-      let pair = this.#pairs.get(id);
-      const isNew = !pair || pair.attempt < first;
-      if (!pair || isNew) {
-        this.#pairs.delete(id);
-        this.mesh.disconnect(id);
-        pair = { attempt: first, held: [] };
-        this.#pairs.set(id, pair);
-      }
-      if (away || this.#isUp(id)) continue;
-      const connecting = this.mesh.state(id) === 'connecting';
-      const isBack = resumed || old?.away;
-      const roleChanged = old?.role !== role || before.get(self.id)?.role !== self.role;
-      if (connecting ? isBack : this.#isEager(id) && (isNew || isBack || roleChanged)) this.#dial(id, pair);
+      const reloaded = old && old.reloads !== reloads;
+      if (reloaded) this.mesh.disconnect(id);
+      const roleChanged = old?.role !== role || before.get(self)?.role !== this.#members.get(self)?.role;
+      if (resumed || reloaded || roleChanged || (old?.away && !away)) this.#connect(id, away || !this.#isEager(id));
     }
   }
 
   signal(from: PeerId, data: Uint8Array): void {
-    const pair = this.#pairs.get(from);
     try {
-      const [attempt, signal] = decode(data) as [number, unknown];
-      if (!pair || !Number.isSafeInteger(attempt) || attempt < pair.attempt) return;
-      if (attempt > pair.attempt) this.#dial(from, pair, attempt);
-      if (signal) this.mesh.signal(from, signal);
+      this.mesh.signal(from, decode(data));
     } catch {
       // Another member wrote it. One that cannot be used is as good as lost.
     }
   }
 
   close(): Promise<void> {
-    this.#pairs.clear();
+    this.#members.clear();
+    this.#held.clear();
     return this.mesh.close();
   }
 
-  #dial(peer: PeerId, pair: Pair, attempt: number = pair.attempt + 1): void {
-    // Out of reach meanwhile, so that a listener who sends on `peerGone` does not dial in turn.
-    this.#pairs.delete(peer);
-    this.mesh.disconnect(peer);
-    this.#pairs.set(peer, pair);
-    pair.attempt = attempt;
-    // Only the lower id offers, so the other end must hear of the attempt even when there is nothing to say yet.
-    this.#tell(peer, null);
+  #connect(peer: PeerId, onDemand: boolean): void {
     try {
-      this.mesh.connect(peer);
+      this.mesh.connect(peer, { onDemand });
     } catch {
-      // WebRTC could make no connection. The link stays closed, which counts as failed.
+      // WebRTC could make no connection now. The link tries again, and fails in time.
     }
-  }
-
-  #tell(to: PeerId, signal: unknown): void {
-    const pair = this.#pairs.get(to);
-    if (pair) this.#relay(to, encode([pair.attempt, signal]));
   }
 
   #isEager(peer: PeerId): boolean {

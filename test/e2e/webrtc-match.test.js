@@ -41,12 +41,15 @@ function lagged(transport) {
 }
 
 describe('a match in a room', () => {
-  it('goes on, with rollbacks, after the server has stopped', async () => {
-    const { server, create, join } = await realRooms();
+  it('goes on, with rollbacks, while the server stops and comes back', async () => {
+    const { server, startAgain, create, join } = await realRooms();
     const host = await create();
     const matches = await playAll([host, await join({ code: host.code })], { wrap: lagged });
     await expectToPlayOn(matches);
     await server.close();
+    await expectToPlayOn(matches);
+    await startAgain();
+    await eventually(() => expect(host.online && host.members.every(({ online }) => online)).toBe(true));
     await expectToPlayOn(matches);
     for (const { stats } of matches) expect(stats.total.rollbacks).toBeGreaterThan(0);
     expect(matches[0].players.map(({ local }) => local)).toEqual([true, false]);
@@ -65,6 +68,27 @@ describe('a match in a room', () => {
     await eventually(() => expect(host.peers).toEqual([host.id]));
     await expectToPlayOn(await playAll([host, await join({ code: host.code })]));
     expect(stays.closed).toBe(true);
+  });
+
+  it('counts players only, and reports its progress', async () => {
+    const { create, join } = await realRooms();
+    const stages = [];
+    const onProgress = (stage) => stages.push(stage);
+    const host = await create({ game, spectators: 1, onProgress });
+    const spectator = await join({ game, code: host.code, role: 'spectator' });
+    await expect(spectator.play(game)).rejects.toMatchObject({ code: 'not-a-player' });
+    await expect(host.play({ ...game, version: 'walk-2' })).rejects.toMatchObject({ code: 'invalid-game' });
+    const playing = playAll([host], { onProgress });
+    const matches = [...(await playAll([await join({ game, code: host.code })])), ...(await playing)];
+    await expectToPlayOn(matches);
+    expect(matches[1].players).toHaveLength(2);
+    expect(stages).toEqual(['signaling', 'waiting', 'connecting', 'ready']);
+  });
+
+  it('follows a quick match', async () => {
+    const { quick } = await realRooms();
+    const [first, second] = await Promise.all([1, 2].map(async () => playAll([await quick({ game })])));
+    await expectToPlayOn([...first, ...second]);
   });
 
   it('is played by three though two of them cannot link', async () => {
@@ -101,8 +125,9 @@ describe('play fails clearly', () => {
   });
 
   it('when it is aborted, the server is lost or the room is left', async () => {
-    const { server, create } = await realRooms();
-    const [room, other] = [await create(), await create()];
+    const { server, create, via } = await realRooms();
+    const [room, other] = [await create(), await create({ transport: via({ reconnectTimeout: 300 }) })];
+    await expect(room.play(game, { timeout: 20 })).rejects.toMatchObject({ code: 'timeout' });
     const controller = new AbortController();
     const aborted = room.play(game, { signal: controller.signal });
     await expect(room.play(game)).rejects.toMatchObject({ code: 'room-busy' });

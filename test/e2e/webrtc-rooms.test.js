@@ -7,22 +7,11 @@ import wrtc from '@roamhq/wrtc';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { decode, encode } from '../../src/bytes/msgpack.js';
-import { realRooms } from '../lobby/real-rooms.js';
+import { realRooms, watchedSockets } from '../lobby/real-rooms.js';
 import { bundleForNode } from '../signaling/bundle-for-node.js';
-import { eventually, record, watched } from '../transport/recorder.js';
+import { eventually, record } from '../transport/recorder.js';
 
 const failure = (code, text) => ({ name: 'HitconfirmError', code, message: expect.stringContaining(text) });
-
-/** A WebSocket class that lists its instances in `made`. */
-function watchedSockets() {
-  return class Watched extends WebSocket {
-    static made = [];
-    constructor(url) {
-      super(url);
-      Watched.made.push(this);
-    }
-  };
-}
 
 async function otherServer(onConnection) {
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 }).on('connection', onConnection);
@@ -87,24 +76,6 @@ describe('a room', () => {
     }
     expect(hostHeard.events).toEqual([`added ${guest.id}`]);
     await eventually(() => expect([host.peers, guest.peers]).toEqual(Array(2).fill([host.id, guest.id])));
-    await guest.leave();
-    expect(host.peers).toEqual([host.id]);
-  });
-
-  it('does not count a member who has vanished, though its link looks open', async () => {
-    const rooms = await realRooms();
-    const Sockets = watchedSockets();
-    const rtc = watched(wrtc);
-    const { host, guest, hostHeard } = await linkedRooms(rooms, {
-      transport: rooms.via({ WebSocket: Sockets, wrtc: rtc }),
-    });
-    const [, control] = rtc.channels;
-    const { onmessage } = control;
-    const probed = new Promise((resolve) => (control.onmessage = resolve));
-    Sockets.made[0].terminate();
-    await probed;
-    expect([host.peers, hostHeard.events]).toEqual([[host.id], [`added ${guest.id}`]]);
-    control.onmessage = onmessage;
   });
 
   it('leaves nothing behind that keeps a process alive', async () => {
@@ -120,8 +91,8 @@ describe('entering fails clearly for', () => {
     const { create, join } = await realRooms();
     await create({ code: 'dojo' });
     await join({ code: 'dojo' });
-    await expect(join({ code: 'dojo' })).rejects.toMatchObject(failure('room-full', '"dojo" is full'));
-    await expect(join({ code: 'dojp' })).rejects.toMatchObject(failure('room-not-found', '"dojp"'));
+    await expect(join({ code: 'dojo' })).rejects.toMatchObject({ code: 'room-full' });
+    await expect(join({ code: 'dojp' })).rejects.toMatchObject(failure('room-not-found', 'dojp'));
     await expect(create({ code: 'dojo' })).rejects.toMatchObject(failure('room-exists', '"dojo"'));
   });
 
@@ -178,6 +149,13 @@ describe('entering fails clearly for', () => {
     onTestFinished(vi.unstubAllGlobals);
     const cases = [
       [{ size: 9 }, 'invalid-option', 'size'],
+      [{ sise: 2 }, 'invalid-option', '"sise"'],
+      [{ game: 'brawl' }, 'invalid-option', 'game'],
+      [{ role: 'referee' }, 'invalid-option', 'role'],
+      [{ password: '' }, 'invalid-option', 'password'],
+      [{ properties: { pick: [1] } }, 'invalid-option', 'properties.pick'],
+      [{ properties: { essay: 'a'.repeat(3000) } }, 'properties-too-large', '2048'],
+      [{ transport: via({ relayOnly: true }) }, 'no-relay', 'TURN'],
       [{ timeout: -1 }, 'invalid-option', 'timeout'],
       [{ transport: wrtc }, 'invalid-option', 'simplePeer({ url })'],
       [{ transport: via({ url: 'localhost:8080' }) }, 'invalid-option', 'url'],

@@ -21,7 +21,7 @@ function waiting(size) {
       return () => watchers.delete(changed);
     },
   };
-  untilReady(membership, controller.signal).then(
+  untilReady(membership, { signal: controller.signal, report() {} }).then(
     (peers) => (outcome = peers),
     (error) => (outcome = error.code),
   );
