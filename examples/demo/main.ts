@@ -1,4 +1,5 @@
 import { type InputSource, joinRoom, type Match, type Room, runLoop, type Transport } from 'hitconfirm';
+import { peerJs } from 'hitconfirm/peerjs';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { type ConditionedTransport, withConditions } from 'hitconfirm/testing';
 import { failureNotice, matchNotice } from '../shared/notices.js';
@@ -7,7 +8,7 @@ import { bot } from './bot.js';
 import { controls } from './controls.js';
 import { game, type Hit, lineUp, type Pad, type State } from './game.js';
 import { Scene, type Spark } from './scene.js';
-import { code, conditions, players, playsItself, setUpSettings } from './settings.js';
+import { code, conditions, peerJsUrl, players, playsItself, setUpSettings } from './settings.js';
 import { StatsPanel } from './stats-panel.js';
 
 const REFRESH_MS: number = 100;
@@ -23,7 +24,8 @@ async function main(): Promise<void> {
   showLineUp(players);
   showNotice({ title: 'Joining the room' });
 
-  const room = await joinRoom({ transport: simplePeer({ url: '/' }), code, create: true, size: players });
+  const connector = peerJsUrl ? peerJs({ url: peerJsUrl }) : simplePeer({ url: '/' });
+  const room = await joinRoom({ transport: connector, code, create: true, size: players });
   addEventListener('pagehide', (): Promise<void> => room.leave());
   showLineUp(room.size);
   showNotice({

@@ -4,6 +4,8 @@ const query: URLSearchParams = new URLSearchParams(location.search);
 
 /** With no code in the address, every tab meets in the same room. */
 export const code: string = query.get('room') || 'DEMO';
+/** A PeerJS server to meet on, in place of the one that serves this page. */
+export const peerJsUrl: string = query.get('peerjs') ?? '';
 export const playsItself: boolean = query.get('bot') === '1';
 export const players: number = Math.max(2, Math.min(8, Math.trunc(Number(query.get('players'))) || 2));
 
@@ -19,6 +21,7 @@ export function conditions(): { delay: number; loss: number } {
 export function setUpSettings(changed: () => void): void {
   const link = (id: string, values: Record<string, string>): void => {
     const next = new URLSearchParams({ room: code, ...values });
+    if (peerJsUrl) next.set('peerjs', peerJsUrl);
     if (players > 2) next.set('players', String(players));
     for (const { id: name, value } of sliders) if (value !== '0') next.set(name, value);
     element<HTMLAnchorElement>(id).search = next.toString();
@@ -38,5 +41,18 @@ export function setUpSettings(changed: () => void): void {
     slider.oninput = show;
   }
   setText('#room', code);
+  setUpTransportSwitch();
   show();
+}
+
+function setUpTransportSwitch(): void {
+  const field = element<HTMLInputElement>('#peerjs');
+  field.value = peerJsUrl;
+  setText('#transport-name', peerJsUrl ? 'PeerJS' : 'simple-peer');
+  element('#transport').onsubmit = (event): void => {
+    event.preventDefault();
+    if (field.value) query.set('peerjs', field.value);
+    else query.delete('peerjs');
+    location.search = query.toString();
+  };
 }

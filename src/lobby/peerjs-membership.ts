@@ -15,6 +15,7 @@ export interface PeerJsSeat {
   door?: Registration;
 }
 
+const SECOND_CLAIM_MS: number = 200;
 const CHORE_MS: number = 3000;
 
 /** A place in a room that the members keep themselves, with a PeerJS server only to carry offers. */
@@ -121,7 +122,8 @@ export class PeerJsMembership implements Membership {
     if (!this.#members.delete(peer)) return;
     this.#mesh.disconnect(peer);
     if (peer === this.#keeper) [this.#keeper] = [this.transport.id, ...this.#members.keys()].sort();
-    void this.#claimDoor();
+    // Twice, since the server may learn that the last keeper has gone a moment after this peer does.
+    void this.#claimDoor().then((): unknown => setTimeout((): Promise<void> => this.#claimDoor(), SECOND_CLAIM_MS));
     this.#changed();
   }
 

@@ -1,0 +1,65 @@
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import {
+  DEMO_COMMAND,
+  launchChromium,
+  launchFirefox,
+  openTab,
+  readDemo,
+  startServerProcess,
+  untilConfirmed,
+} from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+import { startPeerServer } from '../transport/servers.js';
+
+const SUITE = 'Chromium against Firefox';
+
+/** Runs in the page: keeps each connection that gets a channel, so that the test can break it. */
+function catchConnections() {
+  const { createDataChannel } = RTCPeerConnection.prototype;
+  window.caught = new Set();
+  RTCPeerConnection.prototype.createDataChannel = function (...args) {
+    window.caught.add(this);
+    return createDataChannel.apply(this, args);
+  };
+}
+
+describe.runIf(hasProgram('chromium', SUITE) && hasProgram('firefox', SUITE))(SUITE, () => {
+  let demo;
+  const browsers = [];
+  beforeAll(async () => {
+    demo = await startServerProcess(DEMO_COMMAND);
+    for (const launch of [launchChromium, launchFirefox]) browsers.push(await launch());
+  });
+  afterAll(() => Promise.all([demo?.stop(), ...browsers.map((browser) => browser.close())]));
+
+  it.each(['simple-peer', 'peerjs'])('plays the demo over %s, though each tears its connection down', async (name) => {
+    const query = new URLSearchParams({ bot: 1, lag: 40, room: name });
+    if (name === 'peerjs') query.set('peerjs', (await startPeerServer()).url);
+    const pages = [];
+    for (const browser of browsers) {
+      const page = await openTab(browser, 'about:blank');
+      onTestFinished(() => page.close());
+      await page.evaluateOnNewDocument(catchConnections);
+      await page.goto(`${demo.url}/?${query}`);
+      pages.push(page);
+    }
+    await untilConfirmed(pages, 120);
+    for (const page of pages) {
+      const closed = await page.evaluate(() => {
+        const live = [...window.caught].filter(({ connectionState }) => connectionState === 'connected');
+        for (const connection of live) connection.close();
+        return live.length;
+      });
+      expect(closed).toBeGreaterThan(0);
+      await untilConfirmed(pages, (await readDemo(page)).confirmed + 90);
+    }
+    for (const page of pages) {
+      const { rollbacks, desyncs, peers } = await readDemo(page);
+      expect(rollbacks).toBeGreaterThan(0);
+      expect([desyncs, peers[0].checksum, page.errors]).toEqual([0, expect.stringMatching(/^equal/), []]);
+      expect(await page.$eval('#invite', ({ search }) => new URLSearchParams(search).get('peerjs'))).toBe(
+        query.get('peerjs'),
+      );
+    }
+  });
+});
