@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { readCommandLine } from '../../signaling/command-line.js';
+import { readArguments } from '../../signaling/command-line.js';
+import { SERVE_FLAGS, serverOptions } from '../../signaling/serve-flags.js';
 import { bundleForNode } from './bundle-for-node.js';
 
 let cli;
@@ -26,16 +28,27 @@ async function start(file, args, env) {
 }
 
 describe('the command line', () => {
-  it('prefers --port to PORT, and leaves the defaults to the server', () => {
-    expect(readCommandLine(['serve', '--port=1'], { PORT: '2' }).port).toBe(1);
-    expect(readCommandLine(['serve'], { PORT: '2' }).port).toBe(2);
-    expect(readCommandLine(['demo'], {})).toEqual({ name: 'demo' });
+  const options = (args, env = {}) => serverOptions(readArguments(SERVE_FLAGS, args, env).settings);
+
+  it('prefers a flag to its variable, and leaves the defaults to the server', () => {
+    expect(options(['--port=1'], { PORT: '2' }).port).toBe(1);
+    expect(options([], { PORT: '2' }).port).toBe(2);
+    expect(options([], { PORT: '2', HITCONFIRM_PORT: '3' }).port).toBe(3);
+    expect(options([])).toEqual({});
   });
 
   it('takes --host with or without an address', () => {
-    expect(readCommandLine(['serve', '--host', '::1'], {}).host).toBe('::1');
-    expect(readCommandLine(['serve', '--host'], {}).host).toBe('0.0.0.0');
-    expect(readCommandLine(['serve', '--host', '--port', '1'], {})).toMatchObject({ host: '0.0.0.0', port: 1 });
+    expect(options(['--host', '::1']).host).toBe('::1');
+    expect(options(['--host', '--port', '1'])).toEqual({ host: '0.0.0.0', port: 1 });
+  });
+
+  it('takes lists by commas or by repetition', () => {
+    const args = ['--turn', 'turn:a,turn:b', '--turn', 'turn:c', '--limit', 'rooms=5', '--metrics'];
+    expect(options(args, { HITCONFIRM_TURN_SECRET: 's' })).toEqual({
+      turn: { urls: ['turn:a', 'turn:b', 'turn:c'], secret: 's' },
+      limits: { rooms: 5 },
+      serveMetrics: true,
+    });
   });
 });
 
@@ -47,8 +60,15 @@ describe('hitconfirm', () => {
   it('serves on the address it prints, and stops cleanly', async () => {
     const { child, url } = await start(cli, ['serve', '--port', '0']);
     expect((await fetch(`${url}/healthz`)).status).toBe(200);
+    const log = text(child.stderr);
     child.kill('SIGTERM');
     expect(await once(child, 'exit')).toEqual([0, null]);
+    expect(
+      (await log)
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line).msg),
+    ).toEqual(['Listening', 'Stopping']);
   });
 
   it('serves the demo folder beside itself', async () => {
@@ -78,6 +98,10 @@ describe('hitconfirm', () => {
     [['serve', '--port', '-1'], '--port must be a whole number'],
     [['serve', '--host='], 'host must be a name or an address'],
     [['serve'], 'PORT must be a whole number from 0 to 65535, not "http"', { PORT: 'http' }],
+    [['serve', '--turn', 'turn:127.0.0.1'], 'TURN needs both'],
+    [['serve', '--limit', 'room=1'], 'There is no limit "room"'],
+    [['serve', '--redis', '127.0.0.1'], 'The Redis URL must be'],
+    [['serve', '--tls-cert', 'package.json', '--tls-key', 'package.json'], 'certificate and key cannot be used'],
     [['demo'], 'The demo is not in'],
   ])('refuses %j in one line', (args, message, env = {}) => {
     const { status, stdout, stderr } = run(args, env);

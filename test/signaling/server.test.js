@@ -1,200 +1,159 @@
-import { on, once } from 'node:events';
-import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
-import { get } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { WebSocket } from 'ws';
-import { startSignalingServer } from '../../signaling/index.js';
+import { addressOf } from '../../signaling/addresses.js';
+import { attachSignaling } from '../../signaling/index.js';
 import { MAX_MESSAGE_BYTES } from '../../signaling/messages.js';
-import { startServer } from '../../signaling/server.js';
-import { decode, encode } from '../../src/bytes/msgpack.js';
+import { encode } from '../../src/bytes/msgpack.js';
+import { connect, data, enter, resume, serve } from './clients.js';
+import { lobbyContract } from './lobby-contract.js';
 
-const data = Uint8Array.of(7);
-const enter = (code, size = 2) => ({ type: 'enter', version: 1, mode: 'either', code, size });
+describe('in memory', () => {
+  lobbyContract(async (options) => Array(2).fill(await serve(options)));
 
-async function serve(options) {
-  const server = await startServer({ port: 0, ...options });
-  onTestFinished(server.close);
-  return server;
-}
+  it('gets a room back from its members after a restart, with their ids and its password', async () => {
+    const before = await serve();
+    const settings = { size: 3, password: 'p' };
+    const [ann, bob] = [await enter(before, settings), await enter(before, settings)];
+    await before.close();
+    expect((await ann.next('left', 'member')).code).toBe('server-unavailable');
+    const server = await serve({ port: before.port });
+    const backup = { room: bob.room, members: bob.members, password: 'p' };
+    expect((await resume(server, bob)).code).toBe('room-not-found');
+    expect((await resume(server, bob, { backup })).members.map(({ away }) => away)).toEqual([true, false]);
+    expect((await resume(server, { ...ann, token: bob.members[0].proof }, { backup })).code).toBe('seat-lost');
+    expect(await resume(server, ann, { backup })).toMatchObject({ id: ann.id, room: { owner: ann.id } });
+    expect((await enter(server)).code).toBe('wrong-password');
+    expect((await enter(server, settings)).id > bob.id).toBe(true);
+  });
+});
 
-async function connect(server, options) {
-  const socket = new WebSocket(server.url, options);
-  const inbox = on(socket, 'message');
-  const closed = new Promise((resolve) => socket.on('close', resolve));
-  onTestFinished(() => socket.terminate());
-  await once(socket, 'open');
-  return {
-    socket,
-    closed,
-    send: (message) => socket.send(encode(message)),
-    next: async () => decode((await inbox.next()).value[0]),
-  };
-}
-
-async function seated(server, code, options) {
-  const client = await connect(server, options);
-  client.send(enter(code));
-  return { ...client, id: (await client.next()).id };
-}
-
-async function pair(server, code, secondOptions) {
-  const ann = await seated(server, code);
-  const bob = await seated(server, code, secondOptions);
-  expect(await ann.next()).toEqual({ type: 'joined', id: bob.id });
-  return [ann, bob];
-}
-
-/** Unlike `fetch`, this sends the path as it is written. */
-async function request(server, path) {
-  const [response] = await once(get({ host: '127.0.0.1', port: server.port, path }), 'response');
-  return { status: response.statusCode, type: response.headers['content-type'], body: await text(response) };
-}
-
-describe('the server', () => {
-  it('listens on loopback, answers /healthz and serves no files', async () => {
-    const server = await startSignalingServer({ port: 0, folder: '.' });
-    onTestFinished(server.close);
-    expect(server.url).toBe(`http://127.0.0.1:${server.port}`);
-    expect(await request(server, '/healthz')).toMatchObject({ status: 200, body: 'ok\n' });
-    expect(await request(server, '/package.json')).toMatchObject({ status: 404 });
-    expect((await fetch(`${server.url}/healthz`, { method: 'POST' })).status).toBe(405);
+describe('operating', () => {
+  it('answers /healthz, and /metrics only when asked to', async () => {
+    const server = await serve({ serveMetrics: true });
+    await enter(server);
+    expect((await fetch(`${server.url}/healthz`)).status).toBe(200);
+    expect(await (await fetch(`${server.url}/metrics`)).text()).toContain('hitconfirm_connections 1\n');
+    expect((await fetch(`${(await serve()).url}/metrics`)).status).toBe(404);
+    await expect(serve({ port: server.port })).rejects.toMatchObject({ code: 'port-taken' });
   });
 
-  it('names a taken port, and frees its own on close', async () => {
-    const server = await serve();
-    const { port } = server;
-    const client = await seated(server, 'dojo');
-    await expect(startSignalingServer({ port })).rejects.toMatchObject({ code: 'port-taken' });
-    await server.close();
-    await client.closed;
-    expect((await serve({ port })).port).toBe(port);
+  it('hands out TURN credentials that expire, and new ones on request', async () => {
+    const client = await connect(await serve({ turn: { urls: ['turn:127.0.0.1'], secret: 's', ttlSeconds: 600 } }));
+    const [{ username, credential }] = (await client.next('ice')).iceServers;
+    expect(credential).toBe(createHmac('sha1', 's').update(username).digest('base64'));
+    expect(Number.parseInt(username, 10) - Date.now() / 1000).toBeCloseTo(600, -2);
+    client.send({ type: 'ice' });
+    expect((await client.next('ice')).iceServers[0].username).not.toBe(username);
   });
 
-  it('signs a signal with its real sender and keeps it in the room', async () => {
-    const server = await serve();
-    const [ann, bob] = await pair(server, 'one');
-    const [cat, dan] = await pair(server, 'two');
-    ann.send({ type: 'signal', to: bob.id, from: 'someone', data });
-    expect(await bob.next()).toEqual({ type: 'signal', from: ann.id, data });
-    cat.socket.close();
-    expect(await dan.next()).toEqual({ type: 'left', id: cat.id });
+  it('warns when it faces the public without TURN', async () => {
+    expect((await serve()).logged).toEqual([]);
+    expect((await serve({ trustProxy: 1 })).logged[0].message).toContain('no STUN or TURN');
+  });
+
+  it("attaches to a studio's server, behind its hook and its origins", async () => {
+    const http = createServer((_, response) => response.end('theirs'));
+    await once(http.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => http.close());
+    const authenticate = async ({ token, request }) => token === 'yes' && request.url === '/signal';
+    const signaling = await attachSignaling(http, { path: '/signal', authenticate, origins: ['https://game.test'] });
+    const server = { url: `http://127.0.0.1:${http.address().port}/signal` };
+    const hello = { auth: 'yes' };
+    expect((await enter(server, {}, { hello, origin: 'https://game.test' })).type).toBe('welcome');
+    expect((await enter(server, {}, { hello, origin: 'https://other.test' })).code).toBe('unauthorized');
+    expect((await enter(server)).code).toBe('unauthorized');
+    await expect(connect({ url: `${server.url}s` })).rejects.toThrow();
+    await signaling.close();
+    expect(await (await fetch(server.url)).text()).toBe('theirs');
   });
 
   it.each([
-    ['text', 'hello', 'malformed'],
-    ['deep nesting', Uint8Array.from([...Array(5000).fill(0x91), 0]), 'malformed'],
-    ['a signal from outside a room', encode({ type: 'signal', to: '0001', data }), 'malformed'],
-    ['another version', encode({ ...enter('dojo'), version: 2 }), 'signaling-version'],
-  ])('refuses %s, says why and hangs up', async (_, payload, code) => {
-    const client = await connect(await serve());
-    client.socket.send(payload);
-    expect(await client.next()).toMatchObject({ type: 'error', code });
-    expect(await client.closed).toBe(1008);
-  });
-
-  it('survives fuzzed messages without disturbing a room', async () => {
-    const server = await serve();
-    const [ann, bob] = await pair(server, 'calm');
-    const valid = encode(enter('fuzz'));
-    const damaged = fc.tuple(fc.nat(valid.length - 1), fc.nat(255)).map(([at, byte]) => valid.with(at, byte));
-    const payload = fc.oneof(damaged, fc.uint8Array(), fc.jsonValue().map(encode));
-    for (const bytes of fc.sample(payload, { seed: 4, numRuns: 200 })) {
-      const client = await connect(server);
-      client.socket.send(bytes);
-      expect(['welcome', 'error']).toContain((await client.next()).type);
-      client.socket.terminate();
-    }
-    ann.send({ type: 'signal', to: bob.id, data });
-    expect(await bob.next()).toEqual({ type: 'signal', from: ann.id, data });
+    ['192.0.2.1', 0, '127.0.0.1'],
+    ['192.0.2.1, 192.0.2.2:80', 1, '192.0.2.2'],
+    ['2001:DB8::1', 1, '2001:db8:0:0'],
+    ['nonsense', 1, '127.0.0.1'],
+  ])('counts X-Forwarded-For %j behind %i proxies as %s', (header, proxies, address) => {
+    const request = { socket: { remoteAddress: '::ffff:127.0.0.1' }, headers: { 'x-forwarded-for': header } };
+    expect(addressOf(request, proxies)).toBe(address);
   });
 });
 
 describe('limits', () => {
-  it('on size', async () => {
-    const [ann, bob] = await pair(await serve(), 'dojo');
-    ann.send({ type: 'signal', to: bob.id, data: new Uint8Array(MAX_MESSAGE_BYTES - 100) });
-    expect((await bob.next()).type).toBe('signal');
-    ann.send({ type: 'signal', to: bob.id, data: new Uint8Array(MAX_MESSAGE_BYTES) });
-    expect(await ann.closed).toBe(1009);
-    expect(await bob.next()).toEqual({ type: 'left', id: ann.id });
+  it.each([
+    ['connections', 'server-full'],
+    ['connectionsPerAddress', 'too-many-connections'],
+    ['roomsPerMinute', 'too-many-attempts'],
+  ])('on %s', async (limit, code) => {
+    const server = await serve({ limits: { [limit]: 1 } });
+    await enter(server);
+    expect((await enter(server, { code: 'other' })).code).toBe(code);
   });
 
-  it.each(['signal', 'ping'])('on the rate of %ss', async (kind) => {
-    const [ann, bob] = await pair(await serve({ limits: { burst: 20, messagesPerSecond: 1 } }), 'dojo');
-    for (let sent = 0; sent < 35; sent++) {
-      if (kind === 'ping') ann.socket.ping();
-      else ann.send({ type: 'signal', to: 'nobody', data });
-    }
-    expect(await ann.next()).toMatchObject({ type: 'error', code: 'rate-limited' });
-    expect(await bob.next()).toEqual({ type: 'left', id: ann.id });
+  it('on guesses, which spare a right token and stay out of the log', async () => {
+    const server = await serve({ limits: { guessesPerMinute: 1 } });
+    const ann = await enter(server, { password: 'sesame' });
+    await enter(server, { password: 'sesam' });
+    expect((await enter(server, { password: 'sesame' })).code).toBe('too-many-attempts');
+    expect((await resume(server, ann)).type).toBe('welcome');
+    expect(JSON.stringify(server.logged)).not.toMatch(/sesam|dojo/);
   });
 
-  it('on connections', async () => {
-    const server = await serve({ limits: { connections: 2 } });
-    await pair(server, 'dojo');
-    expect(await (await connect(server)).next()).toMatchObject({ type: 'error', code: 'server-full' });
+  it('on size, rate and loitering', async () => {
+    const server = await serve({ limits: { burst: 9, messagesPerSecond: 5, heartbeatMs: 300 } });
+    const [large, fast, idle] = [await connect(server), await connect(server), await connect(server)];
+    large.socket.send(new Uint8Array(MAX_MESSAGE_BYTES + 1));
+    for (let sent = 0; sent < 12; sent++) fast.send({ type: 'ping' });
+    expect(await large.closed).toBe(1009);
+    expect((await fast.next()).code).toBe('rate-limited');
+    expect((await idle.next()).code).toBe('timeout');
   });
 
-  it('on the backlog of a slow reader, who keeps its seat', async () => {
-    const sent = 2000;
-    const [ann, bob] = await pair(await serve({ limits: { burst: 2 * sent } }), 'dojo');
+  it('on a slow reader, who loses signals and keeps its seat', async () => {
+    const server = await serve({ limits: { burst: 5000 } });
+    const [ann, bob] = [await enter(server), await enter(server)];
     bob.socket.pause();
-    for (let at = 0; at < sent; at++) ann.send({ type: 'signal', to: bob.id, data: new Uint8Array(16_000) });
-    ann.socket.close();
-    await ann.closed;
+    for (let sent = 0; sent < 2000; sent++) ann.send({ type: 'signal', to: bob.id, data: new Uint8Array(16_000) });
+    await ann.ask({ type: 'set-member', ready: true });
     bob.socket.resume();
     let received = 0;
-    while ((await bob.next()).type !== 'left') received++;
+    while ((await bob.next('signal', 'member')).type === 'signal') received++;
     expect(received).toBeGreaterThan(0);
-    expect(received).toBeLessThan(sent);
-  });
-
-  it('on silence: a client that answers no ping loses its seat', async () => {
-    const [ann, bob] = await pair(await serve({ limits: { heartbeatMs: 500 } }), 'dojo', { autoPong: false });
-    expect(await ann.next()).toEqual({ type: 'left', id: bob.id });
-  });
-
-  it('on loitering outside a room', async () => {
-    const client = await connect(await serve({ limits: { heartbeatMs: 500 } }));
-    expect(await client.next()).toMatchObject({ type: 'error', code: 'timeout' });
+    expect(received).toBeLessThan(2000);
   });
 });
 
-describe('the file server', () => {
-  async function serveFolder() {
-    const parent = await mkdtemp(join(tmpdir(), 'hitconfirm-'));
-    onTestFinished(() => rm(parent, { recursive: true }));
-    const folder = join(parent, 'demo');
-    await mkdir(join(folder, 'art'), { recursive: true });
-    await mkdir(join(parent, 'demo-private'));
-    await writeFile(join(folder, 'index.html'), 'page');
-    await writeFile(join(folder, 'art', 'a b.js'), 'script');
-    for (const secret of ['secret', 'demo/.env', 'demo-private/secret'])
-      await writeFile(join(parent, secret), 'secret');
-    await symlink(join(parent, 'demo-private'), join(folder, 'link'));
-    return { server: await serve({ folder }), parent };
-  }
-
-  it('serves its folder', async () => {
-    const { server } = await serveFolder();
-    expect(await request(server, '/?room=a/../b')).toEqual({
-      status: 200,
-      type: 'text/html; charset=utf-8',
-      body: 'page',
+it('fuzzed messages never fail the server or disturb another room', async () => {
+  const server = await serve({ limits: { guessesPerMinute: 1e6, roomsPerMinute: 1e6 } });
+  const [ann, bob] = [await enter(server), await enter(server)];
+  const backup = { room: { ...bob.room, owner: 'y00000000' }, members: bob.members };
+  const seating = [
+    { type: 'enter', mode: 'either', code: 'fuzz', size: 8, spectators: 2, public: true, properties: { a: 1 } },
+    { type: 'resume', code: 'dojo', token: 'guess', backup },
+    { type: 'resume', code: 'lost', token: bob.token, backup },
+    { type: 'queue', seeker: 's', rating: 1, size: 2, avoid: [] },
+  ];
+  const others = [
+    { type: 'list', ref: 1, after: 'a', limit: 1 },
+    { type: 'set-member', ref: 1, role: 'spectator', properties: { a: null } },
+    { type: 'set-room', ref: 1, owner: ann.id, locked: false, properties: {} },
+    { type: 'kick', ref: 1, id: bob.id },
+    { type: 'signal', to: ann.id, data },
+  ];
+  const mutated = (valid) =>
+    fc.tuple(fc.constantFrom(...valid), fc.nat(15), fc.jsonValue({ maxDepth: 2 })).map(([message, at, value]) => {
+      return encode({ ...message, [Object.keys(message)[at] ?? 'extra']: value });
     });
-    expect(await request(server, '/art/a%20b.js')).toMatchObject({ type: 'text/javascript; charset=utf-8' });
-  });
-
-  it('serves nothing else', async () => {
-    const { server, parent } = await serveFolder();
-    const escapes = ['/../secret', '/%2e%2e/secret', '/..%2fsecret', '/art/../../secret', '/..%5csecret'];
-    const oddities = ['/link/secret', '/.env', `/${parent}/secret`, '/index.html%00', '/%', '/art', '/art/', '/none'];
-    for (const path of [...escapes, ...oddities]) {
-      expect({ path, ...(await request(server, path)) }).toMatchObject({ path, status: 404 });
-    }
-  });
-});
+  const rest = fc.array(fc.oneof({ arbitrary: mutated(others), weight: 9 }, fc.uint8Array()));
+  const survives = async (first, messages) => {
+    const client = await connect(server);
+    for (const bytes of [first, ...messages, encode({ type: 'leave' })]) client.socket.send(bytes);
+    await client.closed;
+  };
+  await fc.assert(fc.asyncProperty(mutated(seating), rest, survives), { numRuns: 500 });
+  expect(server.logged.filter(({ level }) => level === 'error')).toEqual([]);
+  bob.send({ type: 'signal', to: ann.id, data });
+  expect(await ann.next('signal', 'left', 'member', 'room')).toEqual({ type: 'signal', from: bob.id, data });
+}, 30_000);
