@@ -128,4 +128,8 @@ function watch(match: Match<Pad, State>, room: Room): () => void {
   return refresh;
 }
 
-main().catch((error: unknown): void => showNotice(failureNotice(error)));
+main().catch((error: unknown): void => {
+  const notice = failureNotice(error);
+  // The usual advice is about this page's own server.
+  showNotice(peerJsUrl && error instanceof Error ? { ...notice, detail: error.message } : notice);
+});
