@@ -9,6 +9,7 @@ import { mergeProperties } from './properties.js';
 import { Refusal } from './refusal.js';
 import { type Applicant, Rooms } from './rooms.js';
 import { digest } from './secrets.js';
+import { readUsualSignal, writeSignal } from './signal-bytes.js';
 import { type SocketListener, Sockets } from './sockets.js';
 import type { Delivery, Seating, Store, StoreListener } from './store.js';
 import type { Metrics, SignalingLogger } from './telemetry.js';
@@ -44,6 +45,8 @@ export class Lobby implements SocketListener, StoreListener {
   readonly #parts: LobbyParts;
   readonly #guesses: MinuteQuota;
   readonly #creations: MinuteQuota;
+  /** Most clients play the same game, and share this one string. */
+  #lastGame: string = '';
 
   constructor(parts: LobbyParts) {
     const { store, limits } = parts;
@@ -55,9 +58,9 @@ export class Lobby implements SocketListener, StoreListener {
     store.listen(this);
   }
 
-  message(connection: Connection, bytes: Uint8Array): void {
+  message(connection: Connection, bytes: Buffer): void {
     try {
-      const message = readClientMessage(bytes);
+      const message = readUsualSignal(bytes) ?? readClientMessage(bytes);
       if (message.type === 'signal' && !connection.work) this.#relay(connection, message);
       else
         this.#inTurn(connection, async (): Promise<unknown> => connection.ended || this.#handle(connection, message));
@@ -83,8 +86,9 @@ export class Lobby implements SocketListener, StoreListener {
       else if (connection && delivery.message.type === 'error') {
         this.sockets.refuse(connection, delivery.message.code, delivery.message.message);
       } else if (connection) {
-        bytes ??= encode(delivery.message);
-        this.sockets.send(connection, delivery.message, bytes);
+        const { message } = delivery;
+        bytes ??= message.type === 'signal' ? writeSignal(message.from, message.data) : encode(message);
+        this.sockets.send(connection, message, bytes);
       }
     }
   }
@@ -162,7 +166,9 @@ export class Lobby implements SocketListener, StoreListener {
       const verdict = request && (await authenticate({ token: auth ?? undefined, game, gameVersion, request }));
       if (verdict !== true) throw new Refusal('unauthorized', 'The signaling server did not accept the "auth" token');
     }
-    connection.game = digest(game, gameVersion);
+    const scope = digest(game, gameVersion);
+    if (scope !== this.#lastGame) this.#lastGame = scope;
+    connection.game = this.#lastGame;
     connection.stage = 'greeted';
     this.sockets.send(connection, { type: 'hello', heartbeatMs: limits.heartbeatMs, resumeMs: limits.resumeMs });
     this.sockets.send(connection, issueIce());

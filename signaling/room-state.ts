@@ -13,7 +13,6 @@ export interface Seat {
   heardAt: number;
 }
 
-/** A room as it is stored, in JSON. */
 export interface RoomState {
   info: RoomInfo;
   passwordHash: string | null;

@@ -7,6 +7,7 @@ import { Refusal } from './refusal.js';
 import { randomRoomCode } from './room-code.js';
 import { type Newcomer, RoomEditor } from './room-editor.js';
 import { isOpen, listingOf, newRoom, noSuchRoom } from './room-state.js';
+import { roomFromText, roomToText } from './room-text.js';
 import { digest, randomToken } from './secrets.js';
 import { INDEXES, type Store } from './store.js';
 
@@ -75,7 +76,7 @@ export class Rooms {
   async list(game: string, { ref, after, limit }: Request<'list'>): Promise<ServerMessage> {
     const size = limit ?? 20;
     const page = await this.#store.page('public', game, after ?? '', size + 1);
-    const rooms = page.slice(0, size).map(([, room]): RoomListing => listingOf(JSON.parse(room)));
+    const rooms = page.slice(0, size).map(([, room]): RoomListing => listingOf(roomFromText(room)));
     return { type: 'rooms', ref, rooms, next: page.length > size ? page[size - 1][0] : null };
   }
 
@@ -91,7 +92,7 @@ export class Rooms {
   async #editNow(key: string, edit: Edit): Promise<void> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const before = await this.#store.read(key);
-      const editor = new RoomEditor(before === null ? null : JSON.parse(before), Date.now());
+      const editor = new RoomEditor(before === null ? null : roomFromText(before), Date.now());
       editor.expire(this.#silenceMs, this.#limits.resumeMs);
       edit(editor);
       if (await this.#commit(key, before, editor, [])) return;
@@ -104,7 +105,7 @@ export class Rooms {
     const outcome = await this.#store.commit({
       key,
       before,
-      after: state && JSON.stringify(state),
+      after: state && roomToText(state),
       indexes: state ? INDEXES.filter((index): boolean => (index === 'open' ? isOpen(state) : state.info.public)) : [],
       // A room that no process tends outlives its seats, and no more.
       ttlMs: this.#silenceMs + this.#limits.resumeMs,

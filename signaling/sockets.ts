@@ -7,7 +7,7 @@ import type { SignalingLimits } from './limits.js';
 import { MAX_MESSAGE_BYTES, type ServerMessage, type SignalingErrorCode } from './messages.js';
 
 export interface SocketListener {
-  message(connection: Connection, bytes: Uint8Array): void;
+  message(connection: Connection, bytes: Buffer): void;
   /** Called once, as soon as the connection can no longer be talked to. */
   gone(connection: Connection): void;
   refused(connection: Connection, code: SignalingErrorCode): void;
@@ -108,7 +108,7 @@ export class Sockets {
     connection.stream = stream;
     connection.address = address;
     connection.allowance = burst;
-    connection.allowanceAt = performance.now();
+    connection.allowanceAt = Math.floor(performance.now());
     this.#perAddress.set(address, fromAddress);
     this.open.set(connection.name, connection);
     for (const [event, handler] of this.#handlers) connection.on(event, handler);
@@ -126,7 +126,7 @@ export class Sockets {
     this.#listener.gone(connection);
   }
 
-  #receive(connection: Connection, bytes: Uint8Array, isBinary: boolean): void {
+  #receive(connection: Connection, bytes: Buffer, isBinary: boolean): void {
     if (!this.#admit(connection)) return;
     if (isBinary) this.#listener.message(connection, bytes);
     else this.refuse(connection, 'malformed', 'Signaling messages are binary MessagePack, not text');
@@ -135,7 +135,7 @@ export class Sockets {
   /** Charges one frame to the client's token bucket, and says whether to act on it. */
   #admit(connection: Connection): boolean {
     const { burst, messagesPerSecond } = this.#limits;
-    const now = performance.now();
+    const now = Math.floor(performance.now());
     const earned = ((now - connection.allowanceAt) * messagesPerSecond) / 1000;
     connection.allowance = Math.min(burst, connection.allowance + earned) - 1;
     connection.allowanceAt = now;

@@ -3,10 +3,15 @@ import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { pack, unpack } from 'msgpackr';
+import { Packr, unpack } from 'msgpackr';
 import { WebSocket } from 'ws';
 import { bundleForNode } from '../signaling/bundle-for-node.js';
 import { median, race } from './measure.js';
+
+// As the real clients write: ours in plain MessagePack, and PeerJS with a heartbeat once it is connected.
+const packr = new Packr({ useRecords: false, variableMapSize: true });
+const pack = (value) => packr.pack(value);
+const heartbeat = JSON.stringify({ type: 'HEARTBEAT' });
 
 const CLIENTS = 10_000;
 const ROUNDS = 7;
@@ -36,7 +41,11 @@ const CONTENDERS = {
   },
   peer: {
     join: (port, number) =>
-      connect(`ws://127.0.0.1:${port}/peerjs?key=peerjs&id=p${number}&token=t${number}`, [], () => `p${number}`),
+      connect(
+        `ws://127.0.0.1:${port}/peerjs?key=peerjs&id=p${number}&token=t${number}`,
+        [heartbeat],
+        () => `p${number}`,
+      ),
     offerTo: (dst) => JSON.stringify({ type: 'OFFER', dst, payload: { sdp: offer } }),
   },
 };
