@@ -3,6 +3,8 @@ import type { Duplex } from 'node:stream';
 import { WebSocket } from 'ws';
 import type { Seating } from './store.js';
 
+export type EventHandler = (connection: Connection, event: string | symbol, data: unknown, isBinary: unknown) => void;
+
 /** A client's socket, with all that the server keeps about it: one object, since there may be 20,000. */
 export class Connection extends WebSocket {
   name: string = '';
@@ -23,6 +25,13 @@ export class Connection extends WebSocket {
   answered: boolean = true;
   /** It was turned away, or has said `leave`. */
   ended: boolean = false;
+  /** Takes every event. One shared function spares each client a table of listeners. */
+  handle?: EventHandler = undefined;
+
+  override emit(event: string | symbol, data?: unknown, isBinary?: unknown): boolean {
+    this.handle?.(this, event, data, isBinary);
+    return true;
+  }
 
   get isOpen(): boolean {
     return this.readyState === WebSocket.OPEN;

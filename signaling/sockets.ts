@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { type RawData, type Server, type WebSocket, WebSocketServer } from 'ws';
+import { type Server, WebSocketServer } from 'ws';
 import { encode } from '../src/bytes/msgpack.js';
-import { Connection } from './connection.js';
+import { Connection, type EventHandler } from './connection.js';
 import type { SignalingLimits } from './limits.js';
 import { MAX_MESSAGE_BYTES, type ServerMessage, type SignalingErrorCode } from './messages.js';
 
@@ -26,7 +26,6 @@ export class Sockets {
   readonly #process: string;
   readonly #perAddress: Map<string, number> = new Map();
   readonly #server: Server<typeof Connection>;
-  readonly #handlers: [string, (this: WebSocket, data: RawData, isBinary: boolean) => void][];
   #accepted: number = 0;
 
   constructor(process: string, limits: SignalingLimits, listener: SocketListener) {
@@ -35,19 +34,6 @@ export class Sockets {
     this.#listener = listener;
     const options = { noServer: true, clientTracking: false, maxPayload: MAX_MESSAGE_BYTES, WebSocket: Connection };
     this.#server = new WebSocketServer(Object.assign(options, { closeTimeout: CLOSE_TIMEOUT_MS }));
-    // All sockets share these functions, which saves five closures a client.
-    const shared = (handle: (connection: Connection, data: RawData, isBinary: boolean) => unknown): (() => void) =>
-      function (this: Connection, data?: RawData, isBinary?: boolean): void {
-        handle(this, data as RawData, isBinary === true);
-      };
-    this.#handlers = Object.entries({
-      message: shared((connection, data, isBinary): void => this.#receive(connection, data as Buffer, isBinary)),
-      ping: shared((connection): boolean => this.#admit(connection)),
-      pong: shared((connection): boolean => this.#admit(connection)),
-      // `ws` has already begun to close the socket, with a status that says why.
-      error: shared((connection): void => this.#forget(connection)),
-      close: shared((connection): void => this.#forget(connection)),
-    });
   }
 
   upgrade(
@@ -101,6 +87,13 @@ export class Sockets {
     this.#server.close();
   }
 
+  readonly #handle: EventHandler = (connection, event, data, isBinary): void => {
+    if (event === 'message') this.#receive(connection, data as Buffer, isBinary === true);
+    else if (event === 'ping' || event === 'pong') this.#admit(connection);
+    // After an error `ws` has already begun to close the socket, with a status that says why.
+    else if (event === 'error' || event === 'close') this.#forget(connection);
+  };
+
   #accept(connection: Connection, stream: Duplex, address: string): void {
     const { burst, connections, connectionsPerAddress } = this.#limits;
     const fromAddress = (this.#perAddress.get(address) ?? 0) + 1;
@@ -111,7 +104,7 @@ export class Sockets {
     connection.allowanceAt = Math.floor(performance.now());
     this.#perAddress.set(address, fromAddress);
     this.open.set(connection.name, connection);
-    for (const [event, handler] of this.#handlers) connection.on(event, handler);
+    connection.handle = this.#handle;
     if (this.open.size > connections) this.refuse(connection, 'server-full', 'The signaling server is full');
     else if (fromAddress > connectionsPerAddress) {
       this.refuse(connection, 'too-many-connections', `One address may have ${connectionsPerAddress} connections`);
