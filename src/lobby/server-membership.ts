@@ -50,6 +50,14 @@ export class ServerMembership implements Membership, Lobby {
       (): void => this.#changed(),
     );
     this.transport = this.#links.transport;
+    const ignore = (): void => {};
+    // A link is made anew through the server, and the heartbeat would find a dead socket only after the match is lost.
+    this.transport.listen({
+      linkDown: (): void => this.#socket.doubt(),
+      message: ignore,
+      peerAdded: ignore,
+      peerGone: ignore,
+    });
     this.#adopt(socket, welcome);
   }
 

@@ -21,6 +21,7 @@ export interface SignalingEvents {
 }
 
 const GOODBYE_MS: number = 1000;
+const DOUBT_MS: number = 800;
 
 /** One connection to the server: validated messages, heartbeats, and one error for every way it can end. */
 export class SignalingSocket {
@@ -33,6 +34,7 @@ export class SignalingSocket {
   #closed: boolean = false;
   #heard: boolean = false;
   #heartbeat: ReturnType<typeof setInterval> | undefined;
+  #doubt: ReturnType<typeof setTimeout> | undefined;
   #iceDueAt: number = Infinity;
 
   constructor(endpoint: Endpoint, opening: Opening, events: SignalingEvents) {
@@ -65,6 +67,13 @@ export class SignalingSocket {
     if (this.#socket.readyState === this.#socket.OPEN) this.#socket.send(encode(message) as Uint8Array<ArrayBuffer>);
   }
 
+  /** Checks at once that the server still answers. A change of network kills the socket without closing it. */
+  doubt(): void {
+    if (this.#closed || this.#doubt) return;
+    this.send({ type: 'ping' });
+    this.#doubt = setTimeout((): void => this.#end(this.#lost()), DOUBT_MS);
+  }
+
   /** Gives up the seat or the search. Resolves when the server has hung up, and so has freed the seat. */
   async leave(declined?: boolean): Promise<void> {
     const socket = this.#socket;
@@ -87,6 +96,7 @@ export class SignalingSocket {
   close(): void {
     this.#closed = true;
     clearInterval(this.#heartbeat);
+    clearTimeout(this.#doubt);
     // With the `ws` package, `close` keeps the process alive for 30 s when the server does not answer.
     if (this.#socket.terminate) this.#socket.terminate();
     else this.#socket.close();
@@ -107,6 +117,8 @@ export class SignalingSocket {
       return;
     }
     this.#heard = true;
+    clearTimeout(this.#doubt);
+    this.#doubt = undefined;
     if (message.type === 'error') this.#end(new HitconfirmError(message.code, message.message));
     else if (message.type === 'hello') this.#heartbeat ??= setInterval((): void => this.#beat(), message.heartbeatMs);
     else if (message.type === 'ice') {
