@@ -27,6 +27,10 @@ export type { MatchEvents } from './match/events.js';
 export type { Channel, InputSource, InputSources, Match, MatchStatus, Player } from './match/match.js';
 export type { InputDelay, LocalPlayer, MatchOptions, RematchOptions } from './match/options.js';
 export type { MatchStats, PeerStats } from './match/stats.js';
+export { type DesyncReport, explainDesyncs } from './replay/explain-desyncs.js';
+export { type Recording, type RecordOptions, recordReplay } from './replay/recording.js';
+export { openReplay, type Replay } from './replay/replay.js';
+export { type SpectateOptions, spectate } from './replay/spectator.js';
 export type { Effect, EffectHandler } from './rollback/effects.js';
 export {
   type CommandRequest,

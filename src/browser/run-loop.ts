@@ -12,7 +12,8 @@ export interface View<State> {
 }
 
 export interface LoopOptions<Input, State> {
-  readonly input: InputSources<Input>;
+  /** A spectator and a replay need none. */
+  readonly input?: InputSources<Input>;
   /** Called once per display frame, once the match has a state. */
   readonly render?: (view: View<State>) => void;
 }
@@ -111,7 +112,7 @@ function checked<Input, State>(
     throw new HitconfirmError('invalid-option', `runLoop needs ${problem}`);
   };
   if (typeof match?.update !== 'function') complain(`a match, not ${show(match)}. Did you await room.play?`);
-  if (![options?.input].flat().every((source) => typeof source === 'function')) {
+  if (![options?.input ?? (match.token ? undefined : [])].flat().every((source) => typeof source === 'function')) {
     complain("an input such as keyboard({ punch: 'KeyJ' }), or a list of them");
   }
   if (options.render && typeof options.render !== 'function') {

@@ -40,7 +40,8 @@ export interface InputSchema<Input> {
 /** One player's input for one tick: `InputData<typeof input>`. */
 export type InputData<Schema> = Schema extends InputSchema<infer Input> ? Input : never;
 
-const codecs: WeakMap<object, InputCodec> = /* @__PURE__ */ new WeakMap();
+/** A shared symbol, so that the command line can verify a game that was bundled with its own copy of the library. */
+const CODEC: unique symbol = /* @__PURE__ */ Symbol.for('hitconfirm.input.1');
 
 /** Declares what a player can do in one tick. */
 export function defineInput<const Fields extends Readonly<Record<string, FieldSpec>>>(
@@ -58,16 +59,21 @@ export function defineInput<const Fields extends Readonly<Record<string, FieldSp
     throw new HitconfirmError('invalid-schema', `${problem}. Lower a maxLength, or use match.channel for long text`);
   }
   const schema = Object.freeze({
+    [CODEC]: codec,
     fields,
     create: (values: object = {}): never => codec.pack(values, Command.none).data as never,
     equals: (a: object, b: object): boolean => sameInput(codec.pack(a, Command.none), codec.pack(b, Command.none)),
   });
-  codecs.set(schema, codec);
   return schema;
 }
 
 export function codecOf(schema: unknown): InputCodec {
-  const codec = codecs.get(schema as object);
+  const codec = (schema as { [CODEC]?: InputCodec } | undefined)?.[CODEC];
   if (codec) return codec;
   throw new HitconfirmError('invalid-game', `A game's input must come from defineInput, and this is ${show(schema)}`);
+}
+
+/** What peers and replays must agree on. */
+export function signatureOf(schema: unknown): Record<string, string> {
+  return Object.fromEntries(codecOf(schema).fields.map(({ name, signature }) => [name, signature]));
 }

@@ -1,12 +1,14 @@
 import { HitconfirmError } from '../base/error.js';
 import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
-import { COMMAND_NAMES, type Flow, goneIn, membersOf } from '../rollback/flow.js';
+import type { Opening } from '../record/records.js';
+import { COMMAND_NAMES, type Flow, membersOf } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
-import { Simulation, type SimulationObserver } from '../rollback/simulation.js';
+import { type Moment, Simulation, type SimulationObserver } from '../rollback/simulation.js';
 import { BoutWire } from './bout-wire.js';
 import { chooseDelay, LocalInput, within } from './local-input.js';
 import type { InputSources, MatchStatus, Player } from './match.js';
+import { playersOf, reportFlow, statusOf } from './match-face.js';
 import type { DelayRange } from './options.js';
 import { Pacer } from './pacer.js';
 import type { Party } from './party.js';
@@ -14,16 +16,29 @@ import { latencyOf, type Plan } from './starter.js';
 import type { PeerCounts, SimulationCounts } from './stats.js';
 import { Verdict } from './verdict.js';
 
+/** Where a match that was halted, rejoined or taken over goes on from. */
+export interface Continuation<Input, State> {
+  readonly opening: Opening;
+  readonly moment: Moment<Input>;
+  /** The one that has played it so far, if this peer has one. */
+  readonly simulation: Simulation<Input, State> | undefined;
+  /** The state to go on from, in either form. With neither, it is the simulation's own. */
+  readonly state: Uint8Array | undefined;
+  readonly snapshot?: unknown;
+}
+
 /** One match from its start to its result: samples local input, paces the simulation and reports what is confirmed. */
 export class Bout<Input, State> implements SimulationObserver {
   readonly number: number;
+  readonly opening: Opening;
+  readonly firstTick: number;
   readonly period: number;
   readonly peerOf: readonly number[];
   readonly simulation: Simulation<Input, State>;
   readonly pacer: Pacer;
   readonly wire: BoutWire;
   readonly verdict: Verdict;
-  readonly locals: readonly LocalInput[];
+  readonly locals: readonly LocalInput[] = [];
   /** A mask of the peers that are being waited for, and since when (awake) nothing has moved. */
   blockers: number = 0;
   blockedSince: number = 0;
@@ -31,7 +46,6 @@ export class Bout<Input, State> implements SimulationObserver {
   sampling: boolean = false;
   private readonly game: Game<Input, State>;
   private readonly party: Party;
-  private readonly plan: Plan;
   private readonly window: number;
   private playedAt: number = 0;
   private unsent: boolean = false;
@@ -39,26 +53,34 @@ export class Bout<Input, State> implements SimulationObserver {
   private readySent: boolean = false;
   private cachedPlayers: readonly Player[] | undefined;
 
-  constructor(game: Game<Input, State>, party: Party, plan: Plan) {
-    const { rollbackWindow, checksumInterval, tickRate, seats } = party.config;
+  constructor(
+    game: Game<Input, State>,
+    party: Party,
+    plan: Plan,
+    continuation: Continuation<Input, State> | undefined,
+  ) {
+    const { rollbackWindow, seats } = party.config;
+    const { opening } = plan;
     const codec = codecOf(game.input);
     this.game = game;
     this.party = party;
-    this.plan = plan;
+    this.opening = opening;
     this.number = plan.number;
-    this.peerOf = plan.peerOf;
+    this.peerOf = opening.peerOf;
     this.window = rollbackWindow;
-    this.period = 1000 / tickRate;
-    this.simulation = new Simulation(
-      game,
-      { setup: plan.setup, peerOf: plan.peerOf, rollbackWindow, checksumInterval },
-      this,
-    );
-    this.pacer = new Pacer(this.period, party.clock.now, plan.startAt);
-    this.wire = new BoutWire(party, codec, this.simulation.queues, plan.peerOf);
-    this.verdict = new Verdict(party, plan.number, plan.peerOf, this.wire.checksums.differs);
+    this.period = 1000 / opening.setup.tickRate;
+    this.simulation = continuation?.simulation ?? new Simulation(game, opening, rollbackWindow, {});
+    if (continuation?.snapshot !== undefined) this.simulation.store.load(continuation.snapshot);
+    // A match that is new on this peer has no past to tell of.
+    if (continuation && !continuation.simulation) this.simulation.resumeFrom(continuation.moment, continuation.state);
+    this.simulation.observer = this;
+    if (continuation?.simulation) this.simulation.resumeFrom(continuation.moment, continuation.state);
+    this.firstTick = this.simulation.tick;
+    this.pacer = new Pacer(this.period, party.clock.now, plan.startAt - this.firstTick * this.period);
+    this.wire = new BoutWire(party, codec, this.simulation.queues, this.peerOf);
+    this.verdict = new Verdict(party, plan.number, this.peerOf, this.wire.checksums.differs);
     this.locals = seats.map((seat, i) => {
-      const player = plan.peerOf.indexOf(party.self) + i;
+      const player = this.peerOf.indexOf(party.self) + i;
       return new LocalInput(
         player,
         codec,
@@ -74,12 +96,7 @@ export class Bout<Input, State> implements SimulationObserver {
   }
 
   get players(): readonly Player[] {
-    this.cachedPlayers ??= this.plan.setup.players.map(({ name, data }, index) => {
-      const local = this.locals.find(({ player }) => player === index);
-      const gone = ((goneIn(this.simulation.confirmedFlow) >> index) & 1) === 1;
-      const peer = this.party.ids[this.peerOf[index]];
-      return { index, name, data, peer, local: local !== undefined, gone, inputDelay: local?.delay };
-    });
+    this.cachedPlayers ??= playersOf(this, (index) => this.locals.find(({ player }) => player === index)?.delay);
     return this.cachedPlayers;
   }
 
@@ -92,7 +109,7 @@ export class Bout<Input, State> implements SimulationObserver {
   }
 
   /** Runs the ticks that are due. `send` is called as soon as the last input is sampled, ahead of the slow work. */
-  play(sources: InputSources<Input>, locked: boolean, send: (changed: boolean) => void): void {
+  play(sources: InputSources<Input> | undefined, locked: boolean, send: (changed: boolean) => void): void {
     const { simulation } = this;
     const first = simulation.tick;
     const target = first + this.ticksDue(locked);
@@ -116,6 +133,28 @@ export class Bout<Input, State> implements SimulationObserver {
     const { simulation, verdict } = this;
     verdict.update(simulation.confirmed, simulation.ending);
     if (simulation.over) this.blockers = verdict.awaited;
+  }
+
+  /** Halts the match on an agreed tick, to let the peers in the mask `admits` back in or to take one peer's state. */
+  regroup(admits: number, source: number | undefined): void {
+    const { verdict } = this;
+    if (!verdict.admits && verdict.source === undefined) this.locals[0].command(Command.regroup);
+    verdict.admits |= admits;
+    verdict.source ??= source;
+  }
+
+  /** The players of the peers in a mask, as a mask. */
+  playersOf(peers: number): number {
+    return this.peerOf.reduce((mask, owner, player) => ((peers >> owner) & 1 ? mask | (1 << player) : mask), 0);
+  }
+
+  /** The milliseconds that a peer has left to come back in. Undefined unless it is away. */
+  timeToReturn(peer: number): number | undefined {
+    const { confirmedFlow: flow, confirmed, over } = this.simulation;
+    const [player] = membersOf(this.playersOf(peer) & flow.away);
+    return player === undefined || (over && !flow.halted)
+      ? undefined
+      : (flow.awaySince[player] + this.opening.rejoinTicks - confirmed) * this.period;
   }
 
   setDelay(local: LocalInput, range: DelayRange): void {
@@ -151,16 +190,9 @@ export class Bout<Input, State> implements SimulationObserver {
       if (!((after.refused >> player) & 1)) continue;
       emit('refused', { tick, player, command: COMMAND_NAMES[this.simulation.queues[player].real(tick).command] });
     }
-    for (const player of membersOf(goneIn(after) & ~goneIn(before))) {
-      const reason = (after.quit >> player) & 1 ? 'quit' : (after.lost >> player) & 1 ? 'connection-lost' : 'forfeit';
-      emit('playerLeft', { tick, player, reason });
-      this.cachedPlayers = undefined;
-    }
     if (after.holdsEnded > before.holdsEnded) this.readySent = false;
-    const status = statusOf(after);
-    if (status === statusOf(before) && after.holdsEnded === before.holdsEnded) return;
-    if (after.pausedBy === undefined) emit(after.held ? 'waiting' : 'running', { tick });
-    else if (before.pausedBy === undefined) emit('paused', { tick, player: after.pausedBy });
+    this.cachedPlayers = undefined;
+    reportFlow(emit, tick, before, after);
   }
 
   private get delay(): number {
@@ -200,7 +232,7 @@ export class Bout<Input, State> implements SimulationObserver {
     return pacer.due(now, this.simulation.tick, sum / count, furthest - this.delay, locked);
   }
 
-  private sample(sources: InputSources<Input>): void {
+  private sample(sources: InputSources<Input> | undefined): void {
     const { simulation, locals, game } = this;
     this.sampling = true;
     for (let i = 0; i < locals.length; i++) {
@@ -239,10 +271,6 @@ export class Bout<Input, State> implements SimulationObserver {
     party.tally.second.stalls++;
     for (const peer of party.peers) if (this.blockers & peer.bit) peer.tally.second.stalls++;
   }
-}
-
-function statusOf(flow: Flow): MatchStatus {
-  return flow.pausedBy !== undefined ? 'paused' : flow.held ? 'waiting' : 'running';
 }
 
 function countRollback(counts: SimulationCounts | PeerCounts, depth: number): void {

@@ -14,11 +14,11 @@ const BURST: number = 100;
 /** The game's own reliable messages. */
 export class Channels {
   readonly listeners: Listeners<(data: unknown, from: PeerId) => void> = new Listeners();
-  private readonly party: Party;
+  private readonly host: { readonly party: Party };
   private readonly budget: Budget = new Budget(PER_SECOND, BURST);
 
-  constructor(party: Party) {
-    this.party = party;
+  constructor(host: { readonly party: Party }) {
+    this.host = host;
   }
 
   open<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
@@ -36,11 +36,11 @@ export class Channels {
   }
 
   readonly receive = (name: string, data: unknown, from: PeerId): void => {
-    this.party.events.later(() => callEach(this.listeners.of(name), (listener) => listener(data, from)));
+    this.host.party.events.later(() => callEach(this.listeners.of(name), (listener) => listener(data, from)));
   };
 
   private send(channel: string, value: unknown, accepts: (data: unknown) => boolean): void {
-    const { broadcast, clock, peers } = this.party;
+    const { broadcast, clock, peers } = this.host.party;
     const data = asSent(`A message on channel ${show(channel)}`, value, MAX_CHANNEL_BYTES);
     if (!passes(accepts, data))
       throw invalid(`Channel ${show(channel)} does not accept this message, so peers would drop it`);

@@ -90,6 +90,6 @@ export class ControlLink {
 
   /** A peer that has never been heard may only be missing our hello, without which it sends no datagrams. */
   private isSilent(peer: Peer): boolean {
-    return peer.heardAt >= 0 || this.party.clock.awake > this.party.config.connectTimeout;
+    return peer.heardAt >= 0 || this.party.age > this.party.config.connectTimeout;
   }
 }

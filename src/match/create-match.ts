@@ -9,6 +9,7 @@ import { invalid, type MatchOptions } from './options.js';
 
 export type { MatchOptions } from './options.js';
 
+export const OFFLINE: Transport = { id: 'local', send: (): void => {}, listen: (): (() => void) => (): void => {} };
 const MAX_ID_LENGTH: number = 128;
 
 /**
@@ -41,8 +42,7 @@ export function createMatch<Input, State>(
 export function createLocalMatch<Input, State>(
   options: MatchOptions & { readonly game: Game<Input, State> },
 ): Match<Input, State> {
-  const transport: Transport = { id: 'local', send: (): void => {}, listen: (): (() => void) => (): void => {} };
   checkGame(options.game);
   const seats = Array.from({ length: within(playerRange(options.game), 2) }, () => ({}));
-  return createMatch({ ...options, localPlayers: options.localPlayers ?? seats, transport, peers: [] });
+  return createMatch({ ...options, localPlayers: options.localPlayers ?? seats, transport: OFFLINE, peers: [] });
 }

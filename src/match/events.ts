@@ -14,6 +14,9 @@ export interface MatchEvents {
   refused: { readonly tick: number; readonly player: number; readonly command: string };
   /** The game sees the player as gone from this tick. `reason` is `'forfeit'`, `'quit'` or `'connection-lost'`. */
   playerLeft: { readonly tick: number; readonly player: number; readonly reason: string };
+  /** With a `rejoinTimeout`: the player is lost from this tick but may come back, or has come back. */
+  playerAway: { readonly tick: number; readonly player: number };
+  playerBack: { readonly tick: number; readonly player: number };
   /** A peer is ready to start, or wants a rematch, and we have not said so yet. */
   peerReady: { readonly peer: PeerId };
   /** A peer is out, in or between matches. `reason` is `'quit'`, `'connection-lost'` or `'misbehaved'`. */
@@ -39,6 +42,8 @@ export const EVENT_NAMES: readonly (keyof MatchEvents)[] = [
   'ended',
   'refused',
   'playerLeft',
+  'playerAway',
+  'playerBack',
   'peerReady',
   'peerLeft',
   'interrupted',

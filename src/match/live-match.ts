@@ -1,15 +1,15 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { Command } from '../input/codec.js';
-import type { EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
 import { goneIn } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import type { SyncedData } from '../rollback/input-queue.js';
+import { cannotSerialize } from '../rollback/state-store.js';
 import type { PeerId, Transport } from '../transport/transport.js';
+import type { Bout, Continuation } from './bout.js';
 import { Channels } from './channels.js';
-import { EffectHandlers } from './effect-handlers.js';
-import { EVENT_NAMES, type MatchEvents } from './events.js';
 import type { LocalInput } from './local-input.js';
 import type { Channel, InputSources, Match, MatchStatus, Player } from './match.js';
+import { MatchClock } from './match-clock.js';
+import { CLOSED_WAIT_MS, checkTime, MatchFace } from './match-face.js';
 import {
   delayRange,
   type InputDelay,
@@ -20,46 +20,64 @@ import {
   type RematchOptions,
   resolveOptions,
 } from './options.js';
-import { Party } from './party.js';
+import type { Party } from './party.js';
 import { readStats } from './read-stats.js';
-import { Session } from './session.js';
-import type { MatchStats } from './stats.js';
+import type { Session } from './session.js';
+import { type MatchStats, simulationTally } from './stats.js';
+import { Succession } from './succession.js';
 
-const CLOSED_WAIT_MS: number = 1000;
-
-/** The `Match` of players, online or local: the public face of a session. */
-export class LiveMatch<Input, State> implements Match<Input, State> {
-  closed: boolean = false;
-  private readonly party: Party;
-  private readonly session: Session<Input, State>;
-  private readonly channels: Channels;
-  private readonly effects: EffectHandlers = new EffectHandlers();
-  private readonly stopListening: () => void;
+/** The `Match` of players, online or local. */
+export class LiveMatch<Input, State> extends MatchFace<Input, State> implements Match<Input, State> {
+  readonly token: string;
+  readonly succession: Succession<Input, State>;
+  private readonly channels: Channels = new Channels(this);
   private options: MatchOptions;
   private seconds: number = 0;
   private closing: boolean = false;
 
-  constructor(game: Game<Input, State>, transport: Transport, ids: readonly PeerId[], options: MatchOptions) {
+  constructor(
+    game: Game<Input, State>,
+    transport: Transport,
+    ids: readonly PeerId[],
+    options: MatchOptions,
+    continuation?: Continuation<Input, State>,
+  ) {
+    super(game);
+    const config = resolveOptions(options);
     this.options = options;
-    this.party = new Party(transport, ids, resolveOptions(options));
-    this.channels = new Channels(this.party);
-    this.session = new Session(game, this.party, options.ready ?? true, this.channels.receive, this.queueEffect);
-    this.session.busy = true;
-    this.stopListening = transport.listen(this.session);
-    this.session.sendDue(0);
-    this.session.release();
+    this.token = options.rejoin || crypto.getRandomValues(new Uint32Array(4)).join('-');
+    const commons = {
+      transport,
+      ids,
+      token: this.token,
+      clock: new MatchClock(),
+      events: this.events,
+      tally: simulationTally(),
+    };
+    this.succession = new Succession(this, commons, this.channels, config, {
+      ready: options.ready ?? true,
+      returning: !!options.rejoin,
+      continuation,
+    });
+  }
+
+  get session(): Session<Input, State> {
+    return this.succession.session;
+  }
+
+  get party(): Party {
+    return this.session.party;
+  }
+
+  get chronicle(): Bout<Input, State> | undefined {
+    return this.succession.bout;
   }
 
   get status(): MatchStatus {
-    return this.session.status;
-  }
-
-  get state(): State | undefined {
-    return this.session.bout?.simulation.state;
-  }
-
-  get previous(): State | undefined {
-    return this.session.bout?.simulation.previous;
+    const { status } = this.session;
+    return status === 'notStarted' && (this.party.clock.awake > 0 || this.chronicle !== this.session.bout)
+      ? 'waiting'
+      : status;
   }
 
   get alpha(): number {
@@ -67,33 +85,18 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     return playing?.pacer.alpha(playing.simulation.tick) ?? 1;
   }
 
-  get tick(): number {
-    return this.session.bout?.simulation.tick ?? 0;
-  }
-
-  get confirmedTick(): number {
-    return this.session.bout?.simulation.confirmed ?? 0;
-  }
-
-  get frame(): number {
-    return this.session.bout?.simulation.frame ?? 0;
-  }
-
   get players(): readonly Player[] {
-    return this.session.bout?.players ?? [];
+    return this.chronicle?.players ?? [];
   }
 
   get waitingFor(): readonly PeerId[] {
     const { playing, starter, status } = this.session;
     if (status !== 'waiting') return [];
-    if (!playing) return starter.waitingFor;
+    if (!playing) return this.session.arranging ? starter.waitingFor : [];
     const flow = playing.simulation.confirmedFlow;
-    const late = playing.players.filter(({ index }) => !(((flow.ready | goneIn(flow)) >> index) & 1));
+    const awaited = flow.alone ? flow.away : ~(flow.ready | goneIn(flow) | flow.away);
+    const late = playing.players.filter(({ index }) => (awaited >> index) & 1);
     return [...new Set(late.map((player) => player.peer))];
-  }
-
-  get pausedBy(): number | undefined {
-    return this.status === 'paused' ? this.session.bout?.simulation.confirmedFlow.pausedBy : undefined;
   }
 
   get result(): MatchResult | undefined {
@@ -105,24 +108,22 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     return readStats(this.session);
   }
 
-  update(now: number, input: InputSources<Input>): number {
+  update(now: number, input?: InputSources<Input>): number {
     if (this.closed) return CLOSED_WAIT_MS;
-    const { session } = this;
     this.enter(now);
     let wait: number;
     try {
-      wait = session.update(input);
+      wait = this.succession.update(input);
     } catch (error) {
       // After an error in the game its state is unknown, so the peers are told rather than left to desync.
-      if (session.bout?.sampling) session.bout.sampling = false;
+      const { bout } = this.session;
+      if (bout?.sampling) bout.sampling = false;
       else this.closing = true;
       throw error;
     } finally {
       this.leave();
     }
-    const { events } = this.party;
-    if (events.listeners.of('updated').length) events.emit('updated', undefined);
-    events.deliver();
+    this.deliver();
     return wait;
   }
 
@@ -130,32 +131,14 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     if (this.closed) return Number.POSITIVE_INFINITY;
     this.enter(now);
     try {
-      return this.session.sendDue(this.party.clock.now);
+      return this.succession.sendDue(this.party.clock.now);
     } finally {
       this.leave();
     }
   }
 
-  on<Name extends keyof MatchEvents>(name: Name, listener: (event: MatchEvents[Name]) => void): () => void {
-    if (!EVENT_NAMES.includes(name))
-      throw invalid(`There is no event ${show(name)}. Events: ${EVENT_NAMES.join(', ')}`);
-    return this.party.events.listeners.add(name, listener);
-  }
-
-  onEffect<Data, Handle>(
-    kind: string,
-    handler: EffectHandler<Data, Handle> | EffectHandler<Data, Handle>['play'],
-  ): () => void {
-    if (!handler) throw invalid('onEffect needs a function, or an object with play, confirm or cancel');
-    return this.effects.listeners.add(kind, typeof handler === 'function' ? { play: handler } : handler);
-  }
-
   channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
     return this.channels.open(name, accepts);
-  }
-
-  syncedData(player: number, tick: number): SyncedData<Input> | undefined {
-    return this.session.bout?.simulation.queues[player]?.describe(player, tick) as SyncedData<Input> | undefined;
   }
 
   ready(localPlayers?: readonly LocalPlayer[]): void {
@@ -174,7 +157,9 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     const { bout } = this.session;
     const chosen = player === undefined ? undefined : bout?.locals.indexOf(this.local(player));
     if (player !== undefined && !bout) throw invalid('Players have no numbers before the start, so leave player out');
-    const localPlayers = (this.options.localPlayers ?? [{}]).map((seat, i) =>
+    const localPlayers = (
+      this.options.localPlayers ?? this.party.config.seats.map(({ name, data }) => ({ name, data }))
+    ).map((seat, i) =>
       chosen === undefined || chosen === i ? { ...seat, inputDelay: chosen === i ? delay : undefined } : seat,
     );
     this.configure(chosen === undefined ? { localPlayers, inputDelay: delay } : { localPlayers });
@@ -200,6 +185,13 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
     this.command(Command.end, player);
   }
 
+  resync(from: PeerId = this.party.transport.id): void {
+    const source = this.party.ids.indexOf(from);
+    if (source < 0) throw invalid(`There is no peer ${show(from)} in this match`);
+    if (this.game.save && !this.game.serialize) throw cannotSerialize();
+    this.session.playing?.regroup(0, source);
+  }
+
   rematch(options: RematchOptions = {}): boolean {
     const { session, party } = this;
     const isAlone = party.peers.length > 0 && !party.peers.some((peer) => party.isMember(peer));
@@ -216,32 +208,30 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
   }
 
   close(): void {
-    const { session, party } = this;
+    const { session, succession } = this;
     if (this.closed) return;
     this.closing = true;
-    if (session.busy) return;
-    this.closed = session.busy = true;
-    if (session.status !== 'ended')
-      session.failure = { winners: [], reason: 'closed', frame: this.frame, majority: false };
-    this.stopListening();
-    for (const owner of [party.events, this.effects.listeners, this.channels.listeners]) owner.clear();
+    if (succession.switchboard.busy) return;
+    this.closed = succession.switchboard.busy = true;
+    const ended = session.status === 'ended';
+    if (!ended) session.failure = { winners: [], reason: 'closed', frame: this.frame, majority: false };
     try {
-      session.sayGoodbye();
+      succession.close(ended);
+      this.keepJournals();
     } finally {
-      session.bout?.simulation.dispose();
+      this.forgetListeners();
+      this.channels.listeners.clear();
+      this.chronicle?.simulation.dispose();
     }
   }
 
-  private readonly queueEffect = (stage: EffectStage, effect: TrackedEffect): void => {
-    this.party.events.later(() => this.effects.call(stage, effect, this.frame));
-  };
-
   private enter(now: number): void {
-    const { party, session } = this;
-    if (!Number.isFinite(now)) throw invalid(`now must be a time in milliseconds, not ${show(now)}`);
-    if (session.busy)
+    const { party } = this;
+    const { switchboard } = this.succession;
+    checkTime(now);
+    if (switchboard.busy)
       throw new HitconfirmError('reentrant', 'update was called from inside the game or its input source');
-    session.busy = true;
+    switchboard.busy = true;
     party.clock.advance(now);
     if (party.clock.awake < (this.seconds + 1) * 1000) return;
     this.seconds++;
@@ -249,13 +239,18 @@ export class LiveMatch<Input, State> implements Match<Input, State> {
   }
 
   private leave(): void {
-    this.session.release();
+    this.succession.switchboard.release();
     if (this.closing) this.close();
   }
 
   private configure(changes: RematchOptions): void {
     const options = { ...this.options, ...changes };
-    this.party.config = resolveOptions(options);
+    const { config } = this.party;
+    const resolved = resolveOptions(options);
+    // A peer that rejoined took its seats and settings from the match, and keeps them unless told otherwise.
+    const seats =
+      options.localPlayers === this.options.localPlayers && !('inputDelay' in changes) ? config.seats : resolved.seats;
+    this.party.config = { ...resolved, seats, rejoinTimeout: config.rejoinTimeout };
     this.options = options;
   }
 

@@ -22,6 +22,8 @@ export interface Player extends PlayerSetup {
   readonly local: boolean;
   /** Whether their leaving is confirmed. */
   readonly gone: boolean;
+  /** Whether they have lost the connection but may still come back. */
+  readonly away: boolean;
   /** In ticks. Known for local players only. */
   readonly inputDelay: number | undefined;
 }
@@ -56,6 +58,8 @@ export interface Match<Input, State> {
   /** Who paused, while the status is `'paused'`. */
   readonly pausedBy: number | undefined;
   readonly result: MatchResult | undefined;
+  /** Keep it, in `sessionStorage` say, to take this peer's seats back with the `rejoin` option. */
+  readonly token: string;
   /** A fresh copy on each read. */
   readonly stats: MatchStats;
   /** Whether `close` was called, or an error in the game closed the match. */
@@ -65,7 +69,7 @@ export interface Match<Input, State> {
    * Runs all that is due at `now` (milliseconds, on the transport's clock), and then delivers events. Returns the
    * milliseconds until it would next like to be called; calling it once per display frame instead is fine.
    */
-  update(now: number, input: InputSources<Input>): number;
+  update(now: number, input?: InputSources<Input>): number;
   /**
    * Sends the packets that are due, and simulates nothing. Between two display frames it gets a changed input repeated
    * sooner. Returns the milliseconds until the next such repeat, or Infinity.
@@ -94,6 +98,8 @@ export interface Match<Input, State> {
   forfeit(player?: number): void;
   /** Ends the match with no winner. */
   end(player?: number): void;
+  /** After a desync: has all peers go on from the state of one, by default this one. */
+  resync(from?: PeerId): void;
   /** Once ended, agrees to play again. It starts when all peers have. False if nobody is left to play. */
   rematch(options?: RematchOptions): boolean;
   /** Leaves, which forfeits a running match, and releases everything but the transport. */

@@ -1,5 +1,6 @@
 import type { Report } from '../protocol/control.js';
 import type { Cut } from '../protocol/drop-agreement.js';
+import type { CutKind } from '../rollback/input-queue.js';
 import type { Bout } from './bout.js';
 import type { Party } from './party.js';
 import { type Peer, QUIET_MS } from './peer.js';
@@ -15,22 +16,29 @@ export class Membership<Input, State> {
   /** A mask of the suspects whose logs we hold to their agreed end. */
   finalLogs: number = 0;
   private readonly party: Party;
+  private readonly connectTimeout: number;
+  private stranded: boolean = false;
   private roundBeganAt: number = 0;
 
-  constructor(party: Party) {
+  constructor(party: Party, connectTimeout: number) {
     this.party = party;
+    this.connectTimeout = connectTimeout;
   }
 
   update(bout: Bout<Input, State> | undefined): void {
     const { party } = this;
     const { agreement } = party;
-    let suspects = this.unreachable() | this.withholding(bout);
+    const stranded = this.isStranded(bout);
+    this.stranded = stranded;
+    if (stranded && bout) bout.blockedSince = party.clock.awake;
+    let suspects = stranded ? 0 : this.unreachable() | this.withholding(bout);
     for (const peer of party.peers) {
       if (!party.isMember(peer)) continue;
-      if (peer.saidGoodbye || this.watchSilence(peer) <= 0) suspects |= peer.bit;
+      if (peer.saidGoodbye || peer.superseded || this.watchSilence(peer) <= 0) suspects |= peer.bit;
       suspects |= this.judgeAccusations(peer);
     }
-    this.suspect(suspects, bout);
+    // The wait for all of them ends together, or the last to time out would seem to have stayed.
+    this.suspect(stranded && suspects ? agreement.members : suspects, bout);
     if (agreement.pending) this.conclude(bout);
     if (party.peers.length > 1) this.chooseWants(bout);
   }
@@ -38,7 +46,18 @@ export class Membership<Input, State> {
   /** Milliseconds until silence drops the peer. */
   timeLeft(peer: Peer): number {
     const { config, clock } = this.party;
-    return (peer.greeted ? config.disconnectTimeout : config.connectTimeout) - (clock.awake - peer.aliveAt);
+    const allowed = peer.greeted
+      ? config.disconnectTimeout + (this.stranded ? config.rejoinTimeout : 0)
+      : this.connectTimeout;
+    return allowed - (clock.awake - peer.aliveAt);
+  }
+
+  /** Whether all have been silent for so long that they may be playing on without us. */
+  get cutOff(): boolean {
+    const { peers, config } = this.party;
+    return (
+      this.stranded && peers.every((peer) => !this.party.isMember(peer) || this.timeLeft(peer) < config.rejoinTimeout)
+    );
   }
 
   /** Applies to a new bout what was suspected or agreed before it began. */
@@ -46,9 +65,29 @@ export class Membership<Input, State> {
     const { agreement } = this.party;
     bout.peerOf.forEach((owner, player) => {
       const queue = bout.simulation.queues[player];
-      if ((agreement.dropped >> owner) & 1) queue.cutAt(0, this.party.peerAt(owner).saidGoodbye);
-      else if ((agreement.pending >> owner) & 1) queue.heldAt = 0;
+      if ((agreement.dropped >> owner) & 1) queue.cutAt(bout.firstTick, this.cutKind(this.party.peerAt(owner), true));
+      else if ((agreement.pending >> owner) & 1) queue.heldAt = bout.firstTick;
     });
+  }
+
+  /**
+   * When everyone falls silent the fault may be ours, and there is nobody to play on with. If seats are kept we wait
+   * with the streams as they are, so that nothing is lost if the network comes back.
+   */
+  private isStranded(bout: Bout<Input, State> | undefined): boolean {
+    const { party } = this;
+    const { config, clock, agreement } = party;
+    if (!config.rejoinTimeout || !bout || bout.simulation.over || agreement.pending) return false;
+    const members = party.peers.filter((peer) => party.isMember(peer));
+    const silent = (peer: Peer): boolean => peer.linkClosed || clock.awake - peer.aliveAt >= config.interruptTimeout;
+    return (
+      members.length > 0 &&
+      members.every((peer) => silent(peer) && !peer.saidGoodbye && !peer.superseded && !peer.banned)
+    );
+  }
+
+  private cutKind({ saidGoodbye }: Peer, mayReturn: boolean): CutKind {
+    return saidGoodbye ? 'quit' : mayReturn && this.party.config.rejoinTimeout ? 'away' : 'lost';
   }
 
   private watchSilence(peer: Peer): number {
@@ -161,17 +200,25 @@ export class Membership<Input, State> {
   private drop(cut: Cut, bout: Bout<Input, State> | undefined): void {
     const { party } = this;
     const { agreement } = party;
+    const alone = agreement.members === 1 << party.self;
     const leavers = party.peers.filter((peer) => agreement.pending & peer.bit);
     const queues = bout?.simulation.queues ?? [];
     bout?.peerOf.forEach((owner, player) => {
       const leaver = leavers.find((peer) => peer.index === owner);
-      if (leaver) queues[player].cutAt(cut.bout === bout.number ? cut.inputs[player] : 0, leaver.saidGoodbye);
+      if (leaver)
+        queues[player].cutAt(
+          cut.bout === bout.number ? cut.inputs[player] : bout.firstTick,
+          this.cutKind(leaver, !this.stranded && !(alone && leaver.banned)),
+        );
     });
-    if (bout && agreement.members === 1 << party.self && leavers.some((peer) => !peer.saidGoodbye)) {
+    if (bout && alone && leavers.some((peer) => !peer.saidGoodbye)) {
       // Left alone by silence, all the others go on one tick: outliving them one by one would look like a win.
-      const lost = queues.filter((queue, player) => (agreement.pending >> bout.peerOf[player]) & 1 && !queue.quit);
+      const lost = queues.filter(
+        (queue, player) => (agreement.pending >> bout.peerOf[player]) & 1 && queue.cutKind !== 'quit',
+      );
       const first = Math.min(...lost.map((queue) => queue.cut));
-      for (const queue of queues) if (queue.cut > first && Number.isFinite(queue.cut)) queue.cutAt(first, queue.quit);
+      for (const queue of queues)
+        if (queue.cut > first && Number.isFinite(queue.cut)) queue.cutAt(first, queue.cutKind);
     }
     agreement.dropped = agreement.suspects;
     for (const peer of leavers) {
@@ -185,7 +232,7 @@ export class Membership<Input, State> {
     const { awake } = party.clock;
     let wants = party.agreement.pending;
     if (bout && awake - bout.blockedSince > STALL_BEFORE_FORWARDING_MS) wants |= bout.blockers;
-    for (const peer of party.peers) if (awake > QUIET_MS && !peer.isHeard(awake)) wants |= peer.bit;
+    for (const peer of party.peers) if (party.age > QUIET_MS && !peer.isHeard(awake)) wants |= peer.bit;
     party.wants = wants & ~party.agreement.dropped;
   }
 }

@@ -40,6 +40,12 @@ export interface MatchOptions extends RematchOptions {
   readonly disconnectTimeout?: number;
   /** Milliseconds to wait for the first word from a peer. Default 30000. */
   readonly connectTimeout?: number;
+  /** Milliseconds for which a lost player's seat is kept. Default 0, for not at all; equal on all peers. */
+  readonly rejoinTimeout?: number;
+  /** The `token` of an earlier match of this peer: takes its seats back instead of starting a match. */
+  readonly rejoin?: string;
+  /** Lets others watch through this peer. With a `delay` in milliseconds, they are kept that far behind. */
+  readonly spectators?: boolean | { readonly delay: number };
 }
 
 export interface DelayRange {
@@ -64,6 +70,9 @@ export interface Config {
   readonly interruptTimeout: number;
   readonly disconnectTimeout: number;
   readonly connectTimeout: number;
+  readonly rejoinTimeout: number;
+  /** Undefined if nobody may watch. */
+  readonly broadcastDelay: number | undefined;
 }
 
 export const REMATCH_OPTIONS: readonly (keyof RematchOptions)[] = [
@@ -81,12 +90,16 @@ const OPTIONS: readonly (keyof MatchOptions)[] = [
   'interruptTimeout',
   'disconnectTimeout',
   'connectTimeout',
+  'rejoinTimeout',
+  'rejoin',
+  'spectators',
 ];
 const LONGEST_TIMEOUT: number = 3_600_000;
 
 export function resolveOptions(options: MatchOptions): Config {
   checkKeys('match option', options, OPTIONS);
-  const { localPlayers = [{}], seed } = options;
+  const { localPlayers = [{}], seed, spectators, rejoin = '' } = options;
+  if (typeof rejoin !== 'string') throw invalid(`rejoin must be an earlier match's token, not ${show(rejoin)}`);
   if (!Array.isArray(localPlayers) || !isWhole(localPlayers.length, 1, MAX_PLAYERS)) {
     throw invalid(`localPlayers must be a list of 1 to ${MAX_PLAYERS} players, such as [{ name: 'Ada' }]`);
   }
@@ -100,6 +113,10 @@ export function resolveOptions(options: MatchOptions): Config {
     interruptTimeout: wholeOption('interruptTimeout', options.interruptTimeout ?? 500, 100, LONGEST_TIMEOUT),
     disconnectTimeout: wholeOption('disconnectTimeout', options.disconnectTimeout ?? 5000, 500, LONGEST_TIMEOUT),
     connectTimeout: wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, LONGEST_TIMEOUT),
+    rejoinTimeout: wholeOption('rejoinTimeout', options.rejoinTimeout ?? 0, 0, LONGEST_TIMEOUT),
+    broadcastDelay: spectators
+      ? wholeOption('spectators.delay', spectators === true ? 0 : spectators.delay, 0, 600_000)
+      : undefined,
   };
 }
 

@@ -87,9 +87,9 @@ export class Pacer {
   }
 
   /** For a match that was made before its first update. */
-  restart(now: number): void {
+  restart(now: number, tick: number): void {
     this.readAt = now;
-    this.position = 0;
+    this.position = tick;
   }
 
   /** The tick that is in effect being run at `now`, with its fraction. */

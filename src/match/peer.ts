@@ -24,6 +24,11 @@ export class Peer {
   /** It cannot end another bout before we have ended this one, so only the newest is kept. */
   result: Result | undefined;
   saidGoodbye: boolean = false;
+  /** What it must show to take its seat back. */
+  token: string | undefined;
+  /** Whether it has shown that from a new page, so that this session of it is dead, and the number of the next. */
+  superseded: boolean = false;
+  asksAs: unknown;
 
   readonly meter: LinkMeter = new LinkMeter();
   readonly clocks: ClockComparison = new ClockComparison();

@@ -16,11 +16,12 @@ function peerStats<Input, State>({ party, bout, membership }: Session<Input, Sta
   const { id, meter, tally } = peer;
   const checksums = bout?.wire.checksums.peers[peer.index];
   const alive = peer.interrupted ? 'interrupted' : peer.greeted ? 'connected' : 'connecting';
-  const status = party.isMember(peer) ? alive : 'gone';
+  const away = party.isMember(peer) ? undefined : bout?.timeToReturn(peer.bit);
+  const status = party.isMember(peer) ? alive : away === undefined ? 'gone' : 'away';
   return {
     id,
     status,
-    timeLeft: status === 'interrupted' ? Math.max(0, membership.timeLeft(peer)) : undefined,
+    timeLeft: status === 'interrupted' ? Math.max(0, membership.timeLeft(peer)) : away,
     rtt: meter.rtt,
     jitter: meter.jitter,
     loss: meter.loss,

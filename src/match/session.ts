@@ -1,12 +1,13 @@
 import { HitconfirmError } from '../base/error.js';
-import { codecOf } from '../input/schema.js';
+import { signatureOf } from '../input/schema.js';
 import type { Entry, Hello } from '../protocol/control.js';
 import { describeMismatch, helloDifferences } from '../protocol/handshake.js';
 import { MAX_MESSAGE_BYTES } from '../protocol/limits.js';
 import type { EffectStage, TrackedEffect } from '../rollback/effects.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import type { PeerId, TransportListener } from '../transport/transport.js';
-import { Bout } from './bout.js';
+import type { Simulation } from '../rollback/simulation.js';
+import type { PeerId } from '../transport/transport.js';
+import { Bout, type Continuation } from './bout.js';
 import { type ControlHandler, ControlLink } from './control-link.js';
 import { Datagrams } from './datagrams.js';
 import type { InputSources, MatchStatus } from './match.js';
@@ -19,10 +20,15 @@ import { Starter } from './starter.js';
 /** How soon to look again when the next step depends on a packet, and when nothing is going on. */
 const EAGER_MS: number = 2;
 const RESTING_MS: number = 16;
-const MOST_DEFERRED: number = 4096;
+
+export interface SessionHost<Input, State> {
+  message(channel: string, data: unknown, from: PeerId): void;
+  effect(stage: EffectStage, effect: TrackedEffect): void;
+  began(simulation: Simulation<Input, State>): void;
+}
 
 /** Leads a party through its life: the handshake, each bout, the gaps between them and the goodbye. */
-export class Session<Input, State> implements TransportListener, ControlHandler {
+export class Session<Input, State> implements ControlHandler {
   readonly party: Party;
   readonly starter: Starter;
   readonly membership: Membership<Input, State>;
@@ -34,16 +40,13 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
   failure: MatchResult | undefined;
   /** Set once the peers are known to be unable to play together at all. */
   incompatible: boolean = false;
-  /** While set, the match is half way through something: packets wait, since a transport may answer at once. */
-  busy: boolean = false;
   private readonly game: Game<Input, State>;
-  private readonly onMessage: (channel: string, data: unknown, from: PeerId) => void;
-  private readonly onEffect: (stage: EffectStage, effect: TrackedEffect) => void;
+  private readonly host: SessionHost<Input, State>;
   private readonly hello: Hello;
   private readonly datagrams: Datagrams<Input, State>;
   private readonly control: ControlLink;
   private readonly cadence: Cadence = new Cadence();
-  private readonly deferred: Parameters<TransportListener['message']>[] = [];
+  private continuation: Continuation<Input, State> | undefined;
   private readyEarly: boolean = false;
   private started: boolean = false;
 
@@ -51,23 +54,27 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
     game: Game<Input, State>,
     party: Party,
     ready: boolean,
-    onMessage: Session<Input, State>['onMessage'],
-    onEffect: Session<Input, State>['onEffect'],
+    host: SessionHost<Input, State>,
+    continuation?: Continuation<Input, State>,
   ) {
-    this.onEffect = onEffect;
     this.game = game;
     this.party = party;
-    this.onMessage = onMessage;
+    this.host = host;
     this.starter = new Starter(party, game, ready);
-    this.membership = new Membership(party);
+    this.membership = new Membership(
+      party,
+      continuation ? 2 * party.config.disconnectTimeout : party.config.connectTimeout,
+    );
+    this.continuation = continuation;
     this.datagrams = new Datagrams(party);
     this.control = new ControlLink(party, this);
     this.hello = {
       type: 'hello',
       game: game.version,
       content: game.contentHash,
-      input: Object.fromEntries(codecOf(game.input).fields.map(({ name, signature }) => [name, signature])),
+      input: signatureOf(game.input),
       peers: party.ids,
+      token: party.token,
       disconnectTimeout: party.config.disconnectTimeout,
     };
     if (party.broadcast.publish(this.hello).length > MAX_MESSAGE_BYTES) {
@@ -89,7 +96,7 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
   }
 
   /** Returns the milliseconds until there is more to do. */
-  update(sources: InputSources<Input>): number {
+  update(sources: InputSources<Input> | undefined): number {
     const { party, cadence } = this;
     const { now } = party.clock;
     if (!this.started) this.start();
@@ -103,11 +110,11 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
     simulation?.effects.settle(
       simulation.over ? Number.POSITIVE_INFINITY : simulation.tick,
       simulation.confirmed,
-      this.onEffect,
+      this.host.effect,
     );
     if (!this.failure) this.bout?.conclude();
     const repeat = this.sendDue(now);
-    if (!playing) return this.arranging && this.starter.willing && party.clock.awake < 1000 ? EAGER_MS : RESTING_MS;
+    if (!playing) return this.arranging && this.starter.willing && party.age < 1000 ? EAGER_MS : RESTING_MS;
     const tick = playing.blockers ? EAGER_MS : playing.pacer.waitFor(playing.simulation.tick);
     return cadence.ask(Math.min(tick, repeat, Math.max(period, RESTING_MS) * 1.5));
   }
@@ -124,6 +131,12 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
     else this.starter.willing = true;
   }
 
+  /** For a peer that could not take its seat back. */
+  giveUp(refusal: HitconfirmError | undefined): void {
+    this.incompatible = true;
+    this.fail('connection-lost', refusal);
+  }
+
   rematch(): void {
     this.failure = undefined;
     this.arranging = this.starter.willing = true;
@@ -138,43 +151,16 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
     this.control.sendLast();
   }
 
-  /** Ends `busy`, and takes in what arrived meanwhile. */
-  release(): void {
-    this.busy = false;
-    for (let next = this.deferred.shift(); next; next = this.deferred.shift()) this.message(...next);
-  }
-
   message(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void {
-    if (!ArrayBuffer.isView(bytes)) {
-      throw new HitconfirmError('invalid-option', 'A transport must deliver a Uint8Array: use new Uint8Array(data)');
-    }
-    if (this.busy) {
-      if (this.deferred.length < MOST_DEFERRED) this.deferred.push([from, new Uint8Array(bytes), reliable, arrivedAt]);
-      return;
-    }
     const peer = this.party.peerWithId(from);
-    if (!peer) return;
-    this.busy = true;
-    try {
-      this.receive(peer, bytes, reliable, this.party.clock.arrival(arrivedAt));
-    } finally {
-      this.release();
-    }
+    if (peer) this.receive(peer, bytes, reliable, this.party.clock.arrival(arrivedAt));
   }
 
-  peerAdded(id: PeerId): void {
+  linkChanged(id: PeerId, open: boolean): void {
     const peer = this.party.peerWithId(id);
     if (!peer) return;
-    peer.linkClosed = false;
-    this.control.sendAgain(peer);
-  }
-
-  /** Only silence counts: a link that reports trouble often carries on. */
-  linkDown(): void {}
-
-  peerGone(id: PeerId): void {
-    const peer = this.party.peerWithId(id);
-    if (peer) peer.linkClosed = true;
+    peer.linkClosed = !open;
+    if (open) this.control.sendAgain(peer);
   }
 
   entry(origin: Peer, entry: Entry, now: number): void {
@@ -182,12 +168,13 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
     if (origin.saidGoodbye) return;
     if (entry.type === 'hello') {
       origin.greetedAt = origin.aliveAt = party.clock.awake;
+      if (typeof entry.token === 'string') origin.token = entry.token;
       const found = helloDifferences(this.hello, entry);
       if (found.length) this.mismatch(origin, found);
     } else if (entry.type === 'ready') this.starter.receive(origin, entry, now);
     else if (entry.type === 'report') party.agreement.add(origin.index, entry);
     else if (entry.type === 'result') origin.result = entry;
-    else if (entry.type === 'message') this.onMessage(entry.channel, entry.data, origin.id);
+    else if (entry.type === 'message') this.host.message(entry.channel, entry.data, origin.id);
     else {
       origin.saidGoodbye = true;
       // Once we have reported what we hold of a peer, more may only come from those who reported more.
@@ -226,34 +213,41 @@ export class Session<Input, State> implements TransportListener, ControlHandler 
   private start(): void {
     const { party, bout } = this;
     this.started = true;
-    bout?.pacer.restart(party.clock.now);
-    if (!this.failure) party.events.emit(bout ? 'running' : 'waiting', { tick: 0 });
+    bout?.pacer.restart(party.clock.now, bout.firstTick);
+    if (!this.failure && !this.continuation)
+      party.events.emit(bout ? 'running' : 'waiting', { tick: bout?.firstTick ?? 0 });
   }
 
   private arrange(): void {
     const { party, membership } = this;
     const { peers } = party;
-    if (peers.length && peers.every((peer) => party.agreement.dropped & peer.bit)) {
+    const { continuation } = this;
+    if (!continuation && peers.length && peers.every((peer) => party.agreement.dropped & peer.bit)) {
       this.fail(peers.every((peer) => peer.saidGoodbye) ? 'abandoned' : 'connection-lost');
       return;
     }
-    const plan = this.starter.poll(membership.finalLogs);
+    const plan = this.starter.poll(membership.finalLogs, continuation?.opening);
     if (typeof plan === 'string') this.fail('mismatch', plan);
     if (typeof plan !== 'object') return;
     this.bout?.simulation.dispose();
-    this.bout = new Bout(this.game, party, plan);
+    this.bout = new Bout(this.game, party, plan, continuation);
+    this.continuation = undefined;
     this.arranging = false;
     membership.prepare(this.bout);
+    this.host.began(this.bout.simulation);
     if (this.readyEarly) this.bout.ready();
     this.readyEarly = false;
-    if (this.started) party.events.emit('running', { tick: 0 });
+    const { status, firstTick: tick, simulation } = this.bout;
+    if (!this.started || continuation?.simulation) return;
+    if (status === 'paused') party.events.emit(status, { tick, player: simulation.confirmedFlow.pausedBy as number });
+    else if (status === 'running') party.events.emit(status, { tick });
   }
 
-  private fail(reason: string, problem?: string): void {
+  private fail(reason: string, problem?: string | HitconfirmError): void {
     const { events } = this.party;
     this.arranging = false;
     this.failure = { winners: [], reason, frame: 0, majority: false };
-    if (problem) events.emit('error', new HitconfirmError('mismatch', problem));
+    if (problem) events.emit('error', typeof problem === 'string' ? new HitconfirmError('mismatch', problem) : problem);
     events.emit('ended', this.failure);
   }
 }

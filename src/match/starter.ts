@@ -1,7 +1,8 @@
 import { mix } from '../bytes/hash.js';
 import { decodeControl, type Ready } from '../protocol/control.js';
 import { describeMismatch, differences } from '../protocol/handshake.js';
-import { type Game, playerRange, type Rules, type Setup } from '../rollback/game.js';
+import type { Opening } from '../record/records.js';
+import { type Game, playerRange, type Rules } from '../rollback/game.js';
 import type { PeerId } from '../transport/transport.js';
 import { SETTLED_RTT_SAMPLES } from './datagrams.js';
 import { chooseDelay } from './local-input.js';
@@ -19,8 +20,7 @@ type Terms = Pick<Game<never, never>, 'players'> & { readonly rules?: Omit<Rules
 /** How a bout begins. All but `delays` and `startAt` are the same on every peer. */
 export interface Plan {
   readonly number: number;
-  readonly setup: Setup;
-  readonly peerOf: readonly number[];
+  readonly opening: Opening;
   readonly delays: readonly number[];
   readonly startAt: number;
 }
@@ -69,7 +69,7 @@ export class Starter {
   }
 
   /** Once all are ready, but for those in the mask `silenced`: the plan, or the reason why there can be none. */
-  poll(silenced: number): Plan | string | undefined {
+  poll(silenced: number, continued: Opening | undefined): Plan | string | undefined {
     const { party } = this;
     if (this.willing && !this.own && party.peers.every((peer) => this.isMeasured(peer))) this.announce();
     const { own, number } = this;
@@ -93,28 +93,34 @@ export class Starter {
     }
     roster.sort((a, b) => a.index - b.index);
     for (const { index, ready } of roster) {
-      const found = differences(own.ready.terms, ready.terms);
+      const found = continued ? [] : differences(own.ready.terms, ready.terms);
       if (found.length) return describeMismatch(party.ids[index], found);
     }
     const players = roster.flatMap(({ ready }) =>
       ready.players.map(({ name, data }) => ({ name, data: data ?? undefined })),
     );
     const { min, max } = playerRange(this.game);
-    if (players.length < min || players.length > max) {
+    if (!continued && (players.length < min || players.length > max)) {
       return `The game takes ${min === max ? min : `${min} to ${max}`} players, and the peers bring ${players.length}`;
     }
 
-    const { tickRate, seed } = party.config;
-    const agreedSeed = seed ?? roster.reduce((hash, { session }) => mix(hash, session), number) >>> 0;
+    const { tickRate, seed, checksumInterval, rejoinTimeout } = party.config;
+    const id = roster.reduce((hash, { session }) => mix(hash, session), number) >>> 0;
     // All begin when the last word has reached the furthest peer. Who has more delay begins that much later.
     const heardBy = Math.max(...roster.map(({ sentAt }) => sentAt)) + Math.max(...roster.map(({ latency }) => latency));
     const extraDelay = own.ready.delay - Math.min(...roster.map(({ ready }) => ready.delay));
     const { now } = party.clock;
     return {
       number,
-      // One peer's copy of the settings, since equal ones may differ in the order of their keys.
-      setup: { seed: agreedSeed, players, settings: roster[0].ready.terms.settings ?? undefined, tickRate },
-      peerOf: roster.flatMap(({ index, ready }) => ready.players.map(() => index)),
+      opening: continued ?? {
+        id,
+        peers: party.ids,
+        // One peer's copy of the settings, since equal ones may differ in the order of their keys.
+        setup: { seed: seed ?? id, players, settings: roster[0].ready.terms.settings ?? undefined, tickRate },
+        peerOf: roster.flatMap(({ index, ready }) => ready.players.map(() => index)),
+        checksumInterval,
+        rejoinTicks: Math.ceil((rejoinTimeout * tickRate) / 1000),
+      },
       delays: own.delays,
       startAt: Math.min(heardBy, now + MEASURING_MS) + (extraDelay * 1000) / tickRate,
     };
@@ -129,7 +135,7 @@ export class Starter {
 
   private announce(): void {
     const { party } = this;
-    const { seats, rollbackWindow, tickRate, checksumInterval, seed, settings } = party.config;
+    const { seats, rollbackWindow, tickRate, checksumInterval, seed, settings, rejoinTimeout } = party.config;
     const { pausesPerPlayer, maxPauseSeconds } = this.game.rules ?? {};
     const delays = seats.map((seat) => chooseDelay(seat.delay, latencyOf(party), rollbackWindow));
     const sent = party.broadcast.publish({
@@ -143,6 +149,7 @@ export class Starter {
         checksumInterval,
         seed,
         settings,
+        rejoinTimeout,
         rules: { pausesPerPlayer, maxPauseSeconds },
       },
     });

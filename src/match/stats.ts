@@ -29,8 +29,8 @@ export interface PeerCounts {
 
 export interface PeerStats {
   readonly id: PeerId;
-  readonly status: 'connecting' | 'connected' | 'interrupted' | 'gone';
-  /** While interrupted: milliseconds until the peer is dropped. */
+  readonly status: 'connecting' | 'connected' | 'interrupted' | 'away' | 'gone';
+  /** While interrupted or away: milliseconds until the peer is dropped. */
   readonly timeLeft: number | undefined;
   /** Round trip in milliseconds, and its mean deviation. Both are 0 until measured. */
   readonly rtt: number;

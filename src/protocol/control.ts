@@ -14,6 +14,8 @@ export interface Hello {
   readonly input: Readonly<Record<string, unknown>>;
   readonly peers: readonly string[];
   readonly disconnectTimeout: number;
+  /** What the sender must show to take its seat back. */
+  readonly token: unknown;
 }
 
 export interface Ready {
@@ -40,6 +42,9 @@ export interface Result {
   readonly bout: number;
   readonly tick: number;
   readonly digest: number;
+  /** After a halt: a mask of the peers that the sender lets back in, and whose state it asks all to go on from. */
+  readonly admits: number;
+  readonly source: unknown;
 }
 
 export interface Goodbye {
@@ -139,7 +144,7 @@ function isEntry(entry: unknown): entry is Entry {
         isList(entry.logs, isCount)
       );
     case 'result':
-      return isCount(entry.bout) && isCount(entry.tick) && isCount(entry.digest);
+      return isCount(entry.bout) && isCount(entry.tick) && isCount(entry.digest) && isCount(entry.admits);
     case 'goodbye':
       return isCount(entry.bout) && entry.inputs instanceof Uint8Array;
     case 'message':

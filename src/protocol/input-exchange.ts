@@ -31,7 +31,7 @@ export class InputExchange {
     this.self = self;
     this.sections = new SectionCodec(codec);
     this.spread = window + MAX_DELAY + 1;
-    this.acknowledged = Array.from({ length: MAX_PLAYERS }, () => streams.map(() => 0));
+    this.acknowledged = Array.from({ length: MAX_PLAYERS }, () => streams.map((stream) => stream.end));
     this.ends = streams.map(() => 0);
     this.fresh = streams.map(() => new InputList());
   }

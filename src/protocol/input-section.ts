@@ -29,7 +29,7 @@ export class SectionCodec {
   }
 
   /** Stops early once the writer holds `maxBits`, but never before the first change, so there is always progress. */
-  write(writer: BitWriter, stream: InputStream, from: number, maxBits: number): void {
+  write(writer: BitWriter, stream: Omit<InputStream, 'add'>, from: number, maxBits: number): void {
     const { end } = stream;
     const start = Math.min(end, Math.max(from, end - LONGEST_SECTION));
     writer.count(end - start, 3);
@@ -54,7 +54,7 @@ export class SectionCodec {
    * Reads a section of a stream that its sender holds up to `end`, and appends to `fresh` what `stream` lacks. It
    * changes no stream. Without one, the section is only skipped.
    */
-  read(reader: BitReader, end: number, stream: InputStream | undefined, fresh: InputList): SectionVerdict {
+  read(reader: BitReader, end: number, stream: Omit<InputStream, 'add'> | undefined, fresh: InputList): SectionVerdict {
     const length = reader.count(3);
     let tick = end - length;
     if (tick < 0 || length > LONGEST_SECTION) return 'invalid';

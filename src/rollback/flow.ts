@@ -16,6 +16,12 @@ export interface Flow {
   readonly forfeited: number;
   readonly quit: number;
   readonly lost: number;
+  /** Who is lost for now but may come back, and since which tick. `alone` is set while that leaves one peer. */
+  readonly away: number;
+  readonly awaySince: readonly number[];
+  readonly alone: boolean;
+  /** Stopped for good, so that the peers can regroup and go on from here. */
+  readonly halted: boolean;
   /** Whose command the rules refused on the tick before. */
   readonly refused: number;
   readonly result: Outcome | undefined;
@@ -31,18 +37,22 @@ export const FIRST_FLOW: Flow = {
   forfeited: 0,
   quit: 0,
   lost: 0,
+  away: 0,
+  awaySince: [],
+  alone: false,
+  halted: false,
   refused: 0,
   result: undefined,
 };
 
-export const COMMAND_NAMES = ['none', 'pause', 'resume', 'forfeit', 'end', 'ready'] as const;
+export const COMMAND_NAMES = ['none', 'pause', 'resume', 'forfeit', 'end', 'ready', 'regroup'] as const;
 
 export function goneIn(flow: Flow): number {
   return flow.forfeited | flow.quit | flow.lost;
 }
 
 export function isPlaying(flow: Flow): boolean {
-  return flow.pausedBy === undefined && !flow.held && !flow.result;
+  return flow.pausedBy === undefined && !flow.held && !flow.alone && !flow.halted && !flow.result;
 }
 
 export function membersOf(mask: number): number[] {
@@ -51,15 +61,36 @@ export function membersOf(mask: number): number[] {
   return members;
 }
 
+export function withPlayersBack(flow: Flow, players: number, peerOf: readonly number[]): Flow {
+  return withAway({ ...flow, halted: false, refused: 0 }, flow.away & ~players, peerOf);
+}
+
+function withAway(flow: Flow, away: number, peerOf: readonly number[]): Flow {
+  const present = ((1 << peerOf.length) - 1) & ~goneIn(flow) & ~away;
+  return { ...flow, away, alone: away !== 0 && peersIn(present, peerOf) <= 1 };
+}
+
+function peersIn(players: number, peerOf: readonly number[]): number {
+  return new Set(membersOf(players).map((player) => peerOf[player])).size;
+}
+
 /** Applies commands and departures to the flow, and tells the game's hooks. */
 export class FlowRules<Input, State> {
   private readonly game: Game<Input, State>;
   private readonly state: State;
   private readonly peerOf: readonly number[];
   private readonly everyone: number;
+  private readonly rejoinTicks: number;
   private readonly longestPause: number;
 
-  constructor(game: Game<Input, State>, state: State, peerOf: readonly number[], tickRate: number) {
+  constructor(
+    game: Game<Input, State>,
+    state: State,
+    peerOf: readonly number[],
+    tickRate: number,
+    rejoinTicks: number,
+  ) {
+    this.rejoinTicks = rejoinTicks;
     this.game = game;
     this.state = state;
     this.peerOf = peerOf;
@@ -76,17 +107,18 @@ export class FlowRules<Input, State> {
     inputs: readonly PackedInput[],
   ): Flow {
     let flow = before.refused ? { ...before, refused: 0 } : before;
-    if (flow.result) return flow;
+    if (flow.result || flow.halted) return flow;
     for (let player = 0; player < queues.length; player++) {
-      const { cut, quit } = queues[player];
-      const bit = 1 << player;
-      if (cut === tick) flow = quit ? { ...flow, quit: flow.quit | bit } : { ...flow, lost: flow.lost | bit };
+      if (queues[player].cut === tick || (flow.away >> player) & 1)
+        flow = this.depart(flow, player, tick, queues[player]);
     }
     let endAsked = false;
+    let haltAsked = false;
     for (let player = 0; player < inputs.length; player++) {
       const { command } = inputs[player];
       const bit = 1 << player;
-      if (command === Command.none || goneIn(flow) & bit) continue;
+      haltAsked ||= command === Command.regroup;
+      if (command === Command.none || command === Command.regroup || goneIn(flow) & bit) continue;
       if (command === Command.ready) flow = { ...flow, ready: flow.ready | bit };
       else if (!this.applies(command, before, flow)) continue;
       else if (!this.allows(command, player, before)) flow = { ...flow, refused: flow.refused | bit };
@@ -96,17 +128,20 @@ export class FlowRules<Input, State> {
       else endAsked = true;
     }
     const gone = goneIn(flow);
+    if (gone !== goneIn(before) || flow.away !== before.away) flow = withAway(flow, flow.away & ~gone, this.peerOf);
     if (gone !== goneIn(before) && this.nobodyToPlay(gone)) {
       // Silence may be our own fault, so it never makes a winner.
       if (flow.lost & ~goneIn(before)) return this.end(flow, [], 'connection-lost', frame);
       return this.end(flow, membersOf(this.everyone & ~gone), 'forfeit', frame);
     }
     if (endAsked) return this.end(flow, [], 'ended', frame);
-    if (flow.held && (flow.ready | gone) === this.everyone) {
+    if (haltAsked) return { ...flow, halted: true };
+    const absent = gone | flow.away;
+    if (flow.held && (flow.ready | absent) === this.everyone) {
       flow = { ...flow, held: false, holdsEnded: flow.holdsEnded + 1, ready: 0 };
     }
     if (flow.pausedBy === undefined) return flow;
-    return (gone >> flow.pausedBy) & 1 || tick - flow.pausedAt >= this.longestPause ? this.resume(flow) : flow;
+    return (absent >> flow.pausedBy) & 1 || tick - flow.pausedAt >= this.longestPause ? this.resume(flow) : flow;
   }
 
   end(flow: Flow, winners: readonly number[], reason: string, frame: number): Flow {
@@ -142,10 +177,20 @@ export class FlowRules<Input, State> {
 
   private nobodyToPlay(gone: number): boolean {
     const left = this.everyone & ~gone;
-    return this.peersIn(this.everyone) > 1 ? this.peersIn(left) <= 1 : membersOf(left).length <= 1;
+    return peersIn(this.everyone, this.peerOf) > 1 ? peersIn(left, this.peerOf) <= 1 : membersOf(left).length <= 1;
   }
 
-  private peersIn(players: number): number {
-    return new Set(membersOf(players).map((player) => this.peerOf[player])).size;
+  private depart(flow: Flow, player: number, tick: number, { cutKind }: InputQueue): Flow {
+    const bit = 1 << player;
+    const lost = { ...flow, lost: flow.lost | bit };
+    if (flow.away & bit) return tick - flow.awaySince[player] < this.rejoinTicks ? flow : lost;
+    if ((flow.quit | flow.lost) & bit) return flow;
+    if (cutKind === 'quit') return { ...flow, quit: flow.quit | bit };
+    if (cutKind === 'lost' || flow.forfeited & bit) return lost;
+    return {
+      ...flow,
+      away: flow.away | bit,
+      awaySince: this.peerOf.map((_, other) => (other === player ? tick : (flow.awaySince[other] ?? 0))),
+    };
   }
 }

@@ -7,6 +7,7 @@ export class FrameContext<Input> implements Frame<Input> {
   number: number = 0;
   tick: number = 0;
   goneMask: number = 0;
+  awayMask: number = 0;
   /** The inputs of this frame and of the last one that was played, which after a pause is not the last tick. */
   readonly inputs: Input[];
   readonly before: Input[];
@@ -31,6 +32,8 @@ export class FrameContext<Input> implements Frame<Input> {
     !this.isSet(this.inputs, player, field) && this.isSet(this.before, player, field);
 
   readonly gone = (player: number): boolean => ((this.goneMask >> player) & 1) === 1;
+
+  readonly away = (player: number): boolean => ((this.awayMask >> player) & 1) === 1;
 
   readonly emit = (kind: string, effect?: { key?: string | number; data?: unknown }): void => {
     const key = effect?.key;

@@ -31,6 +31,7 @@ export interface Outcome {
     | 'abandoned'
     | 'mismatch'
     | 'closed'
+    | 'cut-off'
     | (string & {});
   /** How many frames were played. */
   readonly frame: number;
@@ -50,6 +51,8 @@ export interface Frame<Input> {
   released(player: number, field: keyof Input): boolean;
   /** Whether the player has quit, forfeited or lost the connection. Their input is unset from then on. */
   gone(player: number): boolean;
+  /** Whether the player has lost the connection but may still come back. Their input is unset meanwhile. */
+  away(player: number): boolean;
   /** Asks for a sound, spark or rumble; see `match.onEffect`. `key` tells effects of one kind apart. */
   emit(kind: string, effect?: { key?: string | number; data?: unknown }): void;
   /** Ends the match after this frame. Nobody hears of it until the frame is confirmed. */
@@ -111,6 +114,8 @@ export interface StateKeeper<State, Snapshot> {
   /** Turn a snapshot into bytes and back, for sending or storing it. `deserialize` gets untrusted bytes, and may throw. */
   serialize?(snapshot: Snapshot): Uint8Array;
   deserialize?(bytes: Uint8Array): Snapshot;
+  /** Gives a snapshot as plain data, so that a desync report can name the field that differs. */
+  inspect?(snapshot: Snapshot): unknown;
   /** Frees a snapshot that will not be used again. */
   dispose?(snapshot: Snapshot): void;
 }

@@ -11,6 +11,9 @@ export interface SyncedData<Input> {
   readonly dirty: boolean;
 }
 
+export const CUT_KINDS = ['quit', 'lost', 'away'] as const;
+export type CutKind = (typeof CUT_KINDS)[number];
+
 /** Peers that play together are never more than two windows and two delays apart, which is well under this. */
 const CAPACITY: number = 512;
 export const HISTORY: number = 256;
@@ -21,15 +24,16 @@ export class InputQueue {
   end: number = 0;
   /** Inputs from here on are not final, because the peers are agreeing where this stream stops. */
   heldAt: number = Number.POSITIVE_INFINITY;
-  /** The tick from which the player is gone, and whether they said goodbye. */
+  /** The tick from which the player is gone or away, and how that came about. */
   cut: number = Number.POSITIVE_INFINITY;
-  quit: boolean = false;
+  cutKind: CutKind = 'lost';
   /** The earliest simulated tick that used something other than what is now known. */
   firstDirty: number = Number.POSITIVE_INFINITY;
   private readonly codec: InputCodec;
   private readonly inputs: PackedInput[];
   private readonly dirty: Uint8Array = new Uint8Array(CAPACITY);
   private simulated: number = 0;
+  private first: number = 0;
 
   constructor(codec: InputCodec) {
     this.codec = codec;
@@ -41,9 +45,9 @@ export class InputQueue {
     return this.cut <= this.end ? Number.POSITIVE_INFINITY : Math.min(this.end, this.heldAt);
   }
 
-  /** The real input of a recent tick; before tick 0, the unset input. */
+  /** The real input of a recent tick; before the stream's first, the unset input. */
   real(tick: number): PackedInput {
-    return tick < 0 ? this.codec.neutral : this.inputs[tick % CAPACITY];
+    return tick < this.first ? this.codec.neutral : this.inputs[tick % CAPACITY];
   }
 
   add(input: PackedInput): void {
@@ -64,14 +68,20 @@ export class InputQueue {
     return this.inputs[tick % CAPACITY];
   }
 
-  cutAt(tick: number, quit: boolean): void {
+  /** Forgets everything, and begins a new stream at `tick`. */
+  restart(tick: number): void {
+    this.first = this.end = this.simulated = tick;
+    this.cut = this.heldAt = this.firstDirty = Number.POSITIVE_INFINITY;
+  }
+
+  cutAt(tick: number, kind: CutKind): void {
     this.cut = tick;
-    this.quit = quit;
+    this.cutKind = kind;
     if (tick < this.simulated) this.firstDirty = Math.min(this.firstDirty, tick);
   }
 
   describe(player: number, tick: number): SyncedData<unknown> | undefined {
-    if (!Number.isInteger(tick) || tick < Math.max(0, this.simulated - HISTORY)) return undefined;
+    if (!Number.isInteger(tick) || tick < Math.max(this.first, this.simulated - HISTORY)) return undefined;
     if (tick >= Math.max(this.simulated, this.end)) return undefined;
     if (tick >= this.cut) return { player, tick, input: this.codec.neutral.data, fake: false, dirty: false };
     const fake = tick >= this.end;

@@ -8,26 +8,37 @@ import type { Game, Outcome, Setup } from './game.js';
 import { InputQueue } from './input-queue.js';
 import { StateStore } from './state-store.js';
 
-export interface SimulationSettings {
+/** All that decides how a match goes, but its inputs. */
+export interface Premise {
   readonly setup: Setup;
   /** For each player, a number that tells their peer from the others. */
   readonly peerOf: readonly number[];
-  readonly rollbackWindow: number;
   readonly checksumInterval: number;
+  /** How long a player may be away. */
+  readonly rejoinTicks: number;
 }
 
 export interface SimulationObserver {
-  rolledBack(depth: number, player: number): void;
+  rolledBack?(depth: number, player: number): void;
   /** Each checksum covers all the earlier ones, so that a lost one hides nothing. */
-  checksummed(tick: number, checksum: number): void;
-  flowConfirmed(tick: number, before: Flow, after: Flow): void;
-  delayMayChange(): void;
+  checksummed?(tick: number, checksum: number): void;
+  flowConfirmed?(tick: number, before: Flow, after: Flow): void;
+  delayMayChange?(): void;
 }
 
-/** The confirmed end, with a hash of its outcome and of the states that led to it. */
+/** With the game's state, all that is needed to go on from before a confirmed tick. */
+export interface Moment<Input> {
+  readonly tick: number;
+  readonly frame: number;
+  readonly flow: Flow;
+  readonly lastPlayed: readonly Input[];
+  readonly checksum: number;
+}
+
+/** The confirmed end or halt, with a hash of its outcome and of the states that led to it. */
 export interface Ending {
   readonly tick: number;
-  readonly outcome: Outcome;
+  readonly outcome: Outcome | undefined;
   readonly digest: number;
 }
 
@@ -42,6 +53,7 @@ interface Checkpoint<Input> {
 
 /** More than the largest rollback window. */
 const CHECKPOINTS: number = 64;
+const KEPT_CHECKSUMS: number = 256;
 
 /** Runs a game on streams of input that arrive late: guesses, rolls back, and confirms. It knows nothing of peers. */
 export class Simulation<Input, State> {
@@ -53,9 +65,15 @@ export class Simulation<Input, State> {
   readonly queues: readonly InputQueue[];
   readonly effects: EffectTracker = new EffectTracker();
   private readonly game: Game<Input, State>;
-  private readonly settings: SimulationSettings;
-  private readonly observer: SimulationObserver;
-  private readonly store: StateStore<State>;
+  readonly store: StateStore<State>;
+  observer: SimulationObserver;
+  /** Where the streams last began anew, and the state that was put in there. */
+  origin: { readonly moment: Moment<Input>; readonly state: Uint8Array | undefined } | undefined;
+  /** When set, it is given the snapshot before every confirmed tick, and returns one that may be reused. */
+  archive: ((tick: number, snapshot: unknown) => unknown) | undefined;
+  private readonly premise: Premise;
+  private readonly window: number;
+  private readonly checksums: Int32Array = new Int32Array(KEPT_CHECKSUMS);
   private readonly rules: FlowRules<Input, State>;
   private readonly context: FrameContext<Input>;
   private readonly checkpoints: readonly Checkpoint<Input>[];
@@ -66,15 +84,16 @@ export class Simulation<Input, State> {
   private keepsPrevious: boolean = false;
   private previousState: State | undefined;
 
-  constructor(game: Game<Input, State>, settings: SimulationSettings, observer: SimulationObserver) {
+  constructor(game: Game<Input, State>, premise: Premise, window: number, observer: SimulationObserver) {
     const codec = codecOf(game.input);
     const neutral = codec.neutral.data as Input;
-    const { peerOf, setup } = settings;
+    const { peerOf, setup } = premise;
     this.game = game;
-    this.settings = settings;
+    this.premise = premise;
+    this.window = window;
     this.observer = observer;
     this.store = new StateStore(game as Game<unknown, State>, setup);
-    this.rules = new FlowRules(game, this.store.state, peerOf, setup.tickRate);
+    this.rules = new FlowRules(game, this.store.state, peerOf, setup.tickRate, premise.rejoinTicks);
     this.context = new FrameContext(peerOf.length, neutral, this.effects);
     this.queues = peerOf.map(() => new InputQueue(codec));
     this.packed = peerOf.map(() => codec.neutral);
@@ -111,7 +130,7 @@ export class Simulation<Input, State> {
   }
 
   get canAdvance(): boolean {
-    return !this.over && this.tick - this.finalEnd < this.settings.rollbackWindow;
+    return !this.over && this.tick - this.finalEnd < this.window;
   }
 
   /** Simulates one new tick. Call `reconcile` first, and check `canAdvance`. */
@@ -135,9 +154,68 @@ export class Simulation<Input, State> {
     this.confirm();
   }
 
+  isChecked(tick: number): boolean {
+    const interval = this.premise.checksumInterval;
+    return interval > 0 && tick % interval === 0;
+  }
+
+  /** Of a recent tick that is a multiple of the interval. */
+  checksumOf(tick: number): number {
+    return this.checksums[tick % KEPT_CHECKSUMS] >>> 0;
+  }
+
+  confirmedMoment(): Moment<Input> {
+    const { confirmed: tick, confirmedFlow: flow } = this;
+    const { frame, lastPlayed } = this.isAhead
+      ? this.checkpointOf(tick)
+      : { frame: this.frame, lastPlayed: this.context.before };
+    return { tick, frame, flow, lastPlayed: [...lastPlayed], checksum: this.checksum >>> 0 };
+  }
+
+  serializeConfirmed(): Uint8Array {
+    const snapshot = this.isAhead ? this.checkpointOf(this.confirmed).snapshot : this.store.save();
+    const bytes = this.store.serialize(snapshot);
+    if (!this.isAhead) this.store.release(snapshot);
+    return bytes;
+  }
+
+  /** The snapshot before a tick that is confirmed but not yet archived. */
+  unarchived(tick: number): unknown {
+    return tick >= this.releasedUpTo && tick < this.tick ? this.checkpointOf(tick).snapshot : undefined;
+  }
+
+  /** Goes on from a moment with new input streams, from `state` if there is one and otherwise from the present one. */
+  resumeFrom(moment: Moment<Input>, state: Uint8Array | undefined): void {
+    const before = this.confirmedFlow;
+    const snapshot = state && this.store.deserialize(state);
+    this.jumpTo(moment, snapshot);
+    this.store.release(snapshot);
+    this.origin = { moment, state };
+    this.observer.flowConfirmed?.(moment.tick, before, moment.flow);
+  }
+
+  /** The same without a word to anyone, as for a seek. */
+  jumpTo(moment: Moment<Input>, snapshot: unknown): void {
+    if (snapshot !== undefined) this.store.load(snapshot);
+    for (const checkpoint of this.checkpoints) this.release(checkpoint);
+    for (const queue of this.queues) queue.restart(moment.tick);
+    this.effects.rewind(this.confirmed);
+    this.tick = this.confirmed = this.releasedUpTo = moment.tick;
+    this.flow = this.confirmedFlow = moment.flow;
+    this.frame = moment.frame;
+    this.checksum = moment.checksum;
+    this.ending = this.previousState = undefined;
+    copyInto(this.context.before, moment.lastPlayed);
+  }
+
   dispose(): void {
     for (let slot = 0; slot < CHECKPOINTS; slot++) this.release(this.checkpoints[slot]);
     this.store.dispose();
+  }
+
+  /** Whether the state has moved on from the confirmed tick. After the end, ticks change nothing. */
+  private get isAhead(): boolean {
+    return this.confirmed < this.tick && !this.over;
   }
 
   private checkpointOf(tick: number): Checkpoint<Input> {
@@ -154,7 +232,7 @@ export class Simulation<Input, State> {
     copyInto(this.context.before, lastPlayed);
     const { finalEnd } = this;
     for (this.tick = from; this.tick < target; ) this.simulate(finalEnd, this.tick === target - 1, this.tick === from);
-    this.observer.rolledBack(target - from, culprit);
+    this.observer.rolledBack?.(target - from, culprit);
   }
 
   private simulate(finalEnd: number, isNewest: boolean, isSaved: boolean): void {
@@ -162,7 +240,7 @@ export class Simulation<Input, State> {
     const checkpoint = this.checkpointOf(tick);
     if (!isSaved) {
       this.release(checkpoint);
-      const needed = tick >= finalEnd || this.isChecked(tick) || (isNewest && this.keepsPrevious);
+      const needed = tick >= finalEnd || this.isChecked(tick) || (isNewest && this.keepsPrevious) || this.archive;
       if (needed) checkpoint.snapshot = this.store.save();
       checkpoint.flow = this.flow;
       checkpoint.frame = this.frame;
@@ -187,6 +265,7 @@ export class Simulation<Input, State> {
     context.number = this.frame++;
     context.tick = this.tick;
     context.goneMask = gone;
+    context.awayMask = this.flow.away;
     context.ending = undefined;
     context.holding = false;
     this.game.step(this.state, context.inputs, context);
@@ -202,32 +281,33 @@ export class Simulation<Input, State> {
       const { snapshot, frame, delayMayChange } = this.checkpointOf(tick);
       if (this.isChecked(tick)) {
         this.checksum = mix(mix(this.checksum, frame), this.store.checksum(snapshot));
-        this.observer.checksummed(tick, this.checksum >>> 0);
+        this.checksums[tick % KEPT_CHECKSUMS] = this.checksum;
+        this.observer.checksummed?.(tick, this.checksum >>> 0);
       }
-      if (delayMayChange) this.observer.delayMayChange();
+      if (delayMayChange) this.observer.delayMayChange?.();
       const before = this.confirmedFlow;
       this.confirmedFlow = this.confirmed === this.tick ? this.flow : this.checkpointOf(this.confirmed).flow;
-      if (this.confirmedFlow !== before) this.observer.flowConfirmed(tick, before, this.confirmedFlow);
-      if (this.confirmedFlow.result) this.finish(tick, this.confirmedFlow.result);
+      if (this.confirmedFlow !== before) this.observer.flowConfirmed?.(tick, before, this.confirmedFlow);
+      if (this.confirmedFlow.result || this.confirmedFlow.halted) this.finish(tick, this.confirmedFlow.result);
     }
     // The newest checkpoint stays, as the previous state.
     const unneeded = Math.min(this.confirmed, this.tick - 1);
-    while (this.releasedUpTo < unneeded) this.release(this.checkpointOf(this.releasedUpTo++));
+    for (; this.releasedUpTo < unneeded; this.releasedUpTo++) {
+      const checkpoint = this.checkpointOf(this.releasedUpTo);
+      if (this.archive && checkpoint.snapshot !== undefined)
+        checkpoint.snapshot = this.archive(this.releasedUpTo, checkpoint.snapshot);
+      this.release(checkpoint);
+    }
   }
 
-  private finish(tick: number, outcome: Outcome): void {
-    let digest = mix(mix(this.checksum, tick), hashText(JSON.stringify(outcome)));
-    if (this.settings.checksumInterval) {
+  private finish(tick: number, outcome: Outcome | undefined): void {
+    let digest = mix(mix(this.checksum, tick), hashText(JSON.stringify(outcome ?? null)));
+    if (this.premise.checksumInterval) {
       const snapshot = this.store.save();
       digest = mix(digest, this.store.checksum(snapshot));
       this.store.release(snapshot);
     }
     this.ending = { tick, outcome, digest: digest >>> 0 };
-  }
-
-  private isChecked(tick: number): boolean {
-    const interval = this.settings.checksumInterval;
-    return interval > 0 && tick % interval === 0;
   }
 
   private release(checkpoint: Checkpoint<Input>): void {

@@ -3,6 +3,7 @@ import type { Game, Setup, StateKeeper } from './game.js';
 import { hashTape } from './plain/hash.js';
 import { Loader } from './plain/load.js';
 import { Catalogue, Saver } from './plain/save.js';
+import { deserializeTape, serializeTape } from './plain/serialize.js';
 import { Tape, type TypedArray } from './plain/tape.js';
 
 /** A game's live state and its pool of snapshots. */
@@ -41,6 +42,21 @@ export class StateStore<State> {
     throw new HitconfirmError('invalid-game', `The game's checksum must return an integer, not ${show(checksum)}`);
   }
 
+  serialize(snapshot: unknown): Uint8Array {
+    if (this.keeper.serialize) return this.keeper.serialize(snapshot);
+    throw cannotSerialize();
+  }
+
+  deserialize(bytes: Uint8Array): unknown {
+    if (this.keeper.deserialize) return this.keeper.deserialize(bytes);
+    throw cannotSerialize();
+  }
+
+  /** As plain data, as far as the game tells. */
+  inspect(snapshot: unknown): unknown {
+    return this.keeper.inspect ? this.keeper.inspect(snapshot) : snapshot;
+  }
+
   get canPeek(): boolean {
     return this.keeper.peek !== undefined;
   }
@@ -57,6 +73,11 @@ export class StateStore<State> {
   dispose(): void {
     for (const snapshot of this.spare.splice(0)) this.keeper.dispose?.(snapshot);
   }
+}
+
+export function cannotSerialize(): HitconfirmError {
+  const needs = 'Spectators, rejoining and recording from the middle of a match need';
+  return new HitconfirmError('invalid-game', `${needs} serialize and deserialize, in a game that keeps its own state`);
 }
 
 class PlainKeeper<State> implements StateKeeper<State, Tape> {
@@ -89,6 +110,18 @@ class PlainKeeper<State> implements StateKeeper<State, Tape> {
 
   checksum(tape: Tape): number {
     return hashTape(tape);
+  }
+
+  inspect(tape: Tape): unknown {
+    return new Loader(new Catalogue()).load(tape, undefined);
+  }
+
+  serialize(tape: Tape): Uint8Array {
+    return serializeTape(new Saver(new Catalogue(), false).save(this.inspect(tape), new Tape()));
+  }
+
+  deserialize(bytes: Uint8Array): Tape {
+    return deserializeTape(bytes);
   }
 
   peek(tape: Tape): State {

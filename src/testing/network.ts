@@ -28,7 +28,7 @@ export interface Network {
    */
   drive<Input>(
     match: Match<Input, unknown>,
-    input: InputSources<Input>,
+    input?: InputSources<Input>,
     options?: { refreshRate?: number },
   ): () => void;
   /** Makes and drives a match on each of `peers` (default 2) new peers, named `'0'`, `'1'`…, by default with random input. */
@@ -106,7 +106,7 @@ class VirtualNetwork implements Network, Scheduler {
 
   drive<Input>(
     match: Match<Input, unknown>,
-    input: InputSources<Input>,
+    input?: InputSources<Input>,
     options: { refreshRate?: number } = {},
   ): () => void {
     const { refreshRate } = options;

@@ -4,6 +4,7 @@ import { codecOf } from '../input/schema.js';
 import { defineGame, type Game, type PlayerSetup } from '../rollback/game.js';
 import { Behaviour, type BehaviourClass, type Component } from './behaviour.js';
 import { readSnapshot, Snapshot } from './heap.js';
+import { inspectWorld } from './inspect.js';
 import { invalid } from './invalid.js';
 import { type Blueprint, entitiesStart, LiveWorld } from './live-world.js';
 import { componentOf, type Prefab } from './prefabs/prefab.js';
@@ -86,6 +87,7 @@ export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Inp
     save: (world, into = new Snapshot()) => live(world).population.save(into),
     load: (world, snapshot) => live(world).population.load(snapshot),
     checksum: (snapshot) => snapshot.checksum,
+    inspect: (snapshot) => inspectWorld(blueprint, snapshot),
     serialize: ({ words }) => new Uint8Array(words.slice().buffer),
     deserialize: (bytes) => readSnapshot(bytes, templates, entitiesStart(streams), capacity),
   });

@@ -7,7 +7,7 @@ import type { Templates } from './prefabs/templates.js';
  * The arena begins with these words, then the random generators, then the entities in order of spawning. Only the
  * part in use is ever copied, so cost follows the live entities and not the capacity.
  */
-export const Header = { used: 0, lastId: 1, frame: 2, gone: 3, waste: 4, words: 6 } as const;
+export const Header = { used: 0, lastId: 1, frame: 2, gone: 3, waste: 4, away: 5, words: 6 } as const;
 
 const OWNER_BITS: number = 4;
 export const DEAD: number = 1 << OWNER_BITS;

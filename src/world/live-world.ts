@@ -108,6 +108,10 @@ export class LiveWorld<Input> implements World<Input> {
     return ((this.ints[Header.gone] >> player) & 1) === 1;
   }
 
+  away(player: number): boolean {
+    return ((this.ints[Header.away] >> player) & 1) === 1;
+  }
+
   inputOf(player: number | null): Input {
     return player === null || !this.current ? this.blueprint.neutral : this.inputs[this.checked(player)];
   }
@@ -213,7 +217,9 @@ export class LiveWorld<Input> implements World<Input> {
     const { callbacks } = this.population;
     if (this.frame === 0) for (const emission of this.openingEffects) this.emit(...emission);
     this.remember();
+    this.ints[Header.away] = 0;
     for (let player = 0; player < this.players.length; player++) {
+      if (this.current?.away(player)) this.ints[Header.away] |= 1 << player;
       if (this.current?.gone(player) && !this.gone(player)) this.disconnect(player);
     }
     callbacks.preUpdate();

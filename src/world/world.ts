@@ -21,7 +21,7 @@ export interface SpawnOptions {
 /** The state of a game made by `defineWorld`. Outside a tick it can be read but not changed. */
 export interface World<Input = unknown>
   extends Setup,
-    Pick<Frame<Input>, 'gone' | 'emit' | 'end' | 'hold' | 'allowDelayChange'> {
+    Pick<Frame<Input>, 'gone' | 'away' | 'emit' | 'end' | 'hold' | 'allowDelayChange'> {
   /** During a frame its number, and between frames how many were played. */
   readonly frame: number;
   /** The same in seconds, and the length of one frame. */

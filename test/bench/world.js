@@ -6,7 +6,7 @@ import { judge, race } from './measure.js';
 const DEPTH = 8;
 const FIELDS = ['x', 'y', 'vx', 'vy', 'health', 'timer', 'kind', 'hits'];
 const input = defineInput({ a: 'button' });
-const FRAME = { gone: () => false };
+const FRAME = { gone: () => false, away: () => false };
 
 // The two bodies are the same text, kept apart so that the engine optimises each for its own kind of object.
 class Tracked extends Behaviour {

@@ -98,7 +98,7 @@ test('bytes from a peer are accepted only if they are exactly what packing gives
     defineInput({ n: { type: 'int', min: -1, max: 1 }, e: { type: 'enum', values: ['a', 'b', 'c'] } }),
   );
   const accepted = Array.from({ length: 256 }, (_, byte) => small.unpack(Uint8Array.of(byte))).filter(Boolean);
-  expect(accepted).toHaveLength(6 * 3 * 3);
+  expect(accepted).toHaveLength(7 * 3 * 3);
   fc.assert(
     fc.property(fc.uint8Array({ minLength: codec.size, maxLength: codec.size }), (bytes) => {
       const read = codec.unpack(bytes);

@@ -24,10 +24,12 @@ const LAYERS = {
   [TIMER]: ['src/base/'],
   [MESSAGES]: ['src/bytes/'],
   'src/transport/': [INTERFACE, 'src/bytes/'],
-  'src/match/': ['src/rollback/', 'src/protocol/', INTERFACE],
+  'src/record/': ['src/rollback/', 'src/protocol/'],
+  'src/match/': ['src/record/', INTERFACE],
+  'src/replay/': ['src/match/'],
   'src/lobby/': ['src/match/', 'src/transport/', MESSAGES],
   'src/browser/': ['src/match/', TIMER],
-  'src/testing/': ['src/match/', TIMER],
+  'src/testing/': ['src/replay/', TIMER],
   'signaling/': [MESSAGES],
 };
 

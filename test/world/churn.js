@@ -82,7 +82,7 @@ export function stepWith(game, world, numbers) {
   game.step(
     world,
     numbers.map((n) => ({ n })),
-    { gone: () => false },
+    { gone: () => false, away: () => false },
   );
 }
 

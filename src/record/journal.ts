@@ -1,0 +1,113 @@
+import type { InputCodec, PackedInput } from '../input/codec.js';
+import { codecOf } from '../input/schema.js';
+import type { Game, MatchResult } from '../rollback/game.js';
+import type { Simulation } from '../rollback/simulation.js';
+import {
+  type KeyRecord,
+  keyRecord,
+  type MatchRecord,
+  type Opening,
+  packTicks,
+  startRecord,
+  type TicksRecord,
+} from './records.js';
+
+/** A match that is being played or watched. */
+export interface Chronicle<Input, State> {
+  readonly opening: Opening;
+  readonly simulation: Simulation<Input, State>;
+}
+
+/** The input queues hold at least this much of the past. */
+const REMEMBERED_TICKS: number = 120;
+
+/** The confirmed moment, with its state. */
+export function keyOf<Input, State>(game: Game<Input, State>, simulation: Simulation<Input, State>): KeyRecord {
+  return keyRecord(codecOf(game.input), simulation.confirmedMoment(), simulation.serializeConfirmed());
+}
+
+/** Turns a match into records as its ticks are confirmed. */
+export class Journal<Input, State> {
+  private readonly game: Game<Input, State>;
+  private readonly codec: InputCodec;
+  private readonly batch: number;
+  private readonly write: (record: MatchRecord) => void;
+  private simulation: Simulation<Input, State> | undefined;
+  private origin: Simulation<Input, State>['origin'];
+  private ended: boolean = false;
+  private next: number = 0;
+  private rows: PackedInput[][] = [];
+  private cuts: TicksRecord['cuts'][number][] = [];
+  private checksums: number[] = [];
+
+  constructor(game: Game<Input, State>, batch: number, write: (record: MatchRecord) => void) {
+    this.game = game;
+    this.codec = codecOf(game.input);
+    this.batch = batch;
+    this.write = write;
+  }
+
+  /** Leaves out a match that is over already. */
+  skip(chronicle: Chronicle<Input, State> | undefined): void {
+    this.simulation = chronicle?.simulation;
+    this.ended = true;
+  }
+
+  /** Call it after every update. */
+  follow({ opening, simulation }: Chronicle<Input, State>, result: MatchResult | undefined): void {
+    if (simulation !== this.simulation) {
+      if (simulation.over && (simulation.origin || simulation.confirmed > REMEMBERED_TICKS)) return;
+      this.begin(opening, simulation);
+    }
+    if (this.ended) return;
+    const { origin, queues } = simulation;
+    if (origin && origin !== this.origin) {
+      this.flush();
+      this.origin = origin;
+      this.next = origin.moment.tick;
+      this.write(keyRecord(this.codec, origin.moment, origin.state));
+    }
+    while (this.next < simulation.confirmed) {
+      const tick = this.next++;
+      for (let player = 0; player < queues.length; player++) {
+        const queue = queues[player];
+        this.rows[player].push(tick >= queue.cut ? this.codec.neutral : queue.real(tick));
+        if (queue.cut === tick) this.cuts.push([player, tick, queue.cutKind]);
+      }
+      if (simulation.isChecked(tick)) this.checksums.push(simulation.checksumOf(tick));
+      if (this.rows[0].length === this.batch) this.flush();
+    }
+    if (simulation.over || result) this.flush();
+    if (!result) return;
+    this.ended = true;
+    this.write({
+      type: 'end',
+      tick: this.next,
+      result,
+      digest: simulation.ending?.outcome && simulation.ending.digest,
+    });
+  }
+
+  flush(): void {
+    const { rows, next, cuts, checksums } = this;
+    const count = rows[0]?.length;
+    if (!count) return;
+    this.rows = rows.map(() => []);
+    this.cuts = [];
+    this.checksums = [];
+    this.write({ type: 'ticks', tick: next - count, end: next, inputs: packTicks(this.codec, rows), cuts, checksums });
+  }
+
+  private begin(opening: Opening, simulation: Simulation<Input, State>): void {
+    const fromTheStart = !simulation.origin && simulation.confirmed <= REMEMBERED_TICKS;
+    const key = fromTheStart ? undefined : keyOf(this.game, simulation);
+    this.flush();
+    this.simulation = simulation;
+    this.origin = simulation.origin;
+    this.ended = false;
+    this.next = key?.tick ?? 0;
+    this.rows = simulation.queues.map(() => []);
+    this.write(startRecord(this.game, opening));
+    if (key) this.write(key);
+  }
+}

@@ -1,0 +1,83 @@
+import { HitconfirmError } from '../base/error.js';
+import type { PackedInput } from '../input/codec.js';
+import { codecOf } from '../input/schema.js';
+import type { Flow } from '../rollback/flow.js';
+import type { Game } from '../rollback/game.js';
+import { Simulation } from '../rollback/simulation.js';
+import type { Chronicle } from './journal.js';
+import {
+  damaged,
+  type EndRecord,
+  type KeyRecord,
+  momentOf,
+  type StartRecord,
+  type TicksRecord,
+  unpackTicks,
+} from './records.js';
+
+/** The game does not do with these inputs what it did when they were recorded. */
+export class Divergence extends HitconfirmError {
+  /** The first tick whose checksum differs. The cause lies at most one checksum interval before it. */
+  readonly tick: number;
+
+  constructor(tick: number) {
+    super('diverged', `The game differs from the record at tick ${tick}. It has changed, or it is not deterministic`);
+    this.tick = tick;
+  }
+}
+
+/** Simulates a match from its records, and checks it against them. It never guesses. */
+export class Playback<Input, State> implements Chronicle<Input, State> {
+  readonly opening: StartRecord;
+  readonly simulation: Simulation<Input, State>;
+  private readonly game: Game<Input, State>;
+  private unpacked: { readonly record: TicksRecord; readonly rows: PackedInput[][] } | undefined;
+
+  constructor(
+    game: Game<Input, State>,
+    opening: StartRecord,
+    flowConfirmed: (tick: number, before: Flow, after: Flow) => void,
+  ) {
+    this.game = game;
+    this.opening = opening;
+    this.simulation = new Simulation(game, opening, 0, { flowConfirmed });
+  }
+
+  takeKey(key: KeyRecord): void {
+    const { simulation } = this;
+    if (!key.state && key.tick !== simulation.confirmed) throw damaged(`ticks before ${key.tick} are missing`);
+    simulation.resumeFrom(momentOf(this.game, key, simulation.queues.length), key.state);
+  }
+
+  /** Runs the next tick, which `record` must hold. */
+  step(record: TicksRecord): void {
+    const { simulation } = this;
+    const { tick, queues } = simulation;
+    if (tick < record.tick) throw damaged(`ticks before ${record.tick} are missing`);
+    if (simulation.over) throw new Divergence(tick);
+    if (this.unpacked?.record !== record)
+      this.unpacked = { record, rows: unpackTicks(codecOf(this.game.input), record, queues.length) };
+    for (let player = 0; player < queues.length; player++)
+      queues[player].add(this.unpacked.rows[player][tick - record.tick]);
+    for (const [player, at, kind] of record.cuts) if (at === tick) queues[player]?.cutAt(tick, kind);
+    simulation.advance();
+    if (!simulation.isChecked(tick)) return;
+    const { checksumInterval } = this.opening;
+    const recorded = record.checksums[tick / checksumInterval - Math.ceil(record.tick / checksumInterval)];
+    if (recorded !== simulation.checksumOf(tick)) throw new Divergence(tick);
+  }
+
+  /** A recorded result counts only if the game reaches it too. One from outside the game has no winner. */
+  checkEnd({ tick, digest, result }: EndRecord): void {
+    const { ending, confirmed } = this.simulation;
+    if (tick !== confirmed) throw damaged(`ticks before ${tick} are missing`);
+    const { winners, reason, frame } = result;
+    const same = ending?.outcome
+      ? ending.digest === digest &&
+        (reason === 'closed'
+          ? !winners.length
+          : JSON.stringify({ winners, reason, frame }) === JSON.stringify(ending.outcome))
+      : digest === undefined && !winners.length;
+    if (!same) throw new Divergence(tick);
+  }
+}

@@ -1,0 +1,132 @@
+import type { Channel, Match, MatchStatus, Player } from '../match/match.js';
+import { MatchClock } from '../match/match-clock.js';
+import { CLOSED_WAIT_MS, checkTime, MatchFace, playersOf, reportFlow, statusOf } from '../match/match-face.js';
+import { type MatchStats, type SimulationCounts, simulationTally, type Tally } from '../match/stats.js';
+import { Playback } from '../record/playback.js';
+import type { StartRecord, TicksRecord } from '../record/records.js';
+import type { MatchResult } from '../rollback/game.js';
+import type { PeerId } from '../transport/transport.js';
+
+export const IDLE_MS: number = 16;
+
+/** A match with no local players, which plays confirmed ticks. Commands that only players can give do nothing. */
+export abstract class PassiveMatch<Input, State> extends MatchFace<Input, State> implements Match<Input, State> {
+  readonly token: string = '';
+  readonly waitingFor: readonly PeerId[] = [];
+  protected playback: Playback<Input, State> | undefined;
+  protected outcome: MatchResult | undefined;
+  protected readonly clock: MatchClock = new MatchClock();
+  protected readonly tally: Tally<SimulationCounts> = simulationTally();
+  /** How far time has come towards the next tick, from 0 to 1. */
+  protected progress: number = 1;
+  /** While set, ticks raise no events and no effects. */
+  protected silent: boolean = false;
+  private started: boolean = false;
+  private seconds: number = 0;
+
+  get chronicle(): Playback<Input, State> | undefined {
+    return this.playback;
+  }
+
+  get status(): MatchStatus {
+    if (this.outcome) return 'ended';
+    if (!this.started) return 'notStarted';
+    return this.playback ? statusOf(this.playback.simulation.confirmedFlow) : 'waiting';
+  }
+
+  get result(): MatchResult | undefined {
+    return this.outcome;
+  }
+
+  get alpha(): number {
+    return Math.min(1, this.progress);
+  }
+
+  get players(): readonly Player[] {
+    return this.playback ? playersOf(this.playback, () => undefined) : [];
+  }
+
+  get stats(): MatchStats {
+    const { tally, clock } = this;
+    return {
+      total: tally.total,
+      recent: tally.recent,
+      recentSeconds: tally.fullSeconds + (clock.awake % 1000) / 1000,
+      peers: [],
+    };
+  }
+
+  update(now: number): number {
+    if (this.closed) return CLOSED_WAIT_MS;
+    checkTime(now);
+    const { clock } = this;
+    const before = clock.awake;
+    clock.advance(now);
+    if (clock.awake >= (this.seconds + 1) * 1000) {
+      this.seconds++;
+      this.tally.nextSecond();
+    }
+    if (!this.started) this.events.emit(this.playback ? 'running' : 'waiting', { tick: this.tick });
+    this.started = true;
+    const wait = this.play(clock.awake - before);
+    this.deliver();
+    return wait;
+  }
+
+  poll(): number {
+    return Number.POSITIVE_INFINITY;
+  }
+
+  channel<Data>(): Channel<Data> {
+    return { send: (): void => {}, onMessage: (): (() => void) => (): void => {} };
+  }
+
+  ready(): void {}
+  setInputDelay(): void {}
+  pause(): void {}
+  resume(): void {}
+  forfeit(): void {}
+  end(): void {}
+  resync(): void {}
+
+  rematch(): boolean {
+    return false;
+  }
+
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.outcome ??= { winners: [], reason: 'closed', frame: this.frame, majority: false };
+    this.keepJournals();
+    this.forgetListeners();
+    this.playback?.simulation.dispose();
+  }
+
+  /** Lets `elapsed` milliseconds pass, and returns how long until there is more to do. */
+  protected abstract play(elapsed: number): number;
+
+  protected begin(start: StartRecord): Playback<Input, State> {
+    this.playback?.simulation.dispose();
+    this.outcome = undefined;
+    this.playback = new Playback(this.game, start, (tick, before, after) => {
+      if (!this.silent) reportFlow(this.events.emit, tick, before, after);
+    });
+    return this.playback;
+  }
+
+  protected runTick(record: TicksRecord, withEffects: boolean): void {
+    const playback = this.playback as Playback<Input, State>;
+    playback.step(record);
+    const { effects, tick } = playback.simulation;
+    effects.settle(tick, tick, withEffects ? this.queueEffect : ignore);
+    this.tally.second.ticks++;
+  }
+
+  protected finish(result: MatchResult): void {
+    this.outcome = result;
+    this.progress = 1;
+    if (!this.silent) this.events.emit('ended', result);
+  }
+}
+
+function ignore(): void {}

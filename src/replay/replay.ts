@@ -1,0 +1,200 @@
+import { isWhole, show } from '../base/error.js';
+import { OFFLINE } from '../match/create-match.js';
+import { LiveMatch } from '../match/live-match.js';
+import type { Match } from '../match/match.js';
+import { type InputDelay, invalid } from '../match/options.js';
+import type { Playback } from '../record/playback.js';
+import { checkSameGame, type MatchRecord, type StartRecord } from '../record/records.js';
+import { withPlayersBack } from '../rollback/flow.js';
+import { checkGame, type Game } from '../rollback/game.js';
+import type { Moment } from '../rollback/simulation.js';
+import { IDLE_MS, PassiveMatch } from './passive-match.js';
+import { ReplayReader } from './replay-file.js';
+
+/** A recorded match. `pause()` and `resume()` stop and start the playback. */
+export interface Replay<Input, State> extends Match<Input, State> {
+  /** Its first tick, which is 0 unless the recording began late, and the tick after its last. */
+  readonly firstTick: number;
+  readonly length: number;
+  /** False if the recording was cut off, in which case it ends with the reason `'cut-off'`. */
+  readonly complete: boolean;
+  readonly playing: boolean;
+  /** From 0.01 to 100. */
+  speed: number;
+  /** Stops the playback, and moves by that many ticks (default 1), backwards if negative. */
+  step(ticks?: number): void;
+  /** Goes to a tick, with no events and no effects on the way. */
+  seek(tick: number): void;
+  /** A local match that begins from here, with every player local. The replay stays as it is. */
+  takeOver(options?: { readonly inputDelay?: InputDelay }): Match<Input, State>;
+}
+
+const MARK_EVERY_TICKS: number = 300;
+/** A day at 60 ticks a second. A few bytes can declare hours of idle ticks, and all of them are simulated. */
+const LONGEST: number = 5_184_000;
+
+/** Reads a replay and plays it through once, so that it is known to be right and any seek is short. */
+export function openReplay<Input, State>(
+  game: Game<Input, State>,
+  file: Uint8Array | ArrayBuffer,
+): Replay<Input, State> {
+  checkGame(game);
+  const bytes = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
+  if (!ArrayBuffer.isView(bytes)) throw invalid(`openReplay takes the bytes of a file, not ${show(file)}`);
+  const reader = new ReplayReader();
+  const [start, ...records] = reader.read(bytes);
+  reader.finish();
+  checkSameGame(game, start as StartRecord, 'The replay');
+  const ticks = records.reduce((sum, record) => sum + (record.type === 'ticks' ? record.end - record.tick : 0), 0);
+  if (ticks > LONGEST) throw invalid(`The replay has ${ticks} ticks, and at most ${LONGEST} can be opened`);
+  return new ReplayMatch(game, start as StartRecord, records, reader.complete);
+}
+
+interface Mark<Input> {
+  readonly moment: Moment<Input>;
+  readonly snapshot: unknown;
+  readonly record: number;
+}
+
+class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Replay<Input, State> {
+  readonly firstTick: number;
+  readonly length: number;
+  readonly complete: boolean;
+  playing: boolean = true;
+  private readonly engine: Playback<Input, State>;
+  private readonly records: readonly MatchRecord[];
+  private readonly marks: Mark<Input>[] = [];
+  private record: number = 0;
+  private rate: number = 1;
+
+  constructor(game: Game<Input, State>, start: StartRecord, records: readonly MatchRecord[], complete: boolean) {
+    super(game);
+    this.records = records;
+    this.complete = complete;
+    this.engine = this.begin(start);
+    const { simulation } = this.engine;
+    this.silent = true;
+    this.takeUpToTicks();
+    this.firstTick = simulation.tick;
+    for (let last = Number.NEGATIVE_INFINITY; ; this.advance(false)) {
+      if (!this.marks.length || (simulation.tick - last >= MARK_EVERY_TICKS && !this.outcome)) {
+        last = simulation.tick;
+        this.marks.push({
+          moment: simulation.confirmedMoment(),
+          snapshot: simulation.store.save(),
+          record: this.record,
+        });
+      }
+      if (this.outcome) break;
+    }
+    this.length = simulation.tick;
+    this.seek(0);
+  }
+
+  get speed(): number {
+    return this.rate;
+  }
+
+  set speed(speed: number) {
+    if (!(speed >= 0.01 && speed <= 100)) throw invalid(`speed must be from 0.01 to 100, not ${show(speed)}`);
+    this.rate = speed;
+  }
+
+  override pause(): void {
+    this.playing = false;
+    this.progress = 1;
+  }
+
+  override resume(): void {
+    this.playing = true;
+  }
+
+  step(ticks: number = 1): void {
+    this.pause();
+    if (ticks !== 1) this.seek(this.tick + ticks);
+    else if (!this.outcome) this.advance(true);
+  }
+
+  seek(tick: number): void {
+    if (!isWhole(tick, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY))
+      throw invalid(`seek takes a whole tick, not ${show(tick)}`);
+    if (this.closed) return;
+    const target = Math.max(this.firstTick, Math.min(this.length, tick));
+    const mark = this.marks.filter(({ moment }) => moment.tick <= target).at(-1) as Mark<Input>;
+    this.silent = true;
+    if (this.tick > target || this.tick < mark.moment.tick) {
+      this.engine.simulation.jumpTo(mark.moment, mark.snapshot);
+      this.record = mark.record;
+      this.outcome = undefined;
+      this.takeUpToTicks();
+    }
+    while (this.tick < target) this.advance(false);
+    this.silent = false;
+    this.progress = 1;
+  }
+
+  takeOver(options: { readonly inputDelay?: InputDelay } = {}): Match<Input, State> {
+    const { simulation, opening: recorded } = this.engine;
+    if (simulation.over || this.closed)
+      throw invalid('There is nothing to take over at the end of a match. Seek back first');
+    const peerOf = recorded.peerOf.map(() => 0);
+    const opening = { ...recorded, peers: [OFFLINE.id], peerOf };
+    const now = simulation.confirmedMoment();
+    const moment = { ...now, flow: withPlayersBack({ ...now.flow, pausedBy: undefined }, now.flow.away, peerOf) };
+    const { players, tickRate, seed, settings } = recorded.setup;
+    const snapshot = simulation.store.save();
+    try {
+      const matchOptions = {
+        ...options,
+        localPlayers: players,
+        tickRate,
+        seed,
+        settings,
+        checksumInterval: recorded.checksumInterval,
+      };
+      return new LiveMatch(this.game, OFFLINE, [OFFLINE.id], matchOptions, {
+        opening,
+        moment,
+        simulation: undefined,
+        state: undefined,
+        snapshot,
+      });
+    } finally {
+      simulation.store.release(snapshot);
+    }
+  }
+
+  override close(): void {
+    for (const { snapshot } of this.marks.splice(0)) this.engine.simulation.store.release(snapshot);
+    super.close();
+  }
+
+  protected play(elapsed: number): number {
+    if (!this.playing || this.outcome) return IDLE_MS;
+    const perMs = (this.rate * this.engine.opening.setup.tickRate) / 1000;
+    // A timer that fires on the dot must not miss its tick by a rounding error.
+    for (this.progress += elapsed * perMs; this.progress > 0.999 && !this.outcome; ) {
+      this.progress = Math.max(0, this.progress - 1);
+      this.advance(true);
+    }
+    return Math.min(4 * IDLE_MS, Math.max(1, (1 - this.progress) / perMs));
+  }
+
+  private advance(withEffects: boolean): void {
+    const record = this.records[this.record];
+    if (record.type === 'ticks') this.runTick(record, withEffects);
+    this.takeUpToTicks();
+  }
+
+  private takeUpToTicks(): void {
+    for (; !this.outcome; this.record++) {
+      const record = this.records[this.record];
+      if (record?.type === 'ticks' && record.end > this.tick) return;
+      if (record?.type === 'key') this.engine.takeKey(record);
+      if (record?.type === 'end') this.engine.checkEnd(record);
+      if (record && record.type !== 'end') continue;
+      this.finish(record?.result ?? { winners: [], reason: 'cut-off', frame: this.frame, majority: false });
+      return;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import { codecOf } from '../input/schema.js';
+import { Divergence, Playback } from '../record/playback.js';
+import { checkSameGame, type MatchRecord, type StartRecord, unpackTicks } from '../record/records.js';
+import type { Game, MatchResult } from '../rollback/game.js';
+import { FORMAT_VERSION } from './replay-file.js';
+
+/** What a replay says of itself. */
+export class ReplaySummary {
+  start: StartRecord | undefined;
+  firstTick: number | undefined;
+  ticks: number = 0;
+  /** How often it goes on from a stored state rather than from its inputs. */
+  restores: number = 0;
+  result: MatchResult | undefined;
+
+  add(record: MatchRecord): void {
+    if (record.type === 'start') this.start = record;
+    else this.firstTick ??= record.tick;
+    if (record.type === 'key' && record.state) this.restores++;
+    if (record.type === 'ticks') this.ticks = record.end;
+    if (record.type === 'end') this.result = record.result;
+  }
+
+  toJSON(): Record<string, unknown> {
+    const { game, content, setup } = this.start as StartRecord;
+    const { firstTick = 0, ticks, restores, result } = this;
+    const seconds = Math.round(Math.max(0, ticks - firstTick) / setup.tickRate);
+    return {
+      format: FORMAT_VERSION,
+      game,
+      contentHash: content,
+      ...setup,
+      firstTick,
+      ticks,
+      seconds,
+      restores,
+      complete: !!result,
+      result,
+    };
+  }
+}
+
+/** Resimulates a replay record by record, in bounded memory. */
+export class ReplayVerifier<Input, State> {
+  /** The first tick at which the game and the record differ. Nothing is simulated after it. */
+  badTick: number | undefined;
+  private readonly game: Game<Input, State>;
+  private readonly digest: (part: Uint8Array | string) => void;
+  private playback: Playback<Input, State> | undefined;
+
+  /** `digest` gets all that decides the match, in a form that does not depend on who recorded it or in what pieces. */
+  constructor(game: Game<Input, State>, digest: (part: Uint8Array | string) => void) {
+    this.game = game;
+    this.digest = digest;
+  }
+
+  add(record: MatchRecord): void {
+    if (record.type === 'start') {
+      checkSameGame(this.game, record, 'The replay');
+      this.playback = new Playback(this.game, record, () => {});
+    }
+    const playback = this.playback as Playback<Input, State>;
+    this.hash(record, playback.simulation.queues.length);
+    if (this.badTick !== undefined) return;
+    try {
+      if (record.type === 'key') playback.takeKey(record);
+      if (record.type === 'end') playback.checkEnd(record);
+      while (record.type === 'ticks' && playback.simulation.tick < record.end) playback.step(record);
+      playback.simulation.effects.settle(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, () => {});
+    } catch (error) {
+      if (!(error instanceof Divergence)) throw error;
+      this.badTick = error.tick;
+    }
+  }
+
+  private hash(record: MatchRecord, players: number): void {
+    const codec = codecOf(this.game.input);
+    if (record.type === 'start')
+      this.digest(JSON.stringify([record.game, record.setup, record.peerOf, record.rejoinTicks]));
+    if (record.type === 'key') this.digest(JSON.stringify([record.tick, record.frame, record.flow, record.checksum]));
+    if (record.type !== 'ticks') return;
+    const rows = unpackTicks(codec, record, players);
+    const width = codec.size + 1;
+    const bytes = new Uint8Array((record.end - record.tick) * players * width);
+    rows.forEach((row, player) => {
+      for (const [i, input] of row.entries()) bytes.set(input.bytes, (i * players + player) * width + 1);
+    });
+    for (const [player, tick, kind] of record.cuts)
+      bytes[((tick - record.tick) * players + player) * width] = kind.charCodeAt(0);
+    this.digest(bytes);
+  }
+}

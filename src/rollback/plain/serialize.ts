@@ -1,0 +1,79 @@
+import { HitconfirmError, isWhole } from '../../base/error.js';
+import { decode, encode } from '../../bytes/msgpack.js';
+import { ALIAS, ARRAY, DICTIONARY, Marker, OBJECT, Tape, TYPED, type TypedArray, typeName } from './tape.js';
+
+const MARKERS: readonly Marker[] = [OBJECT, DICTIONARY, ARRAY, TYPED, ALIAS];
+/** What MessagePack would lose. They are written like markers, after those. */
+const SPECIAL: readonly unknown[] = [undefined, -0];
+const TYPES = [
+  Int8Array,
+  Uint8Array,
+  Uint8ClampedArray,
+  Int16Array,
+  Uint16Array,
+  Int32Array,
+  Uint32Array,
+  Float32Array,
+  Float64Array,
+  BigInt64Array,
+  BigUint64Array,
+];
+const DEEPEST: number = 200;
+
+/** Writes a tape that has no constants. A list of one item stands for a marker, a special value or a BigInt. */
+export function serializeTape({ cells, buffers }: Tape): Uint8Array {
+  const items = cells.map((cell) => {
+    if (cell instanceof Marker) return [MARKERS.indexOf(cell)];
+    if (typeof cell === 'bigint') return [`${cell}`];
+    return cell === undefined || Object.is(cell, -0) ? [MARKERS.length + (cell === undefined ? 0 : 1)] : cell;
+  });
+  return encode([items, buffers.map((array) => [typeName(array), new Uint8Array(array.buffer)])]);
+}
+
+export function deserializeTape(bytes: Uint8Array): Tape {
+  const check = (holds: unknown): void => {
+    if (!holds) throw new HitconfirmError('malformed', 'The saved state cannot be read: it is damaged');
+  };
+  const parts = decode(bytes) as unknown[][];
+  check(Array.isArray(parts) && Array.isArray(parts[0]) && Array.isArray(parts[1]));
+  const [items, arrays] = parts;
+  const tape = new Tape();
+  for (const entry of arrays) {
+    const [name, data] = Array.isArray(entry) ? entry : [];
+    const Type = TYPES.find((type) => type.name === name) as typeof Int8Array;
+    check(Type && data instanceof Uint8Array && data.length % Type.BYTES_PER_ELEMENT === 0);
+    tape.buffers.push(new Type(new Uint8Array(data).buffer) as TypedArray);
+  }
+  const { cells } = tape;
+  const finished = new Set<number>();
+  let usedBuffers = 0;
+  const next = (): unknown => {
+    check(cells.length < items.length);
+    const item = items[cells.length];
+    const code = Array.isArray(item) ? item[0] : undefined;
+    const isBig = typeof code === 'string' && /^-?\d{1,2000}$/.test(code);
+    check(typeof item !== 'object' || item === null || isBig || isWhole(code, 0, MARKERS.length + 1));
+    cells.push(code === undefined ? item : isBig ? BigInt(code) : (MARKERS[code] ?? SPECIAL[code - MARKERS.length]));
+    return cells.at(-1);
+  };
+  const value = (depth: number): void => {
+    const start = cells.length;
+    const marker = next();
+    if (!(marker instanceof Marker)) return;
+    const operand = next() as number;
+    check(depth < DEEPEST && isWhole(operand, 0, items.length));
+    if (marker === TYPED) check(operand === usedBuffers++ && operand < arrays.length);
+    else if (marker === ALIAS) check(finished.has(operand));
+    else {
+      for (let left = operand; left > 0; left--) {
+        if (marker !== ARRAY) check(typeof next() === 'string');
+        value(depth + 1);
+      }
+    }
+    if (marker === ALIAS) tape.hasAliases = true;
+    else finished.add(start);
+  };
+  value(0);
+  check(cells.length === items.length && cells[0] instanceof Marker);
+  return tape;
+}
