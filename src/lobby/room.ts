@@ -186,10 +186,17 @@ export function roomOf(membership: Membership, version?: string): Room {
       return cancellable('players', Infinity, options, async (wait: Wait): Promise<Match<Input, State>> => {
         waiting = wait;
         try {
-          const peers = await untilReady(membership, wait);
+          // One who comes back asks until a link is open, and the others' seats need not be full.
+          const peers = options.rejoin ? [] : await untilReady(membership, wait);
           if (onProgress) await reportRoute(membership, wait);
           wait.signal.throwIfAborted();
-          const match = createMatch({ ...matchOptions, game, transport: wrap ? wrap(transport) : transport, peers });
+          const match = createMatch({
+            spectators: room.spectators > 0,
+            ...matchOptions,
+            game,
+            transport: wrap ? wrap(transport) : transport,
+            peers,
+          });
           current = match;
           return match;
         } finally {

@@ -29,13 +29,24 @@ export function createMatch<Input, State>(
     throw invalid('transport must have id, send and listen. To play offline, use createLocalMatch');
   }
   if (!Array.isArray(peers)) throw invalid(`peers must be a list of peer ids, not ${show(peers)}`);
-  const ids = [...new Set([transport.id, ...peers])].sort();
+  const ids = [...new Set([transport.id, ...(options.rejoin ? peersIn(options.rejoin, transport.id) : peers)])].sort();
   for (const id of ids) {
     if (typeof id === 'string' && isWhole(id.length, 1, MAX_ID_LENGTH)) continue;
     throw invalid(`A peer id must be a string of 1 to ${MAX_ID_LENGTH} characters, not ${show(id)}`);
   }
   if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
   return new LiveMatch(game, transport, ids, matchOptions);
+}
+
+/** Some of them may have left the room since, so the token remembers who they were. */
+function peersIn(token: string, self: PeerId): PeerId[] {
+  try {
+    const peers = JSON.parse(token).slice(1);
+    if (Array.isArray(peers) && peers.includes(self)) return peers;
+  } catch {
+    // Refused below, like the token of another peer.
+  }
+  throw invalid(`rejoin must be the token of a match that peer ${show(self)} was in`);
 }
 
 /** Starts an offline match, by default of two local players. It has the same input delay, so it feels like online. */

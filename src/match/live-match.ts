@@ -45,7 +45,7 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
     super(game);
     const config = resolveOptions(options);
     this.options = options;
-    this.token = options.rejoin || crypto.getRandomValues(new Uint32Array(4)).join('-');
+    this.token = options.rejoin || JSON.stringify([crypto.getRandomValues(new Uint32Array(4)).join('-'), ...ids]);
     const commons = {
       transport,
       ids,

@@ -43,7 +43,7 @@ export interface MatchOptions extends RematchOptions {
   /** Milliseconds for which a lost player's seat is kept. Default 0, for not at all; equal on all peers. */
   readonly rejoinTimeout?: number;
   /** The `token` of an earlier match of this peer: takes its seats back instead of starting a match. */
-  readonly rejoin?: string;
+  readonly rejoin?: string | null;
   /** Lets others watch through this peer. With a `delay` in milliseconds, they are kept that far behind. */
   readonly spectators?: boolean | { readonly delay: number };
 }
@@ -98,8 +98,9 @@ const LONGEST_TIMEOUT: number = 3_600_000;
 
 export function resolveOptions(options: MatchOptions): Config {
   checkKeys('match option', options, OPTIONS);
-  const { localPlayers = [{}], seed, spectators, rejoin = '' } = options;
-  if (typeof rejoin !== 'string') throw invalid(`rejoin must be an earlier match's token, not ${show(rejoin)}`);
+  const { localPlayers = [{}], seed, spectators, rejoin } = options;
+  if (rejoin != null && typeof rejoin !== 'string')
+    throw invalid(`rejoin must be an earlier match's token, not ${show(rejoin)}`);
   if (!Array.isArray(localPlayers) || !isWhole(localPlayers.length, 1, MAX_PLAYERS)) {
     throw invalid(`localPlayers must be a list of 1 to ${MAX_PLAYERS} players, such as [{ name: 'Ada' }]`);
   }

@@ -17,7 +17,7 @@ export class SourceFinder {
   failure: 'closed' | 'timeout' | undefined;
   private readonly courier: Courier;
   private readonly self: PeerId;
-  private readonly players: readonly PeerId[];
+  private readonly venue: { readonly peers: readonly PeerId[] };
   private readonly timeout: number;
   private readonly emit: Emit;
   private readonly refusers: Set<PeerId> = new Set();
@@ -30,10 +30,16 @@ export class SourceFinder {
   private fedAt: number = 0;
   private sentAt: number = Number.NEGATIVE_INFINITY;
 
-  constructor(courier: Courier, self: PeerId, players: readonly PeerId[], timeout: number, emit: Emit) {
+  constructor(
+    courier: Courier,
+    self: PeerId,
+    venue: { readonly peers: readonly PeerId[] },
+    timeout: number,
+    emit: Emit,
+  ) {
     this.courier = courier;
     this.self = self;
-    this.players = players.filter((id) => id !== self);
+    this.venue = venue;
     this.timeout = timeout;
     this.emit = emit;
   }
@@ -68,7 +74,7 @@ export class SourceFinder {
       return true;
     }
     if (type === 'closed') this.refusers.add(from);
-    if (this.players.every((id) => this.refusers.has(id))) this.failure = 'closed';
+    if (type === 'closed' && this.players.every((id) => this.refusers.has(id))) this.failure = 'closed';
     if (type === 'full' && Array.isArray(others) && this.tried.size < MOST_CANDIDATES) {
       // The other players first, since each level further down adds lag. Below them, one branch at a time.
       const children = others.slice(0, 2).filter((id) => typeof id === 'string');
@@ -92,6 +98,11 @@ export class SourceFinder {
     this.courier.reply(this.source, { type: 'leave' });
   }
 
+  /** Read afresh, since a room's players come and go. */
+  private get players(): PeerId[] {
+    return this.venue.peers.filter((id) => id !== this.self);
+  }
+
   private tryNext(now: number): void {
     if (this.accepted || !this.candidates.length) {
       // A search that came to nothing waits before the next.
@@ -102,8 +113,8 @@ export class SourceFinder {
       this.tried.clear();
     }
     this.accepted = false;
-    const next = this.candidates.shift() as PeerId;
-    if (next === this.self || this.tried.has(next)) return;
+    const next = this.candidates.shift();
+    if (next === undefined || next === this.self || this.tried.has(next)) return;
     this.tried.add(next);
     this.source = next;
     this.heardAt = now;

@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, show, wholeOption } from '../base/error.js';
+import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
 import type { Match } from '../match/match.js';
 import { invalid } from '../match/options.js';
 import { type Recipient, Switchboard } from '../match/switchboard.js';
@@ -26,24 +26,27 @@ const GENTLE_STEERING: number = 0.05;
 const MOST_WAITING_BYTES: number = 64 * 2 ** 20;
 const MOST_WAITING_RECORDS: number = 20_000;
 
-/** Watches a match that the `peers` play. They must allow it with the `spectators` option. */
+/** A `Room`, or anything that has a transport and knows the players. */
+interface Venue {
+  readonly transport: Transport;
+  readonly peers: readonly PeerId[];
+}
+
+/** Watches the match in a room, or the one that the `peers` play. They must allow it with the `spectators` option. */
 export function spectate<Input, State>(
-  options: SpectateOptions & {
-    readonly game: Game<Input, State>;
-    readonly transport: Transport;
-    readonly peers: readonly PeerId[];
-  },
+  options: SpectateOptions & { readonly game: Game<Input, State> } & (Venue | { readonly room: Venue }),
 ): Match<Input, State> {
-  checkKeys('option of spectate', options, ['game', 'transport', 'peers', 'buffer', 'connectTimeout']);
-  const { game, transport, peers } = options;
+  checkKeys('option of spectate', options, ['game', 'room', 'transport', 'peers', 'buffer', 'connectTimeout']);
+  const { game } = options;
+  const venue = 'room' in options ? options.room : options;
   checkGame(game);
   if (game.save && !(game.serialize && game.deserialize)) throw cannotSerialize();
-  if (!Array.isArray(peers) || !peers.length) throw invalid(`peers must list the players' ids, not ${show(peers)}`);
+  if (!venue?.transport || !Array.isArray(venue.peers))
+    throw invalid("spectate needs a room, or a transport and the players' ids");
   const buffer = wholeOption('buffer', options.buffer ?? 300, 0, 60_000);
   return new Spectator(
     game,
-    transport,
-    peers,
+    venue,
     buffer,
     wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, 3_600_000),
   );
@@ -62,17 +65,11 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   private filling: boolean = true;
   private stopped: boolean = false;
 
-  constructor(
-    game: Game<Input, State>,
-    transport: Transport,
-    peers: readonly PeerId[],
-    buffer: number,
-    timeout: number,
-  ) {
+  constructor(game: Game<Input, State>, venue: Venue, buffer: number, timeout: number) {
     super(game);
     this.buffer = buffer;
-    this.switchboard = new Switchboard(transport, this);
-    this.finder = new SourceFinder(this.switchboard.courier, transport.id, peers, timeout, this.events.emit);
+    this.switchboard = new Switchboard(venue.transport, this);
+    this.finder = new SourceFinder(this.switchboard.courier, venue.transport.id, venue, timeout, this.events.emit);
     this.audience = new Audience(this.switchboard.courier, 0);
     this.switchboard.release();
   }
@@ -114,6 +111,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     try {
       finder.update(awake, this.received);
       const wait = this.watch(elapsed);
+      this.keepJournals();
       if (this.playback) audience.keepDoor(this.game, this.playback, awake);
       audience.sendDue(awake);
       switchboard.courier.sendDue();

@@ -48,6 +48,25 @@ test('a load restores any state exactly, over any other, as often as asked', () 
   );
 });
 
+test('any state survives being serialised, with its shared parts, and damaged bytes are refused', () => {
+  fc.assert(
+    fc.property(record, fc.nat(), fc.nat(255), (value, at, byte) => {
+      const [sender, receiver] = [storeOf({ value, again: value }), storeOf({})];
+      const bytes = sender.serialize(sender.save());
+      receiver.load(receiver.deserialize(bytes));
+      expect(picture(receiver.state)).toEqual(picture(sender.state));
+      expect(receiver.state.again).toBe(receiver.state.value);
+      try {
+        receiver.load(receiver.deserialize(bytes.with(at % bytes.length, byte)));
+        receiver.save();
+      } catch (error) {
+        expect(['malformed', 'invalid-state']).toContain(error.code);
+      }
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
 test('a load never writes into a table that the game shares', () => {
   const MOVES = { jab: { damage: 1 }, kick: { damage: 5 } };
   const store = storeOf({ move: MOVES.jab });

@@ -1,6 +1,6 @@
 // Whole matches in virtual time, watched from outside, with one oracle for all of them.
 import { expect } from 'vitest';
-import { createMatch, defineGame, defineInput } from '../../src/index.js';
+import { createMatch, defineGame, defineInput, spectate } from '../../src/index.js';
 import { EVENT_NAMES } from '../../src/match/events.js';
 import { createNetwork, randomInput } from '../../src/testing.js';
 
@@ -22,7 +22,7 @@ function chain(hash, marks) {
   }, hash);
 }
 
-function watchedGame(seat, { step, ...overrides }) {
+export function watchedGame(seat, { step, ...overrides }) {
   return defineGame({
     version: 'table-1',
     input,
@@ -91,23 +91,34 @@ export function table({
       seat.freeze?.();
       seat.freeze = network.drive(watched, sample, { refreshRate: refreshRates?.[i] });
     };
-    seat.join = () => {
+    seat.join = (extra) => {
       const listen = (listener) => {
         seat.listener = listener;
-        return wire.listen({
+        seat.unplug = wire.listen({
           message: (from, bytes, reliable, now) => listener.message(from, bytes, reliable, seat.clock?.(now) ?? now),
           peerGone: (peer) => listener.peerGone(peer),
         });
+        return seat.unplug;
       };
       const transport = { ...wire, send, listen };
-      seat.match = createMatch({ game: watchedGame(seat, per(game, i)), transport, peers: ids, ...per(options, i) });
-      for (const name of EVENT_NAMES.filter((name) => name !== 'updated'))
-        seat.match.on(name, (event) => seat.events.push({ name, event, at: network.now }));
-      seat.match.onEffect('frame', { confirm: ({ frame, data }) => seat.frames.push({ frame, ...data }) });
+      seat.match = createMatch({
+        game: watchedGame(seat, per(game, i)),
+        transport,
+        peers: ids,
+        ...per(options, i),
+        ...extra,
+      });
+      follow(seat, network);
       seat.thaw();
     };
-    seat.heard = (name) => seat.events.filter((entry) => entry.name === name).map((entry) => entry.event);
-    seat.timeOf = (name) => seat.events.find((entry) => entry.name === name)?.at;
+    /** The page goes without a word, and comes back `ms` later knowing only its token. */
+    seat.reload = (ms, token = seat.match.token) => {
+      seat.freeze();
+      seat.unplug();
+      seat.events = [];
+      seat.reloaded = true;
+      network.at(network.now + ms, () => seat.join({ rejoin: token }));
+    };
     seat.quit = () => {
       seat.match.close();
       network.disconnect(id);
@@ -119,19 +130,42 @@ export function table({
     network.setLink(`${a}`, `${b}`, conditions ?? undefined);
     network.setLink(`${b}`, `${a}`, conditions ?? undefined);
   };
-  return { network, seats, run: (ms) => network.run(ms), cut, heal: (a, b) => cut(a, b, null) };
+  const watch = (id, watchOptions) => {
+    const seat = { id, events: [], frames: [], ticks: [], sampled: [] };
+    const match = spectate({
+      game: watchedGame(seat, per(game, 0)),
+      transport: network.transport(id),
+      peers: ids,
+      ...watchOptions,
+    });
+    follow(Object.assign(seat, { match }), network);
+    return Object.assign(seat, { freeze: network.drive(match) });
+  };
+  return { network, seats, watch, run: (ms) => network.run(ms), cut, heal: (a, b) => cut(a, b, null) };
 }
 
+function follow(seat, network) {
+  for (const name of EVENT_NAMES.filter((name) => name !== 'updated')) {
+    seat.match.on(name, (event) => seat.events.push({ name, event, at: network.now }));
+  }
+  seat.match.onEffect('frame', {
+    confirm: ({ frame, data }) => Object.assign(seat.frames, { [frame]: { frame, ...data } }),
+  });
+  seat.heard = (name) => seat.events.filter((entry) => entry.name === name).map((entry) => entry.event);
+  seat.timeOf = (name) => seat.events.find((entry) => entry.name === name)?.at;
+}
+
+/** One who came late or came back has holes in its history. */
 function recordTicks({ match, ticks }) {
-  while (ticks.length < match.confirmedTick) {
-    const row = match.players.map(({ index }) => match.syncedData(index, ticks.length));
-    if (row.some(({ fake }) => fake)) throw new Error(`tick ${ticks.length} was confirmed on a guess`);
-    ticks.push(row.map((data) => code(data.input)));
+  for (let tick = ticks.length; tick < match.confirmedTick; tick++) {
+    const row = match.players.map(({ index }) => match.syncedData(index, tick));
+    if (row.some((data) => data?.fake)) throw new Error(`tick ${tick} was confirmed on a guess`);
+    if (row[0]) ticks[tick] = row.map((data) => code(data.input));
   }
 }
 
 function sameStart(a, b, what) {
-  const at = a.findIndex((item, i) => i < b.length && JSON.stringify(item) !== JSON.stringify(b[i]));
+  const at = a.findIndex((item, i) => item && b[i] && JSON.stringify(item) !== JSON.stringify(b[i]));
   if (at >= 0) expect(a[at], `${what} ${at}`).toEqual(b[at]);
 }
 
@@ -145,10 +179,12 @@ export function expectAgreement(seats) {
     expect(seat.heard('desync')).toEqual([]);
     sameStart(seat.ticks, seats[0].ticks, 'tick');
     sameStart(seat.frames, seats[0].frames, 'frame');
-    sameStart(flow(seat), flow(seats[0]), 'event');
     if (!seat.setup) continue;
+    if (seat.frames.includes(undefined) || !seat.sampled.length) continue;
+    if (!seat.reloaded && !seats[0].reloaded) sameStart(flow(seat), flow(seats[0]), 'event');
     const left = new Map(seat.heard('playerLeft').map(({ player, tick }) => [player, tick]));
-    const misplaced = seat.sampled.find(
+    // A halt for somebody's return starts the streams anew.
+    const misplaced = (seat.heard('playerAway').length || seat.heard('waiting').length > 1 ? [] : seat.sampled).find(
       ({ player, tick, code }) => tick < seat.ticks.length && !left.has(player) && seat.ticks[tick][player] !== code,
     );
     expect(misplaced, 'a sampled input that was not used on its tick').toBeUndefined();
