@@ -71,7 +71,7 @@ const forBrowser = (input, output, ...plugins) => ({
 export default [
   {
     // One build with shared chunks, so that classes and module state exist once whichever entry points are imported.
-    input: { ...entryPoints, cli: 'signaling/cli.ts' },
+    input: { ...entryPoints, cli: 'cli/main.ts' },
     output: {
       dir: 'dist',
       chunkFileNames: 'chunks/[name].js',

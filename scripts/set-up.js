@@ -25,7 +25,16 @@ function changedAt(path) {
 }
 
 function isBuilt() {
-  const sources = ['src', 'signaling', 'examples', 'scripts', 'rollup.config.mjs', 'package.json', 'package-lock.json'];
+  const sources = [
+    'src',
+    'signaling',
+    'cli',
+    'examples',
+    'scripts',
+    'rollup.config.mjs',
+    'package.json',
+    'package-lock.json',
+  ];
   // A build writes the first of these first, and the second last.
   const builtAt = Math.min(changedAt('dist/cli.js'), changedAt('dist/demo/main.js'));
   return sources.every((source) => changedAt(source) < builtAt);

@@ -2,7 +2,7 @@ import { HitconfirmError } from '../base/error.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
-import type { Game } from '../rollback/game.js';
+import type { Game, Outcome } from '../rollback/game.js';
 import { Simulation } from '../rollback/simulation.js';
 import type { Chronicle } from './journal.js';
 import {
@@ -24,6 +24,11 @@ export class Divergence extends HitconfirmError {
     super('diverged', `The game differs from the record at tick ${tick}. It has changed, or it is not deterministic`);
     this.tick = tick;
   }
+}
+
+/** Whether the match set aside whatever the game decided, because it was closed or the peers disagreed. */
+export function isOverruled({ winners, reason }: Outcome): boolean {
+  return !winners.length && (reason === 'closed' || reason === 'desync');
 }
 
 /** Simulates a match from its records, and checks it against them. It never guesses. */
@@ -74,9 +79,7 @@ export class Playback<Input, State> implements Chronicle<Input, State> {
     const { winners, reason, frame } = result;
     const same = ending?.outcome
       ? ending.digest === digest &&
-        (reason === 'closed'
-          ? !winners.length
-          : JSON.stringify({ winners, reason, frame }) === JSON.stringify(ending.outcome))
+        (isOverruled(result) || JSON.stringify({ winners, reason, frame }) === JSON.stringify(ending.outcome))
       : digest === undefined && !winners.length;
     if (!same) throw new Divergence(tick);
   }

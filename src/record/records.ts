@@ -118,7 +118,12 @@ export function packTicks(codec: InputCodec, rows: readonly (readonly PackedInpu
   return writer.finish();
 }
 
-export function unpackTicks(codec: InputCodec, { tick, end, inputs }: TicksRecord, players: number): PackedInput[][] {
+export function unpackTicks(
+  codec: InputCodec,
+  { tick, end, inputs, cuts }: TicksRecord,
+  players: number,
+): PackedInput[][] {
+  if (cuts.some(([player]) => player >= players)) throw damaged('a player leaves who is not in the match');
   const reader = new BitReader().open(inputs);
   const sections = new SectionCodec(codec);
   const rows = Array.from({ length: players }, () => {
@@ -169,9 +174,9 @@ function isList<Item>(
 }
 
 function readTicks([tick, count, inputs, cuts, checksums]: unknown[]): TicksRecord | undefined {
-  const isCut = (cut: unknown): cut is TicksRecord['cuts'][number] =>
-    Array.isArray(cut) && isPlayer(cut[0]) && isTick(cut[1]) && CUT_KINDS.includes(cut[2]);
   if (!isTick(tick) || !isWhole(count, 1, MOST_TICKS_A_RECORD) || !isBytes(inputs)) return undefined;
+  const isCut = (cut: unknown): cut is TicksRecord['cuts'][number] =>
+    Array.isArray(cut) && isPlayer(cut[0]) && isWhole(cut[1], tick, tick + count - 1) && CUT_KINDS.includes(cut[2]);
   return isList(cuts, isCut) && isList(checksums, isWord, count)
     ? { type: 'ticks', tick, end: tick + count, inputs, cuts, checksums }
     : undefined;

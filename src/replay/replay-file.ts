@@ -26,8 +26,9 @@ export function framed(record: MatchRecord): Uint8Array {
 export class ReplayReader {
   /** Whether the file has its last record, rather than being cut off. */
   complete: boolean = false;
+  /** How many bytes have been turned into records. */
+  offset: number = 0;
   private pending: Uint8Array = new Uint8Array(0);
-  private offset: number = 0;
   private tick: number | undefined;
 
   *read(bytes: Uint8Array): Generator<MatchRecord> {

@@ -39,10 +39,10 @@ export function openReplay<Input, State>(
   file: Uint8Array | ArrayBuffer,
 ): Replay<Input, State> {
   checkGame(game);
-  const bytes = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
-  if (!ArrayBuffer.isView(bytes)) throw invalid(`openReplay takes the bytes of a file, not ${show(file)}`);
+  const view = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
+  if (!ArrayBuffer.isView(view)) throw invalid(`openReplay takes the bytes of a file, not ${show(file)}`);
   const reader = new ReplayReader();
-  const [start, ...records] = reader.read(bytes);
+  const [start, ...records] = reader.read(new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
   reader.finish();
   checkSameGame(game, start as StartRecord, 'The replay');
   const ticks = records.reduce((sum, record) => sum + (record.type === 'ticks' ? record.end - record.tick : 0), 0);
@@ -110,6 +110,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   }
 
   step(ticks: number = 1): void {
+    if (!Number.isInteger(ticks)) throw invalid(`step takes a whole number of ticks, not ${show(ticks)}`);
     this.pause();
     if (ticks !== 1) this.seek(this.tick + ticks);
     else if (!this.outcome) this.advance(true);

@@ -1,8 +1,21 @@
 import { codecOf } from '../input/schema.js';
-import { Divergence, Playback } from '../record/playback.js';
+import { Divergence, isOverruled, Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord, unpackTicks } from '../record/records.js';
-import type { Game, MatchResult } from '../rollback/game.js';
+import type { Game, MatchResult, Setup } from '../rollback/game.js';
 import { FORMAT_VERSION } from './replay-file.js';
+
+export interface ReplayFacts extends Setup {
+  readonly format: number;
+  readonly game: string;
+  readonly contentHash: unknown;
+  readonly firstTick: number;
+  readonly ticks: number;
+  readonly seconds: number;
+  readonly restores: number;
+  readonly complete: boolean;
+  readonly decided: boolean;
+  readonly result: MatchResult | undefined;
+}
 
 /** What a replay says of itself. */
 export class ReplaySummary {
@@ -12,18 +25,22 @@ export class ReplaySummary {
   /** How often it goes on from a stored state rather than from its inputs. */
   restores: number = 0;
   result: MatchResult | undefined;
+  /** Whether the simulation reached the result. Otherwise a loss that is cut short could pass for a draw. */
+  decided: boolean = false;
 
   add(record: MatchRecord): void {
     if (record.type === 'start') this.start = record;
     else this.firstTick ??= record.tick;
     if (record.type === 'key' && record.state) this.restores++;
-    if (record.type === 'ticks') this.ticks = record.end;
-    if (record.type === 'end') this.result = record.result;
+    if (record.type !== 'start') this.ticks = record.type === 'ticks' ? record.end : record.tick;
+    if (record.type !== 'end') return;
+    this.result = record.result;
+    this.decided = record.digest !== undefined && !isOverruled(record.result);
   }
 
-  toJSON(): Record<string, unknown> {
+  toJSON(): ReplayFacts {
     const { game, content, setup } = this.start as StartRecord;
-    const { firstTick = 0, ticks, restores, result } = this;
+    const { firstTick = 0, ticks, restores, decided, result } = this;
     const seconds = Math.round(Math.max(0, ticks - firstTick) / setup.tickRate);
     return {
       format: FORMAT_VERSION,
@@ -35,6 +52,7 @@ export class ReplaySummary {
       seconds,
       restores,
       complete: !!result,
+      decided,
       result,
     };
   }

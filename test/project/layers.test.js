@@ -31,6 +31,7 @@ const LAYERS = {
   'src/browser/': ['src/match/', TIMER],
   'src/testing/': ['src/replay/', TIMER],
   'signaling/': [MESSAGES],
+  'cli/': ['signaling/', 'src/replay/'],
 };
 
 /** The only layers that may import each package. */
@@ -40,10 +41,10 @@ const PACKAGES = {
   peerjs: 'src/transport/',
   ws: 'signaling/',
   valibot: 'signaling/',
-  pino: 'signaling/',
+  pino: ['signaling/', 'cli/'],
   'prom-client': 'signaling/',
   '@redis': 'signaling/',
-  node: 'signaling/',
+  node: ['signaling/', 'cli/'],
 };
 
 /** Host globals that read no clock and do no I/O. */
@@ -65,7 +66,8 @@ const within = (layer) => (layer ? [layer, ...LAYERS[layer].flatMap(within)] : [
 const isEntryPoint = (file) => posix.dirname(file) === 'src';
 
 function mayImport(file, specifier) {
-  if (!specifier.startsWith('.')) return file.startsWith(PACKAGES[specifier.split(/[/:]/)[0]]);
+  if (!specifier.startsWith('.'))
+    return [PACKAGES[specifier.split(/[/:]/)[0]]].flat().some((layer) => file.startsWith(layer));
   return isEntryPoint(file) || within(layerOf(file)).includes(layerOf(targetOf(file, specifier)));
 }
 
@@ -88,7 +90,7 @@ function hostGlobalsIn(files) {
 }
 
 test('every source file is in a layer, and imports only from it and from those below', () => {
-  const files = sourcesIn('src', 'signaling');
+  const files = sourcesIn('src', 'signaling', 'cli');
   expect(files.filter((file) => !isEntryPoint(file) && !layerOf(file))).toEqual([]);
   expect(offences(files, mayImport)).toEqual([]);
 });

@@ -5,13 +5,13 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { readArguments } from '../../signaling/command-line.js';
-import { SERVE_FLAGS, serverOptions } from '../../signaling/serve-flags.js';
+import { readArguments } from '../../cli/command-line.js';
+import { SERVE_FLAGS, serverOptions } from '../../cli/serve-flags.js';
 import { bundleForNode } from './bundle-for-node.js';
 
 let cli;
 beforeAll(async () => {
-  cli = await bundleForNode('signaling/cli.ts');
+  cli = await bundleForNode('cli/main.ts');
 }, 60_000);
 afterAll(() => rm(dirname(cli), { recursive: true }));
 

@@ -43,7 +43,7 @@ describe.runIf(hasProgram('redis', 'signaling through Redis'))('through Redis', 
   });
 
   it("a killed process's clients resume on another, and its tickets and abandoned rooms go", async () => {
-    const [{ url: redis }, cli] = await Promise.all([startRedis(), bundleForNode('signaling/cli.ts')]);
+    const [{ url: redis }, cli] = await Promise.all([startRedis(), bundleForNode('cli/main.ts')]);
     onTestFinished(() => rm(dirname(cli), { recursive: true }));
     const args = [cli, 'serve', '--port', '0', '--redis', redis, '--limit', 'heartbeatMs=500,resumeMs=1000'];
     const { child, line } = await launch(process.execPath, args, /listening on/);

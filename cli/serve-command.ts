@@ -3,10 +3,10 @@ import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pino } from 'pino';
+import { type SignalingServer, startServer } from '../signaling/server.js';
 import { HitconfirmError } from '../src/base/error.js';
 import type { Command, Settings } from './command-line.js';
 import { logLevel, SERVE_FLAGS, serverOptions } from './serve-flags.js';
-import { type SignalingServer, startServer } from './server.js';
 
 export const serve: Command = {
   summary: 'Run the signaling server',

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { HitconfirmError } from '../src/base/error.js';
 import { runCommandLine } from './command-line.js';
+import { printable } from './printable.js';
+import { replay } from './replay-command.js';
 import { demo, serve } from './serve-command.js';
 
-runCommandLine({ serve, demo }, process.argv.slice(2), process.env).catch((error: unknown): void => {
+runCommandLine({ serve, demo, replay }, process.argv.slice(2), process.env).catch((error: unknown): void => {
   if (!(error instanceof HitconfirmError)) throw error;
   const hint = error.code === 'port-taken' ? '. Choose another with --port N or PORT=N' : '';
-  console.error(`hitconfirm: ${error.message}${hint}`);
+  console.error(`hitconfirm: ${printable(error.message)}${hint}`);
   process.exitCode = 1;
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
+import type { SignalingServerOptions } from '../signaling/server.js';
 import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import { type Flag, misuse, type Setting, type Settings } from './command-line.js';
-import type { SignalingServerOptions } from './server.js';
 
 const LOG_LEVELS: string[] = ['info', 'warn', 'error', 'silent'];
 

@@ -1,0 +1,125 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, statSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { HitconfirmError, show } from '../src/base/error.js';
+import { Divergence } from '../src/record/playback.js';
+import type { MatchRecord } from '../src/record/records.js';
+import { ReplayReader } from '../src/replay/replay-file.js';
+import { type ReplayFacts, ReplaySummary, ReplayVerifier } from '../src/replay/verify.js';
+import { checkGame, type Game } from '../src/rollback/game.js';
+import { type Command, misuse, type Settings } from './command-line.js';
+import { printable } from './printable.js';
+
+/** Five minutes at 60 ticks a second. */
+const PROGRESS_EVERY_TICKS: number = 18_000;
+const PIECE_BYTES: number = 256 * 1024;
+
+interface Report extends ReplayFacts {
+  readonly ok: boolean;
+  readonly inputsHash?: string;
+  readonly badTick?: number;
+}
+
+export const replay: Command = {
+  summary: 'Describe a replay, or resimulate it and check its result',
+  operands: 'info|verify FILE',
+  flags: {
+    game: { value: 'MODULE', help: 'For verify: the file that exports the game, as `game` or by default' },
+    json: { help: 'Print one line of JSON' },
+  },
+  run,
+};
+
+async function run({ game, json }: Settings, [action, file, extra]: string[]): Promise<void> {
+  if (action !== 'info' && action !== 'verify') throw misuse('After replay comes info or verify');
+  if (file === undefined) throw misuse(`replay ${action} needs a file`);
+  if (extra !== undefined) throw misuse(`Unexpected argument ${show(extra)}`);
+  if (action === 'verify' && !game) throw misuse('replay verify needs --game MODULE');
+  if (action === 'info' && game) throw misuse('replay info takes no --game');
+  try {
+    const report = game ? await verify(file, await loadGame(game.values.at(-1) as string)) : await info(file);
+    for (const line of json ? [JSON.stringify(report)] : describe(report)) console.log(printable(line));
+    if (!report.ok) process.exitCode = 1;
+  } catch (error) {
+    if (json && error instanceof HitconfirmError)
+      console.log(printable(JSON.stringify({ ok: false, error: { code: error.code, message: error.message } })));
+    throw error;
+  }
+}
+
+async function info(file: string): Promise<Report> {
+  return { ok: true, ...(await readThrough(file, () => {})) };
+}
+
+async function verify(file: string, game: Game<unknown, unknown>): Promise<Report> {
+  const hash = createHash('sha256');
+  const verifier = new ReplayVerifier(game, (part) => hash.update(part));
+  let unreported = 0;
+  const facts = await readThrough(file, (record, share) => {
+    verifier.add(record);
+    if (record.type !== 'ticks' || verifier.badTick !== undefined) return;
+    unreported += record.end - record.tick;
+    if (unreported < PROGRESS_EVERY_TICKS) return;
+    unreported = 0;
+    console.error(`Verified to tick ${record.end}${share <= 1 ? ` (${Math.floor(100 * share)}%)` : ''}`);
+  });
+  const { badTick } = verifier;
+  const verdict = { ok: badTick === undefined, inputsHash: hash.digest('hex'), badTick };
+  // The file's own claim must not pass for a verified result.
+  return verdict.ok ? { ...verdict, ...facts } : { ...verdict, ...facts, result: undefined, decided: false };
+}
+
+/** `share` is how much of the file has been read. It is infinite for a pipe, which has no size. */
+async function readThrough(file: string, take: (record: MatchRecord, share: number) => void): Promise<ReplayFacts> {
+  const reader = new ReplayReader();
+  const summary = new ReplaySummary();
+  for await (const { piece, size } of piecesOf(file)) {
+    for (const record of reader.read(piece)) {
+      summary.add(record);
+      take(record, reader.offset / size);
+    }
+  }
+  reader.finish();
+  return summary.toJSON();
+}
+
+async function* piecesOf(file: string): AsyncGenerator<{ piece: Uint8Array; size: number }> {
+  try {
+    const { size } = statSync(file);
+    for await (const piece of createReadStream(file, { highWaterMark: PIECE_BYTES })) yield { piece, size };
+  } catch (error) {
+    throw new HitconfirmError('invalid-option', `Cannot read the replay ${file}: ${(error as Error).message}`);
+  }
+}
+
+async function loadGame(path: string): Promise<Game<unknown, unknown>> {
+  const module = await import(pathToFileURL(path).href).catch((error: unknown): never => {
+    throw new HitconfirmError('invalid-game', `Cannot load the game from ${path}: ${error}`);
+  });
+  const game = module.game ?? module.default;
+  if (!game) throw new HitconfirmError('invalid-game', `${path} has no export named game, and no default export`);
+  checkGame(game);
+  return game;
+}
+
+function describe(report: Report): string[] {
+  const { players, badTick, inputsHash, restores } = report;
+  const rows = [
+    ['Game', `${JSON.stringify(report.game)}, replay format ${report.format}`],
+    ['Players', players.map(({ name }, index) => `${index} ${JSON.stringify(name)}`).join(', ')],
+    ['Seed', `${report.seed}`],
+    ['Settings', JSON.stringify(report.settings)],
+    ['Length', `${report.seconds} s, ticks ${report.firstTick} to ${report.ticks} at ${report.tickRate} a second`],
+    ['Restores', restores && `${restores}: it goes on from a stored state, which its inputs do not prove`],
+    ['Result', report.ok && describeResult(report)],
+    ['Inputs', inputsHash && `SHA-256 ${inputsHash}`],
+    ['Verified', inputsHash && (badTick === undefined ? 'yes' : `NO. ${new Divergence(badTick).message}`)],
+  ];
+  return rows.filter(([, text]) => text).map(([label, text]) => `${`${label}:`.padEnd(10)}${text}`);
+}
+
+function describeResult({ result, decided }: Report): string {
+  if (!result) return 'none, because the recording is cut off';
+  const winners = result.winners.length ? `won by player ${result.winners.join(' and ')}` : 'no winner';
+  return `${winners}, ${JSON.stringify(result.reason)} at frame ${result.frame}${decided ? '' : ', not decided by the game'}`;
+}
