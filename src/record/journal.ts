@@ -1,7 +1,7 @@
 import type { InputCodec, PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import type { Simulation } from '../rollback/simulation.js';
+import type { Ending, Simulation } from '../rollback/simulation.js';
 import {
   type KeyRecord,
   keyRecord,
@@ -24,6 +24,11 @@ const REMEMBERED_TICKS: number = 120;
 /** The confirmed moment, with its state. */
 export function keyOf<Input, State>(game: Game<Input, State>, simulation: Simulation<Input, State>): KeyRecord {
   return keyRecord(codecOf(game.input), simulation.confirmedMoment(), simulation.serializeConfirmed());
+}
+
+/** The ending's digest, unless the result came from outside the game, as when a match is closed at its last moment. */
+export function digestOf(ending: Ending | undefined, { winners, reason, frame }: MatchResult): number | undefined {
+  return JSON.stringify({ winners, reason, frame }) === JSON.stringify(ending?.outcome) ? ending?.digest : undefined;
 }
 
 /** Turns a match into records as its ticks are confirmed. */
@@ -55,7 +60,9 @@ export class Journal<Input, State> {
 
   /** Call it after every update. */
   follow({ opening, simulation }: Chronicle<Input, State>, result: MatchResult | undefined): void {
-    if (simulation !== this.simulation) {
+    // Rejoining after a split can take a peer back in time, which no record can follow.
+    const wentBack = simulation.origin !== this.origin && (simulation.origin?.moment.tick ?? this.next) < this.next;
+    if (simulation !== this.simulation || (wentBack && !this.ended)) {
       if (simulation.over && (simulation.origin || simulation.confirmed > REMEMBERED_TICKS)) return;
       this.begin(opening, simulation);
     }
@@ -80,12 +87,7 @@ export class Journal<Input, State> {
     if (simulation.over || result) this.flush();
     if (!result) return;
     this.ended = true;
-    this.write({
-      type: 'end',
-      tick: this.next,
-      result,
-      digest: simulation.ending?.outcome && simulation.ending.digest,
-    });
+    this.write({ type: 'end', tick: this.next, result, digest: digestOf(simulation.ending, result) });
   }
 
   flush(): void {

@@ -2,9 +2,9 @@ import { HitconfirmError } from '../base/error.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
-import type { Game, Outcome } from '../rollback/game.js';
+import type { Game } from '../rollback/game.js';
 import { Simulation } from '../rollback/simulation.js';
-import type { Chronicle } from './journal.js';
+import { type Chronicle, digestOf } from './journal.js';
 import {
   damaged,
   type EndRecord,
@@ -24,11 +24,6 @@ export class Divergence extends HitconfirmError {
     super('diverged', `The game differs from the record at tick ${tick}. It has changed, or it is not deterministic`);
     this.tick = tick;
   }
-}
-
-/** Whether the match set aside whatever the game decided, because it was closed or the peers disagreed. */
-export function isOverruled({ winners, reason }: Outcome): boolean {
-  return !winners.length && (reason === 'closed' || reason === 'desync');
 }
 
 /** Simulates a match from its records, and checks it against them. It never guesses. */
@@ -62,8 +57,12 @@ export class Playback<Input, State> implements Chronicle<Input, State> {
     if (simulation.over) throw new Divergence(tick);
     if (this.unpacked?.record !== record)
       this.unpacked = { record, rows: unpackTicks(codecOf(this.game.input), record, queues.length) };
-    for (let player = 0; player < queues.length; player++)
-      queues[player].add(this.unpacked.rows[player][tick - record.tick]);
+    const { quit, lost, away } = simulation.confirmedFlow;
+    for (let player = 0; player < queues.length; player++) {
+      // A seek forgets where streams were cut, and must not bring to life what a file holds for the absent.
+      const absent = ((quit | lost | away) >> player) & 1;
+      queues[player].add(absent ? queues[player].real(-1) : this.unpacked.rows[player][tick - record.tick]);
+    }
     for (const [player, at, kind] of record.cuts) if (at === tick) queues[player]?.cutAt(tick, kind);
     simulation.advance();
     if (!simulation.isChecked(tick)) return;
@@ -76,11 +75,7 @@ export class Playback<Input, State> implements Chronicle<Input, State> {
   checkEnd({ tick, digest, result }: EndRecord): void {
     const { ending, confirmed } = this.simulation;
     if (tick !== confirmed) throw damaged(`ticks before ${tick} are missing`);
-    const { winners, reason, frame } = result;
-    const same = ending?.outcome
-      ? ending.digest === digest &&
-        (isOverruled(result) || JSON.stringify({ winners, reason, frame }) === JSON.stringify(ending.outcome))
-      : digest === undefined && !winners.length;
+    const same = digest === undefined ? !result.winners.length : digest === digestOf(ending, result);
     if (!same) throw new Divergence(tick);
   }
 }

@@ -1,5 +1,5 @@
 import { codecOf } from '../input/schema.js';
-import { Divergence, isOverruled, Playback } from '../record/playback.js';
+import { Divergence, Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord, unpackTicks } from '../record/records.js';
 import type { Game, MatchResult, Setup } from '../rollback/game.js';
 import { FORMAT_VERSION } from './replay-file.js';
@@ -35,7 +35,7 @@ export class ReplaySummary {
     if (record.type !== 'start') this.ticks = record.type === 'ticks' ? record.end : record.tick;
     if (record.type !== 'end') return;
     this.result = record.result;
-    this.decided = record.digest !== undefined && !isOverruled(record.result);
+    this.decided = record.digest !== undefined;
   }
 
   toJSON(): ReplayFacts {
