@@ -7,6 +7,7 @@ const MOST_BUFFERED_BYTES: number = 65_536;
 const MOST_WAITING_EVENTS: number = 1024;
 
 export interface ControlHandler {
+  readonly lineage: number;
   entry(origin: Peer, entry: Entry, now: number): void;
   mismatch(peer: Peer, differences: readonly string[]): void;
 }
@@ -49,6 +50,8 @@ export class ControlLink {
       party.reject(from, now, false);
       return;
     }
+    // Two sides of a split can each invite the other. Their sessions go on from different states, and must not meet.
+    if (message.entry.type === 'hello' && message.entry.lineage !== this.handler.lineage) return;
     if (message.index !== broadcast.endOf(origin.index)) {
       broadcast.remind(from.index);
       return;
@@ -57,6 +60,8 @@ export class ControlLink {
       party.reject(from, now, false);
       return;
     }
+    // Its first message may have come from an earlier session, which was no sign that this one listens.
+    if (!origin.greeted) this.sendAgain(origin);
     origin.session = message.session;
     broadcast.append(origin.index, bytes);
     this.handler.entry(origin, message.entry, now);

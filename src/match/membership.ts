@@ -18,6 +18,7 @@ export class Membership<Input, State> {
   private readonly party: Party;
   private readonly connectTimeout: number;
   private stranded: boolean = false;
+  private waitedOut: boolean = false;
   private roundBeganAt: number = 0;
 
   constructor(party: Party, connectTimeout: number) {
@@ -29,6 +30,7 @@ export class Membership<Input, State> {
     const { party } = this;
     const { agreement } = party;
     const stranded = this.isStranded(bout);
+    if (this.stranded && !stranded) this.forgiveSilence();
     this.stranded = stranded;
     if (stranded && bout) bout.blockedSince = party.clock.awake;
     let suspects = stranded ? 0 : this.unreachable() | this.withholding(bout);
@@ -38,7 +40,8 @@ export class Membership<Input, State> {
       suspects |= this.judgeAccusations(peer);
     }
     // The wait for all of them ends together, or the last to time out would seem to have stayed.
-    this.suspect(stranded && suspects ? agreement.members : suspects, bout);
+    this.waitedOut = stranded && party.peers.some((peer) => party.isMember(peer) && this.timeLeft(peer) <= 0);
+    this.suspect(this.waitedOut ? agreement.members : suspects, bout);
     if (agreement.pending) this.conclude(bout);
     if (party.peers.length > 1) this.chooseWants(bout);
   }
@@ -84,6 +87,13 @@ export class Membership<Input, State> {
       members.length > 0 &&
       members.every((peer) => silent(peer) && !peer.saidGoodbye && !peer.superseded && !peer.banned)
     );
+  }
+
+  /** When our network comes back, the first peer to be heard must not cost the others their place. */
+  private forgiveSilence(): void {
+    const { peers, clock, config } = this.party;
+    const since = clock.awake - Math.min(config.interruptTimeout, config.disconnectTimeout / 2);
+    for (const peer of peers) peer.aliveAt = Math.max(peer.aliveAt, since);
   }
 
   private cutKind({ saidGoodbye }: Peer, mayReturn: boolean): CutKind {
@@ -208,7 +218,7 @@ export class Membership<Input, State> {
       if (leaver)
         queues[player].cutAt(
           cut.bout === bout.number ? cut.inputs[player] : bout.firstTick,
-          this.cutKind(leaver, !this.stranded && !(alone && leaver.banned)),
+          this.cutKind(leaver, !this.waitedOut && !(alone && leaver.banned)),
         );
     });
     if (bout && alone && leavers.some((peer) => !peer.saidGoodbye)) {

@@ -2,11 +2,11 @@ import { HitconfirmError, isWhole } from '../base/error.js';
 import type { Courier, Parcel } from '../protocol/courier.js';
 import { keyOf } from '../record/journal.js';
 import { checkSameGame, decodeRecord, encodeRecord, momentOf, startRecord } from '../record/records.js';
-import { goneIn, withPlayersBack } from '../rollback/flow.js';
+import { goneIn, membersOf, withPlayersBack } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import type { PeerId } from '../transport/transport.js';
 import type { Bout, Continuation } from './bout.js';
-import { newSession } from './party.js';
+import { newSession, type Party } from './party.js';
 import type { Session } from './session.js';
 
 const ASK_EVERY_MS: number = 500;
@@ -65,8 +65,7 @@ export class Regrouping<Input, State> {
             : undefined;
     if (why) this.courier.reply(from, { type: 'refused', why });
     else if (party.isMember(peer)) peer.superseded ||= parcel.fresh === true;
-    // Of two who were each left alone, the first keeps its match.
-    else if (flow && seats & flow.away && (parcel.fresh || !flow.alone || party.self < peer.index)) {
+    else if (flow && seats & flow.away && (parcel.fresh || outranks(party.agreement.members, parcel.side))) {
       peer.asksAs = parcel.session;
       playing?.regroup(peer.bit, undefined);
     }
@@ -76,8 +75,7 @@ export class Regrouping<Input, State> {
   update(session: Session<Input, State>): Handover<Input, State> | undefined {
     const { party, bout, playing } = session;
     const asks =
-      this.returning ||
-      (playing !== undefined && (session.membership.cutOff || playing.simulation.confirmedFlow.alone));
+      this.returning || session.membership.cutOff || (playing !== undefined && mayBeOutranked(playing, party));
     if (asks) this.ask(session);
     const halted = bout?.verdict.regrouping && !session.failure ? bout : undefined;
     const handover = asks
@@ -105,7 +103,8 @@ export class Regrouping<Input, State> {
     }
     if (awake - this.askedAt < ASK_EVERY_MS) return;
     this.askedAt = awake;
-    const request = { type: 'rejoin', token: party.token, session: this.nextSession, fresh: this.returning };
+    const side = session.membership.cutOff ? 1 << party.self : party.agreement.members;
+    const request = { type: 'rejoin', token: party.token, session: this.nextSession, fresh: this.returning, side };
     for (const peer of party.peers) if (!peer.saidGoodbye) this.courier.reply(peer.id, request);
   }
 
@@ -204,4 +203,22 @@ export class Regrouping<Input, State> {
       rollbackWindow,
     };
   }
+}
+
+/** After a split both sides may have played on. The larger keeps its match, or else the one with the first peer. */
+function outranks(side: number, other: unknown): boolean {
+  if (!isWhole(other, 1, 255)) return false;
+  const [ours, theirs] = [membersOf(side), membersOf(other)];
+  return ours.length === theirs.length ? ours[0] < theirs[0] : ours.length > theirs.length;
+}
+
+function mayBeOutranked<Input, State>({ simulation, peerOf }: Bout<Input, State>, { agreement }: Party): boolean {
+  const { away } = simulation.confirmedFlow;
+  return (
+    away !== 0 &&
+    outranks(
+      membersOf(away).reduce((mask, player) => mask | (1 << peerOf[player]), 0),
+      agreement.members,
+    )
+  );
 }

@@ -1,4 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
+import { mix } from '../bytes/hash.js';
 import { signatureOf } from '../input/schema.js';
 import type { Entry, Hello } from '../protocol/control.js';
 import { describeMismatch, helloDifferences } from '../protocol/handshake.js';
@@ -30,6 +31,7 @@ export interface SessionHost<Input, State> {
 /** Leads a party through its life: the handshake, each bout, the gaps between them and the goodbye. */
 export class Session<Input, State> implements ControlHandler {
   readonly party: Party;
+  readonly lineage: number;
   readonly starter: Starter;
   readonly membership: Membership<Input, State>;
   /** The newest bout, which may be over. */
@@ -66,6 +68,9 @@ export class Session<Input, State> implements ControlHandler {
       continuation ? 2 * party.config.disconnectTimeout : party.config.connectTimeout,
     );
     this.continuation = continuation;
+    this.lineage = continuation
+      ? mix(mix(continuation.moment.tick, continuation.moment.checksum), party.agreement.members)
+      : 0;
     this.datagrams = new Datagrams(party);
     this.control = new ControlLink(party, this);
     this.hello = {
@@ -75,6 +80,7 @@ export class Session<Input, State> implements ControlHandler {
       input: signatureOf(game.input),
       peers: party.ids,
       token: party.token,
+      lineage: this.lineage,
       disconnectTimeout: party.config.disconnectTimeout,
     };
     if (party.broadcast.publish(this.hello).length > MAX_MESSAGE_BYTES) {

@@ -16,6 +16,8 @@ export interface Hello {
   readonly disconnectTimeout: number;
   /** What the sender must show to take its seat back. */
   readonly token: unknown;
+  /** 0, or a hash of the moment that the session goes on from. */
+  readonly lineage: unknown;
 }
 
 export interface Ready {

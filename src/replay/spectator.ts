@@ -23,6 +23,7 @@ const FASTEST: number = 4;
 /** Further behind than this many seconds it hurries, and plays no effects. */
 const HURRY_FROM: number = 1;
 const GENTLE_STEERING: number = 0.05;
+const SECOND_CHANCE_MS: number = 10_000;
 const MOST_WAITING_BYTES: number = 64 * 2 ** 20;
 const MOST_WAITING_RECORDS: number = 20_000;
 
@@ -63,6 +64,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   /** How far the stream has come in. */
   private received: { id: number; tick: number; ended: boolean } | undefined;
   private filling: boolean = true;
+  private restartedAt: number = Number.NEGATIVE_INFINITY;
   private stopped: boolean = false;
 
   constructor(game: Game<Input, State>, venue: Venue, buffer: number, timeout: number) {
@@ -121,6 +123,13 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     } catch (error) {
       if (error instanceof Divergence) this.events.emit('desync', { peer: finder.source ?? '', tick: error.tick });
       if (!(error instanceof HitconfirmError)) throw error;
+      // Its source may have been on the side of a split that has since given way, so it tries a fresh snapshot first.
+      if (error.code !== 'mismatch' && awake - this.restartedAt > SECOND_CHANCE_MS) {
+        this.restartedAt = awake;
+        this.forgetStream();
+        finder.abandon(awake);
+        return IDLE_MS;
+      }
       this.giveUp(error.code === 'mismatch' ? 'mismatch' : 'connection-lost', error);
       return IDLE_MS;
     } finally {
@@ -147,11 +156,15 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     this.waitingBytes += size;
     if (this.waitingBytes > MOST_WAITING_BYTES || this.waiting.length > MOST_WAITING_RECORDS) {
       // Hopelessly behind, as after a long freeze: begin again from a snapshot.
-      this.waiting.length = this.waitingBytes = this.waitingTicks = 0;
-      this.received = undefined;
+      this.forgetStream();
       throw damaged('too much is waiting');
     }
     this.audience.add(record, this.clock.awake);
+  }
+
+  private forgetStream(): void {
+    this.waiting.length = this.waitingBytes = this.waitingTicks = 0;
+    this.received = undefined;
   }
 
   private watch(elapsed: number): number {

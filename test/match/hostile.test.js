@@ -235,7 +235,14 @@ describe('fuzzing', () => {
       }),
       fc.record({ type: fc.constant('goodbye'), bout: fc.nat(2), inputs: fc.uint8Array({ maxLength: 20 }) }),
       fc.record({ type: fc.constant('message'), channel: fc.string(), data: fc.jsonValue({ maxDepth: 3 }) }),
-      fc.record({ type: fc.constant('result'), bout: fc.nat(2), tick: count, digest: count, admits: count, source: count }),
+      fc.record({
+        type: fc.constant('result'),
+        bout: fc.nat(2),
+        tick: count,
+        digest: count,
+        admits: count,
+        source: count,
+      }),
       fc.record({
         type: fc.constant('ready'),
         bout: fc.nat(3),

@@ -149,3 +149,95 @@ test('peers who stay together agree on everything, and nobody hangs', () => {
   );
   for (const [what, count] of Object.entries(seen)) expect(count, what).toBeGreaterThan(5);
 }, 7_200_000);
+
+const comingAndGoing = fc.record({
+  seed: fc.nat(),
+  peers: fc.integer({ min: 2, max: 5 }),
+  delay: fc.nat(80),
+  loss: fc.nat(10),
+  events: fc.array(
+    fc.tuple(
+      fc.oneof(fc.nat(300), fc.nat(3000)),
+      fc.constantFrom('reload', 'reload', 'outage', 'watch', 'unwatch', 'pause', 'resume', 'resync'),
+      peer,
+      fc.nat(3 * TIMEOUT),
+    ),
+    { maxLength: 8, size: 'max' },
+  ),
+});
+
+test('players who reload or lose the network all come back, and spectators see the same match', () => {
+  const seen = { returns: 0, watched: 0 };
+  fc.assert(
+    fc.property(comingAndGoing, ({ seed, peers, delay, loss, events }) => {
+      const options = {
+        seed,
+        tickRate: 30,
+        disconnectTimeout: TIMEOUT,
+        rejoinTimeout: 120_000,
+        connectTimeout: 120_000,
+        checksumInterval: 5,
+        spectators: true,
+      };
+      const { network, seats, run, watch, cut, heal } = table({
+        seed,
+        peers,
+        conditions: { delay, jitter: delay / 4, loss: loss / 100 },
+        options,
+      });
+      const watchers = [];
+      const actions = {
+        // The first peer never reloads: somebody must remember the match.
+        reload: (seat, ms) =>
+          seat !== seats[0] &&
+          seat.match.state &&
+          !(seat.backAt > network.now) &&
+          Object.assign(seat, { backAt: network.now + ms + 1 }).reload(ms),
+        outage(seat, ms) {
+          for (const other of seats) cut(seat.id, other.id);
+          network.at(network.now + ms, () => seats.map((other) => heal(seat.id, other.id)));
+        },
+        watch: () => watchers.push(watch(`s${network.now}-${watchers.length}`, { connectTimeout: 120_000 })),
+        unwatch: () => watchers.shift()?.freeze(),
+      };
+      run(2500);
+      for (const [wait, name, who, ms] of events) {
+        run(wait);
+        if (actions[name]) actions[name](seats[who % peers], ms);
+        else seats[who % peers].match[name]();
+      }
+      run(10 * TIMEOUT);
+      const whole = () => {
+        const before = [...seats, ...watchers].map(({ match }) => match.tick);
+        run(2000);
+        return [...seats, ...watchers].every(({ match }, i) => {
+          const present =
+            match.players.every(({ away, gone }) => !away && !gone) &&
+            match.stats.peers.every(({ status }) => status === 'connected');
+          return present && match.tick > before[i] + 30 && Math.abs(match.tick - seats[0].match.tick) < 90;
+        });
+      };
+      for (const limit = network.now + 40_000; !whole(); ) {
+        expect(
+          network.now,
+          `somebody is missing: ${[...seats, ...watchers].map(({ match }) => `${match.status} ${match.tick}`)}`,
+        ).toBeLessThan(limit);
+      }
+      run(2000);
+      // A peer that was cut off may have confirmed its own last inputs, which the others never got.
+      const from = seats[0].match.confirmedTick - 30;
+      for (const seat of seats)
+        expect(seat.ticks.slice(from, from + 15)).toEqual(seats[0].ticks.slice(from, from + 15));
+      // One who watched through the side of a split that gave way has to start again.
+      const split = events.some(([, name]) => name === 'outage');
+      for (const seat of split ? seats : [...seats, ...watchers])
+        expect([...seat.heard('desync'), ...seat.heard('error'), ...seat.heard('misbehaved')]).toEqual([]);
+      for (const { match } of seats)
+        expect(match.stats.peers.map(({ checksum }) => checksum)).not.toContain('unchecked');
+      seen.returns += seats[0].heard('playerBack').length;
+      seen.watched += watchers.length;
+    }),
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.SCHEDULES ?? 100) },
+  );
+  for (const [what, count] of Object.entries(seen)) expect(count, what).toBeGreaterThan(5);
+}, 7_200_000);

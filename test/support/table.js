@@ -34,7 +34,9 @@ export function watchedGame(seat, { step, ...overrides }) {
       return { hash: setup.seed | 0 };
     },
     step(state, inputs, frame) {
-      if (frame.number < seat.frames.length) throw new Error(`confirmed frame ${frame.number} was simulated again`);
+      // The smaller side of a split gives up its history when it rejoins.
+      if (frame.number < seat.frames.length && !seat.heard?.('playerAway').length)
+        throw new Error(`confirmed frame ${frame.number} was simulated again`);
       const codes = inputs.map((pad, p) => (frame.gone(p) ? -1 : code(pad)));
       state.hash = chain(state.hash, [...codes, ...inputs.map((_, p) => +frame.pressed(p, 'left'))]);
       step?.(state, inputs, frame, seat);
