@@ -150,14 +150,16 @@ describe("a peer cannot pass off another's", () => {
     network.setLink('2', '0', { delay: 60 });
     run(3000);
     // It forwards player 2 unasked, sooner than the real input comes, with every tick turned into a punch.
-    const { party, bout } = insides(seats[1]);
+    const { bout } = insides(seats[1]);
+    const refused = rejected(seats[0]);
+    let forgeries = 0;
     const punch = codecOf(input).pack({ punch: true }, Command.none);
     const { streams } = bout.wire.inputs;
     const forged = {
       get end() {
         return streams[2].end;
       },
-      real: (tick) => (tick % 2 ? punch : streams[2].real(tick)),
+      real: (tick) => (tick % 2 && ++forgeries ? punch : streams[2].real(tick)),
       add: (added) => streams[2].add(added),
     };
     const write = bout.wire.inputs.write.bind({
@@ -165,9 +167,8 @@ describe("a peer cannot pass off another's", () => {
       streams: [streams[0], streams[1], forged],
     });
     bout.wire.inputs.write = (writer, to, base) => write(writer, to, base, 1 << 2);
-    const before = party.peers[0].tally.total.bytesSent;
     run(3000);
-    expect(party.peers[0].tally.total.bytesSent - before).toBeGreaterThan(before * 0.8);
+    expect([forgeries > 180, rejected(seats[0])]).toEqual([true, refused]);
     expect(seats[0].ticks.length).toBeGreaterThan(420);
     expect(new Set(seats[0].ticks.flat()).size).toBe(1);
   });
