@@ -3,6 +3,7 @@ import { hashText, mix } from '../bytes/hash.js';
 import { codecOf } from '../input/schema.js';
 import { defineGame, type Game, type PlayerSetup } from '../rollback/game.js';
 import { Behaviour, type BehaviourClass, type Component } from './behaviour.js';
+import { joinBytes, splitBytes, type WorldPhysics } from './extension.js';
 import { readSnapshot, Snapshot } from './heap.js';
 import { inspectWorld } from './inspect.js';
 import { invalid } from './invalid.js';
@@ -25,6 +26,8 @@ export interface WorldDefinition<Input>
   readonly player?: Spawnable | ((player: number, setup: PlayerSetup) => Spawnable);
   /** The rules: a `GameMode`, such as `Rounds.with({ toWin: 2 })`. It is the first entity. */
   readonly mode?: BehaviourClass | Component;
+  /** What `loadPhysics2D` or `loadPhysics3D` gave. */
+  readonly physics?: WorldPhysics;
   /** Names of further random generators, 2.5 kB each. */
   readonly randomStreams?: readonly string[];
   /** True leaves what a player owns in the world when they go. */
@@ -46,6 +49,7 @@ const KEYS: readonly (keyof WorldDefinition<never>)[] = [
   'scene',
   'player',
   'mode',
+  'physics',
   'randomStreams',
   'keepGonePlayers',
   'arenaBytes',
@@ -65,15 +69,17 @@ export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Inp
   checkKeys('part of a world', definition, KEYS);
   const { version, input, players, rules } = definition;
   const blueprint = compile(definition);
-  const { templates, streams, capacity, keepGonePlayers } = blueprint;
+  const { templates, streams, capacity, keepGonePlayers, extension } = blueprint;
   const live = (world: World<Input>): LiveWorld<Input> => world as LiveWorld<Input>;
   const extras = JSON.stringify([streams, capacity, keepGonePlayers, definition.contentHash]);
+  const hash = (mix(templates.hash, hashText(extras + modeSignature(blueprint))) >>> 0).toString(16);
+  const readArena = (bytes: Uint8Array): Snapshot => readSnapshot(bytes, templates, entitiesStart(streams), capacity);
   const game = defineGame<Input, World<Input>, Snapshot>({
     version,
     input,
     players,
     rules,
-    contentHash: (mix(templates.hash, hashText(extras + modeSignature(blueprint))) >>> 0).toString(16),
+    contentHash: extension ? `${hash} ${definition.physics?.contentHash}` : hash,
     init: (setup) => new LiveWorld(blueprint, setup),
     step: (world, inputs, frame) => live(world).step(inputs, frame),
     produceInput: (world, player, sampled) => live(world).produceInput(player, sampled),
@@ -84,12 +90,25 @@ export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Inp
       const { observers } = live(world);
       if (observers.size) for (const observer of observers) observer(tick);
     },
-    save: (world, into = new Snapshot()) => live(world).population.save(into),
-    load: (world, snapshot) => live(world).population.load(snapshot),
-    checksum: (snapshot) => snapshot.checksum,
-    inspect: (snapshot) => inspectWorld(blueprint, snapshot),
-    serialize: ({ words }) => new Uint8Array(words.slice().buffer),
-    deserialize: (bytes) => readSnapshot(bytes, templates, entitiesStart(streams), capacity),
+    save(world, into = new Snapshot()): Snapshot {
+      into.extra = live(world).attachment?.save();
+      return live(world).population.save(into);
+    },
+    load(world, snapshot): void {
+      live(world).population.load(snapshot);
+      live(world).attachment?.load(snapshot.extra);
+    },
+    checksum: ({ checksum, extra }) => (extension ? mix(checksum, extension.checksum(extra)) : checksum),
+    inspect: (snapshot) => ({ ...inspectWorld(blueprint, snapshot), ...extension?.inspect(snapshot.extra) }),
+    serialize({ words, extra }): Uint8Array {
+      const bytes = new Uint8Array(words.slice().buffer);
+      return extension ? joinBytes(bytes, extension.serialize(extra)) : bytes;
+    },
+    deserialize(bytes): Snapshot {
+      if (!extension) return readArena(bytes);
+      const [arena, extra] = splitBytes(bytes);
+      return Object.assign(readArena(arena), { extra: extension.deserialize(extra) });
+    },
   });
   compiled.set(game, templates);
   return game;
@@ -100,12 +119,16 @@ function compile<Input>(definition: WorldDefinition<Input>): Blueprint<Input> {
   for (const [name, list] of Object.entries({ prefabs, scene, randomStreams })) {
     if (!Array.isArray(list)) throw invalid(`A world's ${name} must be a list`);
   }
+  const extension = definition.physics?.extension;
+  if (definition.physics !== undefined && !extension)
+    throw invalid("A world's physics must be what `await loadPhysics2D()` or `await loadPhysics3D()` gives");
   const registry = new Registry();
   const modeType = mode && componentOf(mode).behaviour;
   if (modeType && !Object.values(behaviours).includes(modeType)) registry.add({ GameMode: modeType });
   registry.add(behaviours);
   registry.addUsed();
   registry.add({ Transform2D, Transform3D });
+  if (extension) registry.add(extension.behaviours);
   const templates = new Templates(registry, isPrefab(player) ? [...prefabs, player] : prefabs, scene);
   const chooses = typeof player === 'function' && !(player.prototype instanceof Behaviour);
   if (player && !chooses) templates.resolve(player as Spawnable);
@@ -120,6 +143,7 @@ function compile<Input>(definition: WorldDefinition<Input>): Blueprint<Input> {
       : player
         ? (): Spawnable => player as Spawnable
         : undefined,
+    extension,
     streams,
     capacity: 2 * (wholeOption('arenaBytes', definition.arenaBytes ?? 2 ** 20, least, 2 ** 28) >> 3),
     keepGonePlayers: definition.keepGonePlayers ?? false,

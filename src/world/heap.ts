@@ -32,6 +32,8 @@ export class Snapshot {
   words: Int32Array = new Int32Array(0);
   /** Names the set of entities, in the world that saved it only. Loading an equal one need not look at them. */
   census: object | undefined;
+  /** What the world's extension saved. */
+  extra: unknown;
 
   copyFrom(live: Int32Array): void {
     if (this.words.length !== live.length) {

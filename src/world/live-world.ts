@@ -5,6 +5,7 @@ import type { Frame, PlayerSetup, Setup } from '../rollback/game.js';
 import { even } from './arena.js';
 import type { AnyBehaviour, Behaviour, BehaviourClass, Component } from './behaviour.js';
 import type { Entity } from './entity.js';
+import type { Attachment, Extension } from './extension.js';
 import { Header } from './heap.js';
 import { invalid } from './invalid.js';
 import type { LiveEntity } from './live-entity.js';
@@ -20,6 +21,7 @@ export interface Blueprint<Input> {
   readonly neutral: Input;
   readonly mode: BehaviourClass | Component | undefined;
   readonly player: ((player: number, setup: PlayerSetup) => Spawnable) | undefined;
+  readonly extension: Extension | undefined;
   /** The first is the main one. */
   readonly streams: readonly string[];
   readonly capacity: number;
@@ -40,6 +42,7 @@ export class LiveWorld<Input> implements World<Input> {
   readonly tickRate: number;
   readonly deltaTime: Fixed;
   readonly population: Population;
+  readonly attachment: Attachment | undefined;
   /** Told of each simulated tick. */
   readonly observers: Set<(tick: number) => void> = new Set();
   private readonly blueprint: Blueprint<Input>;
@@ -73,6 +76,7 @@ export class LiveWorld<Input> implements World<Input> {
         return [name, new Random(state)];
       }),
     );
+    this.attachment = blueprint.extension?.attach(this.population);
     this.change(() => {
       if (mode) this.spawn(mode);
       for (const { template } of templates.scene) this.spawnFrom(template, null);
@@ -225,6 +229,9 @@ export class LiveWorld<Input> implements World<Input> {
     callbacks.preUpdate();
     callbacks.update();
     callbacks.each('coroutines', this.resumeScripts);
+    if (!this.attachment) return;
+    this.population.startSpawned();
+    this.attachment.step();
   };
 
   private readonly remember = (): void => {

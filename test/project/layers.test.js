@@ -19,6 +19,7 @@ const LAYERS = {
   'src/rollback/': ['src/input/'],
   'src/world/': ['src/rollback/'],
   'src/gameplay/': ['src/world/'],
+  'src/physics/': ['src/world/'],
   'src/protocol/': ['src/input/'],
   [INTERFACE]: ['src/base/'],
   [TIMER]: ['src/base/'],
@@ -39,6 +40,7 @@ const PACKAGES = {
   msgpackr: 'src/bytes/',
   'simple-peer': 'src/transport/',
   peerjs: 'src/transport/',
+  '@dimforge': 'src/physics/',
   ws: 'signaling/',
   valibot: 'signaling/',
   pino: ['signaling/', 'cli/'],
@@ -112,7 +114,7 @@ test('examples use the public entry points only', () => {
 
 test('the match and all below it use no clock, timer or I/O', () => {
   const core = sourcesIn('src').filter((file) =>
-    ['src/match/', 'src/gameplay/'].flatMap(within).includes(layerOf(file)),
+    ['src/match/', 'src/gameplay/', 'src/physics/'].flatMap(within).includes(layerOf(file)),
   );
   expect(core).toContain('src/match/match.ts');
   expect(hostGlobalsIn(core)).toEqual([]);
