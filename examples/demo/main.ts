@@ -28,11 +28,14 @@ async function main(): Promise<void> {
   const room = await joinRoom({ transport: connector, code, create: true, size: players });
   addEventListener('pagehide', (): Promise<void> => room.leave());
   showLineUp(room.size);
-  showNotice({
+  const waiting: Notice = {
     title: room.size > 2 ? `Waiting for ${room.size} players` : 'Waiting for an opponent',
     detail: 'Open this address in another tab or window.',
     actions: ['invite', 'bot'],
-  });
+  };
+  const offline: Notice = { title: 'The server went away', detail: 'Trying to reach it again.', actions: ['retry'] };
+  showNotice(waiting);
+  const stopTelling = room.on('onlineChanged', (online): void => showNotice(online ? waiting : offline));
   const wrap = (transport: Transport): Transport => {
     link = withConditions(transport, conditions());
     return link;
@@ -42,6 +45,8 @@ async function main(): Promise<void> {
   } catch (error) {
     room.leave();
     throw error;
+  } finally {
+    stopTelling();
   }
 }
 

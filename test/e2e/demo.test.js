@@ -50,6 +50,7 @@ describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chro
   test('two bots, one in a hidden tab, play at full speed over lag and loss, with the server stopped', async () => {
     const pages = await join(...Array(2).fill('room=BOTS&bot=1&lag=50&loss=5'));
     await untilConfirmed(pages, 60);
+    expect(pages.flatMap((page) => page.errors)).toEqual([]);
     await server.stop();
     const sides = await measurePlay(pages, 12);
     console.log(sides.map(({ visibility, speed, rollbacks, depth }) => ({ visibility, speed, rollbacks, depth })));
@@ -61,7 +62,8 @@ describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chro
       expect(side).toMatchObject({ desyncs: 0, peers: [agreeing] });
       expect(side.peers[0].ping).toBeGreaterThan(90);
     }
-    expect(pages.flatMap((page) => page.errors)).toEqual([]);
+    // The browser itself logs each attempt to reach the stopped server.
+    expect(pages.flatMap((page) => page.errors).filter((error) => !/^WebSocket connection/.test(error))).toEqual([]);
     await screenshot(pages[1], 'fight');
     await pages[1].setViewport(PHONE);
     await screenshot(pages[1], 'fight-phone');

@@ -111,6 +111,15 @@ describe('installed from npm pack', () => {
       .flatMap((line, at) => (line.endsWith('// refused') ? `consumer.ts(${at + 1}` : []));
     expect(stdout.match(/^\S+\(\d+/gm), stdout).toEqual(refused);
   });
+
+  test("a server gets its types, given Node's", () => {
+    const source = "import { startSignalingServer } from 'hitconfirm/server';\n(await startSignalingServer({})).prot;";
+    writeFileSync(join(app, 'server.mts'), source);
+    const types = `--types node --typeRoots "${join(root, 'node_modules/@types')}"`;
+    const command = `${tool('tsc')} server.mts --noEmit --strict --pretty false --module nodenext ${types}`;
+    const { stdout } = spawnSync(command, { cwd: app, shell: true, encoding: 'utf8' });
+    expect(stdout.trim().split('\n')).toEqual([expect.stringMatching(/^server\.mts\(2.*'prot' does not exist/)]);
+  });
 });
 
 describe.runIf(hasProgram('git', 'installed from a git URL'))('installed from a git URL', () => {

@@ -9,7 +9,6 @@ import {
   keyboard,
   runLoop,
 } from 'hitconfirm';
-import { startSignalingServer } from 'hitconfirm/server';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { withConditions } from 'hitconfirm/testing';
 
@@ -24,8 +23,7 @@ const game = defineGame({
   },
 });
 
-const server = await startSignalingServer({ port: 0 });
-const room = await joinRoom({ transport: simplePeer({ url: server.url }), code: 'A', create: true });
+const room = await joinRoom({ transport: simplePeer({ url: '/' }), code: 'A', create: true });
 const match = await room.play(game, { wrap: (transport) => withConditions(transport, { delay: 50 }) });
 
 runLoop(match, {
