@@ -12,6 +12,8 @@ const entryPoints = {
   peerjs: 'src/peerjs.ts',
   math: 'src/math.ts',
   world: 'src/world.ts',
+  physics2d: 'src/physics2d.ts',
+  physics3d: 'src/physics3d.ts',
   testing: 'src/testing.ts',
   server: 'signaling/index.ts',
 };

@@ -1,0 +1,62 @@
+import { wholeOption } from '../base/error.js';
+import { hashText } from '../bytes/hash.js';
+import { fx } from '../math/fixed.js';
+import type { BehaviourClass } from '../world/behaviour.js';
+import type { Extension, WorldPhysics } from '../world/extension.js';
+import { settingNamesOf } from './components/binding.js';
+import { Bridge } from './components/bridge.js';
+import type { PhysicsView } from './components/view.js';
+import { Engine } from './engine.js';
+import { keeperOf, type PhysicsKeeper } from './keeper.js';
+import { Layers } from './layers.js';
+import { ORIGIN, refuse, toVector } from './numbers.js';
+import { PhysicsWorld } from './physics-world.js';
+import { checksumOf, inspectSaved } from './saved.js';
+import { readSaved, writeSaved } from './saved-bytes.js';
+import { type Saved, Simulation } from './simulation.js';
+import type { Space } from './space.js';
+import type { Dimension, PhysicsOptions } from './types.js';
+
+/** Loaded physics. Give it to `defineWorld`, or use `createWorld` and `keeper` in a plain game. */
+export interface Physics<D extends Dimension> extends WorldPhysics {
+  readonly keeper: PhysicsKeeper<D>;
+  createWorld(setup: { readonly tickRate: number }): PhysicsWorld<D>;
+  /** The queries of a world that was defined with this physics. */
+  of(world: object): PhysicsView<D>;
+}
+
+/** @internal */
+export function createPhysics<D extends Dimension>(
+  space: Space,
+  behaviours: Readonly<Record<string, BehaviourClass>>,
+  { gravity = { ...ORIGIN, y: fx(-9.81) }, layers = [], ignore = [] }: PhysicsOptions<D>,
+  geometry?: object,
+): Physics<D> {
+  const engine = new Engine(space, new Layers(layers, ignore), toVector(space.axes, 'gravity', gravity));
+  const options = hashText(JSON.stringify([engine.gravity, engine.layers, geometry])) >>> 0;
+  const settingNames = settingNamesOf(Object.values(behaviours));
+  const bridges = new WeakMap<object, Bridge>();
+  const extension: Extension<Saved> = {
+    behaviours,
+    attach(population): Bridge {
+      const bridge = new Bridge(engine, settingNames, population);
+      bridges.set(population.world, bridge);
+      return bridge;
+    },
+    checksum: (saved) => checksumOf(engine, saved),
+    inspect: (saved) => inspectSaved(engine, saved),
+    serialize: writeSaved,
+    deserialize: (bytes) => readSaved(engine, bytes),
+  };
+  return {
+    contentHash: `rapier${space.axes.length}d@${space.rapier.version()} ${options.toString(16)}`,
+    extension,
+    keeper: keeperOf(engine),
+    createWorld: (setup) => new PhysicsWorld(new Simulation(engine, wholeOption('tickRate', setup?.tickRate, 1, 1000))),
+    of(world): PhysicsView<D> {
+      const bridge = bridges.get(world);
+      if (bridge) return bridge.view as PhysicsView<D>;
+      throw refuse('physics.of needs a world that was defined with this physics, as in defineWorld({ physics })');
+    },
+  };
+}

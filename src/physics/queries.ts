@@ -1,0 +1,129 @@
+import { checkKeys } from '../base/error.js';
+import type { ColliderRecord } from './ledger.js';
+import { fromVector, notNegative, refuse, toFixed, toUnit, toVector } from './numbers.js';
+import type { Collider } from './rapier.js';
+import type { Simulation } from './simulation.js';
+import { type Loose, makerOf } from './space.js';
+import type { Contact, Dimension, Hit, QueryFilter } from './types.js';
+
+/** Rapier's own filters are left out: its groups would hide a layer that meets nothing. */
+const NO_FILTERS = [undefined, undefined, undefined, undefined] as const;
+
+/** Asks a simulation what is where. No query changes it. */
+export class Queries {
+  private readonly simulation: Simulation;
+  private readonly exists: (id: number) => boolean;
+
+  /** `exists` hides bodies that the next step will remove. */
+  constructor(simulation: Simulation, exists: (id: number) => boolean = (): boolean => true) {
+    this.simulation = simulation;
+    this.exists = exists;
+  }
+
+  raycastAll(origin: unknown, direction: unknown, distance: unknown, filter: QueryFilter): Hit<Dimension>[] {
+    const { axes, rapier } = this.simulation.engine.space;
+    const ray = new rapier.Ray(toVector(axes, 'origin', origin), toUnit(axes, 'direction', direction));
+    const hits: Hit<Dimension>[] = [];
+    this.simulation.world.intersectionsWithRay(
+      ray,
+      notNegative('distance', distance),
+      true,
+      ({ collider, normal, timeOfImpact }) => {
+        const point = fromVector(axes, ray.pointAt(timeOfImpact));
+        hits.push({
+          id: this.idOf(collider),
+          point,
+          normal: fromVector(axes, normal),
+          distance: toFixed(timeOfImpact),
+        });
+        return true;
+      },
+      ...NO_FILTERS,
+      this.predicate(filter),
+    );
+    return hits.sort((a, b) => a.distance - b.distance || a.id - b.id);
+  }
+
+  shapeCast(
+    shape: Loose,
+    origin: unknown,
+    direction: unknown,
+    distance: unknown,
+    filter: QueryFilter,
+  ): Hit<Dimension> | undefined {
+    const { space } = this.simulation.engine;
+    const { axes } = space;
+    const made = makerOf(space, 'shape', shape).make('shape', shape).shape;
+    const hit = this.simulation.world.castShape(
+      toVector(axes, 'origin', origin),
+      space.rotation('shape.rotation', shape.rotation),
+      toUnit(axes, 'direction', direction),
+      made,
+      0,
+      notNegative('distance', distance),
+      true,
+      ...NO_FILTERS,
+      this.predicate(filter),
+    );
+    if (!hit) return undefined;
+    const { collider, witness1, normal1, time_of_impact } = hit;
+    return {
+      id: this.idOf(collider),
+      point: fromVector(axes, witness1),
+      normal: fromVector(axes, normal1),
+      distance: toFixed(time_of_impact),
+    };
+  }
+
+  overlap(shape: Loose, position: unknown, filter: QueryFilter): number[] {
+    const { space } = this.simulation.engine;
+    const made = makerOf(space, 'shape', shape).make('shape', shape).shape;
+    const ids = new Set<number>();
+    this.simulation.world.intersectionsWithShape(
+      toVector(space.axes, 'position', position),
+      space.rotation('shape.rotation', shape.rotation),
+      made,
+      (collider) => Boolean(ids.add(this.idOf(collider))),
+      ...NO_FILTERS,
+      this.predicate(filter),
+    );
+    return [...ids].sort((a, b) => a - b);
+  }
+
+  contacts(id: number, otherId: number): Contact<Dimension>[] {
+    const { world, ledger, engine } = this.simulation;
+    const { axes } = engine.space;
+    const contacts: Contact<Dimension>[] = [];
+    for (const { a, b, trigger, first, second } of ledger.touches) {
+      if (trigger || a !== Math.min(id, otherId) || b !== Math.max(id, otherId)) continue;
+      const [own, other] = a === id ? [first, second] : [second, first];
+      world.contactPair(world.getCollider(own), world.getCollider(other), (manifold, flipped) => {
+        const normal = fromVector(axes, manifold.normal(), flipped ? 1 : -1);
+        let impulse = 0;
+        for (let i = 0; i < manifold.numContacts(); i++) impulse += manifold.contactImpulse(i);
+        for (let i = 0; i < manifold.numSolverContacts(); i++) {
+          const point = manifold.solverContactPoint(i);
+          if (point) contacts.push({ point: fromVector(axes, point), normal, impulse: toFixed(impulse) });
+        }
+      });
+    }
+    return contacts;
+  }
+
+  private idOf({ handle }: Collider): number {
+    return (this.simulation.ledger.tables.colliders.get(handle) as ColliderRecord).body;
+  }
+
+  private predicate(filter: QueryFilter): (collider: Collider) => boolean {
+    checkKeys('filter', filter, ['layers', 'triggers', 'exclude']);
+    const { layers, triggers = false, exclude } = filter;
+    const { engine, ledger } = this.simulation;
+    if (layers && !Array.isArray(layers)) throw refuse("A filter's layers must be a list");
+    const mask = layers?.reduce((bits, name) => bits | (1 << engine.layers.indexOf("A filter's layer", name)), 0) ?? -1;
+    return (collider): boolean => {
+      const found = ledger.tables.colliders.get(collider?.handle);
+      if (!found || !((mask >> found.layer) & 1)) return false;
+      return (triggers || !found.trigger) && found.body !== exclude && this.exists(found.body);
+    };
+  }
+}
