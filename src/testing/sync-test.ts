@@ -20,7 +20,7 @@ export interface SyncTestOptions<Input> {
   readonly seed?: number;
   /** Asked once a tick for each player. Default: seeded random input. */
   readonly input?: InputSource<Input>;
-  /** Whether calling `Math.random`, a clock or an engine-dependent `Math` function is an error. Default true. */
+  /** Whether calling `Math.random`, `Date.now` or an engine-dependent `Math` function is an error. Default true. */
   readonly flagCalls?: boolean;
 }
 
@@ -155,8 +155,8 @@ class CallTrap {
   constructor(enabled: boolean) {
     if (!enabled) return;
     for (const name of UNSAFE_MATH) this.replace(Math, 'Math', name);
+    // Not performance.now: engines such as Rapier read it to profile themselves.
     this.replace(Date, 'Date', 'now');
-    this.replace(performance, 'performance', 'now');
   }
 
   during<Result>(tick: number, action: () => Result): Result {

@@ -119,7 +119,6 @@ describe('syncTest', () => {
     ['Math.random', () => Math.random()],
     ['Math.sin', () => Math.sin(1)],
     ['Date.now', () => Date.now()],
-    ['performance.now', () => performance.now()],
   ])('flags a call of %s, and puts it back', (name, call) => {
     const { random, sin } = Math;
     expect(() => syncTest(plain((_, __, frame) => frame.number === 7 && call()))).toThrow(
