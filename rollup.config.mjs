@@ -102,4 +102,9 @@ export default [
     { dir: 'dist/demo/arena' },
     copy('examples/arena/index.html', 'examples/arena/arena.css', 'examples/arena/arena.json'),
   ),
+  forBrowser(
+    'examples/physics/main.ts',
+    { dir: 'dist/demo/physics' },
+    copy('examples/physics/index.html', 'examples/physics/physics.css'),
+  ),
 ];
