@@ -1,0 +1,81 @@
+import { createLocalMatch, createMatch } from 'hitconfirm';
+import { createNetwork } from 'hitconfirm/testing';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { autopilot } from '../../examples/physics/controls.js';
+import { GOALS_TO_WIN, Referee } from '../../examples/physics/game.js';
+import { loadBallGame } from '../../examples/physics/pitch.js';
+import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+
+const PHONE = { width: 390, height: 800 };
+const textOf = (page, selector) => page.$eval(selector, ({ textContent }) => textContent);
+const untilText = (page, selector, pattern) =>
+  until(`${selector} is ${pattern}`, async () => pattern.test(await textOf(page, selector)), 60_000);
+const goalsOf = (match) => [...match.state.first(Referee).goals];
+
+describe('the ball game in virtual time', async () => {
+  const { game } = await loadBallGame();
+  const playOut = (network, matches) => {
+    for (const match of matches) network.drive(match, autopilot(match));
+    for (let second = 0; second < 300 && matches.some(({ result }) => !result); second++) network.run(1000);
+  };
+
+  test('two peers play to one end over a bad network', () => {
+    const network = createNetwork({ seed: 1, conditions: { delay: 50, jitter: 20, loss: 0.05 } });
+    const peers = ['a', 'b'];
+    const matches = peers.map((id) => createMatch({ game, transport: network.transport(id), peers, seed: 1 }));
+    playOut(network, matches);
+    for (const match of matches) {
+      expect(match.result).toEqual({ ...matches[0].result, reason: 'finished' });
+      expect(goalsOf(match)).toEqual(goalsOf(matches[0]));
+      expect(goalsOf(match)[match.result.winners[0]]).toBe(GOALS_TO_WIN);
+      expect(match.stats.total.rollbacks).toBeGreaterThan(100);
+      expect(match.stats.total.desyncs).toBe(0);
+    }
+  });
+
+  test('one player finishes a match against the bot, and has a rematch', () => {
+    const network = createNetwork({ seed: 1 });
+    const match = createLocalMatch({ game, localPlayers: [{}], seed: 1 });
+    playOut(network, [match]);
+    expect(goalsOf(match)).toContain(GOALS_TO_WIN);
+    match.rematch();
+    network.run(500);
+    expect([match.status, goalsOf(match)]).toEqual(['running', [0, 0]]);
+  });
+});
+
+describe.runIf(hasProgram('chromium', 'the ball game in Chromium'))('the ball game in Chromium', () => {
+  let server;
+  let browser;
+  beforeEach(async () => {
+    [server, browser] = await Promise.all([startServerProcess(DEMO_COMMAND), launchChromium()]);
+  });
+  afterEach(() => Promise.all([browser.close(), server.stop()]));
+
+  test('offline, a goal is scored against the bot or by it', async () => {
+    const page = await openTab(browser, server.url);
+    await Promise.all([page.waitForNavigation(), page.click('a[href="physics/"]')]);
+    await page.click('#outlines');
+    await page.keyboard.down('KeyD');
+    await untilText(page, '#scores', /1/);
+    await screenshot(page, 'physics-colliders');
+    await page.setViewport(PHONE);
+    await screenshot(page, 'physics-phone');
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+    expect(page.errors).toEqual([]);
+  });
+
+  test('online, two tabs that play by themselves roll back and agree', async () => {
+    const url = `${server.url}/physics/?room=<b>A&bot=1&lag=60`;
+    const pages = [await openTab(browser, url), await openTab(browser, url)];
+    for (const page of pages) await untilText(page, '#rollbacks', /^([3-9]\d|\d{3,})$/);
+    await screenshot(pages[1], 'physics');
+    for (const page of pages) {
+      expect(await textOf(page, '#where')).toBe('Room <b>A');
+      expect(await textOf(page, '#desyncs')).toBe('0');
+      expect(await textOf(page, '#notice-title')).toBe('');
+      expect(page.errors).toEqual([]);
+    }
+  });
+});
