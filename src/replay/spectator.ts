@@ -20,7 +20,7 @@ export interface SpectateOptions {
 }
 
 const FASTEST: number = 4;
-/** Further behind than this many seconds it hurries, and plays no effects. */
+/** Further behind than this many seconds it hurries, with no effects, until it has caught up. */
 const HURRY_FROM: number = 1;
 const GENTLE_STEERING: number = 0.05;
 const SECOND_CHANCE_MS: number = 10_000;
@@ -63,6 +63,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   private waitingTicks: number = 0;
   /** How far the stream has come in. */
   private received: { id: number; tick: number; ended: boolean } | undefined;
+  private hurries: boolean = false;
   private filling: boolean = true;
   private restartedAt: number = Number.NEGATIVE_INFINITY;
   private stopped: boolean = false;
@@ -177,7 +178,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       if (!this.outcome && this.tick) this.tally.second.stalledMs += elapsed;
       return IDLE_MS;
     }
-    const hurries = excess > HURRY_FROM;
+    this.hurries = excess > (this.hurries ? 0 : HURRY_FROM);
+    const { hurries } = this;
     const speed = hurries
       ? FASTEST
       : 1 + (complete ? 0 : Math.max(-GENTLE_STEERING, Math.min(GENTLE_STEERING, excess / 4)));
