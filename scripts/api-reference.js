@@ -1,0 +1,94 @@
+// Makes docs/api.md from the exports of each entry point and their doc comments. Run it with `npm run docs`.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import ts from 'typescript';
+
+const pathOf = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
+export const API_PAGE = pathOf('docs/api.md');
+
+/** The source file of each entry point, by the name that it is imported by. */
+export function entryPoints() {
+  const { exports } = JSON.parse(readFileSync(pathOf('package.json'), 'utf8'));
+  const sourceOf = (name) => (name === 'server' ? 'signaling/index.ts' : `src/${name || 'index'}.ts`);
+  const paths = Object.keys(exports).filter((path) => exports[path].types);
+  return new Map(paths.map((path) => [`hitconfirm${path.slice(1)}`, pathOf(sourceOf(path.slice(2)))]));
+}
+
+export function compilerOptions() {
+  return ts.parseJsonConfigFileContent(
+    ts.readConfigFile(pathOf('tsconfig.json'), ts.sys.readFile).config,
+    ts.sys,
+    pathOf(''),
+  ).options;
+}
+
+const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
+const cell = (text) => oneLine(text).replaceAll('|', '\\|');
+const LONGEST_TYPE = 220;
+
+export function apiReference() {
+  const entries = entryPoints();
+  const program = ts.createProgram([...entries.values()], compilerOptions());
+  const checker = program.getTypeChecker();
+  const resolved = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
+  const commentOf = (symbol) => ts.displayPartsToString(symbol.getDocumentationComment(checker));
+  const shortened = (text) => (text.length > LONGEST_TYPE ? `${text.slice(0, LONGEST_TYPE)}…` : text);
+  const isOurs = ({ declarations: [first] = [] }) => first && !first.getSourceFile().fileName.includes('node_modules');
+  const isPublic = (symbol) =>
+    isOurs(symbol) &&
+    !/^[$#_]/.test(symbol.name) &&
+    !(ts.getCombinedModifierFlags(symbol.declarations[0]) & ts.ModifierFlags.Private) &&
+    !symbol.getJsDocTags().some(({ name }) => name === 'internal');
+
+  const row = (name, symbol) => {
+    const type = checker.typeToString(
+      checker.getNonNullableType(checker.getTypeOfSymbol(symbol)),
+      undefined,
+      ts.TypeFormatFlags.NoTruncation,
+    );
+    const written =
+      ts.isPropertySignature(symbol.declarations[0]) || ts.isPropertyDeclaration(symbol.declarations[0])
+        ? symbol.declarations[0].type?.getText()
+        : undefined;
+    const optional = symbol.flags & ts.SymbolFlags.Optional ? '?' : '';
+    return `| \`${name}${optional}\` | \`${shortened(cell(written ?? type))}\` | ${cell(commentOf(symbol))} |`;
+  };
+  const table = (rows) => (rows.length ? ['| Name | Type | Meaning |', '| --- | --- | --- |', ...rows].join('\n') : '');
+  const membersOf = (symbol) => {
+    if (symbol.flags & ts.SymbolFlags.ValueModule)
+      return checker
+        .getExportsOfModule(symbol)
+        .map(resolved)
+        .filter(({ flags }) => flags & ts.SymbolFlags.Value);
+    const type = checker.getDeclaredTypeOfSymbol(symbol);
+    // What a class inherits is listed under its base.
+    const own = (member) => !(symbol.flags & ts.SymbolFlags.Class) || symbol.members.has(member.escapedName);
+    return type.isUnion() ? [] : checker.getPropertiesOfType(type).filter(isPublic).filter(own);
+  };
+  const section = (name, symbol) => {
+    const [declaration] = symbol.declarations;
+    const rows = membersOf(symbol).map((member) => row(member.name, member));
+    const base = declaration.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword);
+    const form =
+      !rows.length && ts.isTypeAliasDeclaration(declaration)
+        ? declaration.type
+        : ts.isClassDeclaration(declaration) && base;
+    const text = form && oneLine(form.getText().replace(/\/\*\*.*?\*\//gs, ''));
+    return [`### ${name}`, text && `\`${shortened(text)}\``, oneLine(commentOf(symbol)), table(rows)];
+  };
+
+  const parts = [
+    '# API reference',
+    'Every public export, from the doc comments. `npm run docs` makes this page; the guides explain.',
+  ];
+  for (const [entry, file] of entries) {
+    const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)));
+    const all = exported.map((symbol) => [symbol.name, resolved(symbol)]).sort(([a], [b]) => (a < b ? -1 : 1));
+    const isSimple = ([, { flags }]) => flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Variable);
+    parts.push(`## ${entry}`, table(all.filter(isSimple).map(([name, symbol]) => row(name, symbol))));
+    for (const item of all) if (!isSimple(item)) parts.push(...section(...item));
+  }
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(API_PAGE, apiReference());
