@@ -36,7 +36,10 @@ function isBuilt() {
     'package-lock.json',
   ];
   // A build writes the first of these first, and the second last.
-  const builtAt = Math.min(changedAt('dist/cli.js'), changedAt('dist/demo/main.js'));
+  const [, lastPage] = [
+    ...readFileSync(new URL('../rollup.config.mjs', import.meta.url), 'utf8').matchAll(/dir: '(dist\/demo[^']*)'/g),
+  ].at(-1);
+  const builtAt = Math.min(changedAt('dist/cli.js'), changedAt(`${lastPage}/main.js`));
   return sources.every((source) => changedAt(source) < builtAt);
 }
 

@@ -34,7 +34,7 @@ export * as mat4 from './math/mat4.js';
 export { exp, log, pow, sqrt } from './math/powers.js';
 export type { Quat } from './math/quat.js';
 export * as quat from './math/quat.js';
-export { createRandom, RANDOM_WORDS, Random } from './math/random.js';
+export { createRandom, Random } from './math/random.js';
 export type { Box, Circle, Facing, Shape } from './math/shape.js';
 export * as shape from './math/shape.js';
 export * as spline from './math/spline.js';

@@ -111,18 +111,18 @@ export class Behaviour<Schema = InputSchema<unknown>> {
   }
 
   /** Starts one of its class's static scripts, from the top if it was running. */
-  start(script: Script<never>): void {
+  start<Self>(script: Script<Self>): void {
     this.cancel(script);
     this.$ints[slotOf(this, script).at] = 1;
   }
 
-  cancel(script: Script<never>): void {
+  cancel<Self>(script: Script<Self>): void {
     this.$arena.checkWritable('A coroutine was started or cancelled');
     const { at, words } = slotOf(this, script);
     this.$ints.fill(0, at, at + words);
   }
 
-  isRunning(script: Script<never>): boolean {
+  isRunning<Self>(script: Script<Self>): boolean {
     return this.entity.alive && this.$ints[slotOf(this, script).at] !== 0;
   }
 
@@ -144,7 +144,7 @@ export class Behaviour<Schema = InputSchema<unknown>> {
   $remember?(): void;
 }
 
-function slotOf({ $layout }: Pick<Behaviour, '$layout'>, script: Script<never>): { at: number; words: number } {
+function slotOf({ $layout }: Pick<Behaviour, '$layout'>, script: object): { at: number; words: number } {
   const slot = $layout.scripts.find(({ steps }) => steps === script);
   if (slot) return { at: slot.offset, words: slot.steps.words };
   throw invalid(

@@ -287,7 +287,9 @@ export class LiveWorld<Input> implements World<Input> {
 
 function override(entity: LiveEntity, component: Component): void {
   if (!component?.behaviour) throw invalid('Give values at a spawn as in with: [Transform2D.with({ position })]');
-  const behaviour = entity.get(component.behaviour) as Behaviour & Record<string, unknown>;
+  const behaviour = entity.find(component.behaviour) as (Behaviour & Record<string, unknown>) | undefined;
+  if (!behaviour)
+    throw invalid(`${entity.prefab} has no ${component.behaviour.name} to give values to. Add it to the prefab`);
   const { fields, name } = behaviour.$layout;
   for (const [field, value] of Object.entries(component.values)) {
     if (!fields.has(field)) throw invalid(`In ${name} ${unknownName('tracked field', field, fields.keys())}`);

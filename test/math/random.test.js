@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stateFromKey } from '../../src/math/random.js';
-import { createRandom, fx, ONE, RANDOM_WORDS, Random } from '../../src/math.js';
+import { createRandom, fx, ONE, Random } from '../../src/math.js';
 
 const draws = (count, draw) => Array.from({ length: count }, draw);
 const words = (state, count) => draws(count, () => new Random(state).next());
@@ -64,7 +64,7 @@ test.each([
   [() => createRandom(0.5), /A seed must be/],
   [() => createRandom(1, {}), /A stream must be/],
   [() => new Random(1), /createRandom/],
-  [() => new Random(new Uint32Array(RANDOM_WORDS)).inUnitCircle(), /blank state/],
+  [() => new Random(new Uint32Array(625)).inUnitCircle(), /blank state/],
   [() => new Random(createRandom(1)).int(2, 1), /min <= max/],
   [() => new Random(createRandom(1)).fixed(ONE, ONE), /min < max/],
   [() => new Random(createRandom(1)).pick([]), /at least one/],
