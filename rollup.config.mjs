@@ -15,6 +15,7 @@ const entryPoints = {
   physics2d: 'src/physics2d.ts',
   physics3d: 'src/physics3d.ts',
   testing: 'src/testing.ts',
+  devtools: 'src/devtools.ts',
   server: 'signaling/index.ts',
 };
 

@@ -38,6 +38,14 @@ interface Inquiry {
   done?: boolean;
 }
 
+interface SharedExplainer {
+  readonly entries: Set<{ readonly listener: (report: DesyncReport) => void }>;
+  stop(): void;
+}
+
+/** A simulation has one archive, so all who listen to a match share one explainer. */
+const explainers: WeakMap<object, SharedExplainer> = new WeakMap();
+
 /**
  * Finds the tick and the fields behind each desync. All peers must call it. It keeps a snapshot of every recent
  * confirmed tick, since simulating again would not repeat the bug. Returns the function that stops it.
@@ -48,18 +56,35 @@ export function explainDesyncs<Input, State>(
 ): () => void {
   if (!(match instanceof LiveMatch)) throw invalid('explainDesyncs needs a match that is being played');
   if (match.game.save && !match.game.serialize) throw cannotSerialize();
-  const explainer = new Explainer<Input, State>(match, listener);
+  const shared = explainers.get(match) ?? share(match);
+  // An entry of its own, so that one function may listen twice.
+  const entry = { listener };
+  shared.entries.add(entry);
+  return (): void => {
+    if (shared.entries.delete(entry) && !shared.entries.size) shared.stop();
+  };
+}
+
+function share<Input, State>(match: LiveMatch<Input, State>): SharedExplainer {
+  const entries: SharedExplainer['entries'] = new Set();
+  const explainer = new Explainer<Input, State>(match, (report): void => {
+    for (const { listener } of [...entries]) listener(report);
+  });
   const { parcelListeners, simulationListeners } = match.succession;
   const stops = [match.on('desync', explainer.notice), match.on('updated', explainer.update)];
   parcelListeners.add(explainer.receive);
   simulationListeners.add(explainer.attach);
   explainer.attach(match.chronicle?.simulation);
-  return (): void => {
-    for (const stop of stops) stop();
+  const stop = (): void => {
+    explainers.delete(match);
+    for (const stopListening of stops) stopListening();
     parcelListeners.delete(explainer.receive);
     simulationListeners.delete(explainer.attach);
     explainer.attach(undefined);
   };
+  const shared = { entries, stop };
+  explainers.set(match, shared);
+  return shared;
 }
 
 export function engineName(): string {

@@ -31,6 +31,7 @@ const LAYERS = {
   'src/lobby/': ['src/match/', 'src/transport/', MESSAGES],
   'src/browser/': ['src/match/', TIMER],
   'src/testing/': ['src/replay/', TIMER],
+  'src/devtools/': ['src/testing/'],
   'signaling/': [MESSAGES],
   'cli/': ['signaling/', 'src/replay/'],
 };

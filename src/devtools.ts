@@ -1,0 +1,1 @@
+export { type OverlayOptions, showOverlay } from './devtools/overlay.js';
