@@ -2,6 +2,8 @@ import { Packr } from 'msgpackr';
 import { HitconfirmError } from '../base/error.js';
 
 export const MAX_NESTING: number = 16;
+/** One byte can stand for a whole object, so a limit on size alone would not bound memory. */
+const MAX_VALUES: number = 250_000;
 
 // Plain MessagePack only: records and other extensions would let a stranger choose what the decoder builds.
 const packr: Packr = /* @__PURE__ */ new Packr({
@@ -19,8 +21,8 @@ export function encode(value: unknown): Uint8Array {
 }
 
 /** Decodes untrusted bytes. Anything but one plain, whole, shallow value throws `malformed`. */
-export function decode(bytes: Uint8Array): unknown {
-  if (skipValue(bytes, 0, 0) !== bytes.length) throw malformed('its length is wrong');
+export function decode(bytes: Uint8Array, maxValues: number = MAX_VALUES): unknown {
+  if (skipValue(bytes, 0, 0, { values: maxValues }) !== bytes.length) throw malformed('its length is wrong');
   try {
     // A copy, because msgpackr hangs a DataView on its input.
     return packr.unpack(new Uint8Array(bytes));
@@ -38,7 +40,8 @@ function malformed(why: string): HitconfirmError {
 }
 
 /** Walks one value without building it, so that declared sizes and nesting are refused before any allocation. */
-function skipValue(bytes: Uint8Array, start: number, depth: number): number {
+function skipValue(bytes: Uint8Array, start: number, depth: number, room: { values: number }): number {
+  if (room.values-- === 0) throw malformed('it holds too many values');
   if (start >= bytes.length) throw malformed('it is cut short');
   const type = bytes[start];
   let at = start + 1;
@@ -56,6 +59,6 @@ function skipValue(bytes: Uint8Array, start: number, depth: number): number {
   if (depth === MAX_NESTING) throw malformed(`it nests deeper than ${MAX_NESTING} levels`);
   const isMap = type < 0x90 || type >= 0xde;
   const count = type < 0xa0 ? type & 15 : size(type & 1 ? 4 : 2);
-  for (let left = isMap ? 2 * count : count; left > 0; left--) at = skipValue(bytes, at, depth + 1);
+  for (let left = isMap ? 2 * count : count; left > 0; left--) at = skipValue(bytes, at, depth + 1, room);
   return at;
 }

@@ -2,7 +2,6 @@ import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { Command } from '../input/codec.js';
 import { goneIn } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import { cannotSerialize } from '../rollback/state-store.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import type { Bout, Continuation } from './bout.js';
 import { Channels } from './channels.js';
@@ -188,7 +187,7 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
   resync(from: PeerId = this.party.transport.id): void {
     const source = this.party.ids.indexOf(from);
     if (source < 0) throw invalid(`There is no peer ${show(from)} in this match`);
-    if (this.game.save && !this.game.serialize) throw cannotSerialize();
+    if (!this.party.config.allowResync) throw invalid('resync needs the match option allowResync, on all peers');
     this.session.playing?.regroup(0, source);
   }
 

@@ -98,7 +98,7 @@ export interface Match<Input, State> {
   forfeit(player?: number): void;
   /** Ends the match with no winner. */
   end(player?: number): void;
-  /** After a desync: has all peers go on from the state of one, by default this one. */
+  /** After a desync: has all peers go on from the state of one, by default this one. It needs `allowResync`. */
   resync(from?: PeerId): void;
   /** Once ended, agrees to play again. It starts when all peers have. False if nobody is left to play. */
   rematch(options?: RematchOptions): boolean;

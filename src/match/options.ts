@@ -44,6 +44,8 @@ export interface MatchOptions extends RematchOptions {
   readonly rejoinTimeout?: number;
   /** The `token` of an earlier match of this peer: takes its seats back instead of starting a match. */
   readonly rejoin?: string | null;
+  /** Allows `match.resync`, by which any peer can replace the state of all. Default false; equal on all peers. */
+  readonly allowResync?: boolean;
   /** Lets others watch through this peer. With a `delay` in milliseconds, they are kept that far behind. */
   readonly spectators?: boolean | { readonly delay: number };
 }
@@ -71,6 +73,7 @@ export interface Config {
   readonly disconnectTimeout: number;
   readonly connectTimeout: number;
   readonly rejoinTimeout: number;
+  readonly allowResync: boolean;
   /** Undefined if nobody may watch. */
   readonly broadcastDelay: number | undefined;
 }
@@ -92,6 +95,7 @@ const OPTIONS: readonly (keyof MatchOptions)[] = [
   'connectTimeout',
   'rejoinTimeout',
   'rejoin',
+  'allowResync',
   'spectators',
 ];
 const LONGEST_TIMEOUT: number = 3_600_000;
@@ -115,6 +119,7 @@ export function resolveOptions(options: MatchOptions): Config {
     disconnectTimeout: wholeOption('disconnectTimeout', options.disconnectTimeout ?? 5000, 500, LONGEST_TIMEOUT),
     connectTimeout: wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, LONGEST_TIMEOUT),
     rejoinTimeout: wholeOption('rejoinTimeout', options.rejoinTimeout ?? 0, 0, LONGEST_TIMEOUT),
+    allowResync: options.allowResync === true,
     broadcastDelay: spectators
       ? wholeOption('spectators.delay', spectators === true ? 0 : spectators.delay, 0, 600_000)
       : undefined,

@@ -191,6 +191,8 @@ export class Regrouping<Input, State> {
       throw new Error('the answer is damaged');
     checkSameGame(this.game, opening, 'The match');
     if (JSON.stringify(opening.peers) !== JSON.stringify(party.ids)) throw new Error('the match has other peers');
+    // Now, while a bad state can still be refused without harm to the match.
+    bout?.simulation.store.release(bout.simulation.store.deserialize(key.state as Uint8Array));
     const moment = momentOf(this.game, key, opening.peerOf.length);
     return {
       opening,

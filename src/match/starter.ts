@@ -135,7 +135,8 @@ export class Starter {
 
   private announce(): void {
     const { party } = this;
-    const { seats, rollbackWindow, tickRate, checksumInterval, seed, settings, rejoinTimeout } = party.config;
+    const { seats, rollbackWindow, tickRate, checksumInterval, seed, settings, rejoinTimeout, allowResync } =
+      party.config;
     const { pausesPerPlayer, maxPauseSeconds } = this.game.rules ?? {};
     const delays = seats.map((seat) => chooseDelay(seat.delay, latencyOf(party), rollbackWindow));
     const sent = party.broadcast.publish({
@@ -150,6 +151,7 @@ export class Starter {
         seed,
         settings,
         rejoinTimeout,
+        allowResync,
         rules: { pausesPerPlayer, maxPauseSeconds },
       },
     });

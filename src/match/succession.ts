@@ -42,7 +42,8 @@ export class Succession<Input, State> implements Recipient {
     start: { ready: boolean; returning: boolean; continuation?: Continuation<Input, State> },
   ) {
     const { game } = face;
-    const travels = start.returning || config.rejoinTimeout || config.broadcastDelay !== undefined;
+    const travels =
+      start.returning || config.rejoinTimeout || config.allowResync || config.broadcastDelay !== undefined;
     if (travels && game.save && !(game.serialize && game.deserialize)) throw cannotSerialize();
     this.face = face;
     this.commons = commons;

@@ -56,7 +56,9 @@ export class Verdict {
     if (this.awaited) return;
     if (!outcome) {
       const all = party.ids.map((_, index) => words.get(index));
-      const source = all.map((word) => word?.source).find((peer) => words.has(peer as number)) as number | undefined;
+      const source = (party.config.allowResync ? all : [])
+        .map((word) => word?.source)
+        .find((peer) => words.has(peer as number)) as number | undefined;
       const present = [...words.keys()].reduce((mask, peer) => mask | (1 << peer), 0);
       this.regrouping = { present, admits: all.map((word) => word?.admits ?? 0), source };
       return;

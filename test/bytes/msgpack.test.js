@@ -117,3 +117,9 @@ describe('decode', () => {
     expect(value.admin).toBeUndefined();
   });
 });
+
+it('a great many tiny values are refused before they are built', () => {
+  const bytes = new Uint8Array(5 + 2 ** 24).fill(0x90);
+  bytes.set([0xdd, 1, 0, 0, 0]);
+  expect(() => decode(bytes)).toThrow(/too many values/);
+});

@@ -178,6 +178,7 @@ test('players who reload or lose the network all come back, and spectators see t
         connectTimeout: 120_000,
         checksumInterval: 5,
         spectators: true,
+        allowResync: true,
       };
       const { network, seats, run, watch, cut, heal } = table({
         seed,

@@ -89,8 +89,19 @@ describe('a desync report', () => {
     expect(reports[1][0].message).toBe('tick 200: Fighter#1.health 100 here, 88 on player 0');
   });
 
+  test('lets no peer impose its state, unless the match allows it', () => {
+    const { network, matches } = online([buggy(false), buggy(true), buggy(false)]);
+    network.run(5000);
+    expect(() => matches[1].resync()).toThrow(/allowResync/);
+    matches[1].party.config = { ...matches[1].party.config, allowResync: true };
+    matches[1].resync();
+    network.run(15_000);
+    expect(matches[0]).toMatchObject({ status: 'running', tick: expect.toSatisfy((tick) => tick > 500) });
+    expect(matches[0].state.entities[0].behaviours[0].health).toBe(100);
+  });
+
   test('may be followed by all going on from one peer’s state, which the replay records', () => {
-    const { network, matches, reports } = online([buggy(false), buggy(true), buggy(false)]);
+    const { network, matches, reports } = online([buggy(false), buggy(true), buggy(false)], { allowResync: true });
     const recordings = matches.map((match) => recordReplay(match));
     for (const match of matches) match.on('desync', () => network.at(network.now + 1500, () => match.resync('1')));
     network.run(12_000);

@@ -17,6 +17,7 @@ export function recorded({ peers = 2, frames = 700, record, ...options } = {}) {
   const matches = ids.map((id, i) => {
     const played = typeof options.game === 'function' ? options.game(i) : (options.game ?? game);
     const match = hitconfirm.createMatch({
+      allowResync: true,
       peers: ids,
       transport: network.transport(id),
       seed: 12,

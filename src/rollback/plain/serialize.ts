@@ -19,6 +19,7 @@ const TYPES = [
   BigUint64Array,
 ];
 const DEEPEST: number = 200;
+const MOST_VALUES: number = 2_000_000;
 
 /** Writes a tape that has no constants. A list of one item stands for a marker, a special value or a BigInt. */
 export function serializeTape({ cells, buffers }: Tape): Uint8Array {
@@ -34,7 +35,7 @@ export function deserializeTape(bytes: Uint8Array): Tape {
   const check = (holds: unknown): void => {
     if (!holds) throw new HitconfirmError('malformed', 'The saved state cannot be read: it is damaged');
   };
-  const parts = decode(bytes) as unknown[][];
+  const parts = decode(bytes, MOST_VALUES) as unknown[][];
   check(Array.isArray(parts) && Array.isArray(parts[0]) && Array.isArray(parts[1]));
   const [items, arrays] = parts;
   const tape = new Tape();
