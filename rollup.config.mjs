@@ -39,6 +39,11 @@ const typescript = {
       : null,
 };
 
+const json = {
+  name: 'json',
+  transform: (code, id) => (id.endsWith('.json') ? `export default ${code};` : null),
+};
+
 const minify = {
   name: 'minify',
   renderChunk: async (code) => (await transform(code, { minify: true, target: 'es2022' })).code,
@@ -67,7 +72,7 @@ function onwarn(warning, warn) {
 const forBrowser = (input, output, ...plugins) => ({
   input,
   output: { ...output, banner: BANNER },
-  plugins: [typescript, nodeResolve({ browser: true }), commonjs(), minify, ...plugins],
+  plugins: [typescript, json, nodeResolve({ browser: true }), commonjs(), minify, ...plugins],
   onwarn,
 });
 
