@@ -113,4 +113,9 @@ export default [
     { dir: 'dist/demo/physics' },
     copy('examples/physics/index.html', 'examples/physics/physics.css'),
   ),
+  forBrowser(
+    'examples/side-by-side/main.ts',
+    { dir: 'dist/demo/side-by-side' },
+    copy('examples/side-by-side/index.html', 'examples/side-by-side/side-by-side.css'),
+  ),
 ];

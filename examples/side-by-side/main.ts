@@ -1,0 +1,110 @@
+import { createRoom, type InputSource, joinRoom, type Room, runLoop, type Transport } from 'hitconfirm';
+import { showOverlay } from 'hitconfirm/devtools';
+import { simplePeer } from 'hitconfirm/simple-peer';
+import { type ConditionedTransport, type Conditions, withConditions } from 'hitconfirm/testing';
+import { bot, CHARACTERS, controls, createView, type FightMatch, game, type Pad } from '../fighter/index.js';
+import { onScreenButtons } from '../shared/on-screen-buttons.js';
+import { element, setText } from '../shared/page.js';
+import { Netcode, optionsFor, type Settings, TICK_MS } from './netcode.js';
+import { readSettings, setUpPanel } from './panel.js';
+
+/** One of the two peers. They share this page, and nothing else. */
+interface Side {
+  readonly id: string;
+  readonly name: string;
+  readonly sound: boolean;
+  input(match: FightMatch): InputSource<Pad>;
+}
+
+const SIDES: readonly Side[] = [
+  { id: 'you', name: 'You', sound: true, input: (): InputSource<Pad> => controls(onScreenButtons<Pad>()) },
+  { id: 'bot', name: 'Bot', sound: false, input: bot },
+];
+
+const views: ReturnType<typeof createView>[] = SIDES.map(({ id, sound }) =>
+  createView(element<HTMLCanvasElement>(`#${id} canvas`), { sound }),
+);
+let failed: boolean = false;
+
+async function main(): Promise<void> {
+  const links: ConditionedTransport[] = [];
+  let netcode: Netcode | undefined;
+  setUpPanel((settings): void => {
+    for (const link of links) link.conditions = conditionsFor(settings);
+    netcode?.change(settings);
+  });
+  for (const view of views) view.drawIdle();
+
+  const rooms = await enterRoom();
+  const settings = readSettings();
+  const wrap = (transport: Transport): Transport => {
+    const link = withConditions(transport, conditionsFor(readSettings()));
+    links.push(link);
+    return link;
+  };
+  const matches = await Promise.all(
+    rooms.map((room, side) => {
+      const localPlayers = [{ name: SIDES[side].name, data: { character: CHARACTERS[side].id } }];
+      return room.play(game, { ...optionsFor(settings), localPlayers, wrap });
+    }),
+  );
+  const keeper = new Netcode(matches, settings);
+  netcode = keeper;
+  keeper.change(readSettings());
+  matches.forEach(play);
+  matches[0].on('updated', (): void => showVerdict(matches[0], keeper));
+}
+
+/** Each peer delays what it sends, so each adds half of the round trip. */
+function conditionsFor({ ping, loss }: Settings): Conditions {
+  return { delay: ping / 2, loss };
+}
+
+async function enterRoom(): Promise<Room[]> {
+  const transport = simplePeer({ url: '/' });
+  const first = await createRoom({ transport, game });
+  const second = await joinRoom({ transport, game, code: first.code });
+  addEventListener('pagehide', (): void => {
+    for (const room of [first, second]) room.leave();
+  });
+  // The Back button may bring back a page whose rooms have been left.
+  addEventListener('pageshow', ({ persisted }): void => {
+    if (persisted) location.reload();
+  });
+  return [first, second];
+}
+
+function play(match: FightMatch, side: number): void {
+  const { id, input } = SIDES[side];
+  const view = views[side];
+  view.attach(match);
+  showOverlay(match, { parent: element(`#${id}-overlay`) });
+  match.on('error', fail);
+  match.on('peerLeft', (): void => fail('The two peers lost each other'));
+  match.on('running', (): void => {
+    const seat = match.players.findIndex(({ local }) => local);
+    setText(`#${id} h2 b`, `${SIDES[side].name}: starting on the ${seat ? 'right' : 'left'}`);
+  });
+  runLoop(match, { input: input(match), render: ({ alpha }): void => view.draw(match, alpha) });
+}
+
+function showVerdict(match: FightMatch, { mode }: Netcode): void {
+  const delay = match.players.find(({ local }) => local)?.inputDelay;
+  if (failed || delay === undefined || match.status !== 'running') return;
+  const wait = `your buttons act after ${Math.round(delay * TICK_MS)} ms`;
+  setText(
+    '#verdict',
+    mode === 'rollback'
+      ? `Rollback: ${wait}, as they would offline. Late input is guessed, then corrected.`
+      : `Delay only: ${wait}, and the game freezes whenever input is late.`,
+  );
+}
+
+function fail(error: unknown): void {
+  if (failed) return;
+  failed = true;
+  const problem = (error instanceof Error ? error.message : String(error)).replace(/\.$/, '');
+  setText('#verdict', `${problem}. Check that npm start is running and that WebRTC is allowed, then reload.`);
+}
+
+main().catch(fail);

@@ -1,0 +1,33 @@
+import { CONTROLS } from '../fighter/index.js';
+import { element, setText } from '../shared/page.js';
+import type { Mode, Settings } from './netcode.js';
+
+export function readSettings(): Settings {
+  return {
+    mode: element<HTMLInputElement>('[name=mode]:checked').value as Mode,
+    ping: element<HTMLInputElement>('#ping').valueAsNumber,
+    loss: element<HTMLInputElement>('#loss').valueAsNumber / 100,
+  };
+}
+
+/** Brings the switch, the sliders and the legend of keys to life. */
+export function setUpPanel(changed: (settings: Settings) => void): void {
+  const form = element('form');
+  const show = (): void => {
+    const settings = readSettings();
+    setText('#ping-value', `${settings.ping} ms`);
+    setText('#loss-value', `${Math.round(settings.loss * 100)}%`);
+    changed(settings);
+  };
+  form.oninput = show;
+  // A clicked control would keep the arrow keys from the fighter. The focus may move after the pointer is up.
+  form.onpointerup = (): void => {
+    setTimeout((): void => form.querySelector<HTMLElement>(':focus')?.blur());
+  };
+  for (const { action, keys } of CONTROLS) {
+    const entry = document.createElement('span');
+    entry.append(Object.assign(document.createElement('b'), { textContent: action }), ` ${keys}`);
+    element('#legend').append(entry);
+  }
+  show();
+}
