@@ -1,46 +1,20 @@
-import { execSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startServerProcess } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { appWith, env, root, run, shell, tool } from './package-apps.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
 const work = mkdtempSync(join(tmpdir(), 'hitconfirm-'));
-// Without what `npm test` adds, which would point npm back at this project. The cache serves where there is no network.
-const env = {
-  ...Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(cache|registry)$)/.test(name)),
-  ),
-  npm_config_prefer_offline: 'true',
-  npm_config_audit: 'false',
-  npm_config_fetch_retries: '0',
-  npm_config_update_notifier: 'false',
-};
-const shell = { env, shell: true, detached: process.platform !== 'win32' };
-
-const run = (command, cwd) => execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
-const tool = (name) => `"${join(root, 'node_modules', '.bin', name)}"`;
 
 function freshClone(name) {
   const clone = join(work, name);
   const filter = (path) => !['node_modules', 'dist', '.git', 'test'].includes(relative(root, path));
   cpSync(root, clone, { recursive: true, filter });
   return clone;
-}
-
-function appWith(name, specifier) {
-  const app = join(work, name);
-  mkdirSync(app);
-  writeFileSync(join(app, 'package.json'), '{ "name": "app", "type": "module" }');
-  // The lock steers npm to the versions that are in its cache.
-  const lock = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
-  const packages = Object.fromEntries(Object.entries(lock.packages).filter(([path, { dev }]) => path && !dev));
-  writeFileSync(join(app, 'package-lock.json'), JSON.stringify({ lockfileVersion: 3, packages }));
-  run(`npm install "${specifier}"`, app);
-  return app;
 }
 
 async function serve(command, cwd, more) {
@@ -90,7 +64,7 @@ describe('installed from npm pack', () => {
     const clone = freshClone('to-pack');
     symlinkSync(join(root, 'node_modules'), join(clone, 'node_modules'), 'junction');
     tarball = join(clone, run('npm pack --silent', clone).trim().split('\n').pop());
-    app = appWith('from-pack', tarball);
+    app = appWith(join(work, 'from-pack'), tarball);
   });
 
   worksOnceInstalled(() => app);
@@ -128,7 +102,7 @@ describe.runIf(hasProgram('git', 'installed from a git URL'))('installed from a 
     const clone = freshClone('repository');
     const author = '-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false';
     run(`git init --quiet && git add . && git ${author} commit --quiet --message test`, clone);
-    app = appWith('from-git', `git+${pathToFileURL(clone)}`);
+    app = appWith(join(work, 'from-git'), `git+${pathToFileURL(clone)}`);
   });
 
   worksOnceInstalled(() => app);

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished } from 'vitest';
+import { openTab, until } from '../support/browser.js';
+
+/** The left edges of what is drawn on one row of the canvas, against the colour of its last pixel. */
+export const edgesOnRow = (page, y) =>
+  page.evaluate((y) => {
+    const canvas = document.querySelector('canvas');
+    if (!canvas) return [];
+    const row = new Uint32Array(canvas.getContext('2d').getImageData(0, y, canvas.width, 1).data.buffer);
+    const drawn = (x) => x >= 0 && row[x] !== row.at(-1);
+    return [...row.keys()].filter((x) => drawn(x) && !drawn(x - 1));
+  }, y);
+
+/** Opens a page twice. The pause lets the first tab make the room, so that it is nearly always player 0. */
+export async function openTwoTabs(browser, url) {
+  const first = await openTab(browser, url);
+  await sleep(500);
+  const tabs = [first, await openTab(browser, url)];
+  onTestFinished(() => Promise.all(tabs.map((tab) => tab.close())));
+  return tabs;
+}
+
+/** Each tab in turn comes to the front and walks left, and the other must then draw the same. */
+export async function walkInBothTabs(tabs, { row, start }) {
+  let expected = start;
+  for (const tab of [tabs[1], tabs[0]]) {
+    await tab.bringToFront();
+    await until(`it draws ${expected}`, async () => `${await edgesOnRow(tab, row)}` === `${expected}`);
+    await tab.keyboard.down('ArrowLeft');
+    await until('a player has walked', async () => `${await edgesOnRow(tab, row)}` !== `${expected}`);
+    await tab.keyboard.up('ArrowLeft');
+    await sleep(400);
+    expected = await edgesOnRow(tab, row);
+  }
+  await tabs[1].bringToFront();
+  await until(`the other draws ${expected}`, async () => `${await edgesOnRow(tabs[1], row)}` === `${expected}`);
+  expect(expected.map((x, player) => x < start[player])).toEqual([true, true]);
+  expect(tabs.flatMap((tab) => tab.errors)).toEqual([]);
+}

@@ -1,0 +1,75 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createServer } from 'vite';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { launchChromium, openTab, startServerProcess, until } from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+import { appWithPackedBuild, codeBlocks, run, shell } from './package-apps.js';
+import { edgesOnRow, openTwoTabs, walkInBothTabs } from './small-examples-play.js';
+
+const [page] = codeBlocks('docs/tutorial.md', 'html');
+const [singlePlayer, rules, play, local, check, online, ...untested] = codeBlocks('docs/tutorial.md', 'js');
+const RUNNERS_ROW = 150;
+const COIN_ROW = 165;
+
+const work = mkdtempSync(join(tmpdir(), 'hitconfirm-'));
+let app;
+const save = (file, code) => writeFileSync(join(app, file), code);
+beforeAll(() => {
+  app = appWithPackedBuild(work);
+  for (const file of Object.entries({ 'index.html': page, 'game.js': rules, 'play.js': play, 'check.js': check })) {
+    save(...file);
+  }
+});
+afterAll(() => rmSync(work, { recursive: true, force: true }));
+
+test('the tutorial has no code that is not run here', () => {
+  expect(untested).toEqual([]);
+});
+
+test('step 4 passes the rules, and names what is wrong with broken ones', () => {
+  onTestFinished(() => save('game.js', rules));
+  expect(run('node check.js', app)).toContain('{ ticks: 2000, matches: 1 }');
+  save('game.js', rules.replace(/state\.coin = .*/, 'state.coin = Math.random() * 460;'));
+  expect(() => run('node check.js', app)).toThrow(/tick \d+: the game called Math.random/);
+  save('game.js', `let steps = 0;\n${rules.replace('inputs.forEach(', 'state.coin = steps++; $&')}`);
+  expect(() => run('node check.js', app)).toThrow(/HitconfirmError: tick \d+.*coin/s);
+});
+
+describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutorial in a browser', () => {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser.close());
+
+  async function serveAsMain(code) {
+    save('main.js', code);
+    const vite = await createServer({ root: app, server: { host: '127.0.0.1', port: 0 }, logLevel: 'error' });
+    onTestFinished(() => vite.close());
+    return (await vite.listen()).resolvedUrls.local[0];
+  }
+
+  test.each([
+    ['1', singlePlayer, 'ArrowRight'],
+    ['3, on the left', local, 'KeyD'],
+    ['3, on the right', local, 'ArrowLeft'],
+  ])('in step %s, a runner collects a coin', async (_, code, key) => {
+    const tab = await openTab(browser, await serveAsMain(code));
+    const logged = [];
+    tab.on('console', (message) => logged.push(message.text()));
+    await until('the coin is drawn', async () => (await edgesOnRow(tab, COIN_ROW)).includes(240));
+    await tab.keyboard.down(key);
+    await until('it dings', () => logged.includes('ding'));
+    expect(tab.errors).toEqual([]);
+    await tab.close();
+  });
+
+  test('step 5 is played between two tabs', async () => {
+    const signaling = await startServerProcess(['npx --no hitconfirm serve --port 0'], { ...shell, cwd: app });
+    onTestFinished(signaling.stop);
+    const url = await serveAsMain(online.replace('localhost:8080', new URL(signaling.url).host));
+    await walkInBothTabs(await openTwoTabs(browser, url), { row: RUNNERS_ROW, start: [40, 420] });
+  });
+});
