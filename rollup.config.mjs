@@ -101,7 +101,7 @@ export default [
   forBrowser(
     'examples/demo/main.ts',
     { dir: 'dist/demo' },
-    copy('examples/demo/index.html', 'examples/demo/style.css', 'examples/demo/icon.svg'),
+    copy('examples/demo/index.html', 'examples/demo/style.css', 'examples/demo/demo.css', 'examples/demo/icon.svg'),
   ),
   forBrowser(
     'examples/arena/main.ts',

@@ -1,58 +1,70 @@
+import type { Transport } from 'hitconfirm';
+import { type ConditionedTransport, withConditions } from 'hitconfirm/testing';
 import { element, setText } from '../shared/page.js';
-
-const query: URLSearchParams = new URLSearchParams(location.search);
-
-/** With no code in the address, every tab meets in the same room. */
-export const code: string = query.get('room') || 'DEMO';
-/** A PeerJS server to meet on, in place of the one that serves this page. */
-export const peerJsUrl: string = query.get('peerjs') ?? '';
-export const playsItself: boolean = query.get('bot') === '1';
-export const players: number = Math.max(2, Math.min(8, Math.trunc(Number(query.get('players'))) || 2));
+import { address, pageWith } from './address.js';
+import { recall, remember } from './tab-storage.js';
 
 const sliders: HTMLInputElement[] = ['lag', 'loss'].map((name) => element<HTMLInputElement>(`#${name}`));
+const nameField: HTMLInputElement = element('#name');
 
-/** What the sliders ask for, as `withConditions` takes it. */
-export function conditions(): { delay: number; loss: number } {
+let link: ConditionedTransport | undefined;
+
+function conditions(): { delay: number; loss: number } {
   const [lag, loss] = sliders;
   return { delay: lag.valueAsNumber, loss: loss.valueAsNumber / 100 };
 }
 
-/** Fills the sliders from the address, and keeps the links to other tabs in step with them. */
-export function setUpSettings(changed: () => void): void {
-  const link = (id: string, values: Record<string, string>): void => {
-    const next = new URLSearchParams({ room: code, ...values });
-    if (peerJsUrl) next.set('peerjs', peerJsUrl);
-    if (players > 2) next.set('players', String(players));
-    for (const { id: name, value } of sliders) if (value !== '0') next.set(name, value);
-    element<HTMLAnchorElement>(id).search = next.toString();
+/** Puts a transport under the control of the sliders. */
+export function withSliders(transport: Transport): ConditionedTransport {
+  link = withConditions(transport, conditions());
+  return link;
+}
+
+export function playerName(): string {
+  return nameField.value.trim();
+}
+
+/** Makes a link open another tab with `values`, and with the sliders as they are when it is followed. */
+export function linkToTab(selector: string, values: Record<string, string>): void {
+  const anchor = element<HTMLAnchorElement>(selector);
+  const update = (): void => {
+    const moved = sliders.filter(({ value }) => value !== '0').map(({ id, value }) => [id, value]);
+    anchor.href = pageWith({ ...values, ...Object.fromEntries(moved) }).href;
   };
-  const show = (): void => {
-    for (const { id, value } of sliders) setText(`#${id}-value`, value);
-    link('#invite', {});
-    link('#bot', { bot: '1' });
-    link('#new-room', { room: Math.random().toString(36).slice(2, 8).toUpperCase() });
-    changed();
-  };
+  anchor.onfocus = anchor.onclick = update;
+  update();
+}
+
+export function setUpSettings(): void {
+  const query = new URLSearchParams(location.search);
   for (const slider of sliders) {
     const wanted = Number(query.get(slider.id)) || 0;
     // The address may ask for more than the slider offers.
     slider.max = String(Math.max(+slider.max, Math.min(wanted, slider.id === 'loss' ? 100 : 5000)));
     slider.value = String(wanted);
-    slider.oninput = show;
+    setText(`#${slider.id}-value`, slider.value);
+    slider.oninput = (): void => {
+      setText(`#${slider.id}-value`, slider.value);
+      if (link) link.conditions = conditions();
+    };
   }
-  setText('#room', code);
+  nameField.value = recall('name') ?? '';
+  nameField.oninput = (): void => remember('name', nameField.value);
+  for (const field of document.querySelectorAll<HTMLInputElement>('#links input')) {
+    field.onfocus = (): void => field.select();
+  }
   setUpTransportSwitch();
-  show();
 }
 
 function setUpTransportSwitch(): void {
   const field = element<HTMLInputElement>('#peerjs');
-  field.value = peerJsUrl;
-  setText('#transport-name', peerJsUrl ? 'PeerJS' : 'simple-peer');
+  field.value = address.peerJsUrl;
+  setText('#transport-name', address.peerJsUrl ? 'PeerJS' : 'simple-peer');
   element('#transport').onsubmit = (event): void => {
     event.preventDefault();
+    const query = new URLSearchParams(location.search);
+    for (const name of ['peerjs', 'quick', 'watch']) query.delete(name);
     if (field.value) query.set('peerjs', field.value);
-    else query.delete('peerjs');
     location.search = query.toString();
   };
 }

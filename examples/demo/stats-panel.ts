@@ -1,14 +1,18 @@
-import type { Match, MatchStats } from 'hitconfirm';
+import type { MatchStats } from 'hitconfirm';
+import type { FightMatch } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
-import type { Pad, State } from './game.js';
 
 export class StatsPanel {
-  private readonly match: Match<Pad, State>;
+  private readonly match: FightMatch;
   private confirmed: number = 0;
+  private matches: number = 0;
   private lastConfirmedTick: number = 0;
 
-  constructor(match: Match<Pad, State>) {
+  constructor(match: FightMatch) {
     this.match = match;
+    match.on('ended', (): void => {
+      this.matches++;
+    });
   }
 
   show({ total, peers }: MatchStats): void {
@@ -22,6 +26,7 @@ export class StatsPanel {
       depth: (total.resimulatedTicks / (total.rollbacks || 1)).toFixed(2),
       stalls: total.stalls,
       desyncs: total.desyncs,
+      matches: this.matches,
     };
     for (const [name, figure] of Object.entries(figures)) setText(`[data-stat="${name}"]`, figure);
 

@@ -10,7 +10,19 @@ export function setText(selector: string, text: string | number): void {
   if (target.textContent !== String(text)) target.textContent = String(text);
 }
 
-export type Action = 'invite' | 'bot' | 'resume' | 'rematch' | 'retry' | 'new-room';
+export type Action =
+  | 'invite'
+  | 'bot'
+  | 'second-tab'
+  | 'resume'
+  | 'give-up'
+  | 'rematch'
+  | 'reselect'
+  | 'watch-replay'
+  | 'save-replay'
+  | 'retry'
+  | 'new-room'
+  | 'to-menu';
 
 export interface Notice {
   readonly title: string;

@@ -1,0 +1,26 @@
+import { element, setText } from '../shared/page.js';
+import { explain } from './failures.js';
+import { showScreen } from './screens.js';
+
+/** One thing that the page does: the menu, a match, a replay. It cleans up when `signal` aborts. */
+export type Activity = (signal: AbortSignal) => void | Promise<void>;
+
+let current: AbortController | undefined;
+
+/** Ends what the page is doing, and starts the next thing. */
+export function begin(activity: Activity): void {
+  current?.abort();
+  current = new AbortController();
+  const { signal } = current;
+  setText('#where', '');
+  element('#leave').hidden = false;
+  showScreen(undefined);
+  new Promise<void>((resolve) => resolve(activity(signal))).catch((error: unknown): void => {
+    if (!signal.aborted) begin(() => showScreen(explain(error)));
+  });
+}
+
+export function onEnd(signal: AbortSignal, cleanUp: () => void): void {
+  if (signal.aborted) cleanUp();
+  else signal.addEventListener('abort', cleanUp);
+}

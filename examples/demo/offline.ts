@@ -1,0 +1,33 @@
+import { createLocalMatch, type LocalPlayer } from 'hitconfirm';
+import { bot, game } from '../fighter/index.js';
+import { setText } from '../shared/page.js';
+import { chooseCharacter, randomCharacter } from './character-select.js';
+import { pairOfControls, playerControls } from './controls.js';
+import { MatchScreen } from './match-screen.js';
+import { showScreen } from './screens.js';
+import { playerName } from './settings.js';
+import { stageMatch } from './stage.js';
+
+export async function playBot(signal: AbortSignal): Promise<void> {
+  const pick = async (): Promise<LocalPlayer[]> => [
+    { name: playerName() || 'You', data: { character: await chooseCharacter('Choose your fighter') } },
+    { name: 'Bot', data: { character: randomCharacter() } },
+  ];
+  setText('#where', 'Against the bot');
+  showScreen('select');
+  const match = createLocalMatch({ game, localPlayers: await pick() });
+  new MatchScreen(match, { pick }, signal);
+  stageMatch(match, { input: [playerControls(signal), bot(match)] }, signal);
+}
+
+export async function playVersus(signal: AbortSignal): Promise<void> {
+  const pick = async (): Promise<LocalPlayer[]> => [
+    { name: playerName(), data: { character: await chooseCharacter('Player 1, choose your fighter') } },
+    { data: { character: await chooseCharacter('Player 2, choose your fighter') } },
+  ];
+  setText('#where', 'Local versus');
+  showScreen('select');
+  const match = createLocalMatch({ game, localPlayers: await pick() });
+  new MatchScreen(match, { pick }, signal);
+  stageMatch(match, { input: pairOfControls(signal) }, signal);
+}

@@ -1,0 +1,131 @@
+import {
+  type Connector,
+  createRoom,
+  inviteLink,
+  joinRoom,
+  type LocalPlayer,
+  quickMatch,
+  type Room,
+  spectate,
+  type Transport,
+} from 'hitconfirm';
+import { peerJs } from 'hitconfirm/peerjs';
+import { simplePeer } from 'hitconfirm/simple-peer';
+import type { ConditionedTransport } from 'hitconfirm/testing';
+import { bot, type FightMatch, game } from '../fighter/index.js';
+import { element, type Notice, setText } from '../shared/page.js';
+import { onEnd } from './activity.js';
+import { address, pageWith, setPlace } from './address.js';
+import { chooseCharacter, randomCharacter } from './character-select.js';
+import { playerControls } from './controls.js';
+import { delayFor } from './input-delay.js';
+import { MatchScreen } from './match-screen.js';
+import { showScreen } from './screens.js';
+import { keepSeat, takeSavedSeat } from './seat.js';
+import { linkToTab, playerName, withSliders } from './settings.js';
+import { stageMatch } from './stage.js';
+
+/** Less than the 30 s for which the server holds a seat. */
+const REJOIN_MS: number = 20_000;
+/** A spectator may come long before the second player. */
+const SPECTATOR_PATIENCE_MS: number = 3_600_000;
+/** Seats for spectators need a hitconfirm server. */
+const SEATS: { spectators?: number } = address.peerJsUrl ? {} : { spectators: 16 };
+
+function connector(): Connector {
+  return address.peerJsUrl ? peerJs({ url: address.peerJsUrl }) : simplePeer({ url: '/' });
+}
+
+export async function host(signal: AbortSignal): Promise<void> {
+  showScreen({ title: 'Making a room' });
+  await fight(await createRoom({ transport: connector(), game, ...SEATS, signal }), signal);
+}
+
+export async function playInRoom(code: string, signal: AbortSignal): Promise<void> {
+  const seat = takeSavedSeat(code);
+  setText('#where', `Room ${code}`);
+  showScreen({ title: 'Joining the room' });
+  const token = seat?.roomToken;
+  const room = await joinRoom({ transport: connector(), game, code, create: true, token, ...SEATS, signal });
+  // With another id the seat is lost, and there is no match to go back to.
+  await fight(room, signal, room.id === seat?.id ? seat.matchToken : undefined);
+}
+
+export async function playQuickMatch(signal: AbortSignal): Promise<void> {
+  setPlace({ quick: '1' });
+  setText('#where', 'Quick match');
+  linkToTab('#second-tab', { quick: '1' });
+  const detail = 'You meet the next player who chooses Quick match.';
+  showScreen({ title: 'Looking for an opponent', detail, actions: ['second-tab', 'to-menu'] });
+  await fight(await quickMatch({ transport: connector(), game, signal }), signal);
+}
+
+export async function watchRoom(code: string, signal: AbortSignal): Promise<void> {
+  setPlace({ room: code, watch: '1' });
+  setText('#where', `Watching room ${code}`);
+  showScreen({ title: 'Joining the room' });
+  const room = await joinRoom({ transport: connector(), game, code, role: 'spectator', signal });
+  const match = spectate({ game, room, connectTimeout: SPECTATOR_PATIENCE_MS });
+  new MatchScreen(match, { room }, signal);
+  stageMatch(match, {}, signal);
+  onEnd(signal, (): void => void room.leave());
+  addEventListener('pagehide', (): void => void room.leave(), { signal });
+}
+
+async function fight(room: Room, signal: AbortSignal, rejoin?: string): Promise<void> {
+  const seat = keepSeat(room, signal);
+  setPlace({ room: room.code });
+  showLinks(room, signal);
+
+  let transport: ConditionedTransport | undefined;
+  const wrap = (plain: Transport): Transport => {
+    transport = withSliders(plain);
+    return transport;
+  };
+  const stopTelling = tellOfWaiting(room);
+  const match = await room
+    .play(game, { wrap, signal, ready: Boolean(rejoin), rejoin, rejoinTimeout: room.token ? REJOIN_MS : 0 })
+    .finally(stopTelling);
+  seat.follow(match, Boolean(rejoin));
+
+  const screen = new MatchScreen(match, { room, pick: (): Promise<LocalPlayer[]> => pickFor(match) }, signal);
+  const { playsItself } = address;
+  stageMatch(match, { input: playsItself ? bot(match) : playerControls(signal), transport }, signal);
+  if (playsItself) match.on('ended', (): void => void match.rematch({ localPlayers: botPick() }));
+  if (rejoin) return;
+  if (playsItself) match.ready(botPick());
+  else await screen.select((picks): void => match.ready(picks));
+}
+
+function botPick(): LocalPlayer[] {
+  return [{ name: 'Bot', data: { character: randomCharacter() } }];
+}
+
+async function pickFor(match: FightMatch): Promise<LocalPlayer[]> {
+  const character = await chooseCharacter('Choose your fighter');
+  return [{ name: playerName(), data: { character }, inputDelay: delayFor(match.stats.peers[0]?.rtt ?? 0) }];
+}
+
+function tellOfWaiting(room: Room): () => void {
+  const waiting: Notice = {
+    title: 'Waiting for an opponent',
+    detail: 'Send a friend the invite link below, or open it yourself.',
+    actions: ['invite', 'bot'],
+  };
+  const offline: Notice = { title: 'The server went away', detail: 'Trying to reach it again.', actions: ['retry'] };
+  showScreen(waiting);
+  return room.on('onlineChanged', (online): void => showScreen(online ? waiting : offline));
+}
+
+function showLinks(room: Room, signal: AbortSignal): void {
+  setText('#where', `Room ${room.code}`);
+  linkToTab('#invite', { room: room.code });
+  linkToTab('#bot', { room: room.code, bot: '1' });
+  element<HTMLInputElement>('#invite-link').value = inviteLink(room, pageWith({}));
+  element<HTMLInputElement>('#spectate-link').value = inviteLink(room, pageWith({ watch: '1' }));
+  element('#spectate-field').hidden = room.spectators === 0;
+  element('#links').hidden = false;
+  onEnd(signal, (): void => {
+    element('#links').hidden = true;
+  });
+}

@@ -1,0 +1,50 @@
+import { type InputSources, runLoop } from 'hitconfirm';
+import { showOverlay } from 'hitconfirm/devtools';
+import type { ConditionedTransport } from 'hitconfirm/testing';
+import { createView, type FightMatch, type FightView, type Pad } from '../fighter/index.js';
+import { element } from '../shared/page.js';
+import { onEnd } from './activity.js';
+import { address } from './address.js';
+
+const view: FightView = createView(element<HTMLCanvasElement>('#fight'), {
+  sound: !address.playsItself,
+});
+
+export function setUpStage(): void {
+  const button = element('#sound');
+  button.hidden = address.playsItself;
+  button.onclick = (): void => {
+    view.muted = !view.muted;
+    button.setAttribute('aria-pressed', String(!view.muted));
+  };
+  view.drawIdle();
+}
+
+export interface Staging {
+  readonly input?: InputSources<Pad>;
+  /** For the overlay's own lag and loss controls. */
+  readonly transport?: ConditionedTransport;
+}
+
+/** Runs and draws a match of any kind, and closes it when `signal` aborts. */
+export function stageMatch(match: FightMatch, { input, transport }: Staging, signal: AbortSignal): void {
+  const detach = view.attach(match);
+  const stop = runLoop(match, { input, render: ({ alpha }): void => view.draw(match, alpha) });
+
+  const toggle = element<HTMLInputElement>('#overlay');
+  let removeOverlay: (() => void) | undefined;
+  const followToggle = (): void => {
+    removeOverlay?.();
+    removeOverlay = toggle.checked ? showOverlay(match, { transport }) : undefined;
+  };
+  toggle.addEventListener('change', followToggle, { signal });
+  followToggle();
+
+  onEnd(signal, (): void => {
+    removeOverlay?.();
+    stop();
+    detach();
+    match.close();
+    view.drawIdle();
+  });
+}
