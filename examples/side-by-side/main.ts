@@ -83,7 +83,7 @@ function play(match: FightMatch, side: number): void {
   match.on('peerLeft', (): void => fail('The two peers lost each other'));
   match.on('running', (): void => {
     const seat = match.players.findIndex(({ local }) => local);
-    setText(`#${id} h2 b`, `${SIDES[side].name}: starting on the ${seat ? 'right' : 'left'}`);
+    setText(`#${id} h2 b`, `(fighter starts on the ${seat ? 'right' : 'left'})`);
   });
   runLoop(match, { input: input(match), render: ({ alpha }): void => view.draw(match, alpha) });
 }

@@ -14,10 +14,12 @@ export interface Settings {
 export const TICK_MS: number = 1000 / 60;
 /** How long a finished fight stays on screen. */
 const RESULT_MS: number = 2500;
+/** Enough for the longest ping that the slider offers. */
+const ROLLBACK_WINDOW: number = 12;
 
 /** With no rollback, input must be delayed for its whole trip, and a tick more since peers' frames do not line up. */
 export function optionsFor({ mode, ping }: Settings): RematchOptions & { inputDelay: number } {
-  if (mode === 'rollback') return { rollbackWindow: 8, inputDelay: 2 };
+  if (mode === 'rollback') return { rollbackWindow: ROLLBACK_WINDOW, inputDelay: 2 };
   return { rollbackWindow: 0, inputDelay: Math.max(2, Math.ceil(ping / 2 / TICK_MS) + 1) };
 }
 

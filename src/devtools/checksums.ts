@@ -46,7 +46,7 @@ export class Checksums {
     const paths = differences.length > 1 ? `Fields: ${differences.map(({ path }) => path).join(', ')}\n` : '';
     const save = (): void => {
       const href = URL.createObjectURL(new Blob([replay]));
-      Object.assign(make('a', {}), { href, download: `desync-${tick}.replay` }).click();
+      Object.assign(make('a', {}), { href, download: `desync-${tick}.hcr` }).click();
       setTimeout((): void => URL.revokeObjectURL(href), DOWNLOAD_MS);
     };
     this.report.replaceChildren(

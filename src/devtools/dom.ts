@@ -1,7 +1,7 @@
 export const COLOURS = {
   text: '#f4f1ff',
   dim: '#aaa0c8',
-  well: '#221b3b',
+  well: '#b9a5ff22',
   accent: '#ffd23e',
   good: '#4fd6a0',
   bad: '#ff5c7a',

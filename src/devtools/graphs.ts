@@ -26,6 +26,7 @@ const MEASURES: readonly Measure[] = [
 export const SAMPLES_PER_SECOND: number = 10;
 const COLUMNS: number = 10 * SAMPLES_PER_SECOND;
 const ROWS: number = 26;
+const HEADROOM: number = 1.15;
 
 /** The last ten seconds of each measure. */
 export class Graphs {
@@ -58,7 +59,7 @@ export class Graphs {
       // Through a number, so that nothing reads "-0.0".
       setText(figure, Number(shown.toFixed(digits)).toFixed(digits) + unit);
       const zero = signed ? ROWS / 2 : ROWS;
-      const top = Math.max(scale, ...values.map(Math.abs));
+      const top = HEADROOM * Math.max(scale, ...values.map(Math.abs));
       context.clearRect(0, 0, COLUMNS, ROWS);
       context.fillStyle = colour;
       values.forEach((value, i) => {

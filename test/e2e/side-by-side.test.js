@@ -19,17 +19,22 @@ describe.runIf(hasProgram('chromium', 'the side-by-side page'))('the side-by-sid
     const textOf = (selector) => page.$eval(selector, ({ textContent }) => textContent);
     const untilText = (selector, pattern) =>
       until(`${selector} says ${pattern}`, async () => pattern.test(await textOf(selector)));
-    const figure = async (key) => Number.parseFloat(await textOf(`#you-overlay >>> [data-measure=${key}]`));
+    const figure = async (key, side = 'you') =>
+      Number.parseFloat(await textOf(`#${side}-overlay >>> [data-measure=${key}]`));
 
     await untilText('#verdict', /^Rollback: .* 33 ms/);
     await until('the added ping shows', async () => (await figure('ping')) > 180);
     await until("the bot's input is rolled back", async () => (await figure('depth')) > 0);
+    await until("our keys are rolled back on the bot's side", async () => {
+      await page.keyboard.press('KeyJ', { delay: 40 });
+      return (await figure('depth', 'bot')) > 0;
+    });
     await screenshot(page, 'side-by-side');
 
     await page.click('label:has([value=delay])');
     await untilText('#verdict', /^Delay only: .* 117 ms/);
     expect(await page.evaluate(() => document.activeElement.tagName)).toBe('BODY');
-    await untilText('#you-overlay >>> aside', /^running · tick 1\d\d · 0 unconfirmed.*Checksum equal/s);
+    await untilText('#you-overlay >>> aside', /^running · tick \d{3,} · 0 unconfirmed.*Checksum equal/s);
     expect(await figure('depth')).toBe(0);
     await screenshot(page, 'side-by-side-delay');
 
@@ -40,7 +45,7 @@ describe.runIf(hasProgram('chromium', 'the side-by-side page'))('the side-by-sid
 
     await page.click('label:has([value=rollback])');
     await untilText('#verdict', /^Rollback: .* 33 ms/);
-    await untilText('#bot-overlay >>> aside', /Checksum equal/);
+    await untilText('#bot-overlay >>> aside', /^running · tick \d+ · [1-9].*Checksum equal/s);
     await page.setViewport({ width: 390, height: 800 });
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
     await screenshot(page, 'side-by-side-phone');
