@@ -8,26 +8,33 @@ function say(text: string): void {
   document.querySelector('p')?.replaceChildren(text);
 }
 
-/** Phaser stands still in a hidden tab, which the opponent would take for a lost connection. */
-function keepPlayingWhileHidden(match: Match<Pad, Tag>): void {
-  let stop: (() => void) | undefined;
-  const follow = (): void => {
-    stop?.();
-    stop = document.hidden ? runLoop(match, { input: () => ({}) }) : undefined;
+async function playUntilAlone(match: Match<Pad, Tag>): Promise<void> {
+  // Phaser stands still in a hidden tab, which the opponent would take for a lost connection.
+  let stopStandIn: (() => void) | undefined;
+  const followVisibility = (): void => {
+    stopStandIn?.();
+    stopStandIn = document.hidden ? runLoop(match, { input: () => ({}) }) : undefined;
   };
-  document.addEventListener('visibilitychange', follow);
-  follow();
+  document.addEventListener('visibilitychange', followVisibility);
+  followVisibility();
+
+  match.on('running', () => say(`You start on the ${match.players[0].local ? 'left' : 'right'}. Use the arrow keys.`));
+  await new Promise((resolve) => match.on('peerLeft', resolve));
+  document.removeEventListener('visibilitychange', followVisibility);
+  match.close();
 }
 
 try {
   const url = new URLSearchParams(location.search).get('server') ?? 'ws://localhost:8080';
   const room = await joinRoom({ transport: simplePeer({ url }), game, code: 'phaser', create: true });
   addEventListener('pagehide', () => room.leave());
-  const match = await room.play(game);
-  match.on('running', () => say(`You start on the ${match.players[0].local ? 'left' : 'right'}. Use the arrow keys.`));
-  match.on('ended', () => say('The other player has gone. Reload to play again.'));
-  keepPlayingWhileHidden(match);
-  new Phaser.Game({ type: Phaser.CANVAS, width: WIDTH, height: HEIGHT, scene: new TagScene(match) });
+  const scene = new TagScene('tag');
+  new Phaser.Game({ type: Phaser.CANVAS, width: WIDTH, height: HEIGHT, scene });
+  while (true) {
+    scene.match = await room.play(game);
+    await playUntilAlone(scene.match);
+    say('Waiting for another player.');
+  }
 } catch (error) {
   say(`${(error as Error).message} (Is "npx hitconfirm serve" running?)`);
 }

@@ -7,20 +7,17 @@ const RUNNER_COLOUR: number = 0x40c0ff;
 
 /** Phaser keeps its loop and its keyboard. The scene updates the match, and copies the state to its game objects. */
 export class TagScene extends Phaser.Scene {
+  match: Match<Pad, Tag> | undefined;
   private cursors: Phaser.Types.Input.Keyboard.CursorKeys | undefined;
   private boxes: Phaser.GameObjects.Rectangle[] = [];
 
-  constructor(private readonly match: Match<Pad, Tag>) {
-    super('tag');
-  }
-
   create(): void {
     this.cursors = this.input.keyboard?.createCursorKeys();
-    this.boxes = [0, 1].map(() => this.add.rectangle(0, 0, RUNNER_SIZE, RUNNER_SIZE).setOrigin(0));
+    this.boxes = [0, 1].map(() => this.add.rectangle(-RUNNER_SIZE, 0, RUNNER_SIZE, RUNNER_SIZE).setOrigin(0));
   }
 
   override update(): void {
-    if (this.match.closed) return;
+    if (!this.match || this.match.closed) return;
     // Not the time that Phaser passes: the match needs the clock that stamps its packets.
     this.match.update(performance.now(), this.readPad);
     const { state } = this.match;

@@ -12,7 +12,7 @@ export const edgesOnRow = (page, y) =>
     return [...row.keys()].filter((x) => drawn(x) && !drawn(x - 1));
   }, y);
 
-/** Opens a page twice. The pause lets the first tab make the room, so that it is nearly always player 0. */
+/** Opens a page twice, as a person would: the first tab has made the room and is hidden when the second joins. */
 export async function openTwoTabs(browser, url) {
   const first = await openTab(browser, url);
   await sleep(500);

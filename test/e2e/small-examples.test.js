@@ -26,6 +26,10 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
     await tabs[1].keyboard.down((await statusOf(tabs[1])).includes('right') ? 'ArrowLeft' : 'ArrowRight');
     await until('one is pushed off', async () => (await statusOf(tabs[0])).startsWith('You are out'));
     await until('the other has won', async () => (await statusOf(tabs[1])).startsWith('You win'));
+    await tabs[1].reload();
+    await until('both play again', async () =>
+      (await Promise.all(tabs.map(statusOf))).every((text) => /Push/.test(text)),
+    );
   });
 
   test('the one-file game says what to do when its server has stopped', async () => {
@@ -50,5 +54,7 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
     await sleep(longerThanDisconnectTimeout);
     await walkInBothTabs(tabs, { row: 120, start: [100, 360] });
     await screenshot(tabs[1], 'phaser');
+    await tabs[1].reload();
+    await walkInBothTabs(tabs, { row: 120, start: [100, 360] });
   });
 });

@@ -66,10 +66,16 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
     await tab.close();
   });
 
-  test('step 5 is played between two tabs', async () => {
+  test('step 5 is played between two tabs, and again after one or both reload', async () => {
     const signaling = await startServerProcess(['npx --no hitconfirm serve --port 0'], { ...shell, cwd: app });
     onTestFinished(signaling.stop);
     const url = await serveAsMain(online.replace('localhost:8080', new URL(signaling.url).host));
-    await walkInBothTabs(await openTwoTabs(browser, url), { row: RUNNERS_ROW, start: [40, 420] });
+    const tabs = await openTwoTabs(browser, url);
+    const field = { row: RUNNERS_ROW, start: [40, 420] };
+    await walkInBothTabs(tabs, field);
+    await tabs[1].reload();
+    await walkInBothTabs(tabs, field);
+    await Promise.all(tabs.map((tab) => tab.reload()));
+    await walkInBothTabs(tabs, field);
   });
 });
