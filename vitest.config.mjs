@@ -2,7 +2,10 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 /** Lets the examples' own imports reach the source, as `paths` in tsconfig.json does. */
-const alias = [{ find: /^hitconfirm$/, replacement: fileURLToPath(new URL('src/index.ts', import.meta.url)) }];
+const alias = [
+  { find: /^hitconfirm$/, replacement: fileURLToPath(new URL('src/index.ts', import.meta.url)) },
+  { find: /^hitconfirm\/(.+)$/, replacement: fileURLToPath(new URL('src/$1.ts', import.meta.url)) },
+];
 
 export default defineConfig({
   test: {

@@ -17,6 +17,6 @@ export class Projectile extends Behaviour {
 
   override onPreSyncedUpdate(): void {
     this.x += this.facing * (this.move.projectileSpeed ?? 0);
-    if (this.x * this.facing > WALL + 60) this.destroy();
+    if (this.x * this.facing > WALL + 80) this.destroy();
   }
 }

@@ -3,8 +3,8 @@ import type { Reach } from './characters.js';
 // The rules use whole pixels, from the middle of the floor and upwards. Sums of those are alike in every engine.
 
 /** How far from the middle a fighter can go. */
-export const WALL: number = 420;
-export const BODY_WIDTH: number = 72;
+export const WALL: number = 400;
+export const BODY_WIDTH: number = 88;
 
 export interface Area {
   readonly left: number;

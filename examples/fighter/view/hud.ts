@@ -9,6 +9,7 @@ import { fade, GOLD, INK, oval, type Pen, shape, WIDTH, write } from './pen.js';
 const MIDDLE: number = WIDTH / 2;
 const BAR_LENGTH: number = 330;
 const COMBO_FRAMES: number = 70;
+const NAME_WIDTH: number = 270;
 const LONGEST_NAME: number = 16;
 
 /**
@@ -35,7 +36,7 @@ export function drawHud(pen: Pen, match: FightMatch, world: World<Pad>, lookOf: 
     drawPips(pen, (state.teamScores.get(player) ?? 0) - Number(unconfirmed));
     drawBadge(pen, fighter, lookOf(fighter));
     pen.restore();
-    write(pen, label(match, fighter), [MIDDLE + side * 378, 80], 17, '#fff', side < 0 ? 'left' : 'right');
+    write(pen, label(match, fighter), [MIDDLE + side * 378, 80], 17, '#fff', side < 0 ? 'left' : 'right', NAME_WIDTH);
     if (fighter.comboHits > 1 && sinceHit < COMBO_FRAMES) {
       const x = MIDDLE - side * 340;
       write(

@@ -53,6 +53,7 @@ export function write(
   size: number,
   fill: string | CanvasGradient,
   textAlign: CanvasTextAlign = 'center',
+  maxWidth: number = WIDTH,
 ): void {
   const font = `italic 900 ${size}px system-ui, sans-serif`;
   Object.assign(pen, {
@@ -63,6 +64,6 @@ export function write(
     lineWidth: 2 + size / 7,
     lineJoin: 'round',
   });
-  pen.strokeText(text, x, y + size / 22);
-  pen.fillText(text, x, y);
+  pen.strokeText(text, x, y + size / 22, maxWidth);
+  pen.fillText(text, x, y, maxWidth);
 }

@@ -34,7 +34,7 @@ function paintSky(pen: Pen): void {
   // Bands in place of a gradient suit the flat shading of the fighters.
   for (let band = 0; band < 22; band++) {
     const depth = band / 21;
-    pen.fillStyle = `hsl(${250 + 135 * depth ** 1.7} ${52 + 42 * depth ** 2}% ${13 + 54 * depth ** 1.4}%)`;
+    pen.fillStyle = `hsl(${250 + 135 * depth ** 1.7} ${46 + 44 * depth ** 4}% ${13 + 54 * depth ** 1.4}%)`;
     pen.fillRect(0, band * 16, WIDTH, 16);
   }
   for (let star = 0; star < 70; star++) {

@@ -75,12 +75,14 @@ export function createView(canvas: HTMLCanvasElement, { sound = true }: { sound?
         sparks.clear();
       };
     },
-    draw(match, alpha): void {
+    draw(match, blend): void {
       const world = match.state;
       if (!world) {
         view.drawIdle();
         return;
       }
+      // Ticks go on in a pause while frames do not, so blending would make a still pose tremble.
+      const alpha = match.status === 'running' ? blend : 1;
       const time = match.frame - 1 + alpha;
       dropOldSparks(match.frame);
       const offset = shake(time);
