@@ -35,8 +35,8 @@ export class FrameContext<Input> implements Frame<Input> {
 
   readonly away = (player: number): boolean => ((this.awayMask >> player) & 1) === 1;
 
-  readonly emit = (kind: string, effect?: { key?: string | number; data?: unknown }): void => {
-    const key = effect?.key;
+  readonly emit = (kind: string, effect?: { key?: string | number | null; data?: unknown }): void => {
+    const key = effect?.key ?? undefined;
     if (typeof key === 'object') throw misuse(`An effect's key must be a string or a number, not ${show(key)}`);
     this.effects.emit(kind, key, effect?.data, this.tick, this.number);
   };

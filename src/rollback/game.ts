@@ -54,7 +54,7 @@ export interface Frame<Input> {
   /** Whether the player has lost the connection but may still come back. Their input is unset meanwhile. */
   away(player: number): boolean;
   /** Asks for a sound, spark or rumble; see `match.onEffect`. `key` tells effects of one kind apart. */
-  emit(kind: string, effect?: { key?: string | number; data?: unknown }): void;
+  emit(kind: string, effect?: { key?: string | number | null; data?: unknown }): void;
   /** Ends the match after this frame. Nobody hears of it until the frame is confirmed. */
   end(winners: readonly number[], reason?: string): void;
   /** Holds play after this frame until every peer has called `match.ready()`. */

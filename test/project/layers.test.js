@@ -109,7 +109,7 @@ test.each([
 
 test('examples use the public entry points only', () => {
   const isPublic = (file, name) =>
-    name.startsWith('.') ? targetOf(file, name).startsWith('examples/') : /^hitconfirm(\/[\w-]+)?$/.test(name);
+    name.startsWith('.') ? targetOf(file, name).startsWith('examples/') : /^(hitconfirm(\/[\w-]+)?|phaser)$/.test(name);
   expect(offences(sourcesIn('examples'), isPublic)).toEqual([]);
 });
 
