@@ -48,12 +48,22 @@ export function setUpSettings(): void {
       if (link) link.conditions = conditions();
     };
   }
+  element('#devtools').addEventListener('input', followOverlay);
   nameField.value = recall('name') ?? '';
   nameField.oninput = (): void => remember('name', nameField.value);
   for (const field of document.querySelectorAll<HTMLInputElement>('#links input')) {
     field.onfocus = (): void => field.select();
   }
   setUpTransportSwitch();
+}
+
+/** The overlay has sliders of its own for the same link. */
+function followOverlay(): void {
+  if (!link) return;
+  const [lag, loss] = sliders;
+  lag.valueAsNumber = link.conditions.delay ?? 0;
+  loss.valueAsNumber = 100 * (link.conditions.loss ?? 0);
+  for (const { id, value } of sliders) setText(`#${id}-value`, value);
 }
 
 function setUpTransportSwitch(): void {

@@ -35,7 +35,7 @@ export function stageMatch(match: FightMatch, { input, transport }: Staging, sig
   let removeOverlay: (() => void) | undefined;
   const followToggle = (): void => {
     removeOverlay?.();
-    removeOverlay = toggle.checked ? showOverlay(match, { transport }) : undefined;
+    removeOverlay = toggle.checked ? showOverlay(match, { transport, parent: element('#devtools') }) : undefined;
   };
   toggle.addEventListener('change', followToggle, { signal });
   followToggle();

@@ -1,0 +1,64 @@
+// What the demo's browser tests do to its page, as a visitor would.
+import { afterEach, beforeEach, expect } from 'vitest';
+import {
+  DEMO_COMMAND,
+  launchChromium,
+  openTab,
+  readDemo,
+  screenshot,
+  startServerProcess,
+  until,
+} from '../support/browser.js';
+
+const PHONE = { width: 390, height: 800 };
+
+export const agreeing = expect.objectContaining({ status: 'connected', checksum: expect.stringMatching(/^equal/) });
+
+/** Gives each test of the suite a fresh server and browser. `open` takes a path or a whole address. */
+export function useDemo() {
+  const demo = { open: (address) => openTab(demo.browser, new URL(address, demo.server.url).href) };
+  beforeEach(async () => {
+    [demo.server, demo.browser] = await Promise.all([startServerProcess(DEMO_COMMAND), launchChromium()]);
+  });
+  afterEach(() => Promise.all([demo.browser.close(), demo.server.stop()]));
+  return demo;
+}
+
+export const textOf = (page, selector) => page.$eval(selector, ({ textContent }) => textContent);
+
+export const fieldOf = (page, selector) => page.$eval(selector, ({ value }) => value);
+
+export const untilText = (page, selector, pattern) =>
+  until(`${selector} says ${pattern}`, async () => pattern.test(await textOf(page, selector)));
+
+export async function untilNotice(page, pattern, timeout) {
+  let notice;
+  const shown = async () => {
+    ({ notice } = await readDemo(page));
+    return pattern.test(notice);
+  };
+  await until(`the notice is ${pattern}`, shown, timeout).catch((cause) => {
+    throw new Error(`The notice is ${JSON.stringify(notice)}, not ${pattern}`, { cause });
+  });
+}
+
+export async function click(page, selector) {
+  await page.bringToFront();
+  await (await page.waitForSelector(selector, { visible: true, timeout: 15_000 })).click();
+}
+
+export const pick = (page, place) => click(page, `#characters button:nth-child(${place})`);
+
+export const slide = (page, selector, value) =>
+  page.$eval(selector, (slider, to) => Object.assign(slider, { value: to }).dispatchEvent(new Event('input')), value);
+
+/** Saves the screen at desktop and phone width, and checks that it fits the phone. */
+export async function photograph(page, name) {
+  const desktop = page.viewport();
+  await page.bringToFront();
+  await screenshot(page, `demo-${name}`);
+  await page.setViewport(PHONE);
+  await screenshot(page, `demo-${name}-phone`);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+  await page.setViewport(desktop);
+}
