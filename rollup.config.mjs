@@ -4,7 +4,11 @@ import commonjs from '@rollup/plugin-commonjs';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
 import { transform } from 'esbuild';
 import { dts } from 'rollup-plugin-dts';
+import { shortenPrivateNames } from './scripts/private-names.js';
 import { bundleSimplePeer } from './scripts/simple-peer/plugin.js';
+
+/** Compiled for size: short private names, and no field that is declared only to be assigned. */
+const IN_EVERY_GAME = /src.(bytes|input|rollback|protocol|record|match)\W/;
 
 const entryPoints = {
   index: 'src/index.ts',
@@ -34,7 +38,10 @@ const typescript = {
           loader: 'ts',
           target: 'es2022',
           sourcefile: id,
-          tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true, useDefineForClassFields: true } },
+          ...(IN_EVERY_GAME.test(id) && shortenPrivateNames(code)),
+          tsconfigRaw: {
+            compilerOptions: { verbatimModuleSyntax: true, useDefineForClassFields: !IN_EVERY_GAME.test(id) },
+          },
         }).then((result) => result.code)
       : null,
 };
