@@ -75,6 +75,7 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
 
   test('an invited bot, a spectator, a reload in mid-fight, and a rematch that the bot asks for', async () => {
     const host = await demo.open('/');
+    await host.type('#name', 'Ada');
     await click(host, '#host');
     await untilNotice(host, /^Waiting for an opponent/);
     await photograph(host, 'invite');
@@ -99,6 +100,8 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await click(host, '#overlay');
     expect(await host.$$('#devtools > *')).toHaveLength(1);
     await photograph(host, 'overlay');
+    await click(host, '#pause');
+    await untilNotice(spectator, /^Paused by Ada$/);
     await click(host, '#leave');
     expect(await host.$$('#devtools > *')).toHaveLength(0);
     expect([host, guest, spectator].flatMap((page) => page.errors)).toEqual([]);
