@@ -53,7 +53,7 @@ export class Journal<Input, State> {
   }
 
   /** Leaves out a match that is over already. */
-  skip(chronicle: Chronicle<Input, State> | undefined): void {
+  leaveOut(chronicle: Chronicle<Input, State> | undefined): void {
     this.simulation = chronicle?.simulation;
     this.ended = true;
   }

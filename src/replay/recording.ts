@@ -61,7 +61,7 @@ class Recorder<Input, State> extends Journal<Input, State> {
     super(face.game, TICKS_A_RECORD, (record) => this.add(record));
     this.face = face;
     this.onData = onData;
-    this.skip(face.status === 'ended' || face.chronicle?.simulation.ending?.outcome ? face.chronicle : undefined);
+    this.leaveOut(face.status === 'ended' || face.chronicle?.simulation.ending?.outcome ? face.chronicle : undefined);
     face.journals.add(this);
     face.keepJournals();
   }

@@ -45,7 +45,7 @@ export class ReplayReader {
       if (pending.length < FRAME_HEADER + length) break;
       const body = pending.subarray(FRAME_HEADER, FRAME_HEADER + length);
       if (view.getInt32(6) !== hashBytes(body, length)) throw damaged(`a record ${where} does not match its hash`);
-      this.skip(FRAME_HEADER + length);
+      this.consume(FRAME_HEADER + length);
       yield this.inOrder(decodeRecord(body), where);
     }
     if (this.complete && this.pending.length) throw damaged('something follows its end');
@@ -72,10 +72,10 @@ export class ReplayReader {
       );
     }
     if (version < 1) throw damaged('its format version is 0');
-    this.skip(MAGIC.length + 1);
+    this.consume(MAGIC.length + 1);
   }
 
-  private skip(bytes: number): void {
+  private consume(bytes: number): void {
     this.pending = this.pending.subarray(bytes);
     this.offset += bytes;
   }
