@@ -25,8 +25,10 @@ export class Connection extends WebSocket {
   answered: boolean = true;
   /** It was turned away, or has said `leave`. */
   ended: boolean = false;
-  /** Takes every event. One shared function spares each client a table of listeners. */
+  /** Takes every event, in place of listeners. */
   handle?: EventHandler = undefined;
+  /** Drops EventEmitter's empty table of listeners, which is 184 bytes. `on` would make a new one. */
+  _events: undefined = undefined;
 
   override emit(event: string | symbol, data?: unknown, isBinary?: unknown): boolean {
     this.handle?.(this, event, data, isBinary);

@@ -237,9 +237,10 @@ export class Lobby implements SocketListener, StoreListener {
   #relay(connection: Connection, request: Request<'signal'>): void {
     let from: string | undefined;
     let to: string | undefined;
-    for (const [member, name] of roomOf(connection, request).routes) {
-      if (name === connection.name) from = member;
-      else if (member === request.to) to = name;
+    const { routes } = roomOf(connection, request);
+    for (let at = 0; at < routes.length; at += 2) {
+      if (routes[at + 1] === connection.name) from = routes[at];
+      else if (routes[at] === request.to) to = routes[at + 1];
     }
     // Not an error: the addressee may have left a moment ago.
     if (from === undefined || to === undefined) return;

@@ -5,7 +5,7 @@ import { mergeProperties } from './properties.js';
 import { Refusal } from './refusal.js';
 import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat } from './room-state.js';
 import { digest } from './secrets.js';
-import type { Delivery, Route } from './store.js';
+import type { Delivery } from './store.js';
 
 export interface Newcomer {
   connection: string;
@@ -35,8 +35,10 @@ export class RoomEditor {
   /** What to send. Routes go first, so that a client can signal anyone it has been told of. */
   deliveries(key: string, matched: boolean): Delivery[] {
     if (!this.#reseated) return this.#news;
-    const routes = this.#present.map(({ member, connection }): Route => [member.id, connection as string]);
-    return [{ to: routes.map(([, connection]): string => connection), room: { key, routes, matched } }, ...this.#news];
+    const present = this.#present;
+    const to = present.map(({ connection }): string => connection as string);
+    const routes = ([] as string[]).concat(...present.map(({ member }, at): string[] => [member.id, to[at]]));
+    return [{ to, room: { key, routes, matched } }, ...this.#news];
   }
 
   /** Marks as away those whose process has gone silent, and frees the seats that were held long enough. */

@@ -33,7 +33,7 @@ export class Sockets {
     this.#limits = limits;
     this.#listener = listener;
     const options = { noServer: true, clientTracking: false, maxPayload: MAX_MESSAGE_BYTES, WebSocket: Connection };
-    this.#server = new WebSocketServer(Object.assign(options, { closeTimeout: CLOSE_TIMEOUT_MS }));
+    this.#server = new WebSocketServer(Object.assign(options, { autoPong: false, closeTimeout: CLOSE_TIMEOUT_MS }));
   }
 
   upgrade(
@@ -89,7 +89,8 @@ export class Sockets {
 
   readonly #handle: EventHandler = (connection, event, data, isBinary): void => {
     if (event === 'message') this.#receive(connection, data as Buffer, isBinary === true);
-    else if (event === 'ping' || event === 'pong') this.#admit(connection);
+    else if (event === 'pong') this.#admit(connection);
+    else if (event === 'ping') this.#answerPing(connection, data as Buffer);
     // After an error `ws` has already begun to close the socket, with a status that says why.
     else if (event === 'error' || event === 'close') this.#forget(connection);
   };
@@ -123,6 +124,11 @@ export class Sockets {
     if (!this.#admit(connection)) return;
     if (isBinary) this.#listener.message(connection, bytes);
     else this.refuse(connection, 'malformed', 'Signaling messages are binary MessagePack, not text');
+  }
+
+  /** Pongs obey the limits on rate and backlog, as those that `ws` sends by itself would not. */
+  #answerPing(connection: Connection, data: Buffer): void {
+    if (this.#admit(connection) && connection.bufferedAmount <= this.#limits.backlogBytes) connection.pong(data);
   }
 
   /** Charges one frame to the client's token bucket, and says whether to act on it. */

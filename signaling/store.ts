@@ -1,13 +1,11 @@
 import type { Ticket } from './matchmaker.js';
 import type { ServerMessage } from './messages.js';
 
-/** A member's id and its connection. */
-export type Route = [member: string, connection: string];
-
 /** A room's key, and the way to each member who is present. */
 export interface Seating {
   key: string;
-  routes: Route[];
+  /** Each member's id, followed by its connection. Pairs would take twice the memory. */
+  routes: string[];
   /** Quick match has just made the room. */
   matched?: boolean;
 }

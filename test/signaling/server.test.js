@@ -111,6 +111,16 @@ describe('limits', () => {
     expect((await idle.next()).code).toBe('timeout');
   });
 
+  it('on WebSocket pings, which are answered up to the rate', async () => {
+    const client = await connect(await serve({ limits: { burst: 9, messagesPerSecond: 1 } }));
+    const answers = [];
+    client.socket.on('pong', (bytes) => answers.push(`${bytes}`));
+    for (let sent = 0; sent < 12; sent++) client.socket.ping(`${sent}`);
+    expect((await client.next()).code).toBe('rate-limited');
+    expect(answers.slice(0, 8).join('')).toBe('01234567');
+    expect(answers.length).toBeLessThan(12);
+  });
+
   it('on a slow reader, who loses signals and keeps its seat', async () => {
     const server = await serve({ limits: { burst: 5000 } });
     const [ann, bob] = [await enter(server), await enter(server)];
