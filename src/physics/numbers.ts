@@ -9,9 +9,9 @@ export function refuse(problem: string): HitconfirmError {
   return new HitconfirmError('invalid-physics', problem);
 }
 
-/** Rounding is exact in every engine, and adding 0 removes a negative zero. */
+/** Exact in every engine. Unlike `Math.round`, it needs no branch and gives no negative zero. */
 export function toFixed(value: number): Fixed {
-  if (Math.abs(value) < 2 ** 31) return (Math.round(value * SCALE) + 0) as Fixed;
+  if (Math.abs(value) < 2 ** 31) return Math.floor(value * SCALE + 0.5) as Fixed;
   throw refuse(`Physics reached ${value}, which fixed point cannot hold. Look for a huge force or a tiny mass`);
 }
 

@@ -23,6 +23,8 @@ export class Simulation {
   private current: RapierWorld | undefined;
   /** Whether a snapshot has the present tables. */
   private shared: boolean = false;
+  /** The last touches to be paired up, and their pairs. Most steps change neither. */
+  private paired: Pick<Ledger, 'touches' | 'pairs'> | undefined;
 
   constructor(engine: Engine, tickRate: number) {
     const { World, RigidBodyDesc } = engine.space.rapier;
@@ -86,8 +88,10 @@ export class Simulation {
     });
     for (const record of bodies.values()) if (record.type !== 'static') this.refresh(record);
     ledger.touches = touches ?? ledger.touches;
+    if (this.paired?.touches === ledger.touches && this.paired.pairs === ledger.pairs) return [];
     const { pairs, events } = pairUp(ledger.pairs, ledger.touches);
     ledger.pairs = pairs;
+    this.paired = { touches: ledger.touches, pairs };
     return events;
   }
 
