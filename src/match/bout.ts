@@ -21,8 +21,8 @@ export interface Continuation<Input, State> {
   readonly opening: Opening;
   readonly moment: Moment<Input>;
   /** The one that has played it so far, if this peer has one. */
-  readonly simulation: Simulation<Input, State> | undefined;
-  /** The state to go on from, in either form. With neither, it is the simulation's own. */
+  readonly earlier?: Bout<Input, State>;
+  /** The state to go on from, in either form. With neither, it is the earlier bout's. */
   readonly state: Uint8Array | undefined;
   readonly snapshot?: unknown;
 }
@@ -50,7 +50,8 @@ export class Bout<Input, State> implements SimulationObserver {
   private playedAt: number = 0;
   private unsent: boolean = false;
   private changed: boolean = false;
-  private readySent: boolean = false;
+  /** The hold that this peer has said it is ready for, counted from 0. */
+  private readyFor: number = -1;
   private cachedPlayers: readonly Player[] | undefined;
 
   constructor(
@@ -69,12 +70,17 @@ export class Bout<Input, State> implements SimulationObserver {
     this.peerOf = opening.peerOf;
     this.window = rollbackWindow;
     this.period = 1000 / opening.setup.tickRate;
-    this.simulation = continuation?.simulation ?? new Simulation(game, opening, rollbackWindow, {});
+    const earlier = continuation?.earlier;
+    // Resuming forgets the streams, and with them any command that came too late for the halt.
+    const unspent = earlier?.locals.map((local) =>
+      local.unspent(Math.max(earlier.simulation.confirmed, continuation?.moment.tick ?? 0)),
+    );
+    this.simulation = earlier?.simulation ?? new Simulation(game, opening, rollbackWindow, {});
     if (continuation?.snapshot !== undefined) this.simulation.store.load(continuation.snapshot);
     // A match that is new on this peer has no past to tell of.
-    if (continuation && !continuation.simulation) this.simulation.resumeFrom(continuation.moment, continuation.state);
+    if (continuation && !earlier) this.simulation.resumeFrom(continuation.moment, continuation.state);
     this.simulation.observer = this;
-    if (continuation?.simulation) this.simulation.resumeFrom(continuation.moment, continuation.state);
+    if (continuation && earlier) this.simulation.resumeFrom(continuation.moment, continuation.state);
     this.firstTick = this.simulation.tick;
     this.pacer = new Pacer(this.period, party.clock.now, plan.startAt - this.firstTick * this.period);
     this.wire = new BoutWire(party, codec, this.simulation.queues, this.peerOf);
@@ -89,6 +95,8 @@ export class Bout<Input, State> implements SimulationObserver {
         within(seat.delay, plan.delays[i]),
       );
     });
+    for (const [i, local] of this.locals.entries()) local.commands.push(...(unspent?.[i] ?? []));
+    if (earlier?.readyFor === this.simulation.confirmedFlow.holdsEnded) this.ready();
   }
 
   get status(): MatchStatus {
@@ -164,8 +172,10 @@ export class Bout<Input, State> implements SimulationObserver {
 
   /** A ready that comes early counts for the next hold, so it is sent once until a hold has used it. */
   ready(): void {
-    if (!this.readySent) for (const local of this.locals) local.command(Command.ready);
-    this.readySent = true;
+    const { holdsEnded, ready } = this.simulation.confirmedFlow;
+    if (this.readyFor === holdsEnded) return;
+    this.readyFor = holdsEnded;
+    for (const local of this.locals) if (!((ready >> local.player) & 1)) local.command(Command.ready);
   }
 
   rolledBack(depth: number, player: number): void {
@@ -190,7 +200,6 @@ export class Bout<Input, State> implements SimulationObserver {
       if (!((after.refused >> player) & 1)) continue;
       emit('refused', { tick, player, command: COMMAND_NAMES[this.simulation.queues[player].real(tick).command] });
     }
-    if (after.holdsEnded > before.holdsEnded) this.readySent = false;
     this.cachedPlayers = undefined;
     reportFlow(emit, tick, before, after);
   }

@@ -17,7 +17,6 @@ import {
   type MatchOptions,
   REMATCH_OPTIONS,
   type RematchOptions,
-  resolveOptions,
 } from './options.js';
 import type { Party } from './party.js';
 import { readStats } from './read-stats.js';
@@ -30,7 +29,6 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
   readonly token: string;
   readonly succession: Succession<Input, State>;
   private readonly channels: Channels = new Channels(this);
-  private options: MatchOptions;
   private seconds: number = 0;
   private closing: boolean = false;
 
@@ -42,8 +40,6 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
     continuation?: Continuation<Input, State>,
   ) {
     super(game);
-    const config = resolveOptions(options);
-    this.options = options;
     this.token = options.rejoin || JSON.stringify([crypto.getRandomValues(new Uint32Array(4)).join('-'), ...ids]);
     const commons = {
       transport,
@@ -53,11 +49,7 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
       events: this.events,
       tally: simulationTally(),
     };
-    this.succession = new Succession(this, commons, this.channels, config, {
-      ready: options.ready ?? true,
-      returning: !!options.rejoin,
-      continuation,
-    });
+    this.succession = new Succession(this, commons, this.channels, options, continuation);
   }
 
   get session(): Session<Input, State> {
@@ -146,22 +138,20 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
       if (!arranging || starter.hasAnnounced) {
         throw invalid('The picks have been sent already. Make the match with ready: false to choose them later');
       }
-      this.configure({ localPlayers });
+      this.succession.configure({ localPlayers });
     }
     this.session.ready();
   }
 
   setInputDelay(delay: InputDelay, player?: number): void {
     const range = delayRange(delay);
-    const { bout } = this.session;
+    const { bout, options } = this.succession;
     const chosen = player === undefined ? undefined : bout?.locals.indexOf(this.local(player));
     if (player !== undefined && !bout) throw invalid('Players have no numbers before the start, so leave player out');
-    const localPlayers = (
-      this.options.localPlayers ?? this.party.config.seats.map(({ name, data }) => ({ name, data }))
-    ).map((seat, i) =>
+    const localPlayers = (options.localPlayers ?? [{}]).map((seat, i) =>
       chosen === undefined || chosen === i ? { ...seat, inputDelay: chosen === i ? delay : undefined } : seat,
     );
-    this.configure(chosen === undefined ? { localPlayers, inputDelay: delay } : { localPlayers });
+    this.succession.configure(chosen === undefined ? { localPlayers, inputDelay: delay } : { localPlayers });
     bout?.locals.forEach((local, i) => {
       if ((chosen ?? i) === i) bout.setDelay(local, range);
     });
@@ -177,7 +167,7 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
 
   forfeit(player?: number): void {
     if (player !== undefined) this.command(Command.forfeit, player);
-    else for (const local of this.session.playing?.locals ?? []) local.command(Command.forfeit);
+    else for (const local of this.commanded?.locals ?? []) local.command(Command.forfeit);
   }
 
   end(player?: number): void {
@@ -201,7 +191,7 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
       return true;
     }
     if (session.status !== 'ended') throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
-    this.configure(options);
+    this.succession.configure(options);
     session.rematch();
     return true;
   }
@@ -242,27 +232,22 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
     if (this.closing) this.close();
   }
 
-  private configure(changes: RematchOptions): void {
-    const options = { ...this.options, ...changes };
-    const { config } = this.party;
-    const resolved = resolveOptions(options);
-    // A peer that rejoined took its seats and settings from the match, and keeps them unless told otherwise.
-    const seats =
-      options.localPlayers === this.options.localPlayers && !('inputDelay' in changes) ? config.seats : resolved.seats;
-    this.party.config = { ...resolved, seats, rejoinTimeout: config.rejoinTimeout };
-    this.options = options;
+  /** The bout that takes commands. One that is halted hands them on to the next. */
+  private get commanded(): Bout<Input, State> | undefined {
+    const { chronicle } = this;
+    return this.session.failure || chronicle?.simulation.ending?.outcome ? undefined : chronicle;
   }
 
   /** Outside play a command does nothing, since a key press can always race with the end. */
   private command(command: number, player: number | undefined): void {
-    const { playing } = this.session;
-    if (!playing) return;
-    const present = playing.locals.find((local) => !playing.players[local.player].gone);
+    const bout = this.commanded;
+    if (!bout) return;
+    const present = bout.locals.find((local) => !bout.players[local.player].gone);
     (player === undefined ? present : this.local(player))?.command(command);
   }
 
   private local(player: number): LocalInput {
-    const local = this.session.bout?.locals.find((candidate) => candidate.player === player);
+    const local = this.chronicle?.locals.find((candidate) => candidate.player === player);
     if (local) return local;
     throw invalid(`Player ${show(player)} is not a local player`);
   }

@@ -30,9 +30,10 @@ export class LocalInput {
   readonly player: number;
   range: DelayRange;
   delay: number;
+  /** They wait for a tick each. */
+  readonly commands: number[] = [];
   private readonly codec: InputCodec;
   private readonly stream: InputStream;
-  private readonly commands: number[] = [];
 
   constructor(player: number, codec: InputCodec, stream: InputStream, range: DelayRange, delay: number) {
     this.player = player;
@@ -45,10 +46,18 @@ export class LocalInput {
 
   command(command: number): void {
     if (this.commands.at(-1) === command) return;
-    if (this.commands.length === MOST_WAITING_COMMANDS) {
+    if (this.commands.length >= MOST_WAITING_COMMANDS) {
       throw new HitconfirmError('rate-limit', `${MOST_WAITING_COMMANDS} commands are waiting, and one goes per tick`);
     }
     this.commands.push(command);
+  }
+
+  /** The player's own commands that are not sent yet, or were sent for `tick` or later. */
+  unspent(tick: number): number[] {
+    const { stream } = this;
+    const sent: number[] = [];
+    for (let at = tick; at < stream.end; at++) sent.push(stream.real(at).command);
+    return [...sent, ...this.commands].filter((command) => command && command < Command.ready);
   }
 
   needsSample(tick: number): boolean {

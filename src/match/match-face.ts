@@ -108,9 +108,12 @@ export function reportFlow(emit: Emit, tick: number, before: Flow, after: Flow):
   }
   for (const player of membersOf(after.away & ~before.away)) emit('playerAway', { tick, player });
   for (const player of membersOf(before.away & ~after.away & ~goneIn(after))) emit('playerBack', { tick, player });
-  const status = statusOf(after);
-  if (after.result || status === statusOf(before)) return;
-  if (status === 'paused') emit(status, { tick, player: after.pausedBy as number });
+  if (!after.result && statusOf(after) !== statusOf(before)) reportStatus(emit, tick, after);
+}
+
+export function reportStatus(emit: Emit, tick: number, flow: Flow): void {
+  const status = statusOf(flow);
+  if (status === 'paused') emit(status, { tick, player: flow.pausedBy as number });
   else emit(status as 'waiting' | 'running', { tick });
 }
 

@@ -152,7 +152,7 @@ export class Regrouping<Input, State> {
         });
       }
     }
-    const own = { opening, simulation, moment, state: undefined, present, quit, tokens, rollbackWindow };
+    const own = { opening, earlier: bout, moment, state: undefined, present, quit, tokens, rollbackWindow };
     if (!takesState) return own;
     const given = this.takeWelcome(session, (parcel, from) => from === source && parcel.tick === moment.tick);
     if (given) return { ...own, moment: given.moment, state: given.state };
@@ -196,7 +196,7 @@ export class Regrouping<Input, State> {
     const moment = momentOf(this.game, key, opening.peerOf.length);
     return {
       opening,
-      simulation: bout?.simulation,
+      earlier: bout,
       moment,
       state: key.state,
       present: present | (1 << party.self),

@@ -12,6 +12,7 @@ import { Bout, type Continuation } from './bout.js';
 import { type ControlHandler, ControlLink } from './control-link.js';
 import { Datagrams } from './datagrams.js';
 import type { InputSources, MatchStatus } from './match.js';
+import { reportStatus } from './match-face.js';
 import { Membership } from './membership.js';
 import { Cadence } from './pacer.js';
 import type { Party } from './party.js';
@@ -42,6 +43,8 @@ export class Session<Input, State> implements ControlHandler {
   failure: MatchResult | undefined;
   /** Set once the peers are known to be unable to play together at all. */
   incompatible: boolean = false;
+  /** Whether `ready` was called for a hold of a bout that has not begun. */
+  readyEarly: boolean = false;
   private readonly game: Game<Input, State>;
   private readonly host: SessionHost<Input, State>;
   private readonly hello: Hello;
@@ -49,7 +52,6 @@ export class Session<Input, State> implements ControlHandler {
   private readonly control: ControlLink;
   private readonly cadence: Cadence = new Cadence();
   private continuation: Continuation<Input, State> | undefined;
-  private readyEarly: boolean = false;
   private started: boolean = false;
 
   constructor(
@@ -132,7 +134,7 @@ export class Session<Input, State> implements ControlHandler {
 
   /** One more than the start needs counts for the first hold. */
   ready(): void {
-    if (!this.arranging) this.playing?.ready();
+    if (!this.arranging) this.bout?.ready();
     else if (this.starter.willing) this.readyEarly = true;
     else this.starter.willing = true;
   }
@@ -220,8 +222,9 @@ export class Session<Input, State> implements ControlHandler {
     const { party, bout } = this;
     this.started = true;
     bout?.pacer.restart(party.clock.now, bout.firstTick);
-    if (!this.failure && !this.continuation)
-      party.events.emit(bout ? 'running' : 'waiting', { tick: bout?.firstTick ?? 0 });
+    if (this.failure || this.continuation) return;
+    if (bout) this.announce(bout);
+    else party.events.emit('waiting', { tick: 0 });
   }
 
   private arrange(): void {
@@ -243,10 +246,11 @@ export class Session<Input, State> implements ControlHandler {
     this.host.began(this.bout.simulation);
     if (this.readyEarly) this.bout.ready();
     this.readyEarly = false;
-    const { status, firstTick: tick, simulation } = this.bout;
-    if (!this.started || continuation?.simulation) return;
-    if (status === 'paused') party.events.emit(status, { tick, player: simulation.confirmedFlow.pausedBy as number });
-    else if (status === 'running') party.events.emit(status, { tick });
+    if (this.started && !continuation?.earlier) this.announce(this.bout);
+  }
+
+  private announce({ firstTick, simulation }: Bout<Input, State>): void {
+    reportStatus(this.party.events.emit, firstTick, simulation.confirmedFlow);
   }
 
   private fail(reason: string, problem?: string | HitconfirmError): void {

@@ -8,7 +8,7 @@ import type { Bout, Continuation } from './bout.js';
 import type { Channels } from './channels.js';
 import type { InputSources } from './match.js';
 import type { MatchFace } from './match-face.js';
-import type { Config } from './options.js';
+import { type MatchOptions, resolveOptions } from './options.js';
 import { type Commons, newSession, Party } from './party.js';
 import { type Handover, Regrouping } from './regrouping.js';
 import { Session } from './session.js';
@@ -20,6 +20,8 @@ const ASKING_MS: number = 16;
 /** Runs the sessions of one match, one after another, and serves those who ask to watch or to come back. */
 export class Succession<Input, State> implements Recipient {
   session: Session<Input, State>;
+  /** As given, with what has changed since. */
+  options: MatchOptions;
   readonly switchboard: Switchboard;
   /** Who else takes parcels. */
   readonly parcelListeners: Set<(from: PeerId, parcel: Parcel) => void> = new Set();
@@ -38,19 +40,21 @@ export class Succession<Input, State> implements Recipient {
     face: MatchFace<Input, State>,
     commons: Commons,
     channels: Channels,
-    config: Config,
-    start: { ready: boolean; returning: boolean; continuation?: Continuation<Input, State> },
+    options: MatchOptions,
+    continuation: Continuation<Input, State> | undefined,
   ) {
     const { game } = face;
-    const travels =
-      start.returning || config.rejoinTimeout || config.allowResync || config.broadcastDelay !== undefined;
+    const config = resolveOptions(options);
+    const returning = !!options.rejoin;
+    const travels = returning || config.rejoinTimeout || config.allowResync || config.broadcastDelay !== undefined;
     if (travels && game.save && !(game.serialize && game.deserialize)) throw cannotSerialize();
+    this.options = options;
     this.face = face;
     this.commons = commons;
     this.channels = channels;
-    this.session = this.sessionOf(new Party(commons, newSession(), config), start.ready, start.continuation);
+    this.session = this.sessionOf(new Party(commons, newSession(), config), options.ready ?? true, continuation);
     this.switchboard = new Switchboard(commons.transport, this);
-    this.regrouping = new Regrouping(game, this.switchboard.courier, start.returning);
+    this.regrouping = new Regrouping(game, this.switchboard.courier, returning);
     if (config.broadcastDelay !== undefined) {
       const audience = new Audience(this.switchboard.courier, config.broadcastDelay);
       face.journals.add(new Journal(game, TICKS_A_BROADCAST, (record) => audience.add(record, commons.clock.awake)));
@@ -67,6 +71,12 @@ export class Succession<Input, State> implements Recipient {
 
   get returning(): boolean {
     return this.regrouping.returning;
+  }
+
+  configure(changes: MatchOptions): void {
+    const options = { ...this.options, ...changes };
+    this.session.party.config = resolveOptions(options);
+    this.options = options;
   }
 
   update(sources: InputSources<Input> | undefined): number {
@@ -135,22 +145,10 @@ export class Succession<Input, State> implements Recipient {
 
   private carryOn(handover: Handover<Input, State>): void {
     const { session, regrouping, commons } = this;
-    const { opening, present, quit, tokens, rollbackWindow } = handover;
-    const { config, self } = session.party;
-    const { checksumInterval, rejoinTicks, setup } = opening;
-    // A peer that has reloaded knows nothing of the match, not even how many players it had.
-    const seats = setup.players
-      .filter((_, player) => opening.peerOf[player] === self)
-      .map((seat, i) => ({ ...seat, delay: (config.seats[i] ?? config.seats[0]).delay }));
-    const rejoinTimeout = config.rejoinTimeout || Math.floor((rejoinTicks * 1000) / setup.tickRate);
-    const party = new Party(commons, regrouping.nextSession, {
-      ...config,
-      seats,
-      rollbackWindow,
-      checksumInterval,
-      rejoinTimeout,
-      tickRate: setup.tickRate,
-    });
+    const { present, quit, tokens } = handover;
+    if (!handover.earlier) this.adopt(handover);
+    const { config } = session.party;
+    const party = new Party(commons, regrouping.nextSession, config);
     party.agreement.suspects = party.agreement.dropped = ((1 << party.ids.length) - 1) & ~present;
     for (const peer of party.peers) {
       peer.token = tokens[peer.index] ?? undefined;
@@ -164,6 +162,26 @@ export class Succession<Input, State> implements Recipient {
       : undefined;
     this.session = this.sessionOf(party, true, handover);
     this.session.membership.finalLogs = party.agreement.dropped;
+    if (session.readyEarly) this.session.ready();
+  }
+
+  /** A peer that has reloaded knows nothing of the match, not even how many players it had. */
+  private adopt({ opening, rollbackWindow }: Handover<Input, State>): void {
+    const { id, peerOf, checksumInterval, rejoinTicks, setup } = opening;
+    const { players, seed, settings, tickRate } = setup;
+    const { localPlayers: own = [], rejoinTimeout } = this.options;
+    this.configure({
+      localPlayers: players
+        .filter((_, player) => peerOf[player] === this.session.party.self)
+        .map((seat, i) => ({ ...(own[i] ?? own[0]), ...seat })),
+      // A seed that nobody chose is the match's id.
+      seed: seed === id ? undefined : seed,
+      settings,
+      tickRate,
+      rollbackWindow,
+      checksumInterval,
+      rejoinTimeout: rejoinTimeout || Math.floor((rejoinTicks * 1000) / tickRate),
+    });
   }
 
   private serve(audience: Audience): void {

@@ -156,7 +156,6 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
       return new LiveMatch(this.game, OFFLINE, [OFFLINE.id], matchOptions, {
         opening,
         moment,
-        simulation: undefined,
         state: undefined,
         snapshot,
       });

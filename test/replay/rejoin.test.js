@@ -152,3 +152,71 @@ test('a pause outlasts a reload, and a rematch may follow', () => {
   expect(seats[0].match.players.map(({ name }) => name)).toEqual(['P0', 'P1']);
   expectAllPlaying(seats, run);
 });
+
+/** Runs until the match has halted for somebody's return, and then for `ms` more. */
+function intoTheHalt({ seats, run }, ms) {
+  seats[2].reload(100);
+  while (seats[0].match.status !== 'waiting') run(1);
+  run(ms);
+}
+
+test.each([0, 100, 200])('a command given %i ms into the halt for a return takes effect after it', (ms) => {
+  const made = started(3);
+  intoTheHalt(made, ms);
+  expect(made.seats[0].match.status).toBe('waiting');
+  made.seats[0].match.pause();
+  made.seats[0].match.setInputDelay(5, 0);
+  made.run(2000);
+  for (const seat of made.seats) expect(seat.heard('paused')).toMatchObject([{ player: 0 }]);
+  expect(made.seats[0].match.players[0].inputDelay).toBe(5);
+});
+
+test('a command or a ready that crosses a halt counts exactly once', () => {
+  const game = { step: (_, __, frame) => frame.number % 100 === 99 && frame.hold() };
+  for (let ms = 0; ms < 400; ms += 20) {
+    const { seats, run } = started(2, { game, options: () => ({ allowResync: true }) });
+    const [first, second] = seats.map(({ match }) => match);
+    first.ready();
+    first.resync();
+    run(ms);
+    second.ready();
+    second.pause();
+    run(1500);
+    expect(seats[0].heard('paused'), `after ${ms} ms`).toHaveLength(1);
+    first.resume();
+    run(3000);
+    expect([first.frame, first.waitingFor], `after ${ms} ms`).toEqual([200, ['0', '1']]);
+  }
+});
+
+test.each(['before', 'after'])('one who reloads in a hold hears of it, and may be ready %s it is back', (when) => {
+  const { seats, run } = started(2, { game: { step: (_, __, frame) => frame.number === 50 && frame.hold() } });
+  seats[1].reload(100);
+  run(101);
+  if (when === 'before') seats[1].match.ready();
+  run(2000);
+  expect(seats[1].heard('waiting')).toHaveLength(1);
+  if (when === 'after') seats[1].match.ready();
+  seats[0].match.ready();
+  run(500);
+  expectAllPlaying(seats, run);
+});
+
+test('one who has reloaded keeps its picks and the match’s options for a rematch', () => {
+  const { seats, run } = started(2);
+  const again = (options) => {
+    seats[0].match.end();
+    run(1000);
+    for (const [i, { match }] of seats.entries()) match.rematch(options(i));
+    run(1000);
+  };
+  const terms = { settings: { stage: 2 }, seed: 7, rollbackWindow: 12, tickRate: 120, checksumInterval: 10 };
+  again((i) => ({ ...terms, localPlayers: [{ name: `P${i}`, data: i }, {}] }));
+  const { setup } = seats[0];
+  seats[1].reload(100);
+  run(2000);
+  again(() => ({ inputDelay: 4 }));
+  for (const seat of seats)
+    expect([seat.heard('error'), seat.match.status, seat.setup]).toEqual([[], 'running', setup]);
+  expect(seats[1].match.players[3].inputDelay).toBe(4);
+});
