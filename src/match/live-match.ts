@@ -210,6 +210,7 @@ export class LiveMatch<Input, State> extends MatchFace<Input, State> implements 
     } finally {
       this.forgetListeners();
       this.channels.listeners.clear();
+      for (const listener of succession.simulationListeners) listener();
       this.chronicle?.simulation.dispose();
     }
   }

@@ -25,8 +25,8 @@ export class Succession<Input, State> implements Recipient {
   readonly switchboard: Switchboard;
   /** Who else takes parcels. */
   readonly parcelListeners: Set<(from: PeerId, parcel: Parcel) => void> = new Set();
-  /** Told of a simulation before it runs, and again whenever it is resumed. */
-  readonly simulationListeners: Set<(simulation: Simulation<Input, State>) => void> = new Set();
+  /** Told of a simulation before it runs, again whenever it is resumed, and of none at the close. */
+  readonly simulationListeners: Set<(simulation?: Simulation<Input, State>) => void> = new Set();
   private readonly face: MatchFace<Input, State>;
   private readonly commons: Commons;
   private readonly channels: Channels;

@@ -107,7 +107,7 @@ class Explainer<Input, State> {
   }
 
   /** For each match, and each resumption of one. */
-  readonly attach = (simulation: Simulation<Input, State> | undefined): void => {
+  readonly attach = (simulation?: Simulation<Input, State>): void => {
     const old = this.simulation;
     if (old) {
       old.archive = undefined;
@@ -160,9 +160,9 @@ class Explainer<Input, State> {
     const { history } = this;
     const size = (this.match.chronicle?.opening.checksumInterval ?? 0) + SPARE_TICKS;
     history.set(tick, snapshot);
-    // Evidence is not thrown away while an inquiry needs it.
+    // Evidence is not thrown away while an inquiry needs it, and the newest that was offered is not archived yet.
     const open = this.inquiries.size > 0 && [...this.inquiries.values()].some(({ done }) => !done);
-    if (history.size <= Math.min(size, LONGEST_HISTORY)) return undefined;
+    if (history.size <= Math.min(size, LONGEST_HISTORY) + (open ? 1 : 0)) return undefined;
     const leaving = open ? tick : (history.keys().next().value as number);
     const spare = history.get(leaving);
     history.delete(leaving);

@@ -74,19 +74,13 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     this.engine = this.begin(start);
     const { simulation } = this.engine;
     this.silent = true;
-    this.takeUpToTicks();
-    this.firstTick = simulation.tick;
-    for (let last = Number.NEGATIVE_INFINITY; ; this.advance(false)) {
-      if (!this.marks.length || (simulation.tick - last >= MARK_EVERY_TICKS && !this.outcome)) {
-        last = simulation.tick;
-        this.marks.push({
-          moment: simulation.confirmedMoment(),
-          snapshot: simulation.store.save(),
-          record: this.record,
-        });
-      }
-      if (this.outcome) break;
+    try {
+      this.playThrough();
+    } catch (error) {
+      this.close();
+      throw error;
     }
+    this.firstTick = this.marks[0].moment.tick;
     this.length = simulation.tick;
     this.seek(0);
   }
@@ -178,6 +172,22 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
       this.advance(true);
     }
     return Math.min(4 * IDLE_MS, Math.max(1, (1 - this.progress) / perMs));
+  }
+
+  private playThrough(): void {
+    const { simulation } = this.engine;
+    this.takeUpToTicks();
+    for (let last = Number.NEGATIVE_INFINITY; ; this.advance(false)) {
+      if (!this.marks.length || (simulation.tick - last >= MARK_EVERY_TICKS && !this.outcome)) {
+        last = simulation.tick;
+        this.marks.push({
+          moment: simulation.confirmedMoment(),
+          snapshot: simulation.store.save(),
+          record: this.record,
+        });
+      }
+      if (this.outcome) break;
+    }
   }
 
   private advance(withEffects: boolean): void {

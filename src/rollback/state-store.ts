@@ -11,6 +11,7 @@ export class StateStore<State> {
   readonly state: State;
   private readonly keeper: StateKeeper<State, unknown>;
   private readonly spare: unknown[] = [];
+  private disposed: boolean = false;
 
   constructor(game: Game<never, State> | Game<unknown, State>, setup: Setup) {
     const state = game.init(setup);
@@ -68,9 +69,12 @@ export class StateStore<State> {
   /** The last one released is the first reused, while it is still in the processor's cache. */
   release(snapshot: unknown): void {
     if (snapshot !== undefined) this.spare.push(snapshot);
+    if (this.disposed) this.dispose();
   }
 
+  /** Frees the pool, and from now on whatever is released. */
   dispose(): void {
+    this.disposed = true;
     for (const snapshot of this.spare.splice(0)) this.keeper.dispose?.(snapshot);
   }
 }

@@ -89,6 +89,15 @@ describe('a desync report', () => {
     expect(reports[1][0].message).toBe('tick 200: Fighter#1.health 100 here, 88 on player 0');
   });
 
+  test.each([208, 209, 210])('is made for tick %i, next to a checksum, by the peer that confirms it later', (tick) => {
+    const game = (x) => plain((state, _, frame) => frame.number === tick && Object.assign(state.players[0], { x }));
+    const { network, matches, reports } = online([game(1), game(2)]);
+    network.conditions = { delay: 20 };
+    matches[0].setInputDelay(8);
+    network.run(6000);
+    expect(reports.flat().map((report) => [report.tick, report.differences.length])).toEqual(Array(2).fill([tick, 1]));
+  });
+
   test('lets no peer impose its state, unless the match allows it', () => {
     const { network, matches } = online([buggy(false), buggy(true), buggy(false)]);
     network.run(5000);
