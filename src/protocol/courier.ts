@@ -66,10 +66,11 @@ export class Courier {
     this.arriving.delete(peer);
   }
 
-  sendDue(): void {
+  /** `last` sends everything, whatever the back-pressure: there will be no other chance. */
+  sendDue(last: boolean = false): void {
     if (!this.outboxes.size) return;
     for (const [to, outbox] of this.outboxes) {
-      for (let turn = 0; turn < PIECES_A_TURN && outbox.parcels.length && this.hasRoom(to); turn++) {
+      for (let turn = 0; outbox.parcels.length && (last || (turn < PIECES_A_TURN && this.hasRoom(to))); turn++) {
         const [parcel] = outbox.parcels;
         this.road.send(to, pieceOf(parcel, outbox.piece++), true);
         if (outbox.piece * PIECE < parcel.length) continue;

@@ -115,28 +115,28 @@ export class Audience {
     }
     for (const [id, watcher] of this.watchers) {
       if (now - watcher.heardAt > SILENCE_MS || (watcher.position ?? this.first) < this.first) this.dismiss(id);
-      else if (!this.courier.waiting(id)) this.feed(id, watcher, released, now);
+      else if (!this.courier.waiting(id)) this.feed(id, watcher, released, now, PARCEL_BYTES);
     }
   }
 
   /** Hands over the rest. A broadcast delay still holds, unless the match is `over`. */
   close(now: number, over: boolean): void {
     for (const [id, watcher] of this.watchers) {
-      this.feed(id, watcher, over ? now : now - this.delay, now);
+      this.feed(id, watcher, over ? now : now - this.delay, now, Number.POSITIVE_INFINITY);
       this.courier.send(id, { type: 'gone' });
     }
-    this.courier.sendDue();
+    this.courier.sendDue(true);
     this.watchers.clear();
   }
 
-  private feed(id: string, watcher: Watcher, released: number, now: number): void {
+  private feed(id: string, watcher: Watcher, released: number, now: number, most: number): void {
     const records: Uint8Array[] = [];
     if (watcher.position === undefined) {
       const door = this.doors.filter(({ at }) => at <= released).at(-1);
       records.push(...(door?.records ?? []));
       watcher.position = door?.position;
     }
-    for (let size = 0; watcher.position !== undefined && size < PARCEL_BYTES; watcher.position++) {
+    for (let size = 0; watcher.position !== undefined && size < most; watcher.position++) {
       const entry = this.entries[watcher.position - this.first];
       if (!entry || entry.at > released) break;
       records.push(entry.bytes);

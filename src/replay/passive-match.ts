@@ -68,7 +68,14 @@ export abstract class PassiveMatch<Input, State> extends MatchFace<Input, State>
     }
     if (!this.started) this.events.emit(this.playback ? 'running' : 'waiting', { tick: this.tick });
     this.started = true;
-    const wait = this.play(clock.awake - before);
+    let wait: number;
+    try {
+      wait = this.play(clock.awake - before);
+    } catch (error) {
+      // After an error in the game its state is unknown.
+      this.close();
+      throw error;
+    }
     this.deliver();
     return wait;
   }

@@ -1,3 +1,4 @@
+import { hashText } from '../bytes/hash.js';
 import type { Emit } from '../match/events.js';
 import type { Courier, Parcel } from '../protocol/courier.js';
 import { HEARTBEAT_MS, SILENCE_MS } from '../record/audience.js';
@@ -23,6 +24,7 @@ export class SourceFinder {
   private readonly refusers: Set<PeerId> = new Set();
   private readonly tried: Set<PeerId> = new Set();
   private candidates: PeerId[] = [];
+  private searches: number = 0;
   private accepted: boolean = false;
   private interrupted: PeerId | undefined;
   private lastSource: PeerId | undefined;
@@ -44,11 +46,14 @@ export class SourceFinder {
     this.emit = emit;
   }
 
-  update(now: number, position: { readonly id: number; readonly tick: number } | undefined): void {
+  update(
+    now: number,
+    position: { readonly id: number; readonly tick: number; readonly ended: boolean } | undefined,
+  ): void {
     const starved = now - this.fedAt;
     if (starved > this.timeout) this.failure ??= 'timeout';
     if (this.failure) return;
-    if (starved > INTERRUPTED_MS && this.lastSource && !this.interrupted) {
+    if (starved > INTERRUPTED_MS && this.lastSource && !this.interrupted && !position?.ended) {
       this.interrupted = this.lastSource;
       this.emit('interrupted', { peer: this.lastSource, timeLeft: this.timeout - starved });
     }
@@ -107,13 +112,14 @@ export class SourceFinder {
     if (this.accepted || !this.candidates.length) {
       // A search that came to nothing waits before the next.
       if (!this.accepted && now - this.sentAt < HEARTBEAT_MS) return;
-      const first = Math.floor(Math.random() * this.players.length);
-      const turn = [...this.players.slice(first), ...this.players.slice(0, first)];
-      this.candidates = turn.sort((a, b) => +(a === this.lastSource) - +(b === this.lastSource));
+      // Spread over the players, but not at random, so that a seeded test repeats.
+      const first = ((hashText(this.self) >>> 0) + this.searches++) % this.players.length;
+      this.candidates = [...this.players.slice(first), ...this.players.slice(0, first)];
       this.tried.clear();
     }
     this.accepted = false;
-    const next = this.candidates.shift();
+    // The source that was lost comes last. If it has reloaded, it no longer has the ticks that we lack.
+    const next = this.candidates.sort((a, b) => +(a === this.lastSource) - +(b === this.lastSource)).shift();
     if (next === undefined || next === this.self || this.tried.has(next)) return;
     this.tried.add(next);
     this.source = next;

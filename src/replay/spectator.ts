@@ -122,7 +122,10 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
         this.giveUp('connection-lost', finder.failure === 'closed' ? notAllowed() : undefined);
       return wait;
     } catch (error) {
-      if (error instanceof Divergence) this.events.emit('desync', { peer: finder.source ?? '', tick: error.tick });
+      if (error instanceof Divergence) {
+        this.tally.second.desyncs++;
+        this.events.emit('desync', { peer: finder.source ?? '', tick: error.tick });
+      }
       if (!(error instanceof HitconfirmError)) throw error;
       // Its source may have been on the side of a split that has since given way, so it tries a fresh snapshot first.
       if (error.code !== 'mismatch' && awake - this.restartedAt > SECOND_CHANCE_MS) {
@@ -178,7 +181,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       if (!this.outcome && this.tick) this.tally.second.stalledMs += elapsed;
       return IDLE_MS;
     }
-    this.hurries = excess > (this.hurries ? 0 : HURRY_FROM);
+    // Once the end is in hand there is nothing live to catch up with.
+    this.hurries = !this.received?.ended && excess > (this.hurries ? 0 : HURRY_FROM);
     const { hurries } = this;
     const speed = hurries
       ? FASTEST

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { openReplay, recordReplay } from '../../src/index.js';
 import { Courier, isPiece } from '../../src/protocol/courier.js';
 import { expectAgreement, expectPlayed, table, watchedGame } from '../support/table.js';
+import { verified } from './replay-support.js';
 
 const conditions = { delay: 40, jitter: 10, loss: 0.03 };
 const open = (settings) => table({ conditions, options: { spectators: true }, ...settings });
@@ -130,6 +131,7 @@ test('it is told when it has another game, or one that behaves differently', () 
   run(4000);
   expect(other.heard('error')[0].message).toMatch(/game version is "other" here/);
   expect([buggy.heard('desync')[0].tick, buggy.match.status]).toEqual([60, 'ended']);
+  expect(buggy.match.stats.total.desyncs).toBe(buggy.heard('desync').length);
 });
 
 test('one that never reads, never answers or floods costs the players nothing', () => {
@@ -178,4 +180,52 @@ test('a 2 MB snapshot goes out while inputs flow, and a link that closes halfway
   expect(second.match.state.memory.at(-1)).toBe(7);
   expect(second.match.tick).toBeGreaterThan(500);
   for (const { match } of seats) expect(match.stats.total.stalls).toBe(0);
+});
+
+test('a delayed broadcast plays to its end, at its own pace and with effects, after the players have left', () => {
+  const { seats, run, watch } = open({
+    game: { step: (_, __, frame) => frame.number === 5999 && frame.end([1]) },
+    options: { spectators: { delay: 90_000 } },
+  });
+  const watchers = ['a', 'b', 'c', 'd', 'e'].map((id) => watch(id));
+  run(102_000);
+  for (const seat of seats) seat.quit();
+  run(80_000);
+  for (const { match } of watchers) expect(match.status).toBe('running');
+  run(15_000);
+  for (const watcher of watchers) {
+    expect([watcher.heard('ended'), watcher.heard('interrupted')]).toEqual([seats[0].heard('ended'), []]);
+    expect(watcher.frames.filter(Boolean).length).toBeGreaterThan(5900);
+  }
+});
+
+test('when its source reloads, it prefers anyone who has the frames that it lacks', () => {
+  const { seats, run, watch } = open({ options: { spectators: true, rejoinTimeout: 20_000 } });
+  const watchers = ['a', 'b', 'c', 'd'].map((id) => watch(id));
+  const recordings = watchers.map(({ match }) => recordReplay(match));
+  run(4000);
+  seats[1].reload(100);
+  run(10_000);
+  for (const recording of recordings) expect(verified(recording.bytes(), watchedGame({}, {})).restores).toBe(0);
+  for (const watcher of watchers) expect(lagOf(watcher, seats[0])).toBeLessThan(90);
+});
+
+test('an error in its game closes it', () => {
+  const { run, watch } = open();
+  const step = (_, __, frame) => {
+    if (frame.number === 40) throw new Error('bug');
+  };
+  const { match } = watch('s', { game: watchedGame({}, { step }) });
+  expect(() => run(3000)).toThrow('bug');
+  expect(match.closed).toBe(true);
+});
+
+test('a seeded run picks the same sources every time', () => {
+  const sources = () => {
+    const { run, watch } = open({ peers: 4 });
+    const watchers = ['a', 'b', 'c', 'd', 'e', 'f'].map((id) => watch(id));
+    run(1500);
+    return watchers.map(sourceOf);
+  };
+  expect(sources()).toEqual(sources());
 });
