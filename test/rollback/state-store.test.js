@@ -20,6 +20,7 @@ const { data } = fc.letrec((tie) => ({
   data: fc.oneof(
     { maxDepth: 3 },
     fc.oneof(fc.double(), fc.nat(2), fc.string(), fc.constantFrom(null, undefined, true, -0, 7n)),
+    fc.constantFrom('half of \ud83e', '\udd4a', `\ufeff${'é'.repeat(70)}`),
     fc.oneof(fc.uint8Array({ maxLength: 3 }), fc.float32Array({ maxLength: 3 })),
     fc.array(tie('data'), { maxLength: 3 }),
     fc.dictionary(fc.constantFrom('a', 'b', 'c', '1', '__proto__'), tie('data')),

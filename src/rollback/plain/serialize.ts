@@ -18,13 +18,19 @@ const TYPES = [
   BigInt64Array,
   BigUint64Array,
 ];
+/** Text that UTF-8 decoders alter: half of a surrogate pair, as `slice` can leave, or a byte order mark. */
+const FRAGILE_TEXT: RegExp = /\p{Cs}|^\ufeff/u;
 const DEEPEST: number = 200;
 const MOST_VALUES: number = 2_000_000;
 
-/** Writes a tape that has no constants. A list of one item stands for a marker, a special value or a BigInt. */
+/**
+ * Writes a tape that has no constants. A list of one item stands for a marker, a special value, a BigInt or the code
+ * units of fragile text.
+ */
 export function serializeTape({ cells, buffers }: Tape): Uint8Array {
   const items = cells.map((cell) => {
     if (cell instanceof Marker) return [MARKERS.indexOf(cell)];
+    if (typeof cell === 'string' && FRAGILE_TEXT.test(cell)) return [cell.split('').map((unit) => unit.charCodeAt(0))];
     if (typeof cell === 'bigint') return [`${cell}`];
     return cell === undefined || Object.is(cell, -0) ? [MARKERS.length + (cell === undefined ? 0 : 1)] : cell;
   });
@@ -52,6 +58,11 @@ export function deserializeTape(bytes: Uint8Array): Tape {
     check(cells.length < items.length);
     const item = items[cells.length];
     const code = Array.isArray(item) ? item[0] : undefined;
+    if (Array.isArray(code)) {
+      check(code.every(Number.isInteger));
+      cells.push(code.map((unit) => String.fromCharCode(unit)).join(''));
+      return cells.at(-1);
+    }
     const isBig = typeof code === 'string' && /^-?\d{1,2000}$/.test(code);
     check(typeof item !== 'object' || item === null || isBig || isWhole(code, 0, MARKERS.length + 1));
     cells.push(code === undefined ? item : isBig ? BigInt(code) : (MARKERS[code] ?? SPECIAL[code - MARKERS.length]));
