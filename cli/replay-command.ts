@@ -18,6 +18,7 @@ interface Report extends ReplayFacts {
   readonly ok: boolean;
   readonly inputsHash?: string;
   readonly badTick?: number;
+  readonly gameError?: string;
 }
 
 export const replay: Command = {
@@ -63,8 +64,8 @@ async function verify(file: string, game: Game<unknown, unknown>): Promise<Repor
     unreported = 0;
     console.error(`Verified to tick ${record.end}${share <= 1 ? ` (${Math.floor(100 * share)}%)` : ''}`);
   });
-  const { badTick } = verifier;
-  const verdict = { ok: badTick === undefined, inputsHash: hash.digest('hex'), badTick };
+  const { badTick, gameError } = verifier;
+  const verdict = { ok: badTick === undefined, inputsHash: hash.digest('hex'), badTick, gameError };
   // The file's own claim must not pass for a verified result.
   return verdict.ok ? { ...verdict, ...facts } : { ...verdict, ...facts, result: undefined, decided: false };
 }
@@ -103,7 +104,7 @@ async function loadGame(path: string): Promise<Game<unknown, unknown>> {
 }
 
 function describe(report: Report): string[] {
-  const { players, badTick, inputsHash, restores } = report;
+  const { players, inputsHash, restores } = report;
   const rows = [
     ['Game', `${JSON.stringify(report.game)}, replay format ${report.format}`],
     ['Players', players.map(({ name }, index) => `${index} ${JSON.stringify(name)}`).join(', ')],
@@ -113,9 +114,14 @@ function describe(report: Report): string[] {
     ['Restores', restores && `${restores}: it goes on from a stored state, which its inputs do not prove`],
     ['Result', report.ok && describeResult(report)],
     ['Inputs', inputsHash && `SHA-256 ${inputsHash}`],
-    ['Verified', inputsHash && (badTick === undefined ? 'yes' : `NO. ${new Divergence(badTick).message}`)],
+    ['Verified', inputsHash && describeVerdict(report)],
   ];
   return rows.filter(([, text]) => text).map(([label, text]) => `${`${label}:`.padEnd(10)}${text}`);
+}
+
+function describeVerdict({ badTick, gameError }: Report): string {
+  if (badTick === undefined) return 'yes';
+  return `NO. ${gameError === undefined ? new Divergence(badTick).message : `The game threw at tick ${badTick}: ${gameError}`}`;
 }
 
 function describeResult({ result, decided }: Report): string {

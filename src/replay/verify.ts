@@ -1,3 +1,4 @@
+import { HitconfirmError } from '../base/error.js';
 import { codecOf } from '../input/schema.js';
 import { Divergence, Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord, unpackTicks } from '../record/records.js';
@@ -62,9 +63,12 @@ export class ReplaySummary {
 export class ReplayVerifier<Input, State> {
   /** The first tick at which the game and the record differ. Nothing is simulated after it. */
   badTick: number | undefined;
+  /** What the game threw there, if it did. */
+  gameError: string | undefined;
   private readonly game: Game<Input, State>;
   private readonly digest: (part: Uint8Array | string) => void;
   private playback: Playback<Input, State> | undefined;
+  private players: number = 0;
 
   /** `digest` gets all that decides the match, in a form that does not depend on who recorded it or in what pieces. */
   constructor(game: Game<Input, State>, digest: (part: Uint8Array | string) => void) {
@@ -75,19 +79,21 @@ export class ReplayVerifier<Input, State> {
   add(record: MatchRecord): void {
     if (record.type === 'start') {
       checkSameGame(this.game, record, 'The replay');
-      this.playback = new Playback(this.game, record, () => {});
+      this.players = record.peerOf.length;
     }
-    const playback = this.playback as Playback<Input, State>;
-    this.hash(record, playback.simulation.queues.length);
+    this.hash(record, this.players);
     if (this.badTick !== undefined) return;
     try {
+      if (record.type === 'start') this.playback = new Playback(this.game, record, () => {});
+      const playback = this.playback as Playback<Input, State>;
       if (record.type === 'key') playback.takeKey(record);
       if (record.type === 'end') playback.checkEnd(record);
       while (record.type === 'ticks' && playback.simulation.tick < record.end) playback.step(record);
       playback.simulation.effects.settle(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, () => {});
     } catch (error) {
-      if (!(error instanceof Divergence)) throw error;
-      this.badTick = error.tick;
+      if (error instanceof HitconfirmError && error.code === 'malformed') throw error;
+      if (!(error instanceof Divergence)) this.gameError = String(error);
+      this.badTick = error instanceof Divergence ? error.tick : (this.playback?.simulation.tick ?? 0);
     }
   }
 

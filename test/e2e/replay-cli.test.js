@@ -17,6 +17,8 @@ for (const [name, exported] of Object.entries({
   game: 'export const game = fixtureGame(hitconfirm)',
   changed: 'export default fixtureGame(hitconfirm, { step() {} })',
   newer: 'export default fixtureGame(hitconfirm, { version: "2" })',
+  throwing: 'export default fixtureGame(hitconfirm, { afterTick(_, tick) { if (tick === 47) null.x; } })',
+  unborn: 'export default fixtureGame(hitconfirm, { init() { throw "no such stage"; } })',
   empty: '',
 }))
   writeFileSync(join(folder, `${name}.mjs`), gameModule(exported));
@@ -55,6 +57,20 @@ test('changed rules give the first bad tick, no result, and exit 1', () => {
   const { status, stdout } = cli(readFixture(), 'verify a.hcr --game changed.mjs --json');
   const { ok, badTick, result } = JSON.parse(stdout);
   expect([status, ok, badTick, result]).toEqual([1, false, 30, undefined]);
+});
+
+test.each([
+  ['throwing', 47, 'TypeError'],
+  ['unborn', 0, 'no such stage'],
+])('a game that throws gives the tick and the error: %s', (name, badTick, text) => {
+  const words = `verify a.hcr --game ${name}.mjs`;
+  const gameError = expect.stringContaining(text);
+  expect(report(readFixture(), words)).toMatchObject({ ok: false, badTick, gameError, decided: false });
+  expect(cli(readFixture(), words)).toMatchObject({
+    status: 1,
+    stderr: '',
+    stdout: expect.stringContaining(`Verified: NO. The game threw at tick ${badTick}: ${text}`),
+  });
 });
 
 test('a long file reports progress on stderr', () => {
