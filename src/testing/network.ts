@@ -1,4 +1,4 @@
-import { HitconfirmError, show, wholeOption } from '../base/error.js';
+import { checkKeys, HitconfirmError, show, wholeOption } from '../base/error.js';
 import { createMatch } from '../match/create-match.js';
 import type { InputSources, Match } from '../match/match.js';
 import type { MatchOptions } from '../match/options.js';
@@ -18,7 +18,7 @@ export interface Network {
   conditions: Conditions;
   /** Gives one direction of one link its own conditions, or with `undefined` the common ones again. */
   setLink(from: PeerId, to: PeerId, conditions: Conditions | undefined): void;
-  /** The transport of a peer, which is linked to all the others. */
+  /** The transport of a peer, which is linked to all the others. After `disconnect`, that of its next page. */
   transport(id: PeerId): Transport;
   /** Closes a peer's connections, as closing its tab would. */
   disconnect(id: PeerId): void;
@@ -44,6 +44,7 @@ export interface Network {
 const SHORTEST_WAIT_MS: number = 0.1;
 
 export function createNetwork(options: { seed?: number; conditions?: Conditions } = {}): Network {
+  checkKeys('option of createNetwork', options, ['seed', 'conditions']);
   return new VirtualNetwork(wholeOption('seed', options.seed ?? 1, -(2 ** 31), 2 ** 32 - 1), options.conditions ?? {});
 }
 
@@ -80,12 +81,15 @@ class VirtualNetwork implements Network, Scheduler {
   }
 
   transport(id: PeerId): Transport {
+    if (this.disconnected.delete(id)) this.reconnect(id);
     const listeners = this.listeners.get(id) ?? new Set();
     this.listeners.set(id, listeners);
     return {
       id,
-      send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void =>
-        this.carry(id, to, bytes.length, reliable, (listener) => listener.message(id, bytes, reliable, this.now)),
+      send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
+        if (this.listeners.get(id) !== listeners) return;
+        this.carry(id, to, bytes.length, reliable, (listener) => listener.message(id, bytes, reliable, this.now));
+      },
       listen(listener: TransportListener): () => void {
         listeners.add(listener);
         return (): void => void listeners.delete(listener);
@@ -109,6 +113,7 @@ class VirtualNetwork implements Network, Scheduler {
     input?: InputSources<Input>,
     options: { refreshRate?: number } = {},
   ): () => void {
+    checkKeys('option of drive', options, ['refreshRate']);
     const { refreshRate } = options;
     if (refreshRate !== undefined && !(refreshRate > 0 && refreshRate <= 1000)) {
       throw new HitconfirmError(
@@ -154,6 +159,12 @@ class VirtualNetwork implements Network, Scheduler {
       this.agenda.runNext();
     }
     this.now = until;
+  }
+
+  /** The old page's transports stay dead, since they are known by their set of listeners. */
+  private reconnect(id: PeerId): void {
+    this.listeners.delete(id);
+    for (const other of this.listeners.keys()) this.carry(id, other, 0, true, (listener) => listener.peerAdded?.(id));
   }
 
   private carry(

@@ -80,8 +80,9 @@ function playMatch<Input, State>(
 ): number {
   const { players: given = within(playerRange(game), 2), settings, tickRate = 60 } = options;
   const depth = wholeOption('depth', options.depth ?? 2, 1, 60);
-  const seats: readonly Partial<PlayerSetup>[] =
-    typeof given === 'number' ? Array(wholeOption('players', given, 1, 8)).fill({}) : given;
+  const { min, max } = playerRange(game);
+  const count = wholeOption('players', Array.isArray(given) ? given.length : given, min, max);
+  const seats: readonly Partial<PlayerSetup>[] = Array.isArray(given) ? given : Array(count).fill({});
   const players = seats.map(({ name = '', data }) => ({ name, data }));
   const premise = {
     setup: { seed, players, settings, tickRate },

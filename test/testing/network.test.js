@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { defineGame, defineInput } from '../../src/index.js';
-import { createNetwork, randomInput, withConditions } from '../../src/testing.js';
+import { createMatch, defineGame, defineInput } from '../../src/index.js';
+import { createNetwork, randomInput, syncTest, withConditions } from '../../src/testing.js';
 
 const input = defineInput({
   jump: 'button',
@@ -98,6 +98,37 @@ test.each([
   [{ outages: [1, 2] }, /list of \[from, to\]/],
 ])('%j is refused', (conditions, message) => {
   expect(() => createNetwork({ conditions })).toThrow(message);
+});
+
+const counter = defineGame({
+  version: '1',
+  players: 2,
+  input: defineInput({ jump: 'button' }),
+  init: () => ({ jumps: 0 }),
+  step(state, inputs) {
+    state.jumps += inputs[0].jump + inputs[1].jump;
+  },
+});
+
+test('a mistake in a test is named, rather than making it pass on nothing', () => {
+  expect(() => createNetwork({ delay: 50 })).toThrow(/no option of createNetwork "delay".*conditions/);
+  expect(() => createNetwork().drive({}, undefined, { hz: 60 })).toThrow(/no option of drive "hz"/);
+  for (const players of [3, []]) expect(() => syncTest(counter, { players })).toThrow(/players must be .* from 2 to 2/);
+});
+
+test('a peer that was disconnected comes back as a new page, and can rejoin', () => {
+  const network = createNetwork({ conditions: { delay: 50 } });
+  const [stayer, old] = network.play(counter, { rejoinTimeout: 20_000 });
+  network.run(2000);
+  network.disconnect('1');
+  network.run(3000);
+  const back = createMatch({ game: counter, transport: network.transport('1'), peers: [], rejoin: old.token });
+  network.drive(back, randomInput(counter.input));
+  network.run(2000);
+  old.close();
+  network.run(2000);
+  for (const { status, frame, stats } of [stayer, back])
+    expect([status, frame > 280, stats.peers[0].checksum]).toEqual(['running', true, 'equal']);
 });
 
 afterEach(() => vi.useRealTimers());
