@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import type { InputSources, Match } from '../match/match.js';
 import { createTimer } from './timer.js';
 
@@ -30,7 +30,7 @@ const AFTER_ERROR_MS: number = 8;
  */
 export function runLoop<Input, State>(
   match: Match<Input, State>,
-  options: NoInfer<LoopOptions<Input, State>>,
+  options: NoInfer<LoopOptions<Input, State>> = {},
 ): () => void {
   const { input, render } = checked(match, options);
   const page = typeof requestAnimationFrame === 'function' ? globalThis.document : undefined;
@@ -112,7 +112,8 @@ function checked<Input, State>(
     throw new HitconfirmError('invalid-option', `runLoop needs ${problem}`);
   };
   if (typeof match?.update !== 'function') complain(`a match, not ${show(match)}. Did you await room.play?`);
-  if (![options?.input ?? (match.token ? undefined : [])].flat().every((source) => typeof source === 'function')) {
+  checkKeys('option of runLoop', options, ['input', 'render']);
+  if (![options.input ?? (match.token ? undefined : [])].flat().every((source) => typeof source === 'function')) {
     complain("an input such as keyboard({ punch: 'KeyJ' }), or a list of them");
   }
   if (options.render && typeof options.render !== 'function') {

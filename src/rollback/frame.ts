@@ -45,6 +45,7 @@ export class FrameContext<Input> implements Frame<Input> {
     if (!Array.isArray(winners) || !winners.every((player) => isWhole(player, 0, this.inputs.length - 1))) {
       throw misuse('frame.end takes a list of the winning players, such as [0], or [] for a draw');
     }
+    if (typeof reason !== 'string') throw misuse(`frame.end's reason must be a string, not ${show(reason)}`);
     this.ending ??= { winners, reason };
   };
 

@@ -135,4 +135,5 @@ test('names what is wrong with its arguments', () => {
   expect(() => runLoop(Promise.resolve(), { input })).toThrow(/await room.play/);
   expect(() => runLoop(recordingMatch(), { input: { punch: 'KeyJ' } })).toThrow(/an input such as keyboard/);
   expect(() => runLoop(recordingMatch(), { input, render: 'draw' })).toThrow(/render to be a function/);
+  expect(() => runLoop(recordingMatch(), { input, draw() {} })).toThrow(/no option of runLoop "draw"/);
 });

@@ -69,6 +69,7 @@ test.each([
   [(state) => state.log.push(() => {}), /state\.log\[0\] is a function/],
   [(_, __, frame) => frame.pressed(0, 'kick'), /no input field "kick"/],
   [(_, __, frame) => frame.end(0), /list of the winning players/],
+  [(_, __, frame) => frame.end([0], { ko: true }), /reason must be a string/],
 ])('an error in the game closes the match: %#', (step, message) => {
   const match = createLocalMatch({ game: gameWith({ step }) });
   expect(() => play(match, 40)).toThrow(message);
