@@ -2,6 +2,8 @@
 export class HitconfirmError extends Error {
   override readonly name: string = 'HitconfirmError';
   readonly code: string;
+  /** With the code `'diverged'`: the first tick whose checksum differs. */
+  declare readonly tick?: number;
 
   constructor(code: string, message: string, options?: ErrorOptions) {
     super(message, options);

@@ -18,7 +18,7 @@ import {
 /** The game does not do with these inputs what it did when they were recorded. */
 export class Divergence extends HitconfirmError {
   /** The first tick whose checksum differs. The cause lies at most one checksum interval before it. */
-  readonly tick: number;
+  override readonly tick: number;
 
   constructor(tick: number) {
     super('diverged', `The game differs from the record at tick ${tick}. It has changed, or it is not deterministic`);
