@@ -71,6 +71,17 @@ type Complain = (problem: string) => never;
 const CODE_POINT_BITS: number = 21;
 const DECAY_PER_TICK: number = 0.8;
 const DECAYING_TYPES: readonly unknown[] = ['axis', 'int', 'fixed', 'vec2', 'vec3'];
+const FIXED_OPTIONS: readonly string[] = ['min', 'max', 'step'];
+const OPTIONS: Readonly<Record<string, readonly string[]>> = {
+  int: ['min', 'max'],
+  axis: ['steps'],
+  fixed: FIXED_OPTIONS,
+  vec2: FIXED_OPTIONS,
+  vec3: FIXED_OPTIONS,
+  enum: ['values'],
+  string: ['maxLength'],
+  bytes: ['maxLength'],
+};
 /** Stated here, so that games without fixed point carry none of its code. */
 const FIXED_ONE: number = 65536;
 const FIXED_LIMIT: number = 140737488355327;
@@ -258,5 +269,8 @@ export function compileField(name: string, declared: FieldSpec): Field {
   if (name in Object.prototype) complain('every object has that name already, so choose another');
   const spec: Spec = typeof declared === 'object' && declared ? declared : { type: declared };
   const predict = predictorOf(spec, complain);
-  return { name, predict, oneShot: spec.predict === 'reset', ...codecOf(spec, complain) };
+  const codec = codecOf(spec, complain);
+  const known = ['type', 'predict', ...(OPTIONS[spec.type as string] ?? [])];
+  for (const key in spec) if (!known.includes(key)) complain(`it takes ${known.join(', ')}, not ${show(key)}`);
+  return { name, predict, oneShot: spec.predict === 'reset', ...codec };
 }

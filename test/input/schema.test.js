@@ -88,6 +88,7 @@ test.each([
   [{ a: { type: 'string' } }, /maxLength/],
   [{ a: { type: 'button', predict: 'decay' } }, /predict must be/],
   [{ a: { type: 'string', maxLength: 1000 } }, /may take 1024 bytes/],
+  [{ a: { type: 'axis', step: 4 } }, /"a": it takes type, predict, steps, not "step"/],
   [{ constructor: 'button' }, /choose another/],
 ])('the schema %j is refused', (fields, message) => {
   expect(() => defineInput(fields)).toThrow(message);
