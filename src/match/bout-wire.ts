@@ -25,6 +25,8 @@ export class BoutWire {
     this.party = party;
     this.inputs = new InputExchange(codec, streams, peerOf, party.self, party.config.rollbackWindow);
     this.checksums = new ChecksumExchange(party.config.checksumInterval, (peer, tick) => {
+      // One whom we have given up may have given us up first, and its last checksum is then of another history.
+      if (!party.isMember(party.peerAt(peer))) return;
       party.tally.second.desyncs++;
       party.events.emit('desync', { peer: party.ids[peer], tick });
     });

@@ -22,6 +22,11 @@ export function newSession(): number {
   return Math.floor(Math.random() * 2 ** 32);
 }
 
+/** Not a random one: datagrams carry only its low half, and two sessions of a match are in flight together. */
+export function sessionAfter(session: number): number {
+  return (session + 1) >>> 0;
+}
+
 /** The peers of a session and what its parts share. It outlasts each bout, which is one match from start to result. */
 export class Party implements Commons {
   readonly transport: Transport;

@@ -6,7 +6,7 @@ import { goneIn, membersOf, withPlayersBack } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import type { PeerId } from '../transport/transport.js';
 import type { Bout, Continuation } from './bout.js';
-import { newSession, type Party } from './party.js';
+import type { Party } from './party.js';
 import type { Session } from './session.js';
 
 const ASK_EVERY_MS: number = 500;
@@ -27,7 +27,7 @@ export interface Handover<Input, State> extends Continuation<Input, State> {
  */
 export class Regrouping<Input, State> {
   /** The number of our next session. A request carries it, so that it can be told from a stale one. */
-  nextSession: number = newSession();
+  nextSession: number;
   /** Set while this peer has no match, and asks for its seat. */
   returning: boolean;
   private readonly game: Game<Input, State>;
@@ -37,9 +37,10 @@ export class Regrouping<Input, State> {
   private haltedAt: number | undefined;
   private readonly welcomes: Map<number, Parcel> = new Map();
 
-  constructor(game: Game<Input, State>, courier: Courier, returning: boolean) {
+  constructor(game: Game<Input, State>, courier: Courier, nextSession: number, returning: boolean) {
     this.game = game;
     this.courier = courier;
+    this.nextSession = nextSession;
     this.returning = returning;
   }
 

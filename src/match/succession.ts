@@ -9,7 +9,7 @@ import type { Channels } from './channels.js';
 import type { InputSources } from './match.js';
 import type { MatchFace } from './match-face.js';
 import { type MatchOptions, resolveOptions } from './options.js';
-import { type Commons, newSession, Party } from './party.js';
+import { type Commons, newSession, Party, sessionAfter } from './party.js';
 import { type Handover, Regrouping } from './regrouping.js';
 import { Session } from './session.js';
 import { type Recipient, Switchboard } from './switchboard.js';
@@ -54,7 +54,12 @@ export class Succession<Input, State> implements Recipient {
     this.channels = channels;
     this.session = this.sessionOf(new Party(commons, newSession(), config), options.ready ?? true, continuation);
     this.switchboard = new Switchboard(commons.transport, this);
-    this.regrouping = new Regrouping(game, this.switchboard.courier, returning);
+    this.regrouping = new Regrouping(
+      game,
+      this.switchboard.courier,
+      sessionAfter(this.session.party.session),
+      returning,
+    );
     if (config.broadcastDelay !== undefined) {
       const audience = new Audience(this.switchboard.courier, config.broadcastDelay);
       face.journals.add(new Journal(game, TICKS_A_BROADCAST, (record) => audience.add(record, commons.clock.awake)));
@@ -153,13 +158,17 @@ export class Succession<Input, State> implements Recipient {
     for (const peer of party.peers) {
       peer.token = tokens[peer.index] ?? undefined;
       peer.saidGoodbye = (quit & peer.bit) !== 0;
-      peer.banned = session.party.peerAt(peer.index).banned;
+      const { banned, linkClosed } = session.party.peerAt(peer.index);
+      peer.banned = banned;
+      peer.linkClosed = linkClosed;
     }
-    regrouping.nextSession = newSession();
+    regrouping.nextSession = sessionAfter(party.session);
     this.haltedBout = session.bout;
     this.earlier = session.bout?.simulation.over
       ? { session, until: commons.clock.awake + config.disconnectTimeout }
       : undefined;
+    // The next bout starts the same input queues anew, and late packets of this one must not reach them.
+    session.bout = undefined;
     this.session = this.sessionOf(party, true, handover);
     this.session.membership.finalLogs = party.agreement.dropped;
     if (session.readyEarly) this.session.ready();

@@ -169,3 +169,19 @@ test('closing releases the listener, and sends nothing more', () => {
   run(1000);
   expect([sent, seats[0].match.stats.peers[0].total.packetsReceived]).toEqual([before, packetsReceived]);
 });
+
+test.each([5, 6, 7, 8])(
+  'a last checksum from across a split raises no desync, with one in %i ticks',
+  (checksumInterval) => {
+    const { seats, run, cut } = started(4, { conditions: { delay: 10 }, options: { checksumInterval } });
+    // For a moment the third peer confirms ticks on input of the fourth that the first two never get.
+    for (const other of [3, 2]) {
+      for (const seat of [0, 1]) cut(seat, other);
+      run(170);
+    }
+    run(6000);
+    expect(left(seats[0])).toEqual(['2 connection-lost', '3 connection-lost']);
+    expectAgreement(pick(seats, 0, 1));
+    expectAgreement(pick(seats, 2, 3));
+  },
+);

@@ -1,11 +1,17 @@
 // Random schedules of everything that can happen to a match. SCHEDULES=10000 runs more of them, and SEED others.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
+import { seededRandom } from '../../src/testing/random.js';
 import { expectAgreement, table } from '../support/table.js';
 
 const TIMEOUT = 1000;
 /** Long enough for a false accusation to run out, and for the rounds that it sets off. */
 const SETTLE_MS = 16_000;
+
+// Sessions are numbered at random, and a failure must come again from its seed.
+const { random } = Math;
+afterAll(() => Object.assign(Math, { random }));
+const seedSessions = (seed) => Object.assign(Math, { random: seededRandom(seed, 'sessions') });
 
 const peer = fc.nat(7);
 const event = fc.oneof(
@@ -34,6 +40,7 @@ const schedule = fc.record({
 });
 
 function play({ seed, peers, delay, rollbackWindow, events }) {
+  seedSessions(seed);
   const options = (i) => ({
     seed,
     rollbackWindow,
@@ -155,6 +162,7 @@ const comingAndGoing = fc.record({
   peers: fc.integer({ min: 2, max: 5 }),
   delay: fc.nat(80),
   loss: fc.nat(10),
+  reorder: fc.constantFrom(0, 0.3),
   events: fc.array(
     fc.tuple(
       fc.oneof(fc.nat(300), fc.nat(3000)),
@@ -169,7 +177,8 @@ const comingAndGoing = fc.record({
 test('players who reload or lose the network all come back, and spectators see the same match', () => {
   const seen = { returns: 0, watched: 0 };
   fc.assert(
-    fc.property(comingAndGoing, ({ seed, peers, delay, loss, events }) => {
+    fc.property(comingAndGoing, ({ seed, peers, delay, loss, reorder, events }) => {
+      seedSessions(seed);
       const options = {
         seed,
         tickRate: 30,
@@ -183,7 +192,7 @@ test('players who reload or lose the network all come back, and spectators see t
       const { network, seats, run, watch, cut, heal } = table({
         seed,
         peers,
-        conditions: { delay, jitter: delay / 4, loss: loss / 100 },
+        conditions: { delay, jitter: delay / 4, loss: loss / 100, reorder, duplicate: reorder / 3 },
         options,
       });
       const watchers = [];

@@ -220,3 +220,19 @@ test('one who has reloaded keeps its picks and the match’s options for a remat
     expect([seat.heard('error'), seat.match.status, seat.setup]).toEqual([[], 'running', setup]);
   expect(seats[1].match.players[3].inputDelay).toBe(4);
 });
+
+test('packets from before a halt, delivered after it, do not reach the new streams', () => {
+  const sent = [];
+  const tamper = ({ from, bytes, reliable }) => void (from === '1' && !reliable && sent.push(bytes.slice()));
+  const { seats, run, network } = started(2, { tamper, options: () => ({ allowResync: true, inputDelay: 1 }) });
+  seats[0].match.on('running', () => {
+    for (const bytes of sent.slice(-40)) seats[0].listener.message('1', bytes, false, network.now);
+  });
+  for (let halts = 0; halts < 5; halts++) {
+    seats[0].match.resync();
+    run(1500);
+  }
+  expect(seats[0].heard('misbehaved')).toEqual([]);
+  expect(seats[0].heard('running')).toHaveLength(6);
+  expectAllPlaying(seats, run);
+});
