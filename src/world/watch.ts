@@ -1,12 +1,15 @@
-import type { AnyBehaviour, Behaviour, BehaviourClass, Fields } from './behaviour.js';
+import { type AnyBehaviour, Behaviour, type BehaviourClass, type Fields } from './behaviour.js';
 import type { SyncedList, SyncedMap } from './fields/collections.js';
 import { invalid } from './invalid.js';
+import { LiveEntity } from './live-entity.js';
 import { LiveWorld } from './live-world.js';
 import { unknownName } from './suggest.js';
 
 /** What a watcher needs of a `Match`. */
 export interface Watchable {
   readonly state: unknown;
+  readonly status: string;
+  readonly tick: number;
   readonly confirmedTick: number;
   readonly players: readonly { readonly local: boolean }[];
   on(name: 'updated', listener: () => void): () => void;
@@ -37,7 +40,9 @@ export interface WatchOptions {
 }
 
 interface Reading {
-  readonly words: Int32Array;
+  words: Int32Array;
+  /** A reference can become null while its words stay, so with another set of entities it is read again. */
+  census: object;
   readonly value: unknown;
   readonly player: number | null;
 }
@@ -60,6 +65,7 @@ export function watch<Instance extends AnyBehaviour, Name extends keyof Fields<I
   let latest: Readings = told;
   /** By tick. A resimulation writes over its guesses. */
   const unconfirmed = new Map<number, Readings>();
+  let nextTick = 0;
 
   const read = (): Readings => {
     const mine = (world?.all(type) ?? []).filter(
@@ -72,15 +78,23 @@ export function watch<Instance extends AnyBehaviour, Name extends keyof Fields<I
       latest = new Map(entries);
     return latest;
   };
-  const note = (tick: number): void => void unconfirmed.set(tick, read());
+  // After a jump forward, as when a player rejoins, no resimulation comes to correct the guesses from before it.
+  const reach = (tick: number): void => {
+    if (tick > nextTick) unconfirmed.clear();
+    nextTick = tick;
+  };
+  const note = (tick: number): void => {
+    reach(tick);
+    unconfirmed.set(nextTick++, read());
+  };
   const tell = (readings: Readings): void => {
     const before = told;
     told = readings;
     if (readings === before) return;
-    for (const [entity, { words, value, player }] of readings) {
+    for (const [entity, { value, player }] of readings) {
       const old = before.get(entity);
       const previous = old?.player === player ? old : undefined;
-      if (!previous || !startsWith(words, 0, previous.words))
+      if (!previous || !isSame(value, previous.value))
         listener(value as never, { previous: previous?.value as never, entity, player });
     }
   };
@@ -94,12 +108,15 @@ export function watch<Instance extends AnyBehaviour, Name extends keyof Fields<I
       unconfirmed.clear();
       if (confirmed) world.observers.add(note);
     }
-    if (!confirmed) tell(read());
+    reach(match.tick);
     for (const [tick, readings] of [...unconfirmed].sort(([a], [b]) => a - b)) {
       if (tick >= match.confirmedTick) break;
       unconfirmed.delete(tick);
       tell(readings);
     }
+    // Without this, a seek or a watcher that starts after the end would wait for a tick that never comes.
+    const settled = match.confirmedTick >= match.tick || (match.status === 'ended' && !told.size);
+    if (!confirmed || settled) tell(read());
   });
   return (): void => {
     stop();
@@ -113,15 +130,28 @@ function playerOf(behaviour: AnyBehaviour): number | null {
 }
 
 function readingOf(behaviour: AnyBehaviour, field: string, last: Reading | undefined): Reading {
-  const { $layout, $arena, $at } = behaviour as Behaviour;
+  const { $layout, $arena, $at, world } = behaviour as Behaviour;
   const member = $layout.fields.get(field);
   if (!member) throw invalid(`In ${$layout.name} ${unknownName('tracked field', field, $layout.fields.keys())}`);
   const at = $at + member.offset;
   const player = playerOf(behaviour);
-  if (last?.player === player && startsWith($arena.ints, at, last.words)) return last;
-  return { words: $arena.ints.slice(at, at + member.codec.words), value: member.codec.read($arena, at), player };
+  const { census } = (world as LiveWorld<unknown>).population;
+  const kept = last?.player === player ? last : undefined;
+  if (kept?.census === census && kept.words.every((word, i) => $arena.ints[at + i] === word)) return kept;
+  const words = $arena.ints.slice(at, at + member.codec.words);
+  const value = member.codec.read($arena, at);
+  return kept && isSame(value, kept.value) ? Object.assign(kept, { words, census }) : { words, census, value, player };
 }
 
-function startsWith(ints: Int32Array, at: number, words: Int32Array): boolean {
-  return words.every((word, i) => ints[at + i] === word);
+/** Entities and behaviours compare by id, since a rollback may give one new objects. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b || typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  const [ours, theirs] = [partsOf(a), partsOf(b)];
+  return ours.length === theirs.length && ours.every((part, i) => isSame(part, theirs[i]));
+}
+
+function partsOf(value: object): unknown[] {
+  if (value instanceof Behaviour) return [value.entity];
+  if (value instanceof LiveEntity) return [value.id, value.tag];
+  return value instanceof Map ? [...value] : Object.values(value);
 }
