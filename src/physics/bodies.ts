@@ -66,6 +66,9 @@ export function setBody(simulation: Simulation, id: number, spec: BodySpec<Dimen
     tables.colliders.set(handle, { handle, body: id, ...part });
     return handle;
   });
+  const { ledger } = simulation;
+  if (before?.colliders.length !== colliders.length || ledger.unseen.includes(before.colliders[0]))
+    ledger.unseen = ledger.unseen.concat(colliders);
   body.setAdditionalMass(parts.length ? 0 : mass, true);
   body.recomputeMassPropertiesFromColliders();
   const locks = space.locks.map((lock) => Boolean((spec as Loose)[lock]));
@@ -170,7 +173,8 @@ function describeCollider(
 
 function dropColliders(simulation: Simulation, { id, colliders }: BodyRecord): void {
   const { world, ledger } = simulation;
-  for (const handle of colliders) {
+  // Last first: Rapier then gives a rebuilt body's colliders their old indexes, by which its queries still find them.
+  for (const handle of [...colliders].reverse()) {
     world.removeCollider(world.getCollider(handle), true);
     simulation.edit().colliders.delete(handle);
   }

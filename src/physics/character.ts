@@ -1,10 +1,28 @@
 import type { ColliderRecord } from './ledger.js';
 import { fromVector, notNegative, positive, refuse, toVector } from './numbers.js';
+import type { Collider, Vector } from './rapier.js';
 import type { Simulation } from './simulation.js';
 import type { CharacterMove, CharacterOptions, Dimension } from './types.js';
 
 /** How far a character may have sunk into a one-way platform, and still stand on it. */
 const SINKING: number = 0.02;
+const STILL: Vector = { x: 0, y: 0, z: 0 };
+
+interface Move {
+  readonly movement: Vector;
+  grounded: boolean;
+}
+
+interface Walker {
+  readonly shape: Collider;
+  readonly layer: number;
+  readonly skin: number;
+  readonly slope: number;
+  readonly stepHeight: number;
+  readonly snap: number;
+  /** The colliders that it goes through in this move. */
+  readonly passable: Set<number>;
+}
 
 export function moveCharacter(
   simulation: Simulation,
@@ -13,56 +31,124 @@ export function moveCharacter(
   options: CharacterOptions,
 ): CharacterMove<Dimension> {
   const { world, engine } = simulation;
-  const { axes, rapier } = engine.space;
+  const { axes } = engine.space;
   const name = `Body#${id}`;
   const record = simulation.recordOf(id);
   const { colliders } = simulation.ledger.tables;
-  const own = record.colliders.map((handle) => colliders.get(handle)).find((collider) => !collider?.trigger);
-  if (record.type !== 'character' || !own)
-    throw refuse(`${name} needs the type 'character' and a solid collider to move as one`);
+  if (record.type !== 'character') throw refuse(`${name} needs the type 'character' to move as one`);
   const wanted = toVector(axes, `${name}.delta`, delta);
-  const skin = positive(`${name}.skin`, options.skin, 0.01);
-  const slope = notNegative(`${name}.maxSlope`, options.maxSlope, Math.PI / 4);
-  const stepHeight = notNegative(`${name}.stepHeight`, options.stepHeight, 0);
-  const snap = notNegative(`${name}.snapDistance`, options.snapDistance, 0);
-
-  // It may have been teleported since the last step.
-  world.propagateModifiedBodyPositionsToColliders();
-  const shape = world.getCollider(own.handle);
-  const reach = Math.abs(wanted.x) + Math.abs(wanted.y) + snap + 2 * skin;
-  const isBelow = ({ handle }: ColliderRecord): boolean => {
-    const contact = shape.contactCollider(world.getCollider(handle), reach);
-    return contact !== null && contact.normal1.y < -0.1 && contact.distance > -SINKING;
+  const settings = {
+    skin: positive(`${name}.skin`, options.skin, 0.01),
+    slope: notNegative(`${name}.maxSlope`, options.maxSlope, Math.PI / 4),
+    stepHeight: notNegative(`${name}.stepHeight`, options.stepHeight, 0),
+    snap: notNegative(`${name}.snapDistance`, options.snapDistance, 0),
   };
-  // Decided beforehand, since Rapier cannot be called from its own filter.
-  const passable = new Set(record.colliders);
-  for (const other of colliders.values()) {
-    if (other.oneWay && (options.dropThrough || wanted.y > 0 || !isBelow(other))) passable.add(other.handle);
-  }
 
+  let move: Move = { movement: wanted, grounded: false };
+  const own = record.colliders.map((handle) => colliders.get(handle)).find((collider) => !collider?.trigger);
+  if (own) {
+    // It may have been teleported since the last step.
+    world.propagateModifiedBodyPositionsToColliders();
+    const passable = new Set(record.colliders);
+    const walker = { ...settings, shape: world.getCollider(own.handle), layer: own.layer, passable };
+    const reach = Math.abs(wanted.x) + Math.abs(wanted.y) + settings.snap + 2 * settings.skin;
+    // Decided beforehand, since Rapier cannot be called from its own filter.
+    for (const other of colliders.values()) {
+      if (!other.oneWay) continue;
+      const gap = options.dropThrough || wanted.y > 0 ? undefined : gapTo(simulation, walker, other, reach);
+      if (gap === undefined || gap <= -SINKING) passable.add(other.handle);
+    }
+    move = slide(simulation, walker, wanted);
+    stopAtUnseen(simulation, walker, move, reach);
+    keepAboveRising(simulation, walker, move, reach);
+  }
+  const body = simulation.bodyOf(id);
+  const next = body.translation();
+  for (const axis of axes as readonly 'x'[]) next[axis] += move.movement[axis];
+  body.setNextKinematicTranslation(next);
+  return { movement: fromVector(axes, move.movement), grounded: move.grounded };
+}
+
+function slide({ world, engine }: Simulation, walker: Walker, wanted: Vector): Move {
+  const { shape, layer, skin, slope, stepHeight, snap, passable } = walker;
   // A controller is not in Rapier's snapshot, so none outlives its move.
   const controller = world.createCharacterController(skin);
+  const attempt = (delta: Vector): Move => {
+    controller.computeColliderMovement(
+      shape,
+      delta,
+      engine.space.rapier.QueryFilterFlags.EXCLUDE_SENSORS,
+      engine.layers.groupsOf(layer),
+      ({ handle }) => !passable.has(handle),
+    );
+    return { movement: { ...STILL, ...controller.computedMovement() }, grounded: controller.computedGrounded() };
+  };
+  const progress = ({ x, z }: Vector): number => x * wanted.x + z * wanted.z;
+  const arrives = ({ movement }: Move): boolean => progress(movement) >= 0.99 * progress(wanted);
   try {
     controller.setMaxSlopeClimbAngle(slope);
     controller.setMinSlopeSlideAngle(slope);
     if (stepHeight) controller.enableAutostep(stepHeight, skin, false);
     if (snap) controller.enableSnapToGround(snap);
     else controller.disableSnapToGround();
-    const groups = engine.layers.groupsOf(own.layer);
-    controller.computeColliderMovement(
-      shape,
-      wanted,
-      rapier.QueryFilterFlags.EXCLUDE_SENSORS,
-      groups,
-      ({ handle }) => !passable.has(handle),
-    );
-    const movement = controller.computedMovement();
-    const body = simulation.bodyOf(id);
-    const next = body.translation();
-    for (const axis of axes as readonly 'x'[]) next[axis] += movement[axis];
-    body.setNextKinematicTranslation(next);
-    return { movement: fromVector(axes, movement), grounded: controller.computedGrounded() };
+    const first = attempt(wanted);
+    if (!first.grounded || wanted.y > 0 || arrives(first)) return first;
+    // Rapier often takes the rounding in a level floor's normal for a slope, and stops a character that presses on it
+    // from slipping, and so from walking. One that goes no further down than the floor is mostly spared that.
+    const toFloor = Math.min(first.movement.y, 0);
+    const level = attempt({ ...wanted, y: toFloor });
+    if (arrives(level)) return { ...level, grounded: true };
+    // The rest get clear by a rise that is too slight to help up any real slope.
+    const lifted = attempt({ ...wanted, y: toFloor + Math.min(skin / 2, Math.sqrt(progress(wanted)) / 50) });
+    if (arrives(lifted)) return { ...lifted, grounded: true };
+    return progress(level.movement) > progress(first.movement) ? { ...level, grounded: true } : first;
   } finally {
     world.removeCharacterController(controller);
   }
+}
+
+/** The controller cannot see what came after the last step, and would leave the character stuck inside it. */
+function stopAtUnseen(simulation: Simulation, walker: Walker, move: Move, reach: number): void {
+  const { world, ledger, engine } = simulation;
+  for (const handle of ledger.unseen) {
+    const other = ledger.tables.colliders.get(handle);
+    if (!other || !blocks(simulation, walker, other)) continue;
+    const hit = walker.shape.castCollider(move.movement, world.getCollider(handle), STILL, walker.skin, 1, false);
+    if (!hit) continue;
+    for (const axis of engine.space.axes as readonly 'x'[]) move.movement[axis] *= hit.time_of_impact;
+    move.grounded ||= gapTo(simulation, walker, other, reach) !== undefined;
+  }
+}
+
+/** The controller lifts only a character that stands on a platform already, so one that is landing would sink in. */
+function keepAboveRising(simulation: Simulation, walker: Walker, move: Move, reach: number): void {
+  const { world, ledger, engine, motions } = simulation;
+  const { position, rotation } = engine.space.sizes;
+  for (const { type, at, colliders } of ledger.tables.bodies.values()) {
+    const rise = type === 'kinematic' ? motions[at + position + rotation + 1] * world.timestep : 0;
+    if (rise <= 0) continue;
+    for (const handle of colliders) {
+      const other = ledger.tables.colliders.get(handle) as ColliderRecord;
+      const gap = blocks(simulation, walker, other) ? gapTo(simulation, walker, other, reach + rise, 0.7) : undefined;
+      if (gap === undefined || gap + move.movement.y >= rise + walker.skin / 2) continue;
+      move.movement.y = rise + walker.skin - gap;
+      move.grounded = true;
+    }
+  }
+}
+
+function blocks({ engine }: Simulation, { layer, passable }: Walker, other: ColliderRecord): boolean {
+  return !other.trigger && !passable.has(other.handle) && engine.layers.meet(layer, other.layer);
+}
+
+/** The distance to a collider that is within reach and below: by how much, `downward` says from 0 to 1. */
+function gapTo(
+  { world }: Simulation,
+  { shape }: Walker,
+  { handle }: ColliderRecord,
+  reach: number,
+  downward: number = 0.1,
+): number | undefined {
+  const contact = shape.contactCollider(world.getCollider(handle), reach);
+  return contact && contact.normal1.y < -downward ? contact.distance : undefined;
 }

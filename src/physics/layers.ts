@@ -30,6 +30,10 @@ export class Layers {
     throw refuse(`${where} is ${show(name)}, but the layers are: ${this.names.join(', ')}`);
   }
 
+  meet(layer: number, other: number): boolean {
+    return ((this.masks[layer] >> other) & 1) === 1;
+  }
+
   /** In Rapier's form: what it is in the high half, and what it meets in the low one. */
   groupsOf(layer: number): number {
     return ((0x10000 << layer) | this.masks[layer]) >>> 0;

@@ -48,6 +48,8 @@ export interface Ledger {
   touches: readonly Touch[];
   /** What the last step reported as touching. */
   pairs: readonly Pair[];
+  /** Colliders added since the last step, which Rapier's queries do not find yet. */
+  unseen: readonly number[];
 }
 
 export function comparePairs(p: Pair, q: Pair): number {

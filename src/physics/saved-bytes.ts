@@ -49,7 +49,7 @@ export function readSaved(engine: Engine, untrusted: Uint8Array): Saved {
 
 /** Rapier traps on a handle that it does not know, so each must be found in the world. */
 function ledgerOf({ stride, layers }: Engine, listing: Listing, world: RapierWorld): Ledger {
-  const { gravity, touches, pairs } = listing;
+  const { gravity, touches, pairs, unseen } = listing;
   const bodies = new Map(listing.bodies.map((body) => [body.id, body]));
   const colliders = new Map(listing.colliders.map((collider) => [collider.handle, collider]));
   const joints = new Map(listing.joints.map((joint) => [joint.id, joint]));
@@ -91,7 +91,8 @@ function ledgerOf({ stride, layers }: Engine, listing: Listing, world: RapierWor
     touches.every(
       ({ a, b, first, second }) => a < b && colliders.get(first)?.body === a && colliders.get(second)?.body === b,
     ) &&
-    pairs.every(({ a, b }) => isId(a) && isId(b));
+    pairs.every(({ a, b }) => isId(a) && isId(b)) &&
+    unseen.every((handle) => typeof handle === 'number');
   if (!sound) throw new Error("Its records do not match Rapier's world");
-  return { tables: { bodies, colliders, joints }, gravity, touches, pairs };
+  return { tables: { bodies, colliders, joints }, gravity, touches, pairs, unseen };
 }

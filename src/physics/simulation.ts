@@ -30,7 +30,7 @@ export class Simulation {
     const { World, RigidBodyDesc } = engine.space.rapier;
     const tables = { bodies: new Map(), colliders: new Map(), joints: new Map() };
     this.engine = engine;
-    this.ledger = { tables, gravity: engine.gravity, touches: [], pairs: [] };
+    this.ledger = { tables, gravity: engine.gravity, touches: [], pairs: [], unseen: [] };
     this.current = new World(engine.gravity);
     this.current.timestep = 1 / tickRate;
     this.current.createRigidBody(RigidBodyDesc.fixed());
@@ -77,6 +77,7 @@ export class Simulation {
     const { bodies, colliders } = ledger.tables;
     world.gravity = ledger.gravity;
     world.step(engine.events);
+    if (ledger.unseen.length) ledger.unseen = [];
     let touches: Touch[] | undefined;
     engine.events.drainCollisionEvents((first, second, started) => {
       const one = colliders.get(first);

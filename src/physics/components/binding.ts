@@ -46,6 +46,8 @@ export function bind(space: Space, known: SettingNames, entity: LiveEntity): Bin
   const transform = space.axes.length === 2 ? entity.find(Transform2D) : entity.find(Transform3D);
   if (!transform)
     throw refuse(`${entity.prefab}#${entity.id} has physics components, so it needs a Transform${space.axes.length}D`);
+  if (character && !colliders.length)
+    throw refuse(`${entity.prefab}#${entity.id} is a character, so it needs a collider`);
 
   const wordsOf = (behaviour: Behaviour | undefined, names: readonly string[]): number[] =>
     behaviour
