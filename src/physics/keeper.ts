@@ -1,5 +1,9 @@
-import { HitconfirmError } from '../base/error.js';
-import { hashText, mix } from '../bytes/hash.js';
+import { mix } from '../bytes/hash.js';
+import { hashTape } from '../rollback/plain/hash.js';
+import { Loader } from '../rollback/plain/load.js';
+import { Catalogue, Saver } from '../rollback/plain/save.js';
+import { deserializeTape, serializeTape } from '../rollback/plain/serialize.js';
+import { Tape } from '../rollback/plain/tape.js';
 import { joinBytes, splitBytes } from '../world/extension.js';
 import type { Engine } from './engine.js';
 import { refuse } from './numbers.js';
@@ -9,15 +13,15 @@ import { readSaved, writeSaved } from './saved-bytes.js';
 import type { Saved } from './simulation.js';
 import type { Dimension } from './types.js';
 
-/** The state of a plain game with physics. `data` is any JSON, and a load replaces it. */
+/** The state of a plain game with physics. `data` is any plain state, and a load replaces it. */
 export interface PhysicsState<D extends Dimension, Data = unknown> {
   readonly physics: PhysicsWorld<D>;
   data: Data;
 }
 
 export interface PhysicsSnapshot {
-  /** The state's `data`, as JSON. */
-  readonly data: string;
+  /** @internal */
+  readonly tape: Tape;
   /** @internal */
   readonly saved: Saved;
 }
@@ -33,40 +37,30 @@ export interface PhysicsKeeper<D extends Dimension> {
 }
 
 export function keeperOf<D extends Dimension>(engine: Engine): PhysicsKeeper<D> {
+  const saver = new Saver(new Catalogue());
   return {
     save({ physics, data = null, ...rest }): PhysicsSnapshot {
       if (!(physics instanceof PhysicsWorld) || Object.keys(rest).length)
         throw refuse('physics.keeper saves a state of the form { physics, data }. Keep all else in data');
-      return { data: JSON.stringify(data, onlyJson), saved: physics.$simulation.save() };
+      return { tape: saver.save({ data }, new Tape()), saved: physics.$simulation.save() };
     },
-    load(state, { data, saved }): void {
+    load(state, { tape, saved }): void {
       state.physics.$simulation.load(saved);
-      state.data = JSON.parse(data);
+      state.data = dataOn(tape);
     },
-    checksum: ({ data, saved }) => mix(hashText(data), checksumOf(engine, saved)),
-    inspect: ({ data, saved }) => ({ data: JSON.parse(data), ...inspectSaved(engine, saved) }),
-    serialize: ({ data, saved }) => joinBytes(new TextEncoder().encode(data), writeSaved(saved)),
+    checksum: ({ tape, saved }) => mix(hashTape(tape), checksumOf(engine, saved)),
+    inspect: ({ tape, saved }) => ({ data: dataOn(tape), ...inspectSaved(engine, saved) }),
+    serialize({ tape, saved }): Uint8Array {
+      const withoutConstants = new Saver(new Catalogue(), false).save({ data: dataOn(tape) }, new Tape());
+      return joinBytes(serializeTape(withoutConstants), writeSaved(saved));
+    },
     deserialize(bytes): PhysicsSnapshot {
-      const [text, rest] = splitBytes(bytes);
-      const data = new TextDecoder().decode(text);
-      try {
-        JSON.parse(data);
-      } catch (cause) {
-        throw new HitconfirmError('malformed', 'The saved state cannot be read: its data is damaged', { cause });
-      }
-      return { data, saved: readSaved(engine, rest) };
+      const [data, rest] = splitBytes(bytes);
+      return { tape: deserializeTape(data), saved: readSaved(engine, rest) };
     },
   };
 }
 
-/** Anything else would come back from a rollback as something different, on one peer only. */
-function onlyJson(key: string, value: unknown): unknown {
-  const isPlain = (object: object): boolean =>
-    Array.isArray(object) || Object.getPrototypeOf(object) === Object.prototype;
-  const fits =
-    typeof value === 'object'
-      ? !value || isPlain(value)
-      : typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
-  if (fits) return value;
-  throw refuse(`The state's data must be JSON, and ${key || 'data'} is ${String(value)}`);
+function dataOn(tape: Tape): unknown {
+  return (new Loader(new Catalogue()).load(tape, undefined) as { data?: unknown } | null)?.data;
 }

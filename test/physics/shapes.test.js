@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fx, toNumber } from '../../src/math.js';
+import { createRandom, fx, Random, toNumber } from '../../src/math.js';
 import { loadPhysics2D } from '../../src/physics2d.js';
 import { loadPhysics3D } from '../../src/physics3d.js';
 
@@ -63,4 +63,25 @@ test('a rope, a hinge and a lock each hold a body up', () => {
   expect(toNumber(world.motion(1).position.y)).toBeCloseTo(-2, 1);
   expect(toNumber(world.motion(2).rotation)).toBeCloseTo(-0.5, 1);
   expect(world.motion(3).position.y).toBe(0);
+});
+
+test("a plain game's data is kept as plain state is", () => {
+  const { save, load, checksum, serialize, deserialize } = flat.keeper;
+  const physics = flat.createWorld({ tickRate: 60 });
+  const hero = { health: 9 };
+  const state = { physics, data: { random: createRandom(1), hero, target: hero } };
+  const draw = () => new Random(state.data.random).next();
+  const saved = save(state);
+  const first = draw();
+  for (const snapshot of [saved, deserialize(serialize(saved))]) {
+    load(state, snapshot);
+    expect([checksum(save(state)), draw(), state.data.target === state.data.hero]).toEqual([
+      checksum(saved),
+      first,
+      true,
+    ]);
+  }
+  const hashOf = (data) => checksum(save({ physics, data }));
+  expect(hashOf({ a: 1, b: 2 })).toBe(hashOf({ b: 2, a: 1 }));
+  expect(() => hashOf({ since: new Date(0) })).toThrow('state.data.since is an instance of Date');
 });
