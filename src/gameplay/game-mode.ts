@@ -63,9 +63,10 @@ export class GameMode<
   }
 
   /** By seat, by body, or by an entity that the player owns. */
-  playerOf(who: number | Entity): Player | undefined {
+  playerOf(who: number | Entity | null): Player | undefined {
+    if (who == null) return undefined;
     if (typeof who === 'number') return this.players.find(({ seat }) => seat === who);
-    return this.players.find(({ body }) => body === who) ?? this.players.find(({ player }) => player === who?.owner);
+    return this.players.find(({ body }) => body === who) ?? this.players.find(({ player }) => player === who.owner);
   }
 
   /** Counts a death. The body stays for now, so that it can trade blows. False if they were dead, or play is stopped. */
@@ -79,7 +80,7 @@ export class GameMode<
     if (killer && killer.team !== victim.team) killer.kills++;
     this.state.record('kill', victim.seat, killer?.seat);
     this.onKill?.(victim, killer ?? undefined);
-    this.tally();
+    this.#tally();
     return true;
   }
 
@@ -88,12 +89,12 @@ export class GameMode<
     checkPlayer('addScore', player);
     player.score += points;
     this.addTeamScore(player.team, points);
-    this.tally();
+    this.#tally();
   }
 
   addTeamScore(team: number, points: number): void {
     const { teamScores } = this.state;
-    teamScores.set(this.checkedTeam(team), (teamScores.get(team) ?? 0) + points);
+    teamScores.set(this.#checkedTeam(team), (teamScores.get(team) ?? 0) + points);
   }
 
   /** Gives them a new body at a spawn point, in place of any that they have. */
@@ -111,26 +112,26 @@ export class GameMode<
     player.alive = true;
     player.respawnIn = 0;
     this.onSpawn?.(player, body);
-    this.tally();
+    this.#tally();
   }
 
   /** Stops play, for `roundOverSeconds`. Without a team it is a draw. */
   endRound(team: number = NONE): void {
     if (!this.state.playing) return;
-    this.state.winner = team === NONE ? NONE : this.checkedTeam(team);
-    this.enter('roundOver');
+    this.state.winner = team === NONE ? NONE : this.#checkedTeam(team);
+    this.#enter('roundOver');
   }
 
   /** Without a team it is a draw. */
   endMatch(team: number = NONE, reason?: string): void {
     if (this.state.phase === 'ended') return;
-    this.state.winner = team === NONE ? NONE : this.checkedTeam(team);
+    this.state.winner = team === NONE ? NONE : this.#checkedTeam(team);
     const winners = this.players.filter((each) => each.team === team && !each.isBot && !each.gone);
     this.world.end(
       winners.map(({ player }) => player),
       reason,
     );
-    this.enter('ended');
+    this.#enter('ended');
   }
 
   /** The teams with the highest score, of those that someone still plays for. */
@@ -194,25 +195,25 @@ export class GameMode<
     for (const name of ['countdownSeconds', 'roundSeconds', 'roundOverSeconds'] as const)
       checkRange(name, this[name], 0, MOST_SECONDS);
     if (this.world.all(GameMode).length > 1) throw invalid('A world can have only one GameMode');
-    this.world.spawn(this.classNamed('GameState', GameState));
+    this.world.spawn(this.#classNamed('GameState', GameState));
     for (let team = 0; team < this.teams; team++) this.state.teamScores.set(team, 0);
-    for (const player of this.world.players.keys()) this.seatNewcomer(player);
-    this.balanceBots();
-    this.startRound();
+    for (const player of this.world.players.keys()) this.#seatNewcomer(player);
+    this.#balanceBots();
+    this.#startRound();
   }
 
   override onPreSyncedUpdate(): void {
     for (const player of this.players) if (player.alive && !player.body) this.kill(player);
-    for (const bot of this.balanceBots()) this.admitBot(bot);
-    this.endIfAbandoned();
-    this.advancePhase();
+    for (const bot of this.#balanceBots()) this.admitBot(bot);
+    this.#endIfAbandoned();
+    this.#advancePhase();
     const { state } = this;
     state.phaseFrames++;
     if (state.playing) {
       state.matchFrames++;
       state.roundFrames++;
     } else this.world.allowDelayChange();
-    this.showClocks();
+    this.#showClocks();
   }
 
   override onPlayerDisconnection(player: number): void {
@@ -221,7 +222,7 @@ export class GameMode<
     leaver.alive = false;
     leaver.respawnIn = 0;
     this.state.record('left', leaver.seat);
-    this.tally();
+    this.#tally();
   }
 
   /** The match can also end without the mode, as by a forfeit. */
@@ -229,7 +230,7 @@ export class GameMode<
     if (this.state.phase === 'ended') return;
     const teams = new Set(winners.map((player) => this.players[player].team));
     this.state.winner = teams.size === 1 ? [...teams][0] : NONE;
-    this.enter('ended');
+    this.#enter('ended');
   }
 
   /** For a bot that comes once a round has begun. */
@@ -237,21 +238,22 @@ export class GameMode<
     this.respawn(bot);
   }
 
-  private advancePhase(): void {
+  // Private at run time too, since a game's subclass may well want names such as these for itself.
+  #advancePhase(): void {
     const { state } = this;
     if (state.playing) this.judge?.();
     if (state.playing && this.roundSeconds && state.roundFrames >= this.framesIn(this.roundSeconds)) this.onTimeUp();
     if (state.phase === 'roundOver' && state.phaseFrames >= this.framesIn(this.roundOverSeconds)) {
       this.afterRound?.();
       if (state.phase !== 'roundOver') return;
-      this.startRound();
+      this.#startRound();
       if (this.holdBetweenRounds) this.world.hold();
     } else if (state.phase === 'countdown' && state.phaseFrames >= this.framesIn(this.countdownSeconds)) {
-      this.enter('playing');
+      this.#enter('playing');
     }
   }
 
-  private startRound(): void {
+  #startRound(): void {
     const { state, players } = this;
     for (const player of players) {
       player.alive = false;
@@ -263,19 +265,19 @@ export class GameMode<
     state.winner = NONE;
     this.onRoundStart?.(state.round);
     for (const player of players) this.respawn(player);
-    this.enter('countdown');
+    this.#enter('countdown');
   }
 
-  private enter(phase: Phase): void {
+  #enter(phase: Phase): void {
     const { state } = this;
     state.phase = phase;
     state.phaseFrames = 0;
     if (phase === 'ended') for (const player of this.players) player.respawnIn = 0;
-    this.showClocks();
+    this.#showClocks();
     this.onPhase?.(phase);
   }
 
-  private showClocks(): void {
+  #showClocks(): void {
     const { state } = this;
     const left = (seconds: number, frames: number): number =>
       Math.ceil(Math.max(0, this.framesIn(seconds) - frames) / this.world.tickRate);
@@ -283,14 +285,14 @@ export class GameMode<
     state.secondsLeft = this.roundSeconds ? left(this.roundSeconds, state.roundFrames) : NONE;
   }
 
-  private endIfAbandoned(): void {
+  #endIfAbandoned(): void {
     if (!this.players.some(({ gone }) => gone)) return;
     const teams = this.presentTeams();
     if (teams.length === 1 && this.players.some(({ team }) => team !== teams[0])) this.endMatch(teams[0], 'forfeit');
   }
 
   /** Returns the bots that it added. */
-  private balanceBots(): Player[] {
+  #balanceBots(): Player[] {
     const { state, players, world } = this;
     const budget = this.botBudget(players.filter(({ isBot, gone }) => !isBot && !gone).length);
     if (!isWhole(budget, 0, MOST_BOTS))
@@ -303,23 +305,23 @@ export class GameMode<
       bot.body?.destroy();
       bot.destroy();
     }
-    const added = Array.from({ length: seats - players.length }, () => this.seatNewcomer(NONE));
-    this.tally();
+    const added = Array.from({ length: seats - players.length }, () => this.#seatNewcomer(NONE));
+    this.#tally();
     return added;
   }
 
-  private seatNewcomer(player: number): Player {
-    const newcomer = this.world.spawn(this.classNamed('PlayerState', PlayerState)) as Player;
+  #seatNewcomer(player: number): Player {
+    const newcomer = this.world.spawn(this.#classNamed('PlayerState', PlayerState)) as Player;
     newcomer.seat = this.seatsUsed++;
     newcomer.player = player;
     const team = this.chooseTeam(newcomer);
     const { teamScores } = this.state;
     if (!this.teams && isWhole(team, 0, 2 ** 31 - 1) && !teamScores.has(team)) teamScores.set(team, 0);
-    newcomer.team = this.checkedTeam(team);
+    newcomer.team = this.#checkedTeam(team);
     return newcomer;
   }
 
-  private tally(): void {
+  #tally(): void {
     const { state, players } = this;
     const ranked = [...players].sort((a, b) => b.score - a.score || b.kills - a.kills || a.deaths - b.deaths);
     state.aliveCount = players.filter(({ alive }) => alive).length;
@@ -327,13 +329,13 @@ export class GameMode<
     for (const { seat } of ranked) state.leaderboard.push(seat);
   }
 
-  private checkedTeam(team: number): number {
+  #checkedTeam(team: number): number {
     const teams = [...this.state.teamScores].map(([each]) => each);
     if (teams.includes(team)) return team;
     throw invalid(`There is no team ${show(team)}: the teams are ${teams.join(', ')}`);
   }
 
-  private classNamed<Base extends Behaviour>(name: string, base: BehaviourClass<Base>): BehaviourClass<Base> {
+  #classNamed<Base extends Behaviour>(name: string, base: BehaviourClass<Base>): BehaviourClass<Base> {
     const type = ancestry(this.constructor).reduce<BehaviourClass>((found, { uses }) => uses?.[name] ?? found, base);
     if (type === base || type.prototype instanceof base) return type as BehaviourClass<Base>;
     throw invalid(`The mode's uses.${name} must extend ${name}`);

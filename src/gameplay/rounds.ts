@@ -35,7 +35,7 @@ export class Rounds<
 
   /** Scores the round for a team, or without one for nobody. */
   override endRound(team: number = NONE): void {
-    if (this.state.playing && team !== NONE) this.award(team);
+    if (this.state.playing && team !== NONE) this.#award(team);
     super.endRound(team);
   }
 
@@ -47,18 +47,18 @@ export class Rounds<
   protected override judge(): void {
     const living = teamsOf(this.players.filter(({ alive }) => alive));
     // A team with no rivals plays until it falls, or time is up.
-    if (living.length === 1 && teamsOf(this.players).length > 1) this.decide(living);
+    if (living.length === 1 && teamsOf(this.players).length > 1) this.#decide(living);
     if (living.length) return;
     const present = this.players.filter(({ gone }) => !gone);
     const lastToFall = teamsOf(best(present, ({ diedAt }) => diedAt));
-    this.decide(teamsOf(this.players).length > 1 ? lastToFall : []);
+    this.#decide(teamsOf(this.players).length > 1 ? lastToFall : []);
   }
 
   protected override onTimeUp(): void {
     const living = this.players.filter(({ alive }) => alive);
     const total = (team: number): number =>
       living.reduce((sum, player) => sum + (player.team === team ? this.standing(player) : 0), 0);
-    this.decide(best(teamsOf(living), total));
+    this.#decide(best(teamsOf(living), total));
   }
 
   protected override afterRound(): void {
@@ -73,12 +73,12 @@ export class Rounds<
     if (this.state.phase === 'countdown') super.admitBot(bot);
   }
 
-  private decide(teams: readonly number[]): void {
-    if (teams.length > 1 && this.drawsScore) for (const team of teams) this.award(team);
+  #decide(teams: readonly number[]): void {
+    if (teams.length > 1 && this.drawsScore) for (const team of teams) this.#award(team);
     this.endRound(teams.length === 1 ? teams[0] : NONE);
   }
 
-  private award(team: number): void {
+  #award(team: number): void {
     const members = this.players.filter((player) => player.team === team && !player.gone);
     for (const member of members) this.addScore(member, 1);
     // The team has won one round, however many members it has.
