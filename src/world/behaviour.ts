@@ -16,11 +16,20 @@ export interface AnyBehaviour {
 
 export type BehaviourClass<Instance extends AnyBehaviour = AnyBehaviour> = new () => Instance;
 
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+
+/** A type cannot tell a getter from a read-only field, so of those only lists and maps count. */
+type IfField<Instance, Name extends keyof Instance> = Instance[Name] extends (...args: never[]) => unknown
+  ? never
+  : Instance[Name] extends { readonly capacity: number; clear(): void }
+    ? Name
+    : Same<Pick<Instance, Name>, Readonly<Pick<Instance, Name>>> extends true
+      ? never
+      : Name;
+
 /** Values for some of a behaviour's tracked fields. */
 export type Fields<Instance> = {
-  readonly [Name in Exclude<keyof Instance, keyof Behaviour> as Instance[Name] extends (...args: never[]) => unknown
-    ? never
-    : Name]?: Given<Instance[Name]>;
+  readonly [Name in Exclude<keyof Instance, keyof Behaviour> as IfField<Instance, Name>]?: Given<Instance[Name]>;
 };
 
 /** A behaviour's class with values that replace its defaults: what `Fighter.with({ health: 90 })` gives. */
@@ -33,7 +42,7 @@ export interface Component<Instance extends AnyBehaviour = AnyBehaviour> {
 export const DISABLED: number = 1;
 export const DESTROYED: number = 2;
 
-/** What a behaviour writes to while it is being constructed, when it has no entity yet. */
+/** The memory of an instance that is not part of a world. */
 const NOWHERE: Arena = /* @__PURE__ */ new Arena(0);
 
 /** One part of a game object. Its tracked fields are views on the world's memory, so they roll back by themselves. */
@@ -42,6 +51,9 @@ export class Behaviour<Schema = InputSchema<unknown>> {
   declare static fields?: Readonly<Record<string, unknown>>;
   /** Other behaviours that this one needs, by name. They are registered with it. */
   declare static uses?: Readonly<Record<string, BehaviourClass>>;
+
+  /** @internal */
+  declare static readonly $needsPhysics?: boolean;
 
   static with<Instance extends AnyBehaviour>(
     this: BehaviourClass<Instance>,
@@ -52,11 +64,11 @@ export class Behaviour<Schema = InputSchema<unknown>> {
   }
 
   /** @internal */
-  $arena: Arena = NOWHERE;
+  $arena: Arena = (this as { $layout?: Layout }).$layout?.draft ?? NOWHERE;
   /** @internal Its own words, so that a field is at a constant index. */
-  $ints: Int32Array = NOWHERE.ints;
+  $ints: Int32Array = this.$arena.ints;
   /** @internal */
-  $floats: Float64Array = NOWHERE.floats;
+  $floats: Float64Array = this.$arena.floats;
   /** @internal Where they are in the arena. */
   $at: number = 0;
   /** @internal The views of its lists and maps. */

@@ -10,7 +10,7 @@ import { invalid } from './invalid.js';
 import { type Blueprint, entitiesStart, LiveWorld } from './live-world.js';
 import { componentOf, type Prefab } from './prefabs/prefab.js';
 import type { PrefabFile } from './prefabs/prefab-file.js';
-import { Registry } from './prefabs/registry.js';
+import { checkNeedsNoPhysics, Registry } from './prefabs/registry.js';
 import { isPrefab, type Placement, Templates } from './prefabs/templates.js';
 import { Transform2D, Transform3D } from './transforms.js';
 import type { Spawnable, World } from './world.js';
@@ -67,12 +67,16 @@ export function templatesOf(game: object): Templates {
 /** Makes a game out of behaviours and prefabs. All of them are checked and compiled here, once. */
 export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Input, World<Input>> {
   checkKeys('part of a world', definition, KEYS);
-  const { version, input, players, rules } = definition;
+  const { version, input, players, rules, mode, player } = definition;
   const blueprint = compile(definition);
   const { templates, streams, capacity, keepGonePlayers, extension } = blueprint;
   const live = (world: World<Input>): LiveWorld<Input> => world as LiveWorld<Input>;
-  const extras = JSON.stringify([streams, capacity, keepGonePlayers, definition.contentHash]);
-  const hash = (mix(templates.hash, hashText(extras + modeSignature(blueprint))) >>> 0).toString(16);
+  const spawned = [
+    mode && templates.hashOf(mode, 'mode'),
+    player && !isChooser(player) && templates.hashOf(player, 'player'),
+  ];
+  const extras = JSON.stringify([streams, capacity, keepGonePlayers, definition.contentHash, spawned]);
+  const hash = (mix(templates.hash, hashText(extras)) >>> 0).toString(16);
   const readArena = (bytes: Uint8Array): Snapshot => readSnapshot(bytes, templates, entitiesStart(streams), capacity);
   const game = defineGame<Input, World<Input>, Snapshot>({
     version,
@@ -129,20 +133,15 @@ function compile<Input>(definition: WorldDefinition<Input>): Blueprint<Input> {
   registry.addUsed();
   registry.add({ Transform2D, Transform3D });
   if (extension) registry.add(extension.behaviours);
+  else for (const { type } of registry.byName.values()) checkNeedsNoPhysics(type);
   const templates = new Templates(registry, isPrefab(player) ? [...prefabs, player] : prefabs, scene);
-  const chooses = typeof player === 'function' && !(player.prototype instanceof Behaviour);
-  if (player && !chooses) templates.resolve(player as Spawnable);
   const streams = ['', ...new Set([...randomStreams].sort())];
   const least = 4 * entitiesStart(streams);
   return {
     templates,
     neutral: codecOf(definition.input).neutral.data as Input,
     mode,
-    player: chooses
-      ? (player as Blueprint<Input>['player'])
-      : player
-        ? (): Spawnable => player as Spawnable
-        : undefined,
+    player: isChooser(player) ? player : player ? (): Spawnable => player : undefined,
     extension,
     streams,
     capacity: 2 * (wholeOption('arenaBytes', definition.arenaBytes ?? 2 ** 20, least, 2 ** 28) >> 3),
@@ -151,8 +150,6 @@ function compile<Input>(definition: WorldDefinition<Input>): Blueprint<Input> {
   };
 }
 
-function modeSignature<Input>({ mode, templates }: Blueprint<Input>): string {
-  if (!mode) return '';
-  const { behaviour, values } = componentOf(mode);
-  return `${new Templates(templates.registry, [], [{ behaviour, values }]).hash}`;
+function isChooser<Input>(player: WorldDefinition<Input>['player']): player is NonNullable<Blueprint<Input>['player']> {
+  return typeof player === 'function' && !(player.prototype instanceof Behaviour);
 }

@@ -10,7 +10,7 @@ export interface Entity {
   /** False once destroyed, or rolled back out of existence. From the next frame on its fields mean nothing. */
   readonly alive: boolean;
   readonly behaviours: readonly AnyBehaviour[];
-  /** Its behaviour of that class or a subclass. It is an error if there is none. */
+  /** Its behaviour of that class, or else the first of a subclass. It is an error if there is none. */
   get<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance;
   find<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined;
   /** Takes effect at once. A second call does nothing. */

@@ -24,8 +24,10 @@ export class Layout {
   readonly words: number;
   readonly hasFloats: boolean;
   readonly defaults: Int32Array;
+  /** What a constructor reads and writes, before its behaviour has an entity. */
+  readonly draft: Arena;
   /** A subclass whose tracked fields read and write the arena. The game's own class is left as it is. */
-  readonly View: new () => Behaviour;
+  private readonly View: new () => Behaviour;
 
   constructor(name: string, type: BehaviourClass) {
     if (!(type?.prototype instanceof Behaviour))
@@ -62,6 +64,14 @@ export class Layout {
       Object.defineProperty(this.View.prototype, member.name, accessorsOf(where, member));
     }
     this.defaults = defaults.ints;
+    this.draft = new Arena(this.words);
+  }
+
+  construct(): Behaviour {
+    this.draft.ints.set(this.defaults);
+    const view = new this.View();
+    view.$views = undefined;
+    return view;
   }
 
   get signature(): string {

@@ -22,7 +22,8 @@ export class LiveEntity implements Entity {
   readonly behaviours: readonly Behaviour[];
   at: number = 0;
   alive: boolean = true;
-  started: boolean = false;
+  /** How many of its behaviours have started. */
+  started: number = 0;
   dying: boolean = false;
   /** Whether `onSyncedStartLocalPlayer` has run. It outlives a rollback, as that must not run it again. */
   greeted: boolean = false;
@@ -35,7 +36,7 @@ export class LiveEntity implements Entity {
     this.owner = ownerIn(tag);
     this.template = template;
     this.behaviours = template.parts.map(({ layout }) => {
-      const view: { -readonly [Key in keyof Behaviour]: Behaviour[Key] } = new layout.View();
+      const view: { -readonly [Key in keyof Behaviour]: Behaviour[Key] } = layout.construct();
       view.$arena = arena;
       view.world = world;
       view.entity = this;
@@ -67,8 +68,13 @@ export class LiveEntity implements Entity {
   }
 
   find<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined {
-    for (const behaviour of this.behaviours) if (behaviour instanceof type) return behaviour;
-    return undefined;
+    let ofSubclass: Instance | undefined;
+    for (const behaviour of this.behaviours) {
+      if (!(behaviour instanceof type)) continue;
+      if (behaviour.$layout.type === type) return behaviour;
+      ofSubclass ??= behaviour;
+    }
+    return ofSubclass;
   }
 
   get<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance {

@@ -55,6 +55,7 @@ export class LiveWorld<Input> implements World<Input> {
   private inputs: readonly Input[] = [];
   private current: Frame<Input> | undefined;
   private holding: boolean = false;
+  private ending: boolean = false;
 
   constructor(blueprint: Blueprint<Input>, { seed, players, settings, tickRate }: Setup) {
     const { templates, streams, mode } = blueprint;
@@ -130,7 +131,8 @@ export class LiveWorld<Input> implements World<Input> {
 
   emit(...emission: Emission): void {
     if (this.opening) this.openingEffects.push(emission);
-    else this.inFrame('emit').emit(...emission);
+    // Code that emits during frames, such as a mode's `onPhase`, also runs at an end that no frame follows.
+    else if (!this.ending) this.inFrame('emit').emit(...emission);
   }
 
   end(winners: readonly number[], reason?: string): void {
@@ -197,10 +199,12 @@ export class LiveWorld<Input> implements World<Input> {
 
   /** For what happens between frames. Nothing moves then, so nothing is left to interpolate. */
   notify(phase: 'onGamePaused' | 'onGameUnpaused' | 'onGameEnded', call: (behaviour: Behaviour) => void): void {
+    this.ending = phase === 'onGameEnded';
     this.change(() => {
       this.population.callbacks.each(phase, call);
       this.remember();
     });
+    this.ending = false;
   }
 
   produceInput(player: number, sampled: Partial<Input>): Partial<Input> {

@@ -103,7 +103,7 @@ export class Population implements Habitat, Directory {
     ints[at] = ++ints[Header.lastId];
     ints[at + 1] = tagOf(this.templates.indexOf(template), owner);
     const entity = this.admit(at);
-    entity.started = false;
+    entity.started = 0;
     this.members.push(entity);
     this.unstarted.push(entity);
     this.noteChange(entity);
@@ -115,7 +115,7 @@ export class Population implements Habitat, Directory {
     this.arena.checkWritable('An entity was destroyed');
     if (!entity.alive || entity.dying) return;
     entity.dying = true;
-    if (entity.started) for (const behaviour of entity.behaviours) behaviour.onSyncedDestroy?.();
+    for (let i = 0; i < entity.started; i++) entity.behaviours[i].onSyncedDestroy?.();
     entity.alive = false;
     for (const behaviour of entity.behaviours) behaviour.$ints[0] |= DESTROYED;
     ints[entity.at + 1] |= DEAD;
@@ -132,9 +132,9 @@ export class Population implements Habitat, Directory {
       this.unstarted = [];
       for (const entity of batch) {
         if (!entity.alive) continue;
-        entity.started = true;
         this.callbacks.add(entity);
-        for (const behaviour of entity.behaviours) if (entity.alive) behaviour.onSyncedStart?.();
+        while (entity.alive && entity.started < entity.behaviours.length)
+          entity.behaviours[entity.started++].onSyncedStart?.();
         for (const behaviour of entity.behaviours) behaviour.$remember?.();
       }
     }
@@ -178,6 +178,7 @@ export class Population implements Habitat, Directory {
     this.members = [];
     this.callbacks.clear();
     this.queries.clear();
+    this.listed = undefined;
     // Both the old objects and the arena are in order of id, so one walk matches them up.
     for (
       let at = this.start;
@@ -214,7 +215,8 @@ export class Population implements Habitat, Directory {
     const entity = earlier?.tag === tag ? earlier : new LiveEntity(this, id, tag, this.templates.all[templateIn(tag)]);
     this.limbo.delete(id);
     this.byId.set(id, entity);
-    entity.alive = entity.started = true;
+    entity.alive = true;
+    entity.started = entity.behaviours.length;
     entity.dying = false;
     entity.moveTo(at);
     return entity;

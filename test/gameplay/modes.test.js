@@ -251,3 +251,34 @@ test('the facts are read-only outside the simulation', () => {
   expect(() => mode.kill(mode.players[0])).toThrow(expect.objectContaining({ code: 'outside-tick' }));
   expect(() => mode.kill(0)).toThrow(/takes a PlayerState/);
 });
+
+test('a stale reference is nobody, even while a player has no body', () => {
+  const { mode, strike } = offline(Deathmatch.with(QUICK));
+  strike({ 0: 1 });
+  expect([mode.players[1].body, mode.playerOf(null)]).toEqual([null, undefined]);
+});
+
+test('a mode that emits an effect for each phase survives an end that it did not make', () => {
+  class Announcer extends Rounds {
+    onPhase(phase) {
+      this.world.emit(phase);
+    }
+  }
+  const { match, state, run } = offline(Announcer.with(QUICK));
+  match.end();
+  run(200);
+  expect([match.status, state.phase]).toEqual(['ended', 'ended']);
+});
+
+test("a subclass's own methods do not replace the mode's inner workings", () => {
+  class Mine extends Rounds {
+    startRound() {}
+    enter() {}
+    tally() {}
+    decide() {}
+    award() {}
+  }
+  const { state, strike } = offline(Mine.with(QUICK));
+  strike({ 0: 1 });
+  expect([state.round, state.aliveCount, state.teamScores.get(0)]).toEqual([2, 2, 1]);
+});

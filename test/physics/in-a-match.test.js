@@ -110,3 +110,28 @@ test('a desync report names the body and the field', () => {
   expect(reports.map(({ tick }) => tick)).toEqual([100, 100]);
   expect(reports[0].differences.map(({ path }) => path)).toContain('RigidBody2D#3.velocity.x');
 });
+
+test('both entities see each other, even if the first to be told destroys itself', () => {
+  const seen = [];
+  class Bullet extends Behaviour {
+    onTriggerEnter() {
+      this.destroy();
+    }
+  }
+  class Target extends Behaviour {
+    onTriggerEnter({ other }) {
+      seen.push(other?.get(Transform2D).position);
+    }
+  }
+  const bullet = placed(0, 1, { RigidBody2D: { type: 'kinematic' }, CircleCollider2D: { trigger: true }, Bullet: {} });
+  const target = placed(0, 1, { BoxCollider2D: {}, Target: {} });
+  for (const scene of [file(bullet, target), file(target, bullet)])
+    playWorld({ physics, behaviours: { Bullet, Target }, prefabs: [scene] }).play(3);
+  expect(seen).toEqual([v(0, 1), v(0, 1)]);
+});
+
+test('physics components in a world without physics are refused', () => {
+  const scene = [{ name: 'ball', components: [Transform2D, RigidBody2D] }];
+  for (const behaviours of [{}, { RigidBody2D }])
+    expect(() => worldOf({ behaviours, scene })).toThrow(/RigidBody2D needs .*physics/);
+});

@@ -341,3 +341,38 @@ describe('under rollback', () => {
     expect([predicted.length, mine[0]]).toEqual([0, { value: 0, previous: undefined, player: 1 }]);
   });
 });
+
+test('a class finds its own behaviour before that of a subclass', () => {
+  class Box extends Behaviour {
+    static fields = { size: synced.int };
+  }
+  class Foot extends Box {}
+  class Maker extends Behaviour {
+    static fields = { box: synced.ref(() => Box) };
+    onSyncedStart() {
+      const made = this.spawn('both', { with: [Box.with({ size: 1 })] });
+      this.box = made.get(Box);
+      expect(() => {
+        this.box = made.get(Foot);
+      }).toThrow(/Maker.box .* would read back as/);
+    }
+  }
+  const prefabs = [{ name: 'both', components: [Box, Foot] }];
+  const { world } = playWorld({ behaviours: { Foot, Box, Maker }, prefabs, scene: [Maker] });
+  expect([world.first(Foot).size, world.first(Maker).box.size]).toEqual([0, 1]);
+});
+
+test('of an entity that is destroyed as it starts, only the behaviours that started hear of it', () => {
+  const log = [];
+  class First extends Behaviour {
+    onSyncedStart() {
+      this.destroy();
+    }
+    onSyncedDestroy() {
+      log.push(this.constructor.name);
+    }
+  }
+  class Second extends First {}
+  playWorld({ behaviours: { First, Second }, scene: [{ name: 'both', components: [First, Second] }] });
+  expect(log).toEqual(['First']);
+});

@@ -1,4 +1,4 @@
-import { fx } from '../../src/math.js';
+import { fx, mul } from '../../src/math.js';
 import { Behaviour, type SyncedList, synced } from '../../src/world.js';
 
 export class Fighter extends Behaviour {
@@ -18,4 +18,16 @@ export class Fighter extends Behaviour {
 export class Boss extends Fighter {
   @synced.int override accessor health = 500;
   @synced.boolean accessor angry = true;
+}
+
+export class Runner extends Behaviour {
+  @synced.fixed accessor walk = fx(2);
+  @synced.fixed accessor run = mul(this.walk, fx(3));
+  @synced.list(synced.int, 2) accessor laps!: SyncedList<number>;
+  readonly dash = mul(this.run, fx(2));
+  readonly firstLaps = this.laps?.length;
+
+  override onSyncedUpdate(): void {
+    this.laps.push(1);
+  }
 }

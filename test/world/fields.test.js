@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { fx } from '../../src/math.js';
 import { Behaviour, synced } from '../../src/world.js';
 import { playWorld, worldOf } from '../support/worlds.js';
-import { Boss, Fighter } from './decorated.js';
+import { Boss, Fighter, Runner } from './decorated.js';
 
 /** Runs `action` on a behaviour with these fields, inside a frame. */
 function inTick(fields, action, definition) {
@@ -32,6 +32,12 @@ test('decorated fields have their defaults, are inherited, and are tracked', () 
 });
 
 const vec = (...parts) => Object.fromEntries(parts.map((part, i) => ['xyzw'[i], fx(part)]));
+test('a default or a constant may be worked out from an earlier default', () => {
+  const { play } = playWorld({ behaviours: { Runner }, scene: [Runner, Runner] });
+  const runners = play(1).all(Runner);
+  expect(runners.map(({ run, dash, laps }) => [run, dash, [...laps]])).toEqual(Array(2).fill([fx(6), fx(12), [1]]));
+});
+
 test.each([
   ['int', synced.int, 0, -(2 ** 31), 1.5],
   ['fixed', synced.fixed, 0, fx(-1e9), 0.5],

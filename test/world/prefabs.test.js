@@ -92,6 +92,13 @@ test('a changed value is caught in the handshake', () => {
   expect(() => network.run(100)).toThrow(/content hash is/);
 });
 
+test('what players get is part of the hash', () => {
+  const hashOf = (player) => worldOf({ behaviours, prefabs: [readPrefabs(TEXT)], player }).contentHash;
+  const players = [undefined, Sample, Sample.with({ count: 2 }), Transform2D];
+  expect(new Set(players.map(hashOf)).size).toBe(players.length);
+  expect(() => hashOf(Sample.with({ cont: 2 }))).toThrow('player.components.Sample: there is no field "cont"');
+});
+
 test('export gives the file back, and turns code into a file with the same hash', () => {
   const { $schema, ...rest } = JSON.parse(TEXT);
   expect(JSON.parse(exportPrefabs(load(TEXT)))).toEqual(rest);

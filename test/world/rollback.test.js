@@ -81,3 +81,18 @@ test('damaged bytes are refused, or load into a world that can be read and saved
   );
   expect([...outcomes].sort()).toEqual(['malformed', true]);
 });
+
+test('two loads in a row list the entities that are alive', () => {
+  const world = game.init(SETUP);
+  const early = game.save(world);
+  stepWith(game, world, [2, 2]);
+  const before = game.save(world);
+  const ids = world.entities.map(({ id }) => id);
+  // The same ids go to other spawns, so the first ones lose their objects.
+  const other = game.init(SETUP);
+  game.load(other, early);
+  stepWith(game, other, [0, 2]);
+  game.load(world, game.save(other));
+  game.load(world, before);
+  expect(world.entities.map((entity) => entity === world.entity(entity.id) && entity.id)).toEqual(ids);
+});

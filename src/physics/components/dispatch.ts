@@ -7,7 +7,7 @@ import type { Contact, Dimension, Pair, PairEvent } from '../types.js';
 
 /** What the collision and trigger callbacks receive. */
 export interface Collision<D extends Dimension> {
-  /** Null if it has been destroyed. */
+  /** Null if it was destroyed before this pair's turn came. */
   readonly other: Entity | null;
   readonly otherId: number;
   /** Empty for triggers and exits. Read it during the callback. */
@@ -91,16 +91,23 @@ export class Dispatcher {
   private tellBoth({ a, b, trigger }: Pair, phase: Phase): void {
     const callback = CALLBACKS[phase][+trigger];
     const queries = trigger || phase === 'exit' ? undefined : this.queries;
-    this.tell(a, b, callback, queries);
-    this.tell(b, a, callback, queries);
+    // Both are found first, so that what each sees does not depend on which has the lower id.
+    const first = this.population.entity(a) ?? null;
+    const second = this.population.entity(b) ?? null;
+    this.tell(a, b, second, callback, queries);
+    this.tell(b, a, first, callback, queries);
   }
 
-  private tell(id: number, otherId: number, callback: Callback, queries: Queries | undefined): void {
+  private tell(
+    id: number,
+    otherId: number,
+    other: Entity | null,
+    callback: Callback,
+    queries: Queries | undefined,
+  ): void {
     const listeners = this.listeners.get(id);
     if (!listeners) return;
-    for (const listener of listeners) {
-      if (listener.enabled)
-        listener[callback]?.(new LazyCollision(id, otherId, this.population.entity(otherId) ?? null, queries));
-    }
+    for (const listener of listeners)
+      if (listener.enabled) listener[callback]?.(new LazyCollision(id, otherId, other, queries));
   }
 }

@@ -9,7 +9,12 @@ export type FieldTypes = Readonly<Record<string, unknown>>;
 
 export const amount = (initial: number): unknown => synced.fixed.initially(fx(initial));
 
-export class RigidBody<D extends Dimension> extends Behaviour {
+class PhysicsComponent extends Behaviour {
+  /** @internal */
+  static override readonly $needsPhysics = true;
+}
+
+export class RigidBody<D extends Dimension> extends PhysicsComponent {
   static override fields: FieldTypes = {
     type: synced.oneOf(['dynamic', 'kinematic', 'static']),
     mass: amount(1),
@@ -57,7 +62,7 @@ export class RigidBody<D extends Dimension> extends Behaviour {
   }
 }
 
-export class Collider<D extends Dimension> extends Behaviour {
+export class Collider<D extends Dimension> extends PhysicsComponent {
   /** @internal */
   declare static readonly shape: string;
   static override fields: FieldTypes = {
@@ -75,7 +80,7 @@ export class Collider<D extends Dimension> extends Behaviour {
   declare trigger: boolean;
 }
 
-export class Joint<D extends Dimension> extends Behaviour {
+export class Joint<D extends Dimension> extends PhysicsComponent {
   /** @internal */
   declare static readonly joint: JointSpec<Dimension>['joint'];
   static override fields: FieldTypes = { connected: synced.ref(), collideConnected: synced.boolean };
@@ -130,7 +135,7 @@ export class SpringJoint<D extends Dimension> extends Joint<D> {
   declare damping: Fixed;
 }
 
-export class CharacterController<D extends Dimension> extends Behaviour {
+export class CharacterController<D extends Dimension> extends PhysicsComponent {
   static override fields: FieldTypes = {
     skin: amount(0.01),
     maxSlope: amount(Math.PI / 4),

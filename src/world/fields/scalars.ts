@@ -127,6 +127,8 @@ export function reference<Target>(type: (() => new () => object) | undefined): C
       const fits = typeof value === 'object' && value !== null && (!type || value instanceof type());
       const id = value == null ? 0 : fits ? directory.idOf(value) : undefined;
       if (id === undefined) throw misfit(`null or ${type ? `a ${type().name}` : 'an entity'} of this world`, value);
+      if (type && (directory.resolve(id, type()) ?? value) !== value)
+        throw new Misfit(`holds an entity, and would read back as its other ${type().name}. Refer to the subclass`);
       ints[at] = id;
     },
     fromJson: (json: unknown): unknown => json,

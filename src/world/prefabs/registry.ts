@@ -46,6 +46,7 @@ export class Registry {
   layoutOf(type: unknown): Layout {
     const layout = this.byType.get(type);
     if (layout) return layout;
+    checkNeedsNoPhysics(type);
     const isBehaviour = typeof type === 'function' && type.prototype instanceof Behaviour;
     throw invalid(
       isBehaviour
@@ -53,4 +54,10 @@ export class Registry {
         : `${show(type)} is not a behaviour`,
     );
   }
+}
+
+export function checkNeedsNoPhysics(type: unknown): void {
+  if (!(type as typeof Behaviour | undefined)?.$needsPhysics) return;
+  const advice = 'Give defineWorld the physics of its dimension, and register any subclass among the behaviours';
+  throw invalid(`${(type as typeof Behaviour).name} needs a world with physics. ${advice}`);
 }

@@ -55,11 +55,13 @@ export class Templates {
 
   get hash(): number {
     const layouts = [...this.registry.byName.values()].map((layout) => layout.signature);
-    return this.all.reduce(
-      (hash, { name, parts, memory }) =>
-        mix(mix(hash, hashText(`${name}:${parts.map(({ layout }) => layout.name)}`)), hashWords(memory.ints)),
-      mix(hashText(layouts.join()), this.scene.length),
-    );
+    return this.all.reduce(mixTemplate, mix(hashText(layouts.join()), this.scene.length));
+  }
+
+  /** Checks something that is spawned later, such as the mode, and hashes it with its values. */
+  hashOf(what: Spawnable, where: string): number {
+    const recipe = this.placementRecipe(what, where);
+    return mixTemplate(0, this.compile(recipe.base, recipe, []));
   }
 
   indexOf(template: Template): number {
@@ -160,6 +162,10 @@ export function isPrefab(what: unknown): what is Prefab {
 
 export function partOf(template: Template | undefined, layout: Layout): Template['parts'][number] | undefined {
   return template?.parts.find((part) => part.layout === layout);
+}
+
+function mixTemplate(hash: number, { name, parts, memory }: Template): number {
+  return mix(mix(hash, hashText(`${name}:${parts.map(({ layout }) => layout.name)}`)), hashWords(memory.ints));
 }
 
 function blank(name: string, layouts: readonly Layout[]): Template {
