@@ -44,7 +44,9 @@ class Crowd extends Behaviour {
   onSyncedStart() {
     for (let i = 0; i < this.world.settings.count; i++) this.spawn(Tracked);
   }
-  onSyncedUpdate() {
+  // In another phase than Tracked's: V8 inlines up to four classes' callbacks into a phase's loop on one budget, and
+  // whether this or Tracked's setters got it would decide all of the figures.
+  onPreSyncedUpdate() {
     if (!this.world.settings.churn) return;
     this.world.first(Tracked).destroy();
     this.spawn(Tracked);
