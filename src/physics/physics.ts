@@ -1,10 +1,12 @@
-import { wholeOption } from '../base/error.js';
+import { HitconfirmError, wholeOption } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { fx } from '../math/fixed.js';
 import type { BehaviourClass } from '../world/behaviour.js';
 import type { Extension, WorldPhysics } from '../world/extension.js';
+import { unknownName } from '../world/suggest.js';
 import { settingNamesOf } from './components/binding.js';
 import { Bridge } from './components/bridge.js';
+import { Collider } from './components/shared.js';
 import type { PhysicsView } from './components/view.js';
 import { Engine } from './engine.js';
 import { keeperOf, type PhysicsKeeper } from './keeper.js';
@@ -38,6 +40,13 @@ export function createPhysics<D extends Dimension>(
   const bridges = new WeakMap<object, Bridge>();
   const extension: Extension<Saved> = {
     behaviours,
+    // Only the layer, since a size or a list of points may be left for the spawn to give.
+    checkComponent({ behaviour, values }, where): void {
+      const { layer = 'default' } = values as { layer?: string };
+      const { names } = engine.layers;
+      if (behaviour.prototype instanceof Collider && !names.includes(layer))
+        throw new HitconfirmError('invalid-prefab', `${where}.layer: ${unknownName('layer', layer, names)}`);
+    },
     attach(population): Bridge {
       const bridge = new Bridge(engine, settingNames, population);
       bridges.set(population.world, bridge);

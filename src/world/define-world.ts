@@ -7,6 +7,7 @@ import { joinBytes, splitBytes, type WorldPhysics } from './extension.js';
 import { readSnapshot, Snapshot } from './heap.js';
 import { inspectWorld } from './inspect.js';
 import { invalid } from './invalid.js';
+import type { Layout } from './layout.js';
 import { type Blueprint, entitiesStart, LiveWorld } from './live-world.js';
 import { componentOf, type Prefab } from './prefabs/prefab.js';
 import type { PrefabFile } from './prefabs/prefab-file.js';
@@ -135,6 +136,12 @@ function compile<Input>(definition: WorldDefinition<Input>): Blueprint<Input> {
   if (extension) registry.add(extension.behaviours);
   else for (const { type } of registry.byName.values()) checkNeedsNoPhysics(type);
   const templates = new Templates(registry, isPrefab(player) ? [...prefabs, player] : prefabs, scene);
+  for (const { where, components } of [...templates.recipes.values(), ...templates.scene.map(({ recipe }) => recipe)]) {
+    for (const [name, values] of components) {
+      const { type } = registry.byName.get(name) as Layout;
+      extension?.checkComponent({ behaviour: type, values }, `${where}.components.${name}`);
+    }
+  }
   const streams = ['', ...new Set([...randomStreams].sort())];
   const least = 4 * entitiesStart(streams);
   return {

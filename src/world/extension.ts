@@ -1,5 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
-import type { BehaviourClass } from './behaviour.js';
+import type { BehaviourClass, Component } from './behaviour.js';
 import type { Population } from './population.js';
 
 /** What `defineWorld` takes as `physics`. */
@@ -13,6 +13,8 @@ export interface WorldPhysics {
 /** A system that ends each frame, and has state outside the arena. What it saves is plain memory, never changed later. */
 export interface Extension<Saved = unknown> {
   readonly behaviours: Readonly<Record<string, BehaviourClass>>;
+  /** Throws if the values that a prefab gives one of its components cannot work. */
+  checkComponent(component: Component, where: string): void;
   attach(population: Population): Attachment<Saved>;
   checksum(saved: Saved): number;
   inspect(saved: Saved): object;

@@ -135,3 +135,10 @@ test('physics components in a world without physics are refused', () => {
   for (const behaviours of [{}, { RigidBody2D }])
     expect(() => worldOf({ behaviours, scene })).toThrow(/RigidBody2D needs .*physics/);
 });
+
+test('an unknown layer in a prefab is refused at load, not at its first spawn', () => {
+  const prefabs = [{ version: 1, prefabs: { bolt: placed(0, 0, { BoxCollider2D: { layer: 'defualt' } }) } }];
+  expect(() => worldOf({ physics, prefabs })).toThrow(
+    'prefabs.bolt.components.BoxCollider2D.layer: there is no layer "defualt". Did you mean "default"?',
+  );
+});
