@@ -88,7 +88,8 @@ function slide({ world, engine }: Simulation, walker: Walker, wanted: Vector): M
   try {
     controller.setMaxSlopeClimbAngle(slope);
     controller.setMinSlopeSlideAngle(slope);
-    if (stepHeight) controller.enableAutostep(stepHeight, skin, false);
+    // Rapier tries the footing this far ahead. Any nearer, a round shape would meet the step's edge as a steep slope.
+    if (stepHeight) controller.enableAutostep(stepHeight, skin + (shape.radius() ?? 0) / 2, false);
     if (snap) controller.enableSnapToGround(snap);
     else controller.disableSnapToGround();
     const first = attempt(wanted);

@@ -109,3 +109,30 @@ test.each([
   }
   expect(world.motion(3).position.y > fx(0.7)).toBe(climbs);
 });
+
+test.each([
+  { shape: 'capsule', radius: fx(0.3), height: fx(1) },
+  { shape: 'circle', radius: fx(0.5) },
+  { shape: 'box', size: v(1, 1) },
+])('a $shape goes up a step that is within its stepHeight, and no other', (shape) => {
+  const getsUp = (height, speed) => {
+    const world = physics.createWorld({ tickRate: 60 });
+    const block = (position, size) => ({ type: 'static', position, colliders: [{ shape: 'box', size }] });
+    world.setBody(1, block(v(0, -0.5), v(80, 1)));
+    world.setBody(2, block(v(21, height / 2), v(40, height)));
+    world.setBody(3, { type: 'character', position: v(0, 0.51), colliders: [shape] });
+    for (let i = 0; i < 120; i++) {
+      world.step();
+      world.moveCharacter(3, v(speed, -0.02), { stepHeight: fx(0.3) });
+    }
+    return world.motion(3).position.x > fx(1.5);
+  };
+  for (const speed of [0.03, 0.1])
+    expect([0.1, 0.2, 0.28, 0.45, 0.6].map((height) => getsUp(height, speed))).toEqual([
+      true,
+      true,
+      true,
+      false,
+      false,
+    ]);
+});
