@@ -104,7 +104,8 @@ export class Regrouping<Input, State> {
     }
     if (awake - this.askedAt < ASK_EVERY_MS) return;
     this.askedAt = awake;
-    const side = session.membership.cutOff ? 1 << party.self : party.agreement.members;
+    // One who is cut off has given nobody up, and so has no side of its own to stand on.
+    const side = session.membership.cutOff ? 0 : party.agreement.members;
     const request = { type: 'rejoin', token: party.token, session: this.nextSession, fresh: this.returning, side };
     for (const peer of party.peers) if (!peer.saidGoodbye) this.courier.reply(peer.id, request);
   }
@@ -210,7 +211,7 @@ export class Regrouping<Input, State> {
 
 /** After a split both sides may have played on. The larger keeps its match, or else the one with the first peer. */
 function outranks(side: number, other: unknown): boolean {
-  if (!isWhole(other, 1, 255)) return false;
+  if (!isWhole(other, 0, 255)) return false;
   const [ours, theirs] = [membersOf(side), membersOf(other)];
   return ours.length === theirs.length ? ours[0] < theirs[0] : ours.length > theirs.length;
 }

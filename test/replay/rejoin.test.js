@@ -236,3 +236,19 @@ test('packets from before a halt, delivered after it, do not reach the new strea
   expect(seats[0].heard('running')).toHaveLength(6);
   expectAllPlaying(seats, run);
 });
+
+test('a duel that loses its network at any moment of a halt comes together again', () => {
+  for (let ms = 100; ms < 600; ms += 20) {
+    const { seats, run, cut, heal } = started(2, { options: () => ({ allowResync: true, disconnectTimeout: 1000 }) });
+    seats[ms % 40 ? 0 : 1].match.resync();
+    run(ms);
+    cut(0, 1);
+    run(3000);
+    heal(0, 1);
+    run(5000);
+    expect(
+      seats.map(({ match }) => [match.status, match.stats.peers[0].status]),
+      `cut after ${ms} ms`,
+    ).toEqual(Array(2).fill(['running', 'connected']));
+  }
+});
