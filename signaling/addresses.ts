@@ -9,7 +9,9 @@ export function addressOf(request: IncomingMessage, trustedProxies: number): str
   const claimed = (hops.at(-1 - trustedProxies) ?? '').trim().replace(/^([\d.]+):\d+$|^\[(.+)\](?::\d+)?$/, '$1$2');
   const address = (isIP(claimed) ? claimed : direct).replace(/^::ffff:(?=\d+\.)/i, '');
   if (isIP(address) !== 6) return address;
-  const [head, tail = []] = address.split('::').map((half): string[] => half.split(':').filter(Boolean));
+  // A zone, which follows a percent sign, may hold colons too.
+  const halves = address.split('%')[0].split('::');
+  const [head, tail = []] = halves.map((half): string[] => half.split(':').filter(Boolean));
   const groups = [...head, ...Array(8 - head.length - tail.length).fill('0'), ...tail];
   return groups
     .slice(0, 4)

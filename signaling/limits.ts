@@ -8,7 +8,7 @@ export interface SignalingLimits {
   connectionsPerAddress: number;
   /** In the whole store. 50,000 by default. */
   rooms: number;
-  /** Rooms that one address may create in a minute. 300 by default. */
+  /** Rooms that one address may create in a minute. A quick-match search counts as one. 300 by default. */
   roomsPerMinute: number;
   /** Wrong codes, passwords and tokens from one address in a minute. 30 by default. */
   guessesPerMinute: number;

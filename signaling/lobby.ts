@@ -17,7 +17,9 @@ import type { Metrics, SignalingLogger } from './telemetry.js';
 export interface Credentials {
   /** What the client gave as `auth`. */
   token: string | undefined;
+  /** The game's `name`, or '' if it has none. */
   game: string;
+  /** The game's `version`. If it has a `contentHash`, as every world does, a space and a number made from that follow. */
   gameVersion: string;
   /** The WebSocket's upgrade request, with its cookies. */
   request: IncomingMessage;
@@ -178,35 +180,35 @@ export class Lobby implements SocketListener, StoreListener {
     const { name, game, address } = connection;
     const isResume = request.type === 'resume';
     const namesCode = Boolean(request.code) && (isResume || request.mode !== 'random');
-    const tooMany = (what: string): Refusal =>
-      new Refusal('too-many-attempts', `Too many ${what} from this address. Wait a minute`);
     const isBarred = namesCode && this.#guesses.isSpent(address);
     // A right token still works, so that a guesser cannot unseat those who share its address.
     if (isBarred && !isResume) throw tooMany('wrong codes or passwords');
-    const applicant: Applicant = {
-      connection: name,
-      game,
-      beforeCreating: (): void => {
-        if (this.#creations.isSpent(address)) throw tooMany('new rooms');
-        this.#creations.charge(address);
-      },
-    };
+    const applicant: Applicant = { connection: name, game, beforeCreating: (): void => this.#chargeRoom(address) };
     try {
       const key = await (isResume ? this.rooms.resume(applicant, request) : this.rooms.enter(applicant, request));
       connection.stage = 'seated';
       connection.room ??= { key, routes: [] };
       this.#parts.metrics.seats.inc({ by: request.type });
     } catch (error) {
-      if (!namesCode || !(error instanceof Refusal) || !GUESSES.includes(error.code)) throw error;
-      this.#guesses.charge(address);
-      throw isBarred ? tooMany('wrong codes or tokens') : error;
+      if (!namesCode || !(error instanceof Refusal) || error.code === 'server-unavailable') throw error;
+      // One answer for every refusal, since any other would tell whether the room exists.
+      if (isBarred) throw tooMany('wrong codes or tokens');
+      if (GUESSES.includes(error.code)) this.#guesses.charge(address);
+      throw error;
     }
   }
 
+  #chargeRoom(address: string): void {
+    if (this.#creations.isSpent(address)) throw tooMany('new rooms and searches');
+    this.#creations.charge(address);
+  }
+
   async #enqueue(connection: Connection, request: Request<'queue'>): Promise<void> {
-    const { name, game } = connection;
+    const { name, game, address } = connection;
     const size = request.size ?? 2;
     const properties = mergeProperties({}, request.properties);
+    // A search ends in a room, which outlasts the socket.
+    this.#chargeRoom(address);
     connection.stage = 'queued';
     this.queued.add(connection);
     // Said first, or another process's `welcome` could overtake it.
@@ -271,6 +273,10 @@ export class Lobby implements SocketListener, StoreListener {
   #leave(key: string, name: string, reason: LeaveReason): Promise<void> {
     return this.rooms.edit(key, (editor): void => editor.leave(name, reason));
   }
+}
+
+function tooMany(what: string): Refusal {
+  return new Refusal('too-many-attempts', `Too many ${what} from this address. Wait a minute`);
 }
 
 function roomOf({ room }: Connection, { type }: ClientMessage): Seating {

@@ -48,6 +48,9 @@ const OPTIONS: string[] = [
   'turn',
 ];
 
+/** The `upgrade` listener of each service that takes one path only. */
+const paths: WeakMap<object, string> = new WeakMap();
+
 /** Adds signaling to an HTTP or HTTPS server of yours. It answers no plain request, and never closes the server. */
 export async function attachSignaling(server: HttpServer, options: SignalingOptions = {}): Promise<Signaling> {
   checkKeys('signaling option', options, OPTIONS);
@@ -70,9 +73,11 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
   const stopChores = startChores(lobby, parts);
 
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    if (path !== undefined && request.url?.split('?')[0] !== path) {
-      // With no other listener, nobody would ever answer it.
-      if (server.listenerCount('upgrade') === 1) stream.destroy();
+    const wanted = request.url?.split('?')[0];
+    if (path !== undefined && wanted !== path) {
+      const passes = (listener: object): boolean => paths.has(listener) && paths.get(listener) !== wanted;
+      // Nobody would ever answer it, and an error on its socket would end the process.
+      if (server.listeners('upgrade').every(passes)) stream.destroy();
       return;
     }
     sockets.upgrade(request, stream, head, addressOf(request, proxies), (connection: Connection): void => {
@@ -95,6 +100,7 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
     store.close();
   }
 
+  if (path !== undefined) paths.set(upgrade, path);
   server.on('upgrade', upgrade);
   let stopped: Promise<void> | undefined;
   return {

@@ -7,7 +7,7 @@ import { addressOf } from '../../signaling/addresses.js';
 import { attachSignaling } from '../../signaling/index.js';
 import { MAX_MESSAGE_BYTES } from '../../signaling/messages.js';
 import { encode } from '../../src/bytes/msgpack.js';
-import { connect, data, enter, resume, serve } from './clients.js';
+import { connect, data, enter, queue, resume, serve } from './clients.js';
 import { lobbyContract } from './lobby-contract.js';
 
 describe('in memory', () => {
@@ -70,10 +70,21 @@ describe('operating', () => {
     expect(await (await fetch(server.url)).text()).toBe('theirs');
   });
 
+  it('hangs up on a path that none of several services on one server takes', async () => {
+    const http = createServer();
+    await once(http.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => http.close());
+    for (const path of ['/a', '/b']) onTestFinished((await attachSignaling(http, { path })).close);
+    const url = `http://127.0.0.1:${http.address().port}`;
+    await expect(connect({ url: `${url}/c` }, { handshakeTimeout: 5000 })).rejects.toThrow('hang up');
+    expect((await enter({ url: `${url}/b` })).type).toBe('welcome');
+  });
+
   it.each([
     ['192.0.2.1', 0, '127.0.0.1'],
     ['192.0.2.1, 192.0.2.2:80', 1, '192.0.2.2'],
     ['2001:DB8::1', 1, '2001:db8:0:0'],
+    ['fe80::1%1:2:3:4:5:6:7:8', 1, 'fe80:0:0:0'],
     ['nonsense', 1, '127.0.0.1'],
   ])('counts X-Forwarded-For %j behind %i proxies as %s', (header, proxies, address) => {
     const request = { socket: { remoteAddress: '::ffff:127.0.0.1' }, headers: { 'x-forwarded-for': header } };
@@ -99,6 +110,22 @@ describe('limits', () => {
     expect((await enter(server, { password: 'sesame' })).code).toBe('too-many-attempts');
     expect((await resume(server, ann)).type).toBe('welcome');
     expect(JSON.stringify(server.logged)).not.toMatch(/sesam|dojo/);
+  });
+
+  it('on guesses, past which a resume with a backup does not tell whether a room exists', async () => {
+    const server = await serve({ limits: { guessesPerMinute: 1, roomsPerMinute: 1 } });
+    const ann = await enter(server);
+    await enter(server, { mode: 'join', code: 'wrong' });
+    const backup = { room: ann.room, members: ann.members };
+    const guess = (code) => resume(server, { room: { code }, token: 'guess' }, { backup });
+    const [right, wrong] = [await guess('dojo'), await guess('other')];
+    expect([wrong.code, wrong.message]).toEqual(['too-many-attempts', right.message]);
+  });
+
+  it('on new rooms, which counts searches, since each may end in one', async () => {
+    const server = await serve({ limits: { roomsPerMinute: 2 } });
+    for (const seeker of ['ann', 'bob']) expect((await queue(server, seeker)).type).toBe('queued');
+    expect((await queue(server, 'cat')).code).toBe('too-many-attempts');
   });
 
   it('on size, rate and loitering', async () => {
