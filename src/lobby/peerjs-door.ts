@@ -18,6 +18,7 @@ const FULL: string = 'full';
 const KNOCK_TIMEOUT_MS: number = 15_000;
 // Less than a room's default timeout, so that the error can name the cause.
 const ROUTE_TIMEOUT_MS: number = 8000;
+const REPEAT_MS: number = 250;
 const MAX_KNOCKS: number = 32;
 
 /** 64-bit FNV-1a. `crypto.subtle` is missing from pages served over plain HTTP, and the id alone admits nobody. */
@@ -33,23 +34,30 @@ export function hasPass(connection: DataConnection, pass: string): boolean {
 
 /** Answers each guest with what `admit` gives, or with a refusal if it gives nothing. */
 export function keepDoor(door: Registration, pass: string, admit: (guest: PeerId) => Welcome | undefined): void {
-  let knocks = 0;
+  const knocks = new Set<DataConnection>();
   door.listen({
     connection(connection: DataConnection): void {
-      if (!hasPass(connection, pass) || knocks >= MAX_KNOCKS) {
+      if (!hasPass(connection, pass) || knocks.size >= MAX_KNOCKS) {
         connection.close();
         return;
       }
-      knocks++;
-      const timer = setTimeout((): void => {
-        knocks--;
-        connection.close();
-      }, KNOCK_TIMEOUT_MS);
-      connection.on('open', (): void => void connection.send(admit(connection.peer) ?? FULL));
-      connection.on('close', (): void => {
+      let repeat: ReturnType<typeof setInterval> | undefined;
+      const end = (): void => {
         clearTimeout(timer);
-        knocks--;
+        clearInterval(repeat);
+        // PeerJS tells of a close only if the connection had opened.
+        if (knocks.delete(connection)) connection.close();
+      };
+      const timer = setTimeout(end, KNOCK_TIMEOUT_MS);
+      knocks.add(connection);
+      connection.on('open', (): void => {
+        const answer = admit(connection.peer) ?? FULL;
+        const send = (): void => void connection.send(answer);
+        // Chromium now and then loses what is sent on a channel that it has only just announced. The guest hangs up.
+        repeat = setInterval(send, REPEAT_MS);
+        send();
       });
+      connection.on('close', end);
     },
   });
 }

@@ -172,6 +172,18 @@ describe('peerJs alone', () => {
     await expect(pair()).rejects.toMatchObject({ code: 'connection-failed', message: expect.stringContaining('TURN') });
   });
 
+  it("seats a guest though the keeper's first answer is lost, as Chromium now and then loses it", async () => {
+    const { pair } = await rooms();
+    const { send } = wrtc.RTCDataChannel.prototype;
+    let answers = 0;
+    const spy = vi.spyOn(wrtc.RTCDataChannel.prototype, 'send').mockImplementation(function (data) {
+      if (!this.label.startsWith('dc_') || answers++) send.call(this, data);
+    });
+    onTestFinished(() => spy.mockRestore());
+    await expectToPlayOn(await playAll(await pair()));
+    expect(answers).toBeGreaterThan(1);
+  });
+
   it('keeps a match going when a change of network silences the sockets and the route', async () => {
     const { server, pair } = await rooms();
     const matches = await playAll(await pair());
