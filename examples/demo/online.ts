@@ -47,8 +47,7 @@ export async function playInRoom(code: string, signal: AbortSignal): Promise<voi
   showScreen({ title: 'Joining the room' });
   const token = seat?.roomToken;
   const room = await joinRoom({ transport: connector(), game, code, create: true, token, ...SEATS, signal });
-  // With another id the seat is lost, and there is no match to go back to.
-  await fight(room, signal, room.id === seat?.id ? seat.matchToken : undefined);
+  await fight(room, signal, room.resumed ? seat?.matchToken : undefined);
 }
 
 export async function playQuickMatch(signal: AbortSignal): Promise<void> {

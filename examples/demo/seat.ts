@@ -1,11 +1,10 @@
-import type { PeerId, Room } from 'hitconfirm';
+import type { Room } from 'hitconfirm';
 import type { FightMatch } from '../fighter/index.js';
 import { onEnd } from './activity.js';
 import { recall, remember } from './tab-storage.js';
 
 interface SavedSeat {
   readonly code: string;
-  readonly id: PeerId;
   readonly roomToken: string;
   readonly matchToken: string;
 }
@@ -21,9 +20,9 @@ export function takeSavedSeat(code: string): SavedSeat | undefined {
 export function keepSeat(room: Room, signal: AbortSignal): { follow(match: FightMatch, rejoins: boolean): void } {
   let fighting: FightMatch | undefined;
   const unload = (): void => {
-    const { code, id, token } = room;
+    const { code, token } = room;
     if (!fighting || fighting.closed || !token) return void room.leave();
-    remember('seat', JSON.stringify({ code, id, roomToken: token, matchToken: fighting.token } satisfies SavedSeat));
+    remember('seat', JSON.stringify({ code, roomToken: token, matchToken: fighting.token } satisfies SavedSeat));
   };
   addEventListener('pagehide', unload, { signal });
   onEnd(signal, (): void => void room.leave());

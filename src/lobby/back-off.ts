@@ -8,6 +8,7 @@ const PASSING: readonly string[] = [
   'server-unavailable',
   'server-full',
   'too-many-connections',
+  'too-many-attempts',
   'rate-limited',
   'auth-failed',
   'timeout',

@@ -68,12 +68,16 @@ export type LobbyRequest = Extract<ClientMessage, { type: 'set-member' | 'set-ro
 /** What a hitconfirm server keeps about a room. */
 export interface Lobby {
   readonly token: string;
+  /** Whether a token gave this seat back, as after a reload. */
+  readonly resumed: boolean;
   readonly room: RoomInfo;
   readonly members: readonly Member[];
   /** The names under which the other members searched, in a room made by quick match. */
   readonly seekers: readonly string[];
   /** False while the connection to the server is being made again. */
   readonly online: boolean;
+  /** Tries again the links to other players that have failed. */
+  relink(): void;
   /** Resolves when the server has done it. Its `ref` is replaced. */
   request(message: LobbyRequest, signal: AbortSignal): Promise<void>;
 }

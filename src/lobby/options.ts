@@ -1,5 +1,6 @@
 import { MAX_ROOM_SIZE, MAX_SPECTATORS } from '../../signaling/messages.js';
 import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
+import { hashText } from '../bytes/hash.js';
 import { isRecord } from '../bytes/msgpack.js';
 import { checkOption, WAIT_OPTIONS, type WaitOptions } from './cancellable.js';
 import type { Connector, GameKey, LobbyServer } from './connector.js';
@@ -52,7 +53,8 @@ export function gameKey(game: GameId | undefined, required?: boolean): GameKey {
   if (game === undefined && !required) return { game: '', gameVersion: '' };
   const { name = '', version, contentHash } = game ?? {};
   checkOption('game', game, 'a game, or its { name, version }', isText(name, 0, 128) && isText(version, 1, 100));
-  return { game: name, gameVersion: `${version}${contentHash ? ` ${contentHash}` : ''}`.slice(0, 128) };
+  // Hashed, since it may be of any length and the server takes 128 characters.
+  return { game: name, gameVersion: `${version}${contentHash ? ` ${hashText(`${contentHash}`) >>> 0}` : ''}` };
 }
 
 export function serverOf({ server }: Connector, what: string): LobbyServer {

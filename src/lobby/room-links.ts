@@ -38,12 +38,15 @@ export class RoomLinks {
         for (const bytes of this.#held.get(peer) ?? []) inner.send(peer, bytes, true);
         release(peer);
       },
-      peerGone: release,
+      peerGone: (peer: PeerId): void => {
+        if (!this.#members.has(peer)) this.mesh.disconnect(peer);
+        release(peer);
+      },
     });
   }
 
-  /** `resumed` says that this peer was away, so a link may have failed for want of signals. */
-  update(members: readonly Member[], resumed: boolean): void {
+  /** `retry` opens the links that have failed, as they may have for want of signals while this peer was away. */
+  update(members: readonly Member[], retry: boolean): void {
     const before = this.#members;
     this.#members = new Map(members.map((member) => [member.id, member]));
     // An open link stays: the peer may only have lost the server, or its last messages may be on their way.
@@ -54,7 +57,7 @@ export class RoomLinks {
       const reloaded = old && old.reloads !== reloads;
       if (reloaded) this.mesh.disconnect(id);
       const roleChanged = old?.role !== role || before.get(self)?.role !== this.#members.get(self)?.role;
-      if (resumed || reloaded || roleChanged || (old?.away && !away)) this.#connect(id, away || !this.#isEager(id));
+      if (retry || reloaded || roleChanged || (old?.away && !away)) this.#connect(id, away || !this.#isEager(id));
     }
   }
 

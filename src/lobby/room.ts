@@ -38,6 +38,8 @@ export interface Room {
   readonly id: PeerId;
   /** A secret. Passed to `joinRoom` after a reload, it gives this seat and id back. Only with a hitconfirm server. */
   readonly token: string | undefined;
+  /** Whether `joinRoom` got this seat back by its token. If not, this is a new member, with no match to rejoin. */
+  readonly resumed: boolean;
   /** Seats for players. */
   readonly size: number;
   /** Seats for spectators. */
@@ -134,6 +136,7 @@ export function roomOf(membership: Membership, version?: string): Room {
     code,
     id: transport.id,
     token: lobby && writeToken(lobby.token, code),
+    resumed: !!lobby?.resumed,
     size,
     spectators: lobby?.room.spectators ?? 0,
     transport,
@@ -186,6 +189,7 @@ export function roomOf(membership: Membership, version?: string): Room {
       return cancellable('players', Infinity, options, async (wait: Wait): Promise<Match<Input, State>> => {
         waiting = wait;
         try {
+          lobby?.relink();
           // One who comes back asks until a link is open, and the others' seats need not be full.
           const peers = options.rejoin ? [] : await untilReady(membership, wait);
           if (onProgress) await reportRoute(membership, wait);

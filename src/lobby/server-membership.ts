@@ -23,6 +23,7 @@ export class ServerMembership implements Membership, Lobby {
   readonly code: string;
   readonly size: number;
   readonly token: string;
+  readonly resumed: boolean;
   readonly transport: Transport;
   room: RoomInfo;
   online: boolean = true;
@@ -43,6 +44,7 @@ export class ServerMembership implements Membership, Lobby {
     this.code = welcome.room.code;
     this.size = welcome.room.size;
     this.token = welcome.token;
+    this.resumed = options.opening.message.type === 'resume';
     this.#links = new RoomLinks(
       welcome.id,
       { ...options.rtc, iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers] },
@@ -88,6 +90,10 @@ export class ServerMembership implements Membership, Lobby {
   watch(changed: () => void): () => void {
     this.#watchers.add(changed);
     return (): void => void this.#watchers.delete(changed);
+  }
+
+  relink(): void {
+    this.#links.update(this.#seats, true);
   }
 
   /** A request that has no answer yet is sent again on the next connection. */

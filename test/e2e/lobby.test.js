@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { decode, encode } from '../../src/bytes/msgpack.js';
 import { listRooms } from '../../src/index.js';
 import { realRooms, watchedSockets } from '../lobby/real-rooms.js';
+import { expectToPlayOn, playAll, game as walk } from '../transport/matches.js';
 import { eventually, record, watched } from '../transport/recorder.js';
 
 const game = { name: 'brawl', version: '1' };
@@ -92,6 +93,29 @@ describe('a lobby', () => {
     expect((await join({ game, code: guarded.code, password: 'sesame' })).peers).toHaveLength(2);
   });
 
+  it('keeps games apart that differ only at the end of a long contentHash', async () => {
+    const { create, join } = await realRooms();
+    const ending = (last) => ({ ...game, contentHash: `${'x'.repeat(200)}${last}` });
+    const { code } = await create({ game: ending(1) });
+    await expect(join({ code, game: ending(2) })).rejects.toMatchObject({ code: 'room-not-found' });
+    expect((await join({ code, game: ending(1) })).peers).toHaveLength(2);
+  });
+
+  it('tries a link that failed again when play is called again', async () => {
+    const { create, join, via } = await realRooms();
+    const rtc = watched(wrtc);
+    rtc.RTCPeerConnection.prototype.setRemoteDescription = async function (description) {
+      if (description.type === 'answer') for (const connection of rtc.connections.splice(0)) connection.close();
+      await wrtc.RTCPeerConnection.prototype.setRemoteDescription.call(this, description);
+    };
+    const host = await create({ transport: via({ wrtc: rtc }) });
+    const guest = await join({ code: host.code, transport: via({ wrtc: rtc }) });
+    const tries = await Promise.allSettled([host.play(walk), guest.play(walk)]);
+    expect(tries.map(({ reason }) => reason?.code)).toEqual(['connection-failed', 'connection-failed']);
+    delete rtc.RTCPeerConnection.prototype.setRemoteDescription;
+    await expectToPlayOn(await playAll([host, guest]));
+  });
+
   it('links a spectator when either end first sends, and loses no reliable message', async () => {
     const { create, join, via } = await realRooms();
     const rtc = watched(wrtc);
@@ -171,6 +195,21 @@ describe('a seat', () => {
     await expectToReach(late, guest);
   });
 
+  it('is not given up when the restarted server says to wait a minute', async () => {
+    const { server, startAgain, create, via } = await realRooms();
+    let refusals = 0;
+    const refusal = { type: 'error', code: 'too-many-attempts', message: 'Wait a minute' };
+    const WebSocket = editedSockets((message) =>
+      message.type === 'hello' && WebSocket.made.length > 1 && !refusals++ ? refusal : message,
+    );
+    const host = await create({ transport: via({ WebSocket }) });
+    const events = listen(host, 'onlineChanged', 'closed');
+    await server.close();
+    await startAgain();
+    await eventually(() => expect(events).toHaveLength(2));
+    expect([events[1], refusals > 0]).toEqual([['onlineChanged', true], true]);
+  });
+
   it.each([0, 1])('is taken back by its token after a reload of member %i, with new links', async (reloads) => {
     const { create, join } = await realRooms();
     const host = await create({ game });
@@ -181,7 +220,7 @@ describe('a seat', () => {
     for (let count = 0; count < 2; count++) {
       const events = listen(old, 'closed');
       const back = await join({ game, token: old.token });
-      expect([back.id, back.peers]).toEqual([old.id, stays.peers]);
+      expect([back.id, back.peers, back.resumed]).toEqual([old.id, stays.peers, true]);
       await expectToReach(stays, back);
       await expectToReach(back, stays);
       expect(events).toMatchObject([['closed', { code: 'replaced' }]]);
@@ -194,7 +233,9 @@ describe('a seat', () => {
     const host = await create();
     const guest = await join({ code: host.code, token: null });
     await guest.leave();
-    expect((await join({ code: host.code, token: guest.token })).id).not.toBe(guest.id);
+    const next = await join({ code: host.code, token: guest.token });
+    expect(next.id).not.toBe(guest.id);
+    expect([host.resumed, guest.resumed, next.resumed]).toEqual([false, false, false]);
     await expect(join({ token: 'nonsense' })).rejects.toMatchObject({ code: 'invalid-option' });
   });
 });
