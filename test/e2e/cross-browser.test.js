@@ -6,6 +6,7 @@ import {
   openTab,
   readDemo,
   startServerProcess,
+  until,
   untilConfirmed,
 } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
@@ -32,8 +33,8 @@ describe.runIf(hasProgram('chromium', SUITE) && hasProgram('firefox', SUITE))(SU
   });
   afterAll(() => Promise.all([demo?.stop(), ...browsers.map((browser) => browser.close())]));
 
-  it.each(['simple-peer', 'peerjs'])('plays the demo over %s, though each tears its connection down', async (name) => {
-    const query = new URLSearchParams({ bot: 1, lag: 40, room: name });
+  it.each(['simple-peer', 'peerjs'])('plays the demo over %s, through torn connections and a rematch', async (name) => {
+    const query = new URLSearchParams({ bot: 1, lag: 75, loss: 5, room: name });
     if (name === 'peerjs') query.set('peerjs', (await startPeerServer()).url);
     const pages = [];
     for (const browser of browsers) {
@@ -43,6 +44,7 @@ describe.runIf(hasProgram('chromium', SUITE) && hasProgram('firefox', SUITE))(SU
       await page.goto(`${demo.url}/?${query}`);
       pages.push(page);
     }
+    const readAll = () => Promise.all(pages.map(readDemo));
     await untilConfirmed(pages, 120);
     for (const page of pages) {
       const closed = await page.evaluate(() => {
@@ -53,9 +55,14 @@ describe.runIf(hasProgram('chromium', SUITE) && hasProgram('firefox', SUITE))(SU
       expect(closed).toBeGreaterThan(0);
       await untilConfirmed(pages, (await readDemo(page)).confirmed + 90);
     }
-    for (const page of pages) {
+    // Giving up ends the match sooner than the bots would, and both then ask for another.
+    await pages[1].$eval('#give-up', (button) => button.click());
+    await until('the match has ended', async () => (await readAll()).every(({ matches }) => matches === 1));
+    const before = await readAll();
+    await Promise.all(pages.map((page, side) => untilConfirmed([page], before[side].confirmed + 240)));
+    for (const [side, page] of pages.entries()) {
       const { rollbacks, desyncs, peers } = await readDemo(page);
-      expect(rollbacks).toBeGreaterThan(0);
+      expect(rollbacks).toBeGreaterThan(before[side].rollbacks);
       expect([desyncs, peers[0].checksum, page.errors]).toEqual([0, expect.stringMatching(/^equal/), []]);
       expect(await page.$eval('#invite', ({ search }) => new URLSearchParams(search).get('peerjs'))).toBe(
         query.get('peerjs'),
