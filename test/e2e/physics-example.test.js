@@ -57,8 +57,12 @@ describe.runIf(hasProgram('chromium', 'the ball game in Chromium'))('the ball ga
     const page = await openTab(browser, server.url);
     await Promise.all([page.waitForNavigation(), page.click('a[href="physics/"]')]);
     await page.click('#outlines');
-    await page.keyboard.down('KeyD');
-    await untilText(page, '#scores', /1/);
+    // The page hears no key until Rapier has loaded, so the key repeats, as one that is held does.
+    const scored = async () => {
+      await page.keyboard.down('KeyD');
+      return /[1-5]/.test(await textOf(page, '#scores'));
+    };
+    await until('a goal is scored', scored, 60_000);
     await screenshot(page, 'physics-colliders');
     await page.setViewport(PHONE);
     await screenshot(page, 'physics-phone');
