@@ -14,6 +14,8 @@ const INTERRUPTED_MS: number = 1500;
 export class SourceFinder {
   /** Who is being asked, or feeds us. */
   source: PeerId | undefined;
+  /** How many records it has sent. */
+  records: number = 0;
   /** `closed` if every player refuses spectators. */
   failure: 'closed' | 'timeout' | undefined;
   private readonly courier: Courier;
@@ -123,6 +125,7 @@ export class SourceFinder {
     if (next === undefined || next === this.self || this.tried.has(next)) return;
     this.tried.add(next);
     this.source = next;
+    this.records = 0;
     this.heardAt = now;
     this.sentAt = Number.NEGATIVE_INFINITY;
   }

@@ -144,8 +144,13 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   /** Keeps what is new of a record. A source that took over from another repeats a little. */
   private take(record: MatchRecord, size: number): void {
     const { received } = this;
+    const isFirst = this.finder.records++ === 0;
     if (record.type === 'start') {
-      if (record.id === received?.id) return;
+      if (record.id === received?.id) {
+        if (isFirst) return;
+        // A source starts the same match again when its side of a split has given way.
+        this.forgetStream();
+      }
       this.received = { id: record.id, tick: 0, ended: false };
     } else {
       const end = record.type === 'ticks' ? record.end : record.tick;

@@ -229,3 +229,25 @@ test('a seeded run picks the same sources every time', () => {
   };
   expect(sources()).toEqual(sources());
 });
+
+test('when its source gives way after a split, it goes back with it', () => {
+  const options = { spectators: true, rejoinTimeout: 60_000, disconnectTimeout: 1000 };
+  const { seats, run, watch, cut, heal } = open({ peers: 5, options });
+  const watchers = ['a', 'b', 'c'].map((id) => watch(id, { peers: ['4'] }));
+  const across = (change) => [0, 1, 2].map((large) => [3, 4].map((small) => change(large, small)));
+  run(2000);
+  across(cut);
+  run(4000);
+  // Which leaves the larger side behind the smaller.
+  for (const seat of seats.slice(0, 3)) seat.freeze();
+  run(700);
+  for (const seat of seats.slice(0, 3)) seat.thaw();
+  across(heal);
+  run(10_000);
+  for (const watcher of watchers) {
+    expect(watcher.heard('desync')).toEqual([]);
+    expect(watcher.match.players.map(({ away }) => away)).not.toContain(true);
+    expect(watcher.frames.at(-1)).toEqual(seats[0].frames[watcher.frames.length - 1]);
+    expect(lagOf(watcher, seats[0])).toBeLessThan(90);
+  }
+});
