@@ -166,7 +166,9 @@ const comingAndGoing = fc.record({
   events: fc.array(
     fc.tuple(
       fc.oneof(fc.nat(300), fc.nat(3000)),
-      fc.constantFrom('reload', 'reload', 'outage', 'watch', 'unwatch', 'pause', 'resume', 'resync'),
+      fc.constantFrom(
+        ...'reload reload outage split cutLink freeze delay watch unwatch pause resume resync'.split(' '),
+      ),
       peer,
       fc.nat(3 * TIMEOUT),
     ),
@@ -196,6 +198,10 @@ test('players who reload or lose the network all come back, and spectators see t
         options,
       });
       const watchers = [];
+      const cutFor = (one, other, ms) => {
+        cut(one.id, other.id);
+        network.at(network.now + ms, () => heal(one.id, other.id));
+      };
       const actions = {
         // The first peer never reloads: somebody must remember the match.
         reload: (seat, ms) =>
@@ -203,10 +209,19 @@ test('players who reload or lose the network all come back, and spectators see t
           seat.match.state &&
           !(seat.backAt > network.now) &&
           Object.assign(seat, { backAt: network.now + ms + 1 }).reload(ms),
-        outage(seat, ms) {
-          for (const other of seats) cut(seat.id, other.id);
-          network.at(network.now + ms, () => seats.map((other) => heal(seat.id, other.id)));
+        outage: (seat, ms) => seats.map((other) => cutFor(seat, other, ms)),
+        split(seat, ms) {
+          const at = seats.indexOf(seat);
+          for (const one of seats.slice(0, at)) for (const other of seats.slice(at)) cutFor(one, other, ms);
         },
+        cutLink: (seat, ms) => cutFor(seat, seats[ms % peers], ms),
+        freeze(seat, ms) {
+          const { match } = seat;
+          if (seat.backAt > network.now) return;
+          seat.freeze();
+          network.at(network.now + ms, () => seat.match !== match || seat.backAt > network.now || seat.thaw());
+        },
+        delay: (seat, ms) => seat.match.setInputDelay(ms % 8),
         watch: () => watchers.push(watch(`s${network.now}-${watchers.length}`, { connectTimeout: 120_000 })),
         unwatch: () => watchers.shift()?.freeze(),
       };
@@ -239,7 +254,7 @@ test('players who reload or lose the network all come back, and spectators see t
       for (const seat of seats)
         expect(seat.ticks.slice(from, from + 15)).toEqual(seats[0].ticks.slice(from, from + 15));
       // One who watched through the side of a split that gave way has to start again.
-      const split = events.some(([, name]) => name === 'outage');
+      const split = events.some(([, name]) => ['outage', 'split', 'cutLink', 'freeze'].includes(name));
       for (const seat of split ? seats : [...seats, ...watchers])
         expect([...seat.heard('desync'), ...seat.heard('error'), ...seat.heard('misbehaved')]).toEqual([]);
       for (const { match } of seats)

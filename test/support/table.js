@@ -22,6 +22,12 @@ function chain(hash, marks) {
   }, hash);
 }
 
+/** One who returns to a match that is split already hears no event of it. */
+function sawSplit(seat) {
+  seat.sawSplit ||= seat.match.players.some(({ away }) => away);
+  return seat.sawSplit || seat.heard('playerAway').length > 0;
+}
+
 export function watchedGame(seat, { step, ...overrides }) {
   return defineGame({
     version: 'table-1',
@@ -35,7 +41,7 @@ export function watchedGame(seat, { step, ...overrides }) {
     },
     step(state, inputs, frame) {
       // The smaller side of a split gives up its history when it rejoins.
-      if (frame.number < seat.frames.length && !seat.sawSplit && !seat.heard?.('playerAway').length)
+      if (frame.number < seat.frames.length && !sawSplit(seat))
         throw new Error(`confirmed frame ${frame.number} was simulated again`);
       const codes = inputs.map((pad, p) => (frame.gone(p) ? -1 : code(pad)));
       state.hash = chain(state.hash, [...codes, ...inputs.map((_, p) => +frame.pressed(p, 'left'))]);
@@ -86,8 +92,7 @@ export function table({
       update(now) {
         const wait = seat.match.update(seat.clock?.(now) ?? now, sample);
         recordTicks(seat);
-        // One who returns to a match that is split already hears no event of it.
-        seat.sawSplit ||= seat.match.players.some(({ away }) => away);
+        sawSplit(seat);
         return wait;
       },
     };
