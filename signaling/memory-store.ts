@@ -32,8 +32,9 @@ export class MemoryStore implements Store {
     if (this.#read(key) !== before || !tickets.every((ticket): boolean => this.#tickets.has(ticket))) return 'conflict';
     if (before === null && after !== null && this.#rooms.size >= maxRooms) return 'full';
     for (const ticket of tickets) this.#tickets.delete(ticket);
-    if (after === null) this.#rooms.delete(key);
-    else this.#rooms.set(key, { room: after, expiresAt: Date.now() + ttlMs });
+    // Deleted first, so that the map keeps the copy of the key that the room's connections hold, not one of its own.
+    this.#rooms.delete(key);
+    if (after !== null) this.#rooms.set(key, { room: inOnePiece(after), expiresAt: Date.now() + ttlMs });
     this.#index(key, indexes);
     for (const delivery of deliveries) this.send(delivery);
     return 'done';
@@ -96,6 +97,11 @@ export class MemoryStore implements Store {
       else this.#indexes.set(`${index}:${game}`, names);
     }
   }
+}
+
+/** V8 leaves what `JSON.stringify` returns as a chain of pieces, which takes half as much memory again. */
+function inOnePiece(json: string): string {
+  return Buffer.from(json).toString();
 }
 
 function firstAfter(sorted: string[], name: string): number {

@@ -1,4 +1,5 @@
 // One contender's server, in a process of its own. It answers each message with its memory and CPU time.
+import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { liveBytes } from './measure.js';
 
@@ -14,8 +15,18 @@ if (contender === 'peer') {
   process.send((await startSignalingServer({ host, port: 0, limits })).port);
 }
 
-process.on('message', (what) => {
+/** Pages that a collection frees go back to the system a moment later. */
+async function memory() {
+  for (let round = 0; round < 3; round++) {
+    liveBytes();
+    await setTimeout(300);
+  }
+  const resident = process.memoryUsage.rss();
+  return { live: liveBytes(), resident };
+}
+
+process.on('message', async (what) => {
   const { user, system } = process.cpuUsage();
-  process.send(what === 'cpu' ? user + system : { live: liveBytes(), resident: process.memoryUsage.rss() });
+  process.send(what === 'cpu' ? user + system : await memory());
 });
 process.on('disconnect', () => process.exit());
