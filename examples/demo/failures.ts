@@ -25,6 +25,11 @@ export function explain(error: unknown): Notice {
     const detail = 'Check its address under Transport, or empty that field and press Switch.';
     return { title: 'Cannot reach the PeerJS server', detail, actions: ['retry', 'to-menu'] };
   }
+  if (address.peerJsUrl && code === 'unsupported' && (address.searches || address.watches)) {
+    const detail =
+      'Quick match and watching need a hitconfirm server. Invite a friend, or empty Transport and press Switch.';
+    return { title: 'PeerJS cannot do that', detail, actions: ['to-menu'] };
+  }
   const notice = { ...failureNotice(error), ...ADVICE[code], actions: REJOIN };
   const isRaw = error instanceof Error && notice.detail === error.message;
   return isRaw ? { ...notice, detail: `${error.message.replace(/\.$/, '')}. Join again, or go to the menu.` } : notice;
