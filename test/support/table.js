@@ -22,9 +22,9 @@ function chain(hash, marks) {
   }, hash);
 }
 
-/** One who returns to a match that is split already hears no event of it. */
+/** Neither one who was cut off nor one who returns to a match that is split already need hear an event of it. */
 function sawSplit(seat) {
-  seat.sawSplit ||= seat.match.players.some(({ away }) => away);
+  seat.sawSplit ||= seat.match.players.some(({ away }) => away) || seat.wasGivenUp?.();
   return seat.sawSplit || seat.heard('playerAway').length > 0;
 }
 
@@ -73,6 +73,7 @@ export function table({
   const seats = ids.map((id, i) => {
     const wire = network.transport(id);
     const seat = { id, wire, events: [], frames: [], ticks: [], sampled: [] };
+    seat.wasGivenUp = () => seats.some(({ match }) => match?.players.some(({ peer, away }) => away && peer === id));
     let count = 0;
     const send = (to, bytes, reliable) => {
       const changed = tamper?.({ from: id, to, bytes, reliable, index: count++, now: network.now });
@@ -165,7 +166,9 @@ function follow(seat, network) {
 }
 
 /** One who came late or came back has holes in its history. */
-function recordTicks({ match, ticks }) {
+function recordTicks({ match, ticks, sawSplit }) {
+  // The side of a split that gives way may go back in time.
+  if (sawSplit && match.confirmedTick < ticks.length) ticks.length = match.confirmedTick;
   for (let tick = ticks.length; tick < match.confirmedTick; tick++) {
     const row = match.players.map(({ index }) => match.syncedData(index, tick));
     if (row.some((data) => data?.fake)) throw new Error(`tick ${tick} was confirmed on a guess`);
