@@ -1,9 +1,6 @@
 import { mix } from '../bytes/hash.js';
-import { hashTape } from '../rollback/plain/hash.js';
-import { Loader } from '../rollback/plain/load.js';
-import { Catalogue, Saver } from '../rollback/plain/save.js';
-import { deserializeTape, serializeTape } from '../rollback/plain/serialize.js';
-import { Tape } from '../rollback/plain/tape.js';
+import { PlainKeeper } from '../rollback/plain/keeper.js';
+import type { Tape } from '../rollback/plain/tape.js';
 import { joinBytes, splitBytes } from '../world/extension.js';
 import type { Engine } from './engine.js';
 import { refuse } from './numbers.js';
@@ -37,30 +34,24 @@ export interface PhysicsKeeper<D extends Dimension> {
 }
 
 export function keeperOf<D extends Dimension>(engine: Engine): PhysicsKeeper<D> {
-  const saver = new Saver(new Catalogue());
+  const plain = new PlainKeeper<{ data: unknown }>();
+  const dataOn = (tape: Tape): unknown => (plain.inspect(tape) as { data?: unknown } | null)?.data;
   return {
     save({ physics, data = null, ...rest }): PhysicsSnapshot {
       if (!(physics instanceof PhysicsWorld) || Object.keys(rest).length)
         throw refuse('physics.keeper saves a state of the form { physics, data }. Keep all else in data');
-      return { tape: saver.save({ data }, new Tape()), saved: physics.$simulation.save() };
+      return { tape: plain.save({ data }), saved: physics.$simulation.save() };
     },
     load(state, { tape, saved }): void {
       state.physics.$simulation.load(saved);
       state.data = dataOn(tape);
     },
-    checksum: ({ tape, saved }) => mix(hashTape(tape), checksumOf(engine, saved)),
+    checksum: ({ tape, saved }) => mix(plain.checksum(tape), checksumOf(engine, saved)),
     inspect: ({ tape, saved }) => ({ data: dataOn(tape), ...inspectSaved(engine, saved) }),
-    serialize({ tape, saved }): Uint8Array {
-      const withoutConstants = new Saver(new Catalogue(), false).save({ data: dataOn(tape) }, new Tape());
-      return joinBytes(serializeTape(withoutConstants), writeSaved(saved));
-    },
+    serialize: ({ tape, saved }) => joinBytes(plain.serialize(tape), writeSaved(saved)),
     deserialize(bytes): PhysicsSnapshot {
       const [data, rest] = splitBytes(bytes);
-      return { tape: deserializeTape(data), saved: readSaved(engine, rest) };
+      return { tape: plain.deserialize(data), saved: readSaved(engine, rest) };
     },
   };
-}
-
-function dataOn(tape: Tape): unknown {
-  return (new Loader(new Catalogue()).load(tape, undefined) as { data?: unknown } | null)?.data;
 }
