@@ -108,7 +108,13 @@ export default [
   forBrowser(
     'examples/demo/main.ts',
     { dir: 'dist/demo' },
-    copy('examples/demo/index.html', 'examples/demo/style.css', 'examples/demo/demo.css', 'examples/demo/icon.svg'),
+    copy(
+      'examples/demo/index.html',
+      'examples/demo/base.css',
+      'examples/demo/style.css',
+      'examples/demo/demo.css',
+      'examples/demo/icon.svg',
+    ),
   ),
   forBrowser(
     'examples/arena/main.ts',
