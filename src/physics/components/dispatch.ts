@@ -89,6 +89,7 @@ export class Dispatcher {
   }
 
   private tellBoth({ a, b, trigger }: Pair, phase: Phase): void {
+    if (!this.listeners.has(a) && !this.listeners.has(b)) return;
     const callback = CALLBACKS[phase][+trigger];
     const queries = trigger || phase === 'exit' ? undefined : this.queries;
     // Both are found first, so that what each sees does not depend on which has the lower id.
