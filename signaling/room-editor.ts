@@ -37,6 +37,7 @@ export class RoomEditor {
     if (!this.#reseated) return this.#news;
     const present = this.#present;
     const to = present.map(({ connection }): string => connection as string);
+    // Not `flatMap`, whose array has spare room that the room's connections would keep.
     const routes = ([] as string[]).concat(...present.map(({ member }, at): string[] => [member.id, to[at]]));
     return [{ to, room: { key, routes, matched } }, ...this.#news];
   }
