@@ -17,7 +17,8 @@ export const serve: Command = {
 export const demo: Command = {
   summary: 'Run the signaling server and the demo game',
   flags: SERVE_FLAGS,
-  run: (settings: Settings): Promise<void> => start(settings, demoFolder()),
+  run: (settings: Settings): Promise<void> =>
+    start({ relay: { source: 'demo', values: ['true'] }, ...settings }, demoFolder()),
 };
 
 async function start(settings: Settings, folder?: string): Promise<void> {

@@ -12,6 +12,7 @@ export const SERVE_FLAGS: Record<string, Flag> = withVariables({
   turn: { value: 'URL,...', help: 'TURN servers to hand to clients' },
   'turn-secret': { value: 'SECRET', help: "The TURN servers' shared secret; safer in the variable" },
   'turn-ttl': { value: 'N', help: 'Seconds that TURN credentials last (default: 3600)' },
+  relay: { help: 'Carry the traffic of players whom WebRTC cannot connect (default: off; demo: on)' },
   origin: { value: 'ORIGIN,...', help: 'Pages that may connect (default: any)' },
   'trust-proxy': { value: 'N', help: 'Proxies in front that append to X-Forwarded-For (default: 0)' },
   'tls-cert': { value: 'FILE', help: 'Certificate chain, as PEM' },
@@ -36,7 +37,8 @@ export function serverOptions(settings: Settings): SignalingServerOptions {
     tls: cert && key && { cert: file(cert), key: file(key) },
     redis: settings.redis && text(settings.redis),
     limits: settings.limit && limits(settings.limit),
-    serveMetrics: settings.metrics && ['true', '1'].includes(oneOf(settings.metrics, ['true', 'false', '1', '0'])),
+    relay: settings.relay && isOn(settings.relay),
+    serveMetrics: settings.metrics && isOn(settings.metrics),
   };
 }
 
@@ -67,6 +69,10 @@ function whole(setting: Setting, min: number, max: number): number {
 function oneOf(setting: Setting, choices: string[]): string {
   if (choices.includes(text(setting))) return text(setting);
   throw misuse(`${setting.source} must be one of ${choices.join(', ')}, not ${show(text(setting))}`);
+}
+
+function isOn(setting: Setting): boolean {
+  return ['true', '1'].includes(oneOf(setting, ['true', 'false', '1', '0']));
 }
 
 function limits(setting: Setting): Record<string, number> {

@@ -27,8 +27,6 @@ export class Connection extends WebSocket {
   ended: boolean = false;
   /** Takes every event, in place of listeners. */
   handle?: EventHandler = undefined;
-  /** Drops EventEmitter's empty table of listeners, which is 184 bytes. `on` would make a new one. */
-  _events: undefined = undefined;
 
   override emit(event: string | symbol, data?: unknown, isBinary?: unknown): boolean {
     this.handle?.(this, event, data, isBinary);

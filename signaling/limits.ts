@@ -22,6 +22,12 @@ export interface SignalingLimits {
   heartbeatMs: number;
   /** How long a seat is held for a member whose socket is gone. 30,000 by default. */
   resumeMs: number;
+  /** Members who use the relay at one time. 1,000 by default. */
+  relayConnections: number;
+  /** What one member may send through the relay. Past it, the member is slowed down. 640 KiB by default. */
+  relayBytesPerSecond: number;
+  /** The same for all members at one address together, in a second. 2 MiB by default. */
+  relayBytesPerAddress: number;
 }
 
 export const DEFAULT_LIMITS: SignalingLimits = {
@@ -35,6 +41,9 @@ export const DEFAULT_LIMITS: SignalingLimits = {
   backlogBytes: 256 * 1024,
   heartbeatMs: 10_000,
   resumeMs: 30_000,
+  relayConnections: 1000,
+  relayBytesPerSecond: 640 * 1024,
+  relayBytesPerAddress: 2 * 1024 * 1024,
 };
 
 export function readLimits(given: Partial<SignalingLimits> = {}): SignalingLimits {

@@ -9,7 +9,6 @@ import { mergeProperties } from './properties.js';
 import { Refusal } from './refusal.js';
 import { type Applicant, Rooms } from './rooms.js';
 import { digest } from './secrets.js';
-import { readUsualSignal, writeSignal } from './signal-bytes.js';
 import { type SocketListener, Sockets } from './sockets.js';
 import type { Delivery, Seating, Store, StoreListener } from './store.js';
 import type { Metrics, SignalingLogger } from './telemetry.js';
@@ -30,7 +29,10 @@ export interface LobbyParts {
   limits: SignalingLimits;
   logger: SignalingLogger;
   metrics: Metrics;
-  issueIce(): ServerMessage;
+  /** Whether clients are told that the server has a relay. */
+  relay: boolean;
+  /** The credentials are given with a client's first call only. */
+  issueIce(connection: Connection, credentials?: Credentials): ServerMessage | Promise<ServerMessage>;
   authenticate?(credentials: Credentials): boolean | Promise<boolean>;
 }
 
@@ -62,8 +64,8 @@ export class Lobby implements SocketListener, StoreListener {
 
   message(connection: Connection, bytes: Buffer): void {
     try {
-      const message = readUsualSignal(bytes) ?? readClientMessage(bytes);
-      if (message.type === 'signal' && !connection.work) this.#relay(connection, message);
+      const message = readClientMessage(bytes);
+      if (message.type === 'signal' && !connection.work) this.#passSignal(connection, message);
       else
         this.#inTurn(connection, async (): Promise<unknown> => connection.ended || this.#handle(connection, message));
     } catch (error) {
@@ -89,7 +91,7 @@ export class Lobby implements SocketListener, StoreListener {
         this.sockets.refuse(connection, delivery.message.code, delivery.message.message);
       } else if (connection) {
         const { message } = delivery;
-        bytes ??= message.type === 'signal' ? writeSignal(message.from, message.data) : encode(message);
+        bytes ??= encode(message);
         this.sockets.send(connection, message, bytes);
       }
     }
@@ -139,12 +141,12 @@ export class Lobby implements SocketListener, StoreListener {
       case 'ping':
         return this.sockets.send(connection, { type: 'pong' });
       case 'ice':
-        return this.sockets.send(connection, this.#parts.issueIce());
+        return this.sockets.send(connection, await this.#parts.issueIce(connection));
       case 'list':
         connection.idleBeats = 0;
         return this.sockets.send(connection, await this.rooms.list(connection.game, message));
       case 'signal':
-        return this.#relay(connection, message);
+        return this.#passSignal(connection, message);
       case 'leave':
         connection.ended = true;
         await this.#release(connection, message.declined ? 'declined' : 'left').catch(this.report.bind(this));
@@ -160,20 +162,22 @@ export class Lobby implements SocketListener, StoreListener {
   }
 
   async #greet(connection: Connection, { game, gameVersion, auth }: Request<'hello'>): Promise<void> {
-    const { authenticate, limits, store, issueIce } = this.#parts;
+    const { authenticate, limits, store, issueIce, relay } = this.#parts;
     const { request } = connection;
     connection.request = undefined;
     if (!store.available) throw new Refusal('server-unavailable', "The signaling server's store is away");
+    const credentials = request && { token: auth ?? undefined, game, gameVersion, request };
     if (authenticate) {
-      const verdict = request && (await authenticate({ token: auth ?? undefined, game, gameVersion, request }));
+      const verdict = credentials && (await authenticate(credentials));
       if (verdict !== true) throw new Refusal('unauthorized', 'The signaling server did not accept the "auth" token');
     }
     const scope = digest(game, gameVersion);
     if (scope !== this.#lastGame) this.#lastGame = scope;
     connection.game = this.#lastGame;
     connection.stage = 'greeted';
-    this.sockets.send(connection, { type: 'hello', heartbeatMs: limits.heartbeatMs, resumeMs: limits.resumeMs });
-    this.sockets.send(connection, issueIce());
+    const { heartbeatMs, resumeMs } = limits;
+    this.sockets.send(connection, { type: 'hello', heartbeatMs, resumeMs, relay });
+    this.sockets.send(connection, await issueIce(connection, credentials));
   }
 
   async #takeSeat(connection: Connection, request: Request<'enter' | 'resume'>): Promise<void> {
@@ -236,7 +240,7 @@ export class Lobby implements SocketListener, StoreListener {
     }
   }
 
-  #relay(connection: Connection, request: Request<'signal'>): void {
+  #passSignal(connection: Connection, request: Request<'signal'>): void {
     let from: string | undefined;
     let to: string | undefined;
     const { routes } = roomOf(connection, request);

@@ -159,8 +159,8 @@ export type ClientMessage =
 export type LeaveReason = 'left' | 'declined' | 'kicked' | 'timeout';
 
 export type ServerMessage =
-  /** The answer to `hello`. An `ice` follows at once, before any `welcome`. */
-  | { type: 'hello'; heartbeatMs: number; resumeMs: number }
+  /** The answer to `hello`. An `ice` follows at once, before any `welcome`. `relay`: see relay/frames.ts. */
+  | { type: 'hello'; heartbeatMs: number; resumeMs: number; relay?: boolean }
   /** The credentials last `ttlMs`: ask again when half of it has passed. 0 means that nothing expires. */
   | { type: 'ice'; iceServers: IceServer[]; ttlMs: number }
   /** `next` is null on the last page. */
@@ -219,7 +219,7 @@ export function isRoomCode(value: unknown): value is string {
 }
 
 type Check = (value: unknown) => boolean;
-type Shape<T> = Record<Exclude<keyof T, 'type'>, Check>;
+type Shape<T> = { [Field in keyof Omit<T, 'type'>]: Check };
 
 const isText: Check = (value: unknown): boolean => typeof value === 'string';
 const isCount: Check = (value: unknown): boolean => isWhole(value, 0, 2 ** 32);

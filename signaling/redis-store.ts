@@ -1,7 +1,7 @@
 import type { RedisClientType } from '@redis/client';
-import { HitconfirmError } from '../src/base/error.js';
 import { decode, encode } from '../src/bytes/msgpack.js';
 import type { Ticket } from './matchmaker.js';
+import { REDIS_PREFIX as PREFIX, type RedisConnection, redisConnection } from './redis-connection.js';
 import { randomToken } from './secrets.js';
 import {
   type Commit,
@@ -15,11 +15,8 @@ import {
 } from './store.js';
 import type { SignalingLogger } from './telemetry.js';
 
-const PREFIX: string = 'hitconfirm:1:';
 const ROOMS: string = `${PREFIX}rooms`;
 const QUEUE: string = `${PREFIX}queue`;
-const ANSWER_MS: number = 3000;
-const RETRY_MS: number = 250;
 
 // Publishing inside the script is what keeps a room's news in the order of its changes.
 const COMMIT: string = `
@@ -62,20 +59,9 @@ while #page < limit do
 end
 return page`;
 
-type Connect = () => RedisClientType;
-
 /** Resolves after the first attempt to connect. If that failed the store is not `available`, and keeps trying. */
 export async function openRedisStore(url: string, logger: SignalingLogger): Promise<Store> {
-  // The URL is never shown, since it may hold a password.
-  if (!URL.canParse(url) || !/^rediss?:\/\/[^/]+\/?\d*$/.test(url)) {
-    throw new HitconfirmError('invalid-option', 'The Redis URL must be of the form redis://HOST:PORT or rediss://…');
-  }
-  const { createClient } = await import('@redis/client').catch((cause: unknown): never => {
-    throw new HitconfirmError('redis-missing', 'Redis needs its client: npm install @redis/client', { cause });
-  });
-  const socket = { reconnectStrategy: false, connectTimeout: ANSWER_MS } as const;
-  const connect = (): unknown => createClient({ url, RESP: 2, disableOfflineQueue: true, socket });
-  const store = new RedisStore(connect as Connect, logger);
+  const store = new RedisStore(await redisConnection(url, logger), logger);
   await store.open();
   return store;
 }
@@ -83,35 +69,26 @@ export async function openRedisStore(url: string, logger: SignalingLogger): Prom
 /** Rooms are keys that expire, and each process hears of its clients' news on a channel of its own. */
 class RedisStore implements Store {
   readonly process: string = randomToken().slice(0, 11);
-  readonly #connect: Connect;
+  readonly #redis: RedisConnection;
   readonly #logger: SignalingLogger;
-  /** One for commands and one for the channel. They live and die together. */
-  #clients: RedisClientType[] = [];
-  #state: 'new' | 'up' | 'down' | 'closed' = 'new';
   #listener?: StoreListener;
-  #timer?: NodeJS.Timeout;
 
-  constructor(connect: Connect, logger: SignalingLogger) {
-    this.#connect = connect;
+  constructor(redis: RedisConnection, logger: SignalingLogger) {
+    this.#redis = redis;
     this.#logger = logger;
   }
 
   get available(): boolean {
-    return this.#state === 'up';
+    return this.#redis.available;
   }
 
-  async open(): Promise<void> {
-    const clients = [this.#connect(), this.#connect()];
-    this.#clients = clients;
-    for (const client of clients) client.on('error', (error: Error): void => this.#drop(clients, error));
-    const hear = (bytes: Buffer): void => this.#hear(bytes);
-    await this.#expectAnswer(clients, async (): Promise<void> => {
-      await Promise.all(clients.map((client): Promise<unknown> => client.connect()));
-      await clients[1].subscribe(channelOf(this.process), hear, true);
-      await this.#dropOwnTickets(clients[0]);
-      if (clients !== this.#clients) return;
-      this.#state = 'up';
-      this.#logger.info({}, 'Redis is connected');
+  open(): Promise<void> {
+    return this.#redis.open({
+      prepare: async (commands: RedisClientType): Promise<void> => {
+        await this.#redis.subscribe(channelOf(this.process), (bytes: Buffer): void => this.#hear(bytes));
+        await this.#dropOwnTickets(commands);
+      },
+      lost: (): void => this.#listener?.lost(),
     });
   }
 
@@ -120,7 +97,7 @@ class RedisStore implements Store {
   }
 
   read(key: string): Promise<string | null> {
-    return this.#command('GET', `${PREFIX}room:${key}`);
+    return this.#redis.command('GET', `${PREFIX}room:${key}`);
   }
 
   commit({ key, before, after, indexes, ttlMs, maxRooms, tickets, deliveries }: Commit): Promise<Outcome> {
@@ -132,34 +109,35 @@ class RedisStore implements Store {
     const times = { now: `${now}`, ttlMs: `${ttlMs}`, expiresAt: `${now + ttlMs}` };
     const plan = JSON.stringify({ name, indexed, maxRooms, tickets, ...times });
     const news = deliveries.flatMap(publications).flat();
-    return this.#command('EVAL', COMMIT, `${keys.length}`, ...keys, before ?? '', after ?? '', plan, ...news);
+    return this.#redis.command('EVAL', COMMIT, `${keys.length}`, ...keys, before ?? '', after ?? '', plan, ...news);
   }
 
   page(index: Index, game: string, after: string, limit: number): Promise<[string, string][]> {
-    return this.#command('EVAL', PAGE, '1', indexKey(index, game), `${PREFIX}room:${game}:`, after, `${limit}`);
+    return this.#redis.command('EVAL', PAGE, '1', indexKey(index, game), `${PREFIX}room:${game}:`, after, `${limit}`);
   }
 
   send(delivery: Delivery): void {
     // Even to this process, or a signal could overtake the news of its sender's arrival.
-    const clients = this.#clients;
-    for (const publication of publications(delivery)) {
-      this.#command('PUBLISH', ...publication).catch((error: Error): void => this.#drop(clients, error));
-    }
+    for (const publication of publications(delivery)) this.#redis.publish(...publication);
   }
 
   async enqueue(ticket: Ticket): Promise<void> {
-    await this.#command('HSET', QUEUE, ticket.connection, JSON.stringify(ticket));
+    await this.#redis.command('HSET', QUEUE, ticket.connection, JSON.stringify(ticket));
   }
 
   async dequeue(connection: string): Promise<void> {
-    await this.#command('HDEL', QUEUE, connection);
+    await this.#redis.command('HDEL', QUEUE, connection);
   }
 
   async tickets(turnMs: number): Promise<Ticket[]> {
-    if (!(await this.#command('SET', `${PREFIX}matching`, this.process, 'NX', 'PX', `${turnMs}`))) return [];
-    const tickets = (await this.#command<string[]>('HVALS', QUEUE)).map((ticket): Ticket => JSON.parse(ticket));
+    if (!(await this.#redis.command('SET', `${PREFIX}matching`, this.process, 'NX', 'PX', `${turnMs}`))) return [];
+    const tickets = (await this.#redis.command<string[]>('HVALS', QUEUE)).map((ticket): Ticket => JSON.parse(ticket));
     const channelFor = ({ connection }: Ticket): string => channelOf(processOf(connection));
-    const counts = await this.#command<(string | number)[]>('PUBSUB', 'NUMSUB', ...new Set(tickets.map(channelFor)));
+    const counts = await this.#redis.command<(string | number)[]>(
+      'PUBSUB',
+      'NUMSUB',
+      ...new Set(tickets.map(channelFor)),
+    );
     // Nobody listens on the channel of a process that has died.
     const dead = new Set(counts.filter((_, at): boolean => counts[at + 1] === 0));
     const orphans = tickets.filter((ticket): boolean => dead.has(channelFor(ticket)));
@@ -168,18 +146,12 @@ class RedisStore implements Store {
   }
 
   async sweep(): Promise<number> {
-    await this.#command('ZREMRANGEBYSCORE', ROOMS, '-inf', `${Date.now()}`);
-    return this.#command('ZCARD', ROOMS);
+    await this.#redis.command('ZREMRANGEBYSCORE', ROOMS, '-inf', `${Date.now()}`);
+    return this.#redis.command('ZCARD', ROOMS);
   }
 
   close(): void {
-    this.#state = 'closed';
-    this.#disconnect();
-  }
-
-  async #command<Reply>(...words: (string | Buffer)[]): Promise<Reply> {
-    if (!this.available) throw new Error('Redis is away');
-    return (await this.#clients[0].sendCommand(words)) as Reply;
+    this.#redis.close();
   }
 
   #hear(bytes: Buffer): void {
@@ -194,33 +166,6 @@ class RedisStore implements Store {
   async #dropOwnTickets(client: RedisClientType): Promise<void> {
     const own = (await client.hKeys(QUEUE)).filter((connection): boolean => processOf(connection) === this.process);
     if (own.length > 0) await client.hDel(QUEUE, own);
-  }
-
-  /** Runs a step and then keeps pinging, each against a deadline, since a Redis that hangs raises no error. */
-  async #expectAnswer(clients: RedisClientType[], step: () => Promise<unknown>): Promise<void> {
-    this.#timer = setTimeout((): void => this.#drop(clients, new Error('It does not answer')), ANSWER_MS);
-    await step().catch((error: Error): void => this.#drop(clients, error));
-    if (clients !== this.#clients) return;
-    clearTimeout(this.#timer);
-    const ping = (): Promise<unknown> => Promise.all(clients.map((client): Promise<unknown> => client.ping()));
-    this.#timer = setTimeout((): unknown => this.#expectAnswer(clients, ping), 1000);
-  }
-
-  #drop(clients: RedisClientType[], error: Error): void {
-    if (clients !== this.#clients || this.#state === 'closed') return;
-    const was = this.#state;
-    this.#state = 'down';
-    this.#disconnect();
-    this.#timer = setTimeout((): unknown => this.open(), RETRY_MS);
-    if (was !== 'down') this.#logger.error({ reason: error.message }, 'Redis is away. Trying again until it is back');
-    if (was === 'up') this.#listener?.lost();
-  }
-
-  #disconnect(): void {
-    const clients = this.#clients;
-    this.#clients = [];
-    clearTimeout(this.#timer);
-    for (const client of clients) if (client.isOpen) client.destroy();
   }
 }
 

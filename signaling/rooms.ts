@@ -138,6 +138,6 @@ export class Rooms {
   }
 }
 
-function keyOf(game: string, code: string): string {
+export function keyOf(game: string, code: string): string {
   return `${game}:${digest(roomKey(code))}`;
 }

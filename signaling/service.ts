@@ -9,6 +9,7 @@ import { readLimits, type SignalingLimits } from './limits.js';
 import { type Credentials, Lobby, type LobbyParts } from './lobby.js';
 import { MemoryStore } from './memory-store.js';
 import { openRedisStore } from './redis-store.js';
+import { asksForRelay, startRelay } from './relay/relay.js';
 import { Metrics, QUIET_LOGGER, type SignalingLogger } from './telemetry.js';
 
 export interface SignalingOptions extends IceOptions {
@@ -20,6 +21,8 @@ export interface SignalingOptions extends IceOptions {
   trustProxy?: number;
   /** A `redis://` or `rediss://` URL, by which several processes act as one. Needs the package `@redis/client`. */
   redis?: string;
+  /** Carries the traffic of players whom WebRTC cannot connect. False by default, since it costs bandwidth. */
+  relay?: boolean;
   /** Asked once for each connection, which is refused unless the answer is `true`. */
   authenticate?(credentials: Credentials): boolean | Promise<boolean>;
   limits?: Partial<SignalingLimits>;
@@ -41,6 +44,7 @@ const OPTIONS: string[] = [
   'origins',
   'trustProxy',
   'redis',
+  'relay',
   'authenticate',
   'limits',
   'logger',
@@ -61,13 +65,19 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
   if (authenticate !== undefined && typeof authenticate !== 'function') {
     throw new HitconfirmError('invalid-option', `authenticate must be a function, not ${show(authenticate)}`);
   }
+  if (options.relay !== undefined && typeof options.relay !== 'boolean') {
+    throw new HitconfirmError('invalid-option', `relay must be true or false, not ${show(options.relay)}`);
+  }
   const origins = options.origins && readOrigins(options.origins);
   const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
   const limits = readLimits(options.limits);
   const issueIce = iceIssuer(options);
   const store = redis === undefined ? new MemoryStore() : await openRedisStore(redis, logger);
   const metrics = new Metrics();
-  const parts: LobbyParts = { store, limits, logger, metrics, issueIce, authenticate };
+  const relay = options.relay
+    ? await startRelay({ store, limits, logger, redis, registry: metrics.registry })
+    : undefined;
+  const parts: LobbyParts = { store, limits, logger, metrics, issueIce, authenticate, relay: relay !== undefined };
   const lobby = new Lobby(parts);
   const { sockets } = lobby;
   const stopChores = startChores(lobby, parts);
@@ -80,7 +90,13 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
       if (server.listeners('upgrade').every(passes)) stream.destroy();
       return;
     }
-    sockets.upgrade(request, stream, head, addressOf(request, proxies), (connection: Connection): void => {
+    const address = addressOf(request, proxies);
+    // The relay needs no check of the origin, since it takes only those who hold a seat.
+    if (relay && asksForRelay(request)) {
+      relay.upgrade(request, stream, head, address);
+      return;
+    }
+    sockets.upgrade(request, stream, head, address, (connection: Connection): void => {
       const { origin } = request.headers;
       // Refused after the handshake, since a browser shows a page nothing of a failed one.
       if (origins && origin !== undefined && !origins.includes(origin)) {
@@ -93,6 +109,7 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
     server.off('upgrade', upgrade);
     sockets.stopAccepting();
     stopChores();
+    relay?.close();
     const connections = [...sockets.open.values()];
     lobby.dismissAll('The signaling server is stopping. Connect again');
     const seated = connections.filter(({ stage }): boolean => stage !== 'new');

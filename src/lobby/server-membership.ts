@@ -1,5 +1,6 @@
 import type { ClientMessage, RoomInfo, Member as Seat, ServerMessage } from '../../signaling/messages.js';
 import { HitconfirmError } from '../base/error.js';
+import type { RelayServer } from '../transport/relay/socket.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { backOff, isPassing } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
@@ -47,7 +48,14 @@ export class ServerMembership implements Membership, Lobby {
     this.resumed = options.opening.message.type === 'resume';
     this.#links = new RoomLinks(
       welcome.id,
-      { ...options.rtc, iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers] },
+      {
+        ...options.rtc,
+        iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers],
+        relay: (): RelayServer | undefined => {
+          const seat = { ...options.opening.game, code: this.code, token: this.token };
+          return this.#socket.hasRelay ? { ...options.endpoint, seat } : undefined;
+        },
+      },
       (to: PeerId, data: Uint8Array): void => this.#socket.send({ type: 'signal', to, data }),
       (): void => this.#changed(),
     );

@@ -29,6 +29,8 @@ export class SignalingSocket {
   events: SignalingEvents;
   /** The latest that the server has handed out. */
   iceServers: RTCIceServer[] = [];
+  /** Whether the server has said that it has a relay. */
+  hasRelay: boolean = false;
   readonly #socket: WebSocket & { terminate?(): void };
   readonly #server: string;
   #closed: boolean = false;
@@ -120,8 +122,10 @@ export class SignalingSocket {
     clearTimeout(this.#doubt);
     this.#doubt = undefined;
     if (message.type === 'error') this.#end(new HitconfirmError(message.code, message.message));
-    else if (message.type === 'hello') this.#heartbeat ??= setInterval((): void => this.#beat(), message.heartbeatMs);
-    else if (message.type === 'ice') {
+    else if (message.type === 'hello') {
+      this.hasRelay = message.relay === true;
+      this.#heartbeat ??= setInterval((): void => this.#beat(), message.heartbeatMs);
+    } else if (message.type === 'ice') {
       this.iceServers = message.iceServers;
       // The wall clock, since the credentials age while a laptop sleeps.
       this.#iceDueAt = message.ttlMs ? Date.now() + message.ttlMs / 2 : Infinity;

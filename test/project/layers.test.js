@@ -9,6 +9,7 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const INTERFACE = 'src/transport/transport.ts';
 const TIMER = 'src/browser/timer.ts';
 const MESSAGES = 'signaling/messages.ts';
+const FRAMES = 'signaling/relay/frames.ts';
 
 /** What each layer may import, with all that those may import. A file belongs to the longest name that fits it. */
 const LAYERS = {
@@ -24,7 +25,8 @@ const LAYERS = {
   [INTERFACE]: ['src/base/'],
   [TIMER]: ['src/base/'],
   [MESSAGES]: ['src/bytes/'],
-  'src/transport/': [INTERFACE, 'src/bytes/'],
+  [FRAMES]: [],
+  'src/transport/': [INTERFACE, TIMER, FRAMES, 'src/bytes/'],
   'src/record/': ['src/rollback/', 'src/protocol/'],
   'src/match/': ['src/record/', INTERFACE],
   'src/replay/': ['src/match/'],
@@ -32,7 +34,7 @@ const LAYERS = {
   'src/browser/': ['src/match/', TIMER],
   'src/testing/': ['src/replay/', TIMER],
   'src/devtools/': ['src/testing/'],
-  'signaling/': [MESSAGES],
+  'signaling/': [MESSAGES, FRAMES],
   'cli/': ['signaling/', 'src/replay/'],
 };
 

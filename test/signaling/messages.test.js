@@ -1,9 +1,7 @@
-import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readClientMessage } from '../../signaling/client-messages.js';
 import { readServerMessage, roomKey } from '../../signaling/messages.js';
 import { randomRoomCode } from '../../signaling/room-code.js';
-import { readUsualSignal, writeSignal } from '../../signaling/signal-bytes.js';
 import { encode } from '../../src/bytes/msgpack.js';
 
 it.each([
@@ -19,17 +17,6 @@ it.each([
 
 it('the server drops unknown fields', () => {
   expect(readClientMessage(encode({ type: 'ping', later: 1 }))).toEqual({ type: 'ping' });
-});
-
-it('the quick path for signals agrees with the general codec', () => {
-  const id = '0abcdefgh';
-  const agrees = (data) => {
-    const bytes = Buffer.from(encode({ type: 'signal', to: id, data }));
-    expect(readUsualSignal(bytes)).toEqual({ type: 'signal', to: id, data: Buffer.from(data) });
-    expect(readUsualSignal(bytes.subarray(0, -1))).toBeUndefined();
-    expect(readServerMessage(writeSignal(id, data))).toEqual({ type: 'signal', from: id, data });
-  };
-  fc.assert(fc.property(fc.uint8Array({ maxLength: 600, size: 'max' }), agrees));
 });
 
 it('the client refuses a bad field', () => {

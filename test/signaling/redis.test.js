@@ -1,38 +1,14 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
-import { createInterface } from 'node:readline';
+import { createClient } from '@redis/client';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { findProgram, hasProgram } from '../support/programs.js';
+import { hasProgram } from '../support/programs.js';
 import { bundleForNode } from './bundle-for-node.js';
 import { connect, data, enter, queue, resume, serve } from './clients.js';
 import { lobbyContract } from './lobby-contract.js';
-
-async function freePort() {
-  const probe = createServer();
-  await once(probe.listen(0, '127.0.0.1'), 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
-
-/** Resolves once the program prints a line that matches. */
-async function launch(file, args, ready) {
-  const child = spawn(file, args, { cwd: tmpdir(), stdio: ['ignore', 'pipe', 'ignore'] });
-  onTestFinished(() => child.kill('SIGKILL'));
-  for await (const line of createInterface(child.stdout)) if (ready.test(line)) return { child, line };
-  throw new Error(`${file} ended before it was ready`);
-}
-
-async function startRedis(knownPort) {
-  const port = knownPort ?? (await freePort());
-  const args = ['--port', `${port}`, '--bind', '127.0.0.1', '--save', ''];
-  const { child } = await launch(findProgram('redis'), args, /Ready to accept/);
-  return { child, port, url: `redis://127.0.0.1:${port}` };
-}
+import { freePort, launch, startRedis } from './redis.js';
 
 const soon = (read) => expect.poll(read, { timeout: 10_000 });
 
@@ -74,4 +50,36 @@ describe.runIf(hasProgram('redis', 'signaling through Redis'))('through Redis', 
     await soon(() => server.healthy).toBe(true);
     expect((await resume(server, ann, { backup: { room: ann.room, members: ann.members } })).id).toBe(ann.id);
   });
+
+  it.each([
+    ['a replica', (nowhere) => ['REPLICAOF', '127.0.0.1', `${nowhere}`], () => ['REPLICAOF', 'NO', 'ONE'], 'READONLY'],
+    ['full', () => ['CONFIG', 'SET', 'maxmemory', '1'], () => ['CONFIG', 'SET', 'maxmemory', '0'], 'OOM'],
+  ])('is unhealthy while Redis answers but is %s', async (_, spoil, mend, reason) => {
+    const redis = await startRedis();
+    const server = await serve({ redis: redis.url });
+    const admin = await createClient({ url: redis.url })
+      .on('error', () => {})
+      .connect();
+    onTestFinished(() => admin.destroy());
+    await admin.sendCommand(spoil(await freePort()));
+    await soon(async () => (await fetch(`${server.url}/healthz`)).status).toBe(503);
+    expect(await admin.ping()).toBe('PONG');
+    expect(server.logged.at(-1).reason).toContain(reason);
+    expect((await serve({ redis: redis.url })).healthy).toBe(false);
+    await admin.sendCommand(mend());
+    await soon(() => server.healthy).toBe(true);
+  });
+});
+
+it('names the host to a Redis behind TLS', async () => {
+  const front = createServer();
+  onTestFinished(() => front.close());
+  await once(front.listen(0, '127.0.0.1'), 'listening');
+  const greeting = once(front, 'connection').then(async ([socket]) => {
+    const [bytes] = await once(socket, 'data');
+    socket.destroy();
+    return bytes.toString('latin1');
+  });
+  await serve({ redis: `rediss://localhost:${front.address().port}` });
+  expect(await greeting).toContain('localhost');
 });

@@ -1,5 +1,6 @@
 import type { Link } from '../link.js';
 import { Links } from '../links.js';
+import type { RelayServer } from '../relay/socket.js';
 import type { PeerId } from '../transport.js';
 import { type IceOptions, rtcConfiguration, type WebRtc } from '../webrtc.js';
 import { Negotiation } from './negotiation.js';
@@ -8,6 +9,8 @@ import { MAX_CANDIDATES, readSignal, type Signal } from './signal.js';
 export interface MeshOptions extends IceOptions {
   id: PeerId;
   wrtc: WebRtc;
+  /** Where the relay is, if the signaling server has one now. */
+  relay?(): RelayServer | undefined;
   /** Carry this to the peer's `signal`, in order, by any means. What is lost is sent again. */
   onSignal(to: PeerId, signal: Signal): void;
 }

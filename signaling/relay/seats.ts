@@ -1,0 +1,45 @@
+import * as v from 'valibot';
+import { decode } from '../../src/bytes/msgpack.js';
+import { isRoomCode } from '../messages.js';
+import type { Seat } from '../room-state.js';
+import { roomFromText } from '../room-text.js';
+import { keyOf } from '../rooms.js';
+import { digest } from '../secrets.js';
+import type { Store } from '../store.js';
+import type { RelaySeat } from './frames.js';
+
+/** A member, by its room's key in the store and its id. */
+export interface MemberAddress {
+  readonly room: string;
+  readonly id: string;
+}
+
+const MAX_SEAT_VALUES: number = 64;
+const RELAY_SEAT: v.GenericSchema<unknown, RelaySeat> = v.object({
+  game: v.string(),
+  gameVersion: v.string(),
+  code: v.custom<string>(isRoomCode),
+  token: v.string(),
+});
+
+/** Undefined for anything but a `RelaySeat`. */
+export function readRelaySeat(bytes: Uint8Array): RelaySeat | undefined {
+  try {
+    return v.parse(RELAY_SEAT, decode(bytes, MAX_SEAT_VALUES));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined whether the room or the token is wrong, so that the relay tells nothing about room codes. */
+export async function findMember(store: Store, seat: RelaySeat): Promise<MemberAddress | undefined> {
+  const room = keyOf(digest(seat.game, seat.gameVersion), seat.code);
+  const proof = digest(seat.token);
+  const found = (await seatsIn(store, room)).find(({ member }): boolean => member.proof === proof);
+  return found && { room, id: found.member.id };
+}
+
+export async function seatsIn(store: Store, room: string): Promise<Seat[]> {
+  const text = await store.read(room);
+  return text === null ? [] : roomFromText(text).seats;
+}

@@ -1,0 +1,30 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { createInterface } from 'node:readline';
+import { onTestFinished } from 'vitest';
+import { findProgram } from '../support/programs.js';
+
+export async function freePort() {
+  const probe = createServer();
+  await once(probe.listen(0, '127.0.0.1'), 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** Resolves once the program prints a line that matches. */
+export async function launch(file, args, ready) {
+  const child = spawn(file, args, { cwd: tmpdir(), stdio: ['ignore', 'pipe', 'ignore'] });
+  onTestFinished(() => child.kill('SIGKILL'));
+  for await (const line of createInterface(child.stdout)) if (ready.test(line)) return { child, line };
+  throw new Error(`${file} ended before it was ready`);
+}
+
+export async function startRedis(knownPort) {
+  const port = knownPort ?? (await freePort());
+  const args = ['--port', `${port}`, '--bind', '127.0.0.1', '--save', ''];
+  const { child } = await launch(findProgram('redis'), args, /Ready to accept/);
+  return { child, port, url: `redis://127.0.0.1:${port}` };
+}
