@@ -6,7 +6,7 @@ import type { MemberAddress } from './seats.js';
 /** Carries frames to members who are connected to another process. */
 export interface FrameBus {
   /** Tells any other process that has this member to let it go, by an empty frame. Then `hear` gets its frames. */
-  claim(member: MemberAddress, hear: (frame: Buffer) => void): void;
+  claim(member: MemberAddress, hear: (frame: Buffer) => void): Promise<void>;
   release(member: MemberAddress): void;
   /** False if the frame was dropped. */
   publish(member: MemberAddress, frame: Buffer): boolean;
@@ -31,13 +31,13 @@ export class Forwarder {
   }
 
   /** An older socket of the member is closed. It may be dead without anyone knowing, as after a change of network. */
-  attach(member: MemberAddress, socket: WebSocket): void {
+  async attach(member: MemberAddress, socket: WebSocket): Promise<void> {
     const sockets = this.rooms.get(member.room) ?? new Map<string, WebSocket>();
     const old = sockets.get(member.id);
     if (old) old.terminate();
     else this.#counts.connections++;
     this.rooms.set(member.room, sockets.set(member.id, socket));
-    this.#bus?.claim(member, (frame: Buffer): void => (frame.length ? this.#write(socket, frame) : socket.terminate()));
+    await this.#bus?.claim(member, (frame: Buffer): void => (frame.length ? this.#write(socket, frame) : socket.terminate()));
   }
 
   detach(member: MemberAddress, socket: WebSocket): void {

@@ -1,11 +1,12 @@
 // The relay's protocol. Browsers import this file.
 //
-// A client opens a second WebSocket to the signaling server's URL, with the subprotocol below, and sends a `RelaySeat` as
+// A client opens a second WebSocket to the signaling server, at `relayUrl`, and sends a `RelaySeat` as
 // MessagePack. The server answers with one empty message, or closes with the reason. Every later message is a frame: a
 // member's id, a byte for its kind, and a payload that the server never reads. The server replaces the id with the
 // sender's, and passes the frame to that member of the same room, who may be the sender. It may drop any frame.
 
-export const RELAY_PROTOCOL: string = 'hitconfirm-relay-1';
+/** In the query, so that the relay shares the path that a proxy passes on. */
+export const RELAY_QUERY: string = 'hitconfirm-relay=1';
 export const ID_BYTES: number = 9;
 export const FRAME_HEADER_BYTES: number = ID_BYTES + 1;
 /** A transport's largest message, with room for the headers. */
@@ -26,6 +27,12 @@ export interface Frame {
   member: string;
   kind: number;
   payload: Uint8Array;
+}
+
+export function relayUrl(signalingUrl: string | URL): string {
+  const url = new URL(signalingUrl);
+  url.search += `${url.search && '&'}${RELAY_QUERY}`;
+  return url.href;
 }
 
 export function writeFrame({ member, kind, payload }: Frame): Uint8Array<ArrayBuffer> {

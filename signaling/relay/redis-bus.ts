@@ -21,12 +21,12 @@ export class RedisBus implements FrameBus {
     return this.#redis.open({ prepare, lost(): void {} });
   }
 
-  claim(member: MemberAddress, hear: (frame: Buffer) => void): void {
+  async claim(member: MemberAddress, hear: (frame: Buffer) => void): Promise<void> {
     const channel = channelOf(member);
     const isHeardHere = this.#listeners.has(channel);
     this.#listeners.set(channel, hear);
     if (isHeardHere) return;
-    this.#redis
+    await this.#redis
       .command('PUBLISH', channel, '')
       .then((): unknown => this.#listeners.has(channel) && this.#subscribe(channel))
       .catch(untilRedisIsBack);

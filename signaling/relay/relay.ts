@@ -8,7 +8,7 @@ import { redisConnection } from '../redis-connection.js';
 import type { Store } from '../store.js';
 import type { SignalingLogger } from '../telemetry.js';
 import { Forwarder, type FrameBus } from './forwarder.js';
-import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES, RELAY_PROTOCOL } from './frames.js';
+import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES, RELAY_QUERY } from './frames.js';
 import { type RelayCounts, relayCounts } from './metrics.js';
 import { RedisBus } from './redis-bus.js';
 import { findMember, type MemberAddress, readRelaySeat, seatsIn } from './seats.js';
@@ -50,7 +50,7 @@ export async function startRelay(parts: RelayParts): Promise<Relay> {
 }
 
 export function asksForRelay(request: IncomingMessage): boolean {
-  return request.headers['sec-websocket-protocol'] === RELAY_PROTOCOL;
+  return (request.url ?? '').split(/[?&]/).includes(RELAY_QUERY);
 }
 
 /** Admits the members of rooms to the relay, and holds them to its limits. */
@@ -138,7 +138,7 @@ export class Relay {
     }
     client.member = member;
     client.seatedAt = performance.now();
-    this.#forwarder.attach(member, client.socket);
+    await this.#forwarder.attach(member, client.socket);
     client.socket.send(new Uint8Array());
   }
 

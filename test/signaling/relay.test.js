@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { DATAGRAM, MAX_FRAME_BYTES, RELAY_PROTOCOL, readFrame, writeFrame } from '../../signaling/relay/frames.js';
+import { DATAGRAM, MAX_FRAME_BYTES, readFrame, relayUrl, writeFrame } from '../../signaling/relay/frames.js';
 import { readRelaySeat } from '../../signaling/relay/seats.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { hasProgram } from '../support/programs.js';
@@ -16,7 +16,7 @@ const soon = (read) => expect.poll(read, { timeout: 10_000 });
 const seatOf = ({ room, token }) => ({ game: 'brawl', gameVersion: '1', code: room.code, token });
 
 async function open(server) {
-  const socket = new WebSocket(server.url, RELAY_PROTOCOL);
+  const socket = new WebSocket(relayUrl(server.url));
   const inbox = on(socket, 'message');
   const closed = new Promise((resolve) => socket.on('close', (status, reason) => resolve(`${status} ${reason}`)));
   onTestFinished(() => socket.terminate());
@@ -48,7 +48,7 @@ const join = async (server, fields) => attach(server, await enter(server, fields
 const metric = async (server, name) =>
   Number(new RegExp(`^hitconfirm_relay_${name} (\\d+)`, 'm').exec(await server.metrics())[1]);
 
-/** Through Redis a member is reachable a moment after it has attached. */
+/** Sends until something arrives, since frames are dropped while Redis is away. */
 async function expectToReach(from, to) {
   const timer = setInterval(() => from.send(to, 'hello'), 20);
   expect(await to.next().finally(() => clearInterval(timer))).toEqual([from.id, 'hello']);
@@ -179,8 +179,8 @@ describe('in one process', () => {
     const start = performance.now();
     for (let at = 0; at < 40; at++) ann.send(bob, `${at}`.padEnd(15_000));
     for (let at = 0; at < 40; at++) expect(Number((await bob.next())[1])).toBe(at);
-    // 200 kB go at once, and one more read of up to 64 kB; the rest take their time.
-    expect(performance.now() - start).toBeGreaterThan(1500);
+    // 200 kB go at once, and two reads of up to 64 kB are paid for afterwards. The rest take their time.
+    expect(performance.now() - start).toBeGreaterThan((600 - 200 - 2 * 65.6) * 5);
     expect(await metric(server, 'throttled_total')).toBeGreaterThan(0);
   });
 
