@@ -6,35 +6,39 @@ import { pino } from 'pino';
 import { type SignalingServer, startServer } from '../signaling/server.js';
 import { HitconfirmError } from '../src/base/error.js';
 import type { Command, Settings } from './command-line.js';
-import { logLevel, SERVE_FLAGS, serverOptions } from './serve-flags.js';
+import { logDestination } from './log-destination.js';
+import { logLevel, SERVE_FLAGS, serverOptions, staticFolder } from './serve-flags.js';
+import { stopRequest } from './stop-request.js';
+
+const LOG_FLUSH_MS: number = 1000;
 
 export const serve: Command = {
   summary: 'Run the signaling server',
   flags: SERVE_FLAGS,
-  run: (settings: Settings): Promise<void> => start(settings),
+  run: (settings: Settings): Promise<void> => start(settings, false),
 };
 
 export const demo: Command = {
   summary: 'Run the signaling server and the demo game',
   flags: SERVE_FLAGS,
-  run: (settings: Settings): Promise<void> =>
-    start({ relay: { source: 'demo', values: ['true'] }, ...settings }, demoFolder()),
+  run: (settings: Settings): Promise<void> => start({ relay: { source: 'demo', values: ['true'] }, ...settings }, true),
 };
 
-async function start(settings: Settings, folder?: string): Promise<void> {
-  const logger = pino({ level: logLevel(settings) ?? (folder ? 'warn' : 'info') }, process.stderr);
+async function start(settings: Settings, isDemo: boolean): Promise<void> {
+  const folder = staticFolder(settings) ?? (isDemo ? demoFolder() : undefined);
+  const logger = pino({ level: logLevel(settings) ?? (isDemo ? 'warn' : 'info') }, logDestination());
   const server = await startServer({ ...serverOptions(settings), logger }, folder);
-  const signals = ['SIGINT', 'SIGTERM'];
-  const stop = (signal: string): void => {
-    // A second signal then ends the process at once.
-    for (const name of signals) process.off(name, stop);
-    logger.info({ signal }, 'Stopping');
-    void server.close();
-  };
-  for (const name of signals) process.on(name, stop);
+  const stopping = stopRequest();
+  if (folder && !existsSync(join(folder, 'index.html'))) {
+    logger.warn({ folder }, 'The folder has no index.html, so its address alone shows no page');
+  }
   logger.info({ url: server.url }, 'Listening');
-  const what = folder ? 'demo: open two tabs at' : 'signaling: listening on';
-  console.log(`hitconfirm ${what} ${reachableUrls(server).join('\n  or ')}`);
+  const served = folder ? 'signaling and your game: listening on' : 'signaling: listening on';
+  console.log(`hitconfirm ${isDemo ? 'demo: open two tabs at' : served} ${reachableUrls(server).join('\n  or ')}`);
+  logger.info(await stopping, 'Stopping');
+  await server.close();
+  // Lines that nobody reads would keep the process alive.
+  setTimeout((): void => process.exit(), LOG_FLUSH_MS).unref();
 }
 
 function demoFolder(): string {

@@ -8,7 +8,10 @@ const LOG_LEVELS: string[] = ['info', 'warn', 'error', 'silent'];
 export const SERVE_FLAGS: Record<string, Flag> = withVariables({
   port: { value: 'N', help: 'Port to listen on; 0 takes a free one (default: 8080)', env: ['PORT'] },
   host: { value: 'HOST', alone: '0.0.0.0', help: 'Address to listen on; alone, every interface (default: 127.0.0.1)' },
-  stun: { value: 'URL,...', help: 'STUN servers to hand to clients' },
+  static: { value: 'DIR', help: 'Serve your game from this folder (demo: in place of the demo)' },
+  stun: { value: 'URL,...', help: 'STUN servers to hand to clients (default: its own, when public)' },
+  'no-stun': { help: 'Do not answer STUN on the UDP port of the same number' },
+  'public-address': { value: 'HOST', help: 'Where UDP reaches it behind a proxy, for STUN; may end in :PORT' },
   turn: { value: 'URL,...', help: 'TURN servers to hand to clients' },
   'turn-secret': { value: 'SECRET', help: "The TURN servers' shared secret; safer in the variable" },
   'turn-ttl': { value: 'N', help: 'Seconds that TURN credentials last (default: 3600)' },
@@ -30,7 +33,8 @@ export function serverOptions(settings: Settings): SignalingServerOptions {
   return {
     port: settings.port && whole(settings.port, 0, 65535),
     host: settings.host && text(settings.host),
-    stun: settings.stun && list(settings.stun),
+    stun: stunOption(settings),
+    publicAddress: settings['public-address'] && text(settings['public-address']),
     turn: turn && secret && { urls: list(turn), secret: text(secret), ttlSeconds: ttl && whole(ttl, 1, 604_800) },
     origins: settings.origin && list(settings.origin),
     trustProxy: settings['trust-proxy'] && whole(settings['trust-proxy'], 0, 16),
@@ -44,6 +48,17 @@ export function serverOptions(settings: Settings): SignalingServerOptions {
 
 export function logLevel({ 'log-level': level }: Settings): string | undefined {
   return level && oneOf(level, LOG_LEVELS);
+}
+
+export function staticFolder({ static: folder }: Settings): string | undefined {
+  return folder && text(folder);
+}
+
+/** `--no-stun` is about the built-in STUN, which `--stun` turns off too. */
+function stunOption({ stun, 'no-stun': noStun }: Settings): SignalingServerOptions['stun'] {
+  const isOff = noStun && isOn(noStun);
+  if (stun) return list(stun);
+  return isOff ? false : undefined;
 }
 
 function withVariables(flags: Record<string, Flag>): Record<string, Flag> {

@@ -1,11 +1,21 @@
 import { createHmac } from 'node:crypto';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import type { Connection } from './connection.js';
+import { DEFAULT_TTL_SECONDS, HostedIce, type IceServersHook, type Lease, MAX_TTL_SECONDS } from './hosted-ice.js';
+import { checkIceUrls } from './ice-urls.js';
+import type { Credentials, LobbyParts } from './lobby.js';
 import type { IceServer, ServerMessage } from './messages.js';
-import { randomToken } from './secrets.js';
+import { digest } from './secrets.js';
+import type { BuiltInStun } from './stun/built-in.js';
 
 export interface IceOptions {
-  /** Such as `stun:turn.example.com:3478`. */
-  stun?: string[];
+  /**
+   * STUN servers to hand to clients, such as `stun:turn.example.com:3478`. Without any, `startSignalingServer` answers
+   * STUN itself if it listens beyond loopback. `false` turns that off, and `true` turns it on for any server.
+   */
+  stun?: string[] | boolean;
+  /** `HOST` or `HOST:PORT`, at which UDP reaches this process. It turns the built-in STUN on, on every interface. */
+  publicAddress?: string;
   turn?: {
     /** Such as `turn:turn.example.com:3478` and `turns:turn.example.com:443?transport=tcp`. */
     urls: string[];
@@ -14,31 +24,78 @@ export interface IceOptions {
     /** How long credentials last. 3,600 by default. */
     ttlSeconds?: number;
   };
+  /** Gives a client more ICE servers, such as a hosted TURN service's. It has 3 s, and is asked again to renew them. */
+  iceServers?: IceServersHook;
 }
 
-/** Checks the options, and returns what makes an `ice` message, with new credentials each time. */
-export function iceIssuer({ stun = [], turn }: IceOptions): () => ServerMessage {
-  checkUrls('stun', stun);
-  const iceServers: IceServer[] = stun.length > 0 ? [{ urls: stun }] : [];
-  if (!turn) return (): ServerMessage => ({ type: 'ice', iceServers, ttlMs: 0 });
-  checkKeys('turn option', turn, ['urls', 'secret', 'ttlSeconds']);
-  const { urls, secret } = turn;
-  checkUrls('turn', urls);
-  if (urls.length === 0 || typeof secret !== 'string' || secret === '') {
-    throw new HitconfirmError('invalid-option', 'TURN needs both a URL and the secret shared with its server');
+type Turn = Required<NonNullable<IceOptions['turn']>>;
+type IssuerParts = Pick<LobbyParts, 'limits' | 'logger' | 'metrics' | 'authenticate'> & { builtInStun?: BuiltInStun };
+
+/** What is kept from a client's `hello`, to renew its credentials. */
+interface Client {
+  stun: string[];
+  turnUser?: string;
+  /** For the `iceServers` function only, since it holds the whole request. */
+  credentials?: Credentials;
+  lease?: Lease;
+}
+
+/** Checks the options, and returns what makes a client's `ice` messages. */
+export function iceIssuer(options: IceOptions, parts: IssuerParts): LobbyParts['issueIce'] {
+  const { stun = [], iceServers: hook } = options;
+  const stunUrls = typeof stun === 'boolean' ? [] : stun;
+  checkIceUrls('stun', stunUrls);
+  const turn = options.turn && readTurn(options.turn);
+  if (hook !== undefined && typeof hook !== 'function') {
+    throw new HitconfirmError('invalid-option', `iceServers must be a function, not ${show(hook)}`);
   }
-  const ttlSeconds = wholeOption('The TURN lifetime in seconds', turn.ttlSeconds ?? 3600, 1, 7 * 86_400);
-  return (): ServerMessage => {
-    const username = `${Math.ceil(Date.now() / 1000) + ttlSeconds}:${randomToken()}`;
-    const credential = createHmac('sha1', secret).update(username).digest('base64');
-    return { type: 'ice', iceServers: [...iceServers, { urls, username, credential }], ttlMs: ttlSeconds * 1000 };
+  const hosted = hook && new HostedIce(hook, parts);
+  const clients: WeakMap<Connection, Client> = new WeakMap();
+
+  async function remember(connection: Connection, credentials: Credentials): Promise<void> {
+    const ownUrl = await parts.builtInStun?.urlFor(credentials.request);
+    if (!ownUrl && !turn && !hosted) return;
+    // A token that nobody checks would let a client choose as many names as it likes.
+    const token = (parts.authenticate && credentials.token) || '';
+    clients.set(connection, {
+      stun: ownUrl ? [ownUrl] : stunUrls,
+      turnUser: turn && digest(turn.secret, connection.address, token),
+      credentials: hosted && credentials,
+    });
+  }
+
+  return async (connection: Connection, credentials?: Credentials): Promise<ServerMessage> => {
+    if (credentials) await remember(connection, credentials);
+    const client = clients.get(connection) ?? { stun: stunUrls };
+    const iceServers: IceServer[] = client.stun.length > 0 ? [{ urls: client.stun }] : [];
+    let ttlMs = 0;
+    if (turn && client.turnUser) {
+      iceServers.push(turnServer(turn, client.turnUser));
+      ttlMs = turn.ttlSeconds * 1000;
+    }
+    if (hosted && client.credentials) {
+      client.lease = await hosted.renew(client.lease, client.credentials, connection.address);
+      iceServers.push(...client.lease.iceServers);
+      // A client asks again at half of this, and 0 would mean never.
+      ttlMs = Math.min(ttlMs || Infinity, Math.max(1, 2 * Math.ceil(client.lease.renewAt - Date.now())));
+    }
+    return { type: 'ice', iceServers, ttlMs };
   };
 }
 
-function checkUrls(scheme: string, urls: string[]): void {
-  if (!Array.isArray(urls)) throw new HitconfirmError('invalid-option', `The ${scheme} URLs must be an array`);
-  for (const url of urls) {
-    if (new RegExp(`^${scheme}s?:[^\\s/@]+$`).test(url)) continue;
-    throw new HitconfirmError('invalid-option', `${show(url)} is not of the form ${scheme}:HOST:PORT`);
+function readTurn(turn: NonNullable<IceOptions['turn']>): Turn {
+  checkKeys('turn option', turn, ['urls', 'secret', 'ttlSeconds']);
+  const { urls, secret } = turn;
+  checkIceUrls('turn', urls);
+  if (urls.length === 0 || typeof secret !== 'string' || secret === '') {
+    throw new HitconfirmError('invalid-option', 'TURN needs both a URL and the secret shared with its server');
   }
+  const ttl = turn.ttlSeconds ?? DEFAULT_TTL_SECONDS;
+  return { urls, secret, ttlSeconds: wholeOption('The TURN lifetime in seconds', ttl, 1, MAX_TTL_SECONDS) };
+}
+
+/** coturn counts its `user-quota` by what follows the expiry in the name. */
+function turnServer({ urls, secret, ttlSeconds }: Turn, user: string): IceServer {
+  const username = `${Math.ceil(Date.now() / 1000) + ttlSeconds}:${user}`;
+  return { urls, username, credential: createHmac('sha1', secret).update(username).digest('base64') };
 }

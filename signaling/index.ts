@@ -1,3 +1,4 @@
+export type { IceServersResult } from './hosted-ice.js';
 export type { SignalingLimits } from './limits.js';
 export type { Credentials } from './lobby.js';
 export { type SignalingServer, type SignalingServerOptions, startSignalingServer } from './server.js';

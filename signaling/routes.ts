@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Signaling } from './service.js';
-import { readStaticFile } from './static-files.js';
+import { findFile, sendFile } from './static-files.js';
 
 export interface Site {
   signaling: Signaling;
@@ -11,14 +11,9 @@ export interface Site {
 /** Answers a plain HTTP request. */
 export async function respond(request: IncomingMessage, response: ServerResponse, site: Site): Promise<void> {
   const { signaling, serveMetrics, folder } = site;
-  const send = (status: number, body: string | Buffer, type = 'text/plain; charset=utf-8'): void => {
-    response.writeHead(status, {
-      'content-type': type,
-      'content-length': Buffer.byteLength(body),
-      'cache-control': 'no-cache',
-      'x-content-type-options': 'nosniff',
-    });
-    response.end(body);
+  response.setHeader('cache-control', 'no-cache').setHeader('x-content-type-options', 'nosniff');
+  const send = (status: number, body: string, type = 'text/plain; charset=utf-8'): void => {
+    response.writeHead(status, { 'content-type': type, 'content-length': Buffer.byteLength(body) }).end(body);
   };
   if (request.method !== 'GET' && request.method !== 'HEAD') {
     response.setHeader('allow', 'GET, HEAD');
@@ -33,9 +28,9 @@ export async function respond(request: IncomingMessage, response: ServerResponse
   if (folder === undefined) {
     return path === '/' ? send(200, 'hitconfirm signaling: connect with a WebSocket\n') : send(404, 'Not found\n');
   }
-  const file = await readStaticFile(folder, path);
-  if (file) return send(200, file.body, file.type);
-  if (!(await readStaticFile(folder, `${path}/`))) return send(404, 'Not found\n');
+  const file = await findFile(folder, path);
+  if (file) return sendFile(request, response, file);
+  if (!(await findFile(folder, `${path}/`))) return send(404, 'Not found\n');
   // Relative, so that it cannot name another host, and holds behind a proxy that adds a prefix.
   response.setHeader('location', `./${path.slice(path.lastIndexOf('/') + 1)}/${url.slice(path.length)}`);
   return send(302, 'Found\n');

@@ -5,8 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import { isLoopback } from './addresses.js';
 import { respond } from './routes.js';
-import { attachSignaling, type Signaling, type SignalingOptions } from './service.js';
-import { QUIET_LOGGER } from './telemetry.js';
+import { type Signaling, type SignalingOptions, startService } from './service.js';
+import { checkFolder } from './static-files.js';
+import { causeOf, QUIET_LOGGER } from './telemetry.js';
 
 export interface SignalingServerOptions extends SignalingOptions {
   /** 8080 by default. 0 takes any free port. */
@@ -38,8 +39,11 @@ export async function startServer(options: SignalingServerOptions, folder?: stri
   if (typeof host !== 'string' || host === '') {
     throw new HitconfirmError('invalid-option', `host must be a name or an address, not ${show(host)}`);
   }
+  if (folder !== undefined) await checkFolder(folder);
   const http = tls ? secureServer(tls) : createServer();
-  const signaling = await attachSignaling(http, shared);
+  const { logger = QUIET_LOGGER, stun = [] } = options;
+  const isStunUnset = Array.isArray(stun) && stun.length === 0;
+  const { signaling, builtInStun } = await startService(http, { ...shared, stun: isStunUnset || stun });
   http.on('request', (request: IncomingMessage, response: ServerResponse): void => {
     void respond(request, response, { signaling, serveMetrics, folder });
   });
@@ -49,13 +53,16 @@ export async function startServer(options: SignalingServerOptions, folder?: stri
     await signaling.close();
     throw listenError(error as NodeJS.ErrnoException, host, port);
   }
-  const { logger = QUIET_LOGGER, stun, turn } = options;
   // Such as running out of file descriptors, which must not end the clients that it has.
-  http.on('error', (error: Error): void => logger.error({ err: error }, 'A connection could not be accepted'));
+  http.on('error', (error: Error): void =>
+    logger.error({ reason: causeOf(error), err: error }, 'A connection could not be accepted'),
+  );
   const bound = http.address() as AddressInfo;
-  if (!turn && (!isLoopback(bound.address) || options.trustProxy)) {
-    const loss = stun?.length ? 'TURN server: some players' : 'STUN or TURN server: players on different networks';
-    logger.warn({ host }, `Listening publicly with no ${loss} will not be able to connect`);
+  const isReachable = !isLoopback(bound.address) || options.publicAddress !== undefined;
+  const answersStun = (isReachable || stun === true) && (await builtInStun?.start());
+  if (isReachable || options.trustProxy) {
+    const warning = routeWarning(options, Boolean(answersStun) || (Array.isArray(stun) && stun.length > 0));
+    if (warning) logger.warn({ host }, warning);
   }
   let closed: Promise<unknown> | undefined;
   return {
@@ -70,6 +77,16 @@ export async function startServer(options: SignalingServerOptions, folder?: stri
       await closed;
     },
   };
+}
+
+/** Who will be unable to play on a public server, and what mends it. */
+function routeWarning({ turn, iceServers, relay }: SignalingOptions, hasStun: boolean): string | undefined {
+  // A TURN server tells clients their addresses too.
+  if (turn || iceServers || (relay && hasStun)) return undefined;
+  const addStun = 'Add --stun, or --public-address behind a proxy';
+  if (relay) return `Listening publicly with no STUN: players on different networks will all use the relay. ${addStun}`;
+  const loss = hasStun ? 'TURN server or relay: some players' : 'STUN or TURN server: players on different networks';
+  return `Listening publicly with no ${loss} will not be able to connect. ${hasStun ? 'Add' : `${addStun}, and`} --relay or --turn`;
 }
 
 function secureServer({ cert, key }: NonNullable<SignalingServerOptions['tls']>): Server {
@@ -90,6 +107,6 @@ function listenError(cause: NodeJS.ErrnoException, host: string, port: number): 
     EADDRNOTAVAIL: 'this machine has no such address',
     ENOTFOUND: 'the name is unknown',
   };
-  const reason = reasons[cause.code ?? ''] ?? cause.code;
+  const reason = reasons[cause.code ?? ''] ?? causeOf(cause);
   return new HitconfirmError('cannot-listen', `Cannot listen on ${show(host)}, port ${port}: ${reason}`, { cause });
 }

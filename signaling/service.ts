@@ -10,7 +10,9 @@ import { type Credentials, Lobby, type LobbyParts } from './lobby.js';
 import { MemoryStore } from './memory-store.js';
 import { openRedisStore } from './redis-store.js';
 import { asksForRelay, startRelay } from './relay/relay.js';
-import { Metrics, QUIET_LOGGER, type SignalingLogger } from './telemetry.js';
+import { type BuiltInStun, builtInStunFor } from './stun/built-in.js';
+import { Metrics, QUIET_LOGGER, type SignalingLogger, withReasons } from './telemetry.js';
+import { takeWebSockets } from './upgrades.js';
 
 export interface SignalingOptions extends IceOptions {
   /** The only path on which WebSockets are taken, such as `/signal`. Any by default. */
@@ -49,16 +51,26 @@ const OPTIONS: string[] = [
   'limits',
   'logger',
   'stun',
+  'publicAddress',
   'turn',
+  'iceServers',
 ];
-
-/** The `upgrade` listener of each service that takes one path only. */
-const paths: WeakMap<object, string> = new WeakMap();
 
 /** Adds signaling to an HTTP or HTTPS server of yours. It answers no plain request, and never closes the server. */
 export async function attachSignaling(server: HttpServer, options: SignalingOptions = {}): Promise<Signaling> {
+  const { signaling, builtInStun } = await startService(server, options);
+  await builtInStun?.start();
+  return signaling;
+}
+
+/** Leaves it to the caller to start the built-in STUN. */
+export async function startService(
+  server: HttpServer,
+  options: SignalingOptions,
+): Promise<{ signaling: Signaling; builtInStun?: BuiltInStun }> {
   checkKeys('signaling option', options, OPTIONS);
-  const { path, authenticate, redis, logger = QUIET_LOGGER } = options;
+  const { path, authenticate, redis } = options;
+  const logger = withReasons(options.logger ?? QUIET_LOGGER);
   if (path !== undefined && (typeof path !== 'string' || !path.startsWith('/'))) {
     throw new HitconfirmError('invalid-option', `path must begin with "/", not ${show(path)}`);
   }
@@ -71,9 +83,10 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
   const origins = options.origins && readOrigins(options.origins);
   const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
   const limits = readLimits(options.limits);
-  const issueIce = iceIssuer(options);
-  const store = redis === undefined ? new MemoryStore() : await openRedisStore(redis, logger);
   const metrics = new Metrics();
+  const builtInStun = builtInStunFor(server, options, { logger, metrics, proxies });
+  const issueIce = iceIssuer(options, { limits, logger, metrics, authenticate, builtInStun });
+  const store = redis === undefined ? new MemoryStore() : await openRedisStore(redis, logger);
   const relay = options.relay
     ? await startRelay({ store, limits, logger, redis, registry: metrics.registry })
     : undefined;
@@ -83,13 +96,6 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
   const stopChores = startChores(lobby, parts);
 
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    const wanted = request.url?.split('?')[0];
-    if (path !== undefined && wanted !== path) {
-      const passes = (listener: object): boolean => paths.has(listener) && paths.get(listener) !== wanted;
-      // Nobody would ever answer it, and an error on its socket would end the process.
-      if (server.listeners('upgrade').every(passes)) stream.destroy();
-      return;
-    }
     const address = addressOf(request, proxies);
     // The relay needs no check of the origin, since it takes only those who hold a seat.
     if (relay && asksForRelay(request)) {
@@ -101,12 +107,12 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
       // Refused after the handshake, since a browser shows a page nothing of a failed one.
       if (origins && origin !== undefined && !origins.includes(origin)) {
         sockets.refuse(connection, 'unauthorized', `The signaling server does not allow the origin ${show(origin)}`);
-      } else if (authenticate) connection.request = request;
+      } else connection.request = request;
     });
   }
 
   async function stop(): Promise<void> {
-    server.off('upgrade', upgrade);
+    stopUpgrades();
     sockets.stopAccepting();
     stopChores();
     relay?.close();
@@ -115,12 +121,12 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
     const seated = connections.filter(({ stage }): boolean => stage !== 'new');
     await Promise.all(seated.map(({ work }): unknown => work));
     store.close();
+    await builtInStun?.close();
   }
 
-  if (path !== undefined) paths.set(upgrade, path);
-  server.on('upgrade', upgrade);
+  const stopUpgrades = takeWebSockets(server, path, upgrade);
   let stopped: Promise<void> | undefined;
-  return {
+  const signaling: Signaling = {
     get healthy(): boolean {
       return !stopped && store.available;
     },
@@ -135,6 +141,7 @@ export async function attachSignaling(server: HttpServer, options: SignalingOpti
       return stopped;
     },
   };
+  return { signaling, builtInStun };
 }
 
 function readOrigins(origins: string[]): string[] {

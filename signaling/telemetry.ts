@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { Counter, Gauge, Registry } from 'prom-client';
 
 /** A pino logger fits, and so does `console`. No entry holds a token, a password, a room's code or a signal. */
@@ -14,6 +15,24 @@ export const QUIET_LOGGER: SignalingLogger = {
   error: (fields: object, message: string): void => console.error(`hitconfirm: ${message}`, fields),
 };
 
+/** Never empty, as `message` is when Node has tried several addresses, or when what was thrown is no error. */
+export function causeOf(error: unknown, depth: number = 0): string {
+  if (!(error instanceof Error)) return (typeof error === 'string' && error) || inspect(error, { depth: 0 });
+  const inner = error instanceof AggregateError ? error.errors : error.cause === undefined ? [] : [error.cause];
+  const causes = depth < 3 ? inner.map((cause): string => causeOf(cause, depth + 1)).join('; ') : '';
+  return [error.message, causes].filter(Boolean).join(': ') || ((error as NodeJS.ErrnoException).code ?? error.name);
+}
+
+/** Gives every entry that has an `err` a `reason` in words. */
+export function withReasons(logger: SignalingLogger): SignalingLogger {
+  const explained = (fields: object): object => ('err' in fields ? { reason: causeOf(fields.err), ...fields } : fields);
+  return {
+    info: (fields: object, message: string): void => logger.info(explained(fields), message),
+    warn: (fields: object, message: string): void => logger.warn(explained(fields), message),
+    error: (fields: object, message: string): void => logger.error(explained(fields), message),
+  };
+}
+
 /** A registry for each service, so that several may share a process with the studio's own metrics. */
 export class Metrics {
   readonly registry: Registry = new Registry();
@@ -24,6 +43,8 @@ export class Metrics {
   readonly signals: Counter = this.#counter('signals', 'Signals relayed');
   readonly seats: Counter = this.#counter('seats', 'Seats taken, by the request that took them', 'by');
   readonly errors: Counter = this.#counter('errors', 'Connections ended with an error', 'code');
+  readonly stunPackets: Counter = this.#counter('stun_packets', 'Packets that reached the built-in STUN', 'outcome');
+  readonly iceCalls: Counter = this.#counter('ice_calls', 'Times that the iceServers function was due', 'outcome');
 
   #gauge(name: string, help: string): Gauge {
     return new Gauge({ name: `hitconfirm_${name}`, help, registers: [this.registry] });

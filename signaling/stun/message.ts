@@ -89,7 +89,7 @@ function masked(value: Buffer, transactionId: Buffer): Buffer {
   return Buffer.from(value.map((byte, at): number => byte ^ mask[at]));
 }
 
-function addressBytes(address: string): number[] {
+export function addressBytes(address: string): number[] {
   if (isIPv4(address)) return address.split('.').map(Number);
   const groupBytes = (group: string): number[] =>
     isIPv4(group) ? addressBytes(group) : [...Buffer.from(group.padStart(4, '0'), 'hex')];

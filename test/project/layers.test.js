@@ -45,6 +45,7 @@ const PACKAGES = {
   peerjs: 'src/transport/',
   '@dimforge': 'src/physics/',
   ws: 'signaling/',
+  send: 'signaling/',
   valibot: 'signaling/',
   pino: ['signaling/', 'cli/'],
   'prom-client': 'signaling/',

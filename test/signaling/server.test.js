@@ -40,13 +40,13 @@ describe('operating', () => {
     await expect(serve({ port: server.port })).rejects.toMatchObject({ code: 'port-taken' });
   });
 
-  it('hands out TURN credentials that expire, and new ones on request', async () => {
+  it('hands out TURN credentials that expire, and more for the same user on request', async () => {
     const client = await connect(await serve({ turn: { urls: ['turn:127.0.0.1'], secret: 's', ttlSeconds: 600 } }));
     const [{ username, credential }] = (await client.next('ice')).iceServers;
     expect(credential).toBe(createHmac('sha1', 's').update(username).digest('base64'));
     expect(Number.parseInt(username, 10) - Date.now() / 1000).toBeCloseTo(600, -2);
     client.send({ type: 'ice' });
-    expect((await client.next('ice')).iceServers[0].username).not.toBe(username);
+    expect((await client.next('ice')).iceServers[0].username.split(':')[1]).toBe(username.split(':')[1]);
   });
 
   it('warns when it faces the public without TURN', async () => {

@@ -1,0 +1,56 @@
+import type { IncomingMessage, Server } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { TLSSocket } from 'node:tls';
+
+export type UpgradeListener = (request: IncomingMessage, stream: Duplex, head: Buffer) => void;
+
+/** Node keeps about this many headers of a request, unless the server says otherwise. */
+const DEFAULT_MAX_HEADERS: number = 1000;
+
+/** For the listener of each service, whether it takes a request. */
+const takers: WeakMap<object, (request: IncomingMessage) => boolean> = new WeakMap();
+
+/** Hands `take` the WebSocket upgrades on a path, or on any. Returns what stops that. */
+export function takeWebSockets(server: Server, path: string | undefined, take: UpgradeListener): () => void {
+  const takes = (request: IncomingMessage): boolean =>
+    isWebSocket(request) && (path === undefined || request.url?.split('?')[0] === path);
+
+  function listener(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    const listeners = server.listeners('upgrade');
+    // A listener of the user's own may want any upgrade.
+    const isUnwanted = listeners.every((other): boolean => takers.get(other)?.(request) === false);
+    if (takes(request)) take(request, stream, head);
+    else if (isUnwanted && listeners[0] === listener) {
+      // Nobody would ever answer it, and an error on its socket would end the process.
+      if (isWebSocket(request) || mayHaveLostHeaders(server, request)) stream.destroy();
+      else serveAsPlainRequest(server, request, stream, head);
+    }
+  }
+
+  takers.set(listener, takes);
+  server.on('upgrade', listener);
+  return (): void => void server.off('upgrade', listener);
+}
+
+function isWebSocket({ headers }: IncomingMessage): boolean {
+  return headers.upgrade?.toLowerCase() === 'websocket';
+}
+
+/** Without its `Content-Length`, a request's body would be read as the next request. */
+function mayHaveLostHeaders({ maxHeadersCount }: Server, { rawHeaders }: IncomingMessage): boolean {
+  return rawHeaders.length / 2 >= ((maxHeadersCount ?? DEFAULT_MAX_HEADERS) || Infinity);
+}
+
+/**
+ * Once a server has an `upgrade` listener, Node stops parsing at any offer to upgrade, such as `h2c`. So the request is
+ * put back without its offer, ahead of its body, and the server reads the connection anew.
+ */
+function serveAsPlainRequest(server: Server, request: IncomingMessage, stream: Duplex, head: Buffer): void {
+  const { method, url, httpVersion, rawHeaders } = request;
+  let text = `${method} ${url} HTTP/${httpVersion}\r\n`;
+  for (let at = 0; at < rawHeaders.length; at += 2) {
+    if (rawHeaders[at].toLowerCase() !== 'upgrade') text += `${rawHeaders[at]}:${rawHeaders[at + 1]}\r\n`;
+  }
+  stream.unshift(Buffer.concat([Buffer.from(`${text}\r\n`, 'latin1'), head]));
+  server.emit(stream instanceof TLSSocket ? 'secureConnection' : 'connection', stream);
+}
