@@ -8,8 +8,26 @@ import { findProgram } from './programs.js';
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
-/** Starts Chromium so that WebRTC works with loopback alone, and background tabs are throttled as a user's are. */
-export function launchChromium({ args = [], ...options } = {}) {
+const CHROMIUM_ON_LOOPBACK = [
+  '--allow-loopback-in-peer-connection',
+  // Without permission for the microphone, Chromium gathers no candidate where there is no default route.
+  '--use-fake-ui-for-media-stream',
+  '--disable-features=WebRtcHideLocalIpsWithMdns',
+];
+
+const FIREFOX_ON_LOOPBACK = {
+  'media.peerconnection.ice.loopback': true,
+  'media.peerconnection.ice.obfuscate_host_addresses': false,
+  // Like Chromium, it gathers no candidate without permission for the microphone.
+  'permissions.default.microphone': 1,
+  'media.navigator.permission.disabled': true,
+};
+
+/**
+ * Starts Chromium with background tabs throttled as a user's are. WebRTC works with loopback alone, unless
+ * `ordinaryWebRtc` keeps the settings that a player has.
+ */
+export function launchChromium({ args = [], ordinaryWebRtc = false, ...options } = {}) {
   return puppeteer.launch({
     executablePath: findProgram('chromium'),
     defaultViewport: { width: 1000, height: 820 },
@@ -20,10 +38,8 @@ export function launchChromium({ args = [], ...options } = {}) {
     ],
     ...options,
     args: [
-      '--allow-loopback-in-peer-connection',
-      // Without permission for the microphone, Chromium gathers no candidate where there is no default route.
-      '--use-fake-ui-for-media-stream',
-      '--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter',
+      ...(ordinaryWebRtc ? [] : CHROMIUM_ON_LOOPBACK),
+      '--disable-features=MediaRouter',
       '--disable-component-update',
       '--disable-gpu',
       '--disable-quic',
@@ -33,21 +49,14 @@ export function launchChromium({ args = [], ...options } = {}) {
   });
 }
 
-/** Starts Firefox so that WebRTC works with loopback alone. */
-export function launchFirefox({ extraPrefsFirefox = {}, ...options } = {}) {
+/** Starts Firefox, with `ordinaryWebRtc` as for Chromium. */
+export function launchFirefox({ extraPrefsFirefox = {}, ordinaryWebRtc = false, ...options } = {}) {
   return puppeteer.launch({
     browser: 'firefox',
     executablePath: findProgram('firefox'),
     defaultViewport: { width: 1000, height: 820 },
     ...options,
-    extraPrefsFirefox: {
-      'media.peerconnection.ice.loopback': true,
-      'media.peerconnection.ice.obfuscate_host_addresses': false,
-      // Like Chromium, it gathers no candidate without permission for the microphone.
-      'permissions.default.microphone': 1,
-      'media.navigator.permission.disabled': true,
-      ...extraPrefsFirefox,
-    },
+    extraPrefsFirefox: { ...(!ordinaryWebRtc && FIREFOX_ON_LOOPBACK), ...extraPrefsFirefox },
   });
 }
 
@@ -71,7 +80,8 @@ export async function startServerProcess([command, ...args], options = {}) {
   return { url, stop };
 }
 
-export const DEMO_COMMAND = [process.execPath, pathOf('../../dist/cli.js'), 'demo', '--port', '0'];
+export const HITCONFIRM = [process.execPath, pathOf('../../dist/cli.js')];
+export const DEMO_COMMAND = [...HITCONFIRM, 'demo', '--port', '0'];
 
 /** Opens a tab in front of the others. `page.errors` collects its console errors and uncaught exceptions. */
 export async function openTab(browser, url) {

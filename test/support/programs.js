@@ -20,6 +20,9 @@ const PROGRAMS = {
   redis: { names: ['redis-server'], install: 'apt-get install redis-server' },
   ip: { names: ['ip'], install: 'apt-get install iproute2' },
   nft: { names: ['nft'], install: 'apt-get install nftables' },
+  nsenter: { names: ['nsenter'], install: 'apt-get install util-linux' },
+  openssl: { names: ['openssl'], install: 'apt-get install openssl' },
+  unshare: { names: ['unshare'], install: 'apt-get install util-linux' },
   turnserver: { names: ['turnserver'], install: 'apt-get install coturn' },
   vde_switch: { names: ['vde_switch'], install: 'apt-get install vde-switch' },
   wirefilter: { names: ['wirefilter'], install: 'apt-get install vde-wirefilter' },
@@ -43,10 +46,14 @@ export function howToInstall(program) {
   return `${program} was not found: ${install} (or set ${settingOf(program)} to its path)`;
 }
 
-/** Whether the suite can run. If it cannot, this says why; with CI=true it throws, since CI must run everything. */
-export function hasProgram(program, suite, env = process.env) {
-  if (findProgram(program, env)) return true;
-  if (env.CI === 'true') throw new Error(`"${suite}" cannot run. ${howToInstall(program)}`);
-  process.stderr.write(`SKIPPED "${suite}". ${howToInstall(program)}\n`);
+/** Says why a suite is skipped, and returns false. With CI=true it throws, since CI must run everything. */
+export function cannotRun(suite, why, env = process.env) {
+  if (env.CI === 'true') throw new Error(`"${suite}" cannot run. ${why}`);
+  process.stderr.write(`SKIPPED "${suite}". ${why}\n`);
   return false;
+}
+
+/** Whether the suite can run. */
+export function hasProgram(program, suite, env = process.env) {
+  return Boolean(findProgram(program, env)) || cannotRun(suite, howToInstall(program), env);
 }

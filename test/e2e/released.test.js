@@ -1,0 +1,83 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { launchChromium, startServerProcess } from '../support/browser.js';
+import { DIST, playerInTab } from '../support/player.js';
+import { meet, playToTheEnd, untilAll } from '../support/players.js';
+import { cannotRun, findProgram, hasProgram } from '../support/programs.js';
+
+const SUITE = 'beside the released version';
+const RELEASED = '19f7404';
+const root = fileURLToPath(new URL('../..', import.meta.url));
+
+function hasHistory() {
+  const { status } = spawnSync(findProgram('git'), ['cat-file', '-e', RELEASED], { cwd: root });
+  return status === 0 || cannotRun(SUITE, `This copy lacks the commit ${RELEASED}: git fetch --unshallow`);
+}
+
+/** Builds the released command and script tag, by their own configuration, with today's packages. */
+function buildReleased(folder) {
+  const run = (program, ...args) => execFileSync(program, args, { cwd: folder });
+  run(findProgram('git'), '-C', root, 'archive', '--output', join(folder, 'source.tar'), RELEASED);
+  run('tar', '-xf', 'source.tar');
+  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'), 'junction');
+  const parts = `import all from './rollup.config.mjs';
+    const [modules, _types, scriptTag] = all;
+    export default [modules, scriptTag];`;
+  writeFileSync(join(folder, 'parts.mjs'), parts);
+  run(process.execPath, 'node_modules/rollup/dist/bin/rollup', '--silent', '--config', 'parts.mjs');
+  return join(folder, 'dist');
+}
+
+describe.runIf(hasProgram('git', SUITE) && hasProgram('chromium', SUITE) && hasHistory())(SUITE, () => {
+  const builds = { new: DIST };
+  let [folder, browser] = [];
+  beforeAll(async () => {
+    folder = mkdtempSync(join(tmpdir(), 'hitconfirm-released-'));
+    builds.released = buildReleased(folder);
+    browser = await launchChromium();
+  });
+  afterAll(async () => {
+    await browser?.close();
+    rmSync(folder, { recursive: true });
+  });
+
+  async function serve(build, flags = []) {
+    const command = [process.execPath, join(builds[build], 'cli.js'), 'serve', '--port', '0', '--log-level', 'error'];
+    const { url, stop } = await startServerProcess([...command, ...flags]);
+    onTestFinished(stop);
+    return url;
+  }
+
+  async function meetAt(url, pages) {
+    const players = [];
+    for (const build of pages) players.push(await playerInTab(browser, url, builds[build]));
+    for (const { close } of players) onTestFinished(close);
+    await meet(players, { url });
+    return players;
+  }
+
+  // `--host` alone turns the server's STUN on.
+  test.each([
+    ['released', 'new', ['--host']],
+    ['released', 'new', ['--host', '--relay']],
+    ['new', 'released', []],
+  ])('%s pages play through the %s server with the flags %j', async (pages, server, flags) => {
+    await playToTheEnd(await meetAt(await serve(server, flags), [pages, pages]));
+  });
+
+  test.each([
+    ['released', 'new', 'new', ['--relay']],
+    ['new', 'released', 'new', ['--relay']],
+    ['new', 'released', 'released', []],
+  ])('a %s host and a %s guest play or both get mismatch, on the %s server', async (host, guest, server, flags) => {
+    const players = await meetAt(await serve(server, flags), [host, guest]);
+    const reports = await untilAll(players, 'they play or fail', ({ confirmedTick, error }) => confirmedTick || error);
+    if (reports.some(({ error }) => error))
+      expect(reports.map(({ error }) => error?.code)).toEqual(['mismatch', 'mismatch']);
+    else await playToTheEnd(players);
+  });
+});
