@@ -44,4 +44,4 @@ export {
   type Setup,
 } from './rollback/game.js';
 export type { SyncedData } from './rollback/input-queue.js';
-export type { PeerId, Transport, TransportListener } from './transport/transport.js';
+export type { PeerId, Route, Transport, TransportListener } from './transport/transport.js';

@@ -37,7 +37,9 @@ export class Forwarder {
     if (old) old.terminate();
     else this.#counts.connections++;
     this.rooms.set(member.room, sockets.set(member.id, socket));
-    await this.#bus?.claim(member, (frame: Buffer): void => (frame.length ? this.#write(socket, frame) : socket.terminate()));
+    await this.#bus?.claim(member, (frame: Buffer): void =>
+      frame.length ? this.#write(socket, frame) : socket.terminate(),
+    );
   }
 
   detach(member: MemberAddress, socket: WebSocket): void {

@@ -60,7 +60,7 @@ export class Checksums {
 function describePeer(peer: PeerStats, players: readonly Player[]): string {
   const seats = players.filter((player) => player.peer === peer.id).map(({ index }) => index);
   const who = seats.length ? `Player ${seats.join(', ')}` : `Peer ${peer.id.slice(0, 8)}`;
-  const link = `${peer.status}${peer.relayed ? ' by TURN' : ''}${peer.forwarded ? ', forwarded' : ''}`;
+  const link = `${peer.status}${peer.relayed ? ` by ${peer.route === 'turn' ? 'TURN' : 'relay'}` : ''}${peer.forwarded ? ', forwarded' : ''}`;
   const checked = peer.checkedTick === undefined ? '' : ` at tick ${peer.checkedTick}`;
   return `${who}: ${link}, ${Math.round(peer.loss * 100)}% loss\nChecksum ${peer.checksum}${checked}`;
 }

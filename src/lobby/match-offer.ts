@@ -1,4 +1,4 @@
-import type { PeerId } from '../transport/transport.js';
+import type { PeerId, Route } from '../transport/transport.js';
 import type { Wait } from './cancellable.js';
 import type { Membership } from './connector.js';
 import type { Member } from './member.js';
@@ -8,7 +8,11 @@ import { measurePings } from './ping.js';
 export interface MatchOffer {
   /** The longest round trip to any of them, in milliseconds. */
   readonly ping: number;
-  readonly opponents: readonly (Member & { readonly ping: number; readonly relayed: boolean })[];
+  readonly opponents: readonly (Member & {
+    readonly ping: number;
+    readonly relayed: boolean;
+    readonly route: Route | undefined;
+  })[];
   /** Aborts when the offer is over, for whatever reason. Close the dialog on it. */
   readonly signal: AbortSignal;
 }
@@ -46,7 +50,12 @@ export function weighOffer(
       }, acceptTimeout);
       const opponents = lobby.members
         .filter(({ id }) => id !== transport.id)
-        .map((member) => ({ ...member, ping: pings.get(member.id) ?? 0, relayed: !!transport.relayed?.(member.id) }));
+        .map((member) => ({
+          ...member,
+          ping: pings.get(member.id) ?? 0,
+          relayed: !!transport.relayed?.(member.id),
+          route: transport.route?.(member.id),
+        }));
       if (opponents.some(({ relayed }) => relayed)) wait.report('relayed');
       accepted = await accept({ ping: Math.max(...pings.values()), opponents, signal: over.signal });
       if (!accepted) return resolve('declined');

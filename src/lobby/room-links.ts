@@ -9,38 +9,25 @@ export type RtcOptions = Omit<MeshOptions, 'id' | 'onSignal'>;
 export class RoomLinks {
   readonly transport: Transport;
   readonly mesh: Mesh;
-  /** Reliable messages that wait for a link that is made on demand. */
-  readonly #held: Map<PeerId, Uint8Array[]> = new Map();
   #members: Map<PeerId, Member> = new Map();
 
-  constructor(id: PeerId, rtc: RtcOptions, relay: (to: PeerId, data: Uint8Array) => void, changed: () => void) {
-    this.mesh = new Mesh({ ...rtc, id, onSignal: (to: PeerId, signal: unknown): void => relay(to, encode(signal)) });
+  constructor(id: PeerId, rtc: RtcOptions, signal: (to: PeerId, data: Uint8Array) => void, changed: () => void) {
+    this.mesh = new Mesh({ ...rtc, id, onSignal: (to: PeerId, value: unknown): void => signal(to, encode(value)) });
     const inner = this.mesh.transport;
-    const release = (peer: PeerId): void => {
-      this.#held.delete(peer);
-      changed();
-    };
     this.transport = {
       ...inner,
       send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
-        if (this.#members.has(to) && to !== id && !this.#isEager(to) && !this.#isUp(to)) {
-          if (reliable) this.#held.set(to, [...(this.#held.get(to) ?? []), bytes]);
-          this.#connect(to, false);
-        } else inner.send(to, bytes, reliable);
+        if (this.mesh.state(to) === 'closed' && this.#members.has(to) && !this.#isEager(to)) this.#connect(to, true);
+        inner.send(to, bytes, reliable);
       },
-      buffered: (peer: PeerId): number =>
-        (this.#held.get(peer) ?? []).reduce((sum, { length }) => sum + length, inner.buffered(peer)),
     };
     inner.listen({
       message: (): void => {},
       linkDown: changed,
-      peerAdded: (peer: PeerId): void => {
-        for (const bytes of this.#held.get(peer) ?? []) inner.send(peer, bytes, true);
-        release(peer);
-      },
+      peerAdded: changed,
       peerGone: (peer: PeerId): void => {
         if (!this.#members.has(peer)) this.mesh.disconnect(peer);
-        release(peer);
+        changed();
       },
     });
   }
@@ -55,7 +42,7 @@ export class RoomLinks {
     for (const { id, reloads, away, role } of members) {
       const old = before.get(id);
       const reloaded = old && old.reloads !== reloads;
-      if (reloaded) this.mesh.disconnect(id);
+      if (reloaded) this.mesh.disconnect(id, { sayGoodbye: false });
       const roleChanged = old?.role !== role || before.get(self)?.role !== this.#members.get(self)?.role;
       if (retry || reloaded || roleChanged || (old?.away && !away)) this.#connect(id, away || !this.#isEager(id));
     }
@@ -71,7 +58,6 @@ export class RoomLinks {
 
   close(): Promise<void> {
     this.#members.clear();
-    this.#held.clear();
     return this.mesh.close();
   }
 

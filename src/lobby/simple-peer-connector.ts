@@ -1,6 +1,6 @@
 import type { ServerMessage } from '../../signaling/messages.js';
 import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
-import type { WebRtc } from '../transport/webrtc.js';
+import { hasTurn, type WebRtc } from '../transport/webrtc.js';
 import { checkOption } from './cancellable.js';
 import type { Connector, Opening } from './connector.js';
 import { ServerMembership } from './server-membership.js';
@@ -11,7 +11,7 @@ export interface SimplePeerOptions {
   url: string | URL;
   /** STUN and TURN servers, used beside those that the signaling server hands out. */
   iceServers?: RTCIceServer[];
-  /** Connects through TURN alone, so that the others never learn this player's address. */
+  /** Connects through TURN or the server's relay alone, so that the others never learn this player's address. */
   relayOnly?: boolean;
   /** For the server's `authenticate` hook. A function is called for each connection, so it can renew a token. */
   auth?: string | (() => string | Promise<string>);
@@ -57,8 +57,8 @@ async function enter(
   checkOption('relayOnly', relayOnly, 'true or false', typeof relayOnly === 'boolean');
   checkWebRtc(rtc.wrtc, iceServers);
   return converse(endpoint, opening, signal, (message: ServerMessage, socket: SignalingSocket) => {
-    if (relayOnly && ![...iceServers, ...socket.iceServers].some(({ urls }) => /(^|,)turns?:/i.test(`${urls}`))) {
-      throw new HitconfirmError('no-relay', 'relayOnly needs a TURN server, from the signaling server or iceServers');
+    if (relayOnly && !socket.hasRelay && !hasTurn([...iceServers, ...socket.iceServers])) {
+      throw new HitconfirmError('no-relay', 'relayOnly needs a server with --relay, or a TURN server');
     }
     if (message.type === 'queued') queued?.();
     if (message.type !== 'welcome') return undefined;

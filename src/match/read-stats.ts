@@ -29,6 +29,7 @@ function peerStats<Input, State>({ party, bout, membership }: Session<Input, Sta
     checksum: checksums?.status ?? 'unchecked',
     checkedTick: checksums?.checkedTick,
     relayed: party.transport.relayed?.(id),
+    route: party.transport.route?.(id),
     forwarded:
       status === 'connected' &&
       party.clock.awake - peer.heardAt > party.config.interruptTimeout &&

@@ -1,4 +1,4 @@
-import type { PeerId } from '../transport/transport.js';
+import type { PeerId, Route } from '../transport/transport.js';
 
 export interface SimulationCounts {
   /** New ticks simulated. */
@@ -42,8 +42,10 @@ export interface PeerStats {
   readonly checksum: 'unchecked' | 'equal' | 'different';
   /** The newest tick whose checksum was compared. */
   readonly checkedTick: number | undefined;
-  /** Whether the link goes through TURN; undefined if the transport does not know. */
+  /** Whether the link goes through TURN or the server's relay; undefined if the transport does not know. */
   readonly relayed: boolean | undefined;
+  /** The way that the link takes, if the transport knows. */
+  readonly route: Route | undefined;
   /** Whether the direct link is silent and another player passes the peer's input on. */
   readonly forwarded: boolean;
   readonly total: PeerCounts;

@@ -4,7 +4,7 @@ import type { InputSources, Match } from '../match/match.js';
 import type { MatchOptions } from '../match/options.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import type { Game } from '../rollback/game.js';
-import type { PeerId, Transport, TransportListener } from '../transport/transport.js';
+import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
 import { Agenda } from './agenda.js';
 import { type Conditions, checkConditions, ImpairedLink, type Scheduler } from './conditions.js';
 import { seededRandom } from './random.js';
@@ -96,6 +96,7 @@ class VirtualNetwork implements Network, Scheduler {
       },
       buffered: (to: PeerId): number => this.route(id, to).link.buffered,
       relayed: (): boolean => false,
+      route: (): Route => 'direct',
     };
   }
 

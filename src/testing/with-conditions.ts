@@ -1,5 +1,5 @@
 import { createTimer } from '../browser/timer.js';
-import type { PeerId, Transport, TransportListener } from '../transport/transport.js';
+import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
 import { Agenda } from './agenda.js';
 import { type Conditions, checkConditions, ImpairedLink, type Scheduler } from './conditions.js';
 
@@ -62,5 +62,6 @@ export function withConditions(transport: Transport, initial: Conditions = {}): 
     },
     buffered: (peer: PeerId): number => (links.get(peer)?.buffered ?? 0) + (transport.buffered?.(peer) ?? 0),
     relayed: (peer: PeerId): boolean | undefined => transport.relayed?.(peer),
+    route: (peer: PeerId): Route | undefined => transport.route?.(peer),
   };
 }

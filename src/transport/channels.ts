@@ -1,4 +1,6 @@
-import { isRelayed } from './relayed.js';
+import { MAX_DATAGRAM_BACKLOG, type Path, type Payload } from './path.js';
+import type { Route } from './transport.js';
+import { type TurnUse, turnUse } from './turn-use.js';
 
 /** A WebRTC connection that a library is negotiating. */
 export interface Connection {
@@ -12,35 +14,34 @@ export interface Connection {
 
 export interface ChannelEvents {
   opened(): void;
-  /** Anything at all has arrived. It comes before `message`. */
-  heard(): void;
-  message(bytes: Uint8Array, reliable: boolean): void;
+  /** Only between `opened` and `ended`. */
+  receive(payload: Payload, reliable: boolean): void;
   /** ICE has lost its route. */
   stalled(): void;
-  /** `goodbye` tells a peer who hung up from a connection that broke. */
-  ended(goodbye: boolean): void;
+  ended(): void;
 }
 
 export const DATAGRAMS: RTCDataChannelInit = { negotiated: true, ordered: false, maxRetransmits: 0 };
 
-const FLUSH_TIMEOUT_MS: number = 3000;
-const ROUTE_CHECK_MS: number = 2000;
-// Inputs that would queue behind this much are stale before they leave.
-const MAX_DATAGRAM_BACKLOG: number = 64 * 1024;
-// The link's own words are text, so they cannot be mistaken for messages.
-const GOODBYE: string = 'bye';
-const PING: string = 'ping';
-const PONG: string = 'pong';
+const LONGEST_ROUTE_CHECK_MS: number = 4000;
+const MOST_EARLY_MESSAGES: number = 256;
+// Only the end that uses TURN knows so for sure, so each tells the other.
+const BY_TURN: string = 'route turn';
+const DIRECT: string = 'route direct';
 
 /** The two channels of one connection, used directly, whichever library negotiated it. */
-export class Channels {
+export class Channels implements Path {
+  readonly lossy: boolean = false;
+  /** SCTP has flow control of its own. This only bounds what is kept for a peer that acknowledges nothing. */
+  readonly window: number = 2 ** 21;
   readonly #connection: Connection;
   readonly #events: ChannelEvents;
-  #opened: boolean = false;
-  #ended: boolean = false;
-  #relayed: boolean | undefined;
-  #routeCheckedAt: number = -Infinity;
-  #onFlushed: (() => void) | undefined;
+  /** A message can overtake the other channel's `open` event. */
+  readonly #early: [Payload, boolean][] = [];
+  #state: 'opening' | 'open' | 'ended' = 'opening';
+  #turn: TurnUse | undefined;
+  #peerSaysTurn: boolean | undefined;
+  #routeTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(connection: Connection, events: ChannelEvents) {
     this.#connection = connection;
@@ -49,7 +50,10 @@ export class Channels {
     for (const channel of [inputs, control]) {
       channel.binaryType = 'arraybuffer';
       // This replaces simple-peer's handler, which would copy each message into a stream.
-      channel.onmessage = ({ data }: MessageEvent): void => this.#receive(data, channel);
+      channel.onmessage = ({ data }: MessageEvent): void => {
+        this.#checkOpen();
+        this.#receive(typeof data === 'string' ? data : new Uint8Array(data), channel === control);
+      };
       channel.addEventListener('open', (): void => this.#checkOpen());
       channel.addEventListener('close', (): void => this.destroy());
     }
@@ -59,89 +63,66 @@ export class Channels {
   }
 
   get buffered(): number {
-    return this.#ended ? 0 : this.#connection.control.bufferedAmount;
+    return this.#state === 'ended' ? 0 : this.#connection.control.bufferedAmount;
   }
 
-  /** ICE can move to another route without an event, so asking starts a new look every so often. */
-  get relayed(): boolean | undefined {
-    this.#checkRoute();
-    return this.#relayed;
+  get route(): Route | undefined {
+    const here = this.#turn?.here;
+    const there = this.#peerSaysTurn ?? this.#turn?.there;
+    if (here || there) return 'turn';
+    return here === false && there === false ? 'direct' : undefined;
   }
 
-  send(bytes: Uint8Array, reliable: boolean): void {
-    const { inputs, control } = this.#connection;
-    if (reliable) this.#write(control, bytes);
-    else if (!this.#ended && inputs.bufferedAmount < MAX_DATAGRAM_BACKLOG) this.#write(inputs, bytes);
-  }
-
-  /** The other end answers on the same channel, even from a hidden tab. */
-  ping(reliable: boolean): void {
-    this.#write(reliable ? this.#connection.control : this.#connection.inputs, PING);
-  }
-
-  /**
-   * Closing a connection discards what it has not delivered. So the goodbye queues behind the reliable messages, and
-   * the other end hangs up when it has read that far.
-   */
-  sayGoodbye(): Promise<void> {
-    return new Promise((resolve: () => void): void => {
-      const deadline = setTimeout((): void => this.destroy(), FLUSH_TIMEOUT_MS);
-      this.#onFlushed = (): void => {
-        clearTimeout(deadline);
-        resolve();
-      };
-      this.#write(this.#connection.control, GOODBYE);
-    });
-  }
-
-  destroy(goodbye: boolean = false): void {
-    if (this.#ended) return;
-    this.#ended = true;
-    this.#connection.destroy();
-    this.#onFlushed?.();
-    this.#events.ended(goodbye);
-  }
-
-  #write(channel: RTCDataChannel, data: Uint8Array | string): void {
-    if (this.#ended || channel.readyState !== 'open') return;
+  send(payload: Payload, reliable: boolean): void {
+    const channel = reliable ? this.#connection.control : this.#connection.inputs;
+    if (this.#state === 'ended' || channel.readyState !== 'open') return;
+    if (!reliable && channel.bufferedAmount >= MAX_DATAGRAM_BACKLOG) return;
     try {
-      channel.send(data as Uint8Array<ArrayBuffer>);
+      channel.send(payload as Uint8Array<ArrayBuffer>);
     } catch {
       // A gap would break the reliable channel's promise, so the connection ends. Later, so as not to re-enter the sender.
-      if (channel === this.#connection.control) queueMicrotask((): void => this.destroy());
+      if (!reliable) return;
+      this.#state = 'ended';
+      queueMicrotask((): void => this.#release());
     }
   }
 
-  #receive(data: unknown, channel: RTCDataChannel): void {
-    // A message can overtake the other channel's `open` event.
-    this.#checkOpen();
-    if (data === GOODBYE) this.destroy(true);
-    if (this.#ended) return;
-    this.#events.heard();
-    if (data === PING) this.#write(channel, PONG);
-    else if (typeof data !== 'string') {
-      this.#events.message(new Uint8Array(data as ArrayBuffer), channel === this.#connection.control);
-    }
+  destroy(): void {
+    if (this.#state === 'ended') return;
+    this.#state = 'ended';
+    this.#release();
+  }
+
+  #release(): void {
+    clearTimeout(this.#routeTimer);
+    this.#connection.destroy();
+    this.#events.ended();
+  }
+
+  #receive(payload: Payload, reliable: boolean): void {
+    if (payload === BY_TURN || payload === DIRECT) this.#peerSaysTurn = payload === BY_TURN;
+    else if (this.#state === 'open') this.#events.receive(payload, reliable);
+    else if (this.#state === 'opening' && this.#early.push([payload, reliable]) > MOST_EARLY_MESSAGES) this.destroy();
   }
 
   #checkOpen(): void {
     const { inputs, control } = this.#connection;
-    if (this.#opened || this.#ended || inputs.readyState !== 'open' || control.readyState !== 'open') return;
-    this.#opened = true;
-    this.#checkRoute();
+    if (this.#state !== 'opening' || inputs.readyState !== 'open' || control.readyState !== 'open') return;
+    this.#state = 'open';
+    void this.#checkRoute(125);
     this.#events.opened();
+    for (const early of this.#early.splice(0)) this.#receive(...early);
   }
 
-  #checkRoute(): void {
-    const now = performance.now();
-    if (!this.#opened || this.#ended || now - this.#routeCheckedAt < ROUTE_CHECK_MS) return;
-    this.#routeCheckedAt = now;
-    this.#connection.rtc
-      .getStats()
-      .then(isRelayed)
-      .catch((): undefined => undefined)
-      .then((relayed: boolean | undefined): void => {
-        this.#relayed = relayed ?? this.#relayed;
-      });
+  /** ICE can move to another route without an event, most often in its first seconds. */
+  async #checkRoute(nextMs: number): Promise<void> {
+    const turn = await this.#connection.rtc.getStats().then(turnUse, (): undefined => undefined);
+    if (this.#state === 'ended') return;
+    if (turn && turn.here !== this.#turn?.here) this.send(turn.here ? BY_TURN : DIRECT, true);
+    this.#turn = turn ?? this.#turn;
+    this.#routeTimer = setTimeout(
+      (): unknown => this.#checkRoute(Math.min(2 * nextMs, LONGEST_ROUTE_CHECK_MS)),
+      nextMs,
+    );
   }
 }

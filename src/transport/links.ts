@@ -1,5 +1,6 @@
-import { Link, type LinkState } from './link.js';
-import type { PeerId, Transport, TransportListener } from './transport.js';
+import { Link, type LinkEvents, type LinkState } from './link.js';
+import type { RelaySocket } from './relay/socket.js';
+import type { PeerId, Route, Transport, TransportListener } from './transport.js';
 
 /** A link to each other member, as a `Transport`. A subclass says how connections are made. */
 export abstract class Links {
@@ -8,9 +9,11 @@ export abstract class Links {
   readonly #links: Map<PeerId, Link> = new Map();
   readonly #listeners: Set<TransportListener> = new Set();
   readonly #goodbyes: Set<Promise<void>> = new Set();
+  readonly #relay: RelaySocket | undefined;
   #closed: boolean = false;
 
-  constructor(id: PeerId) {
+  constructor(id: PeerId, relay?: RelaySocket) {
+    this.#relay = relay;
     this.transport = {
       id,
       send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => this.#links.get(to)?.send(bytes, reliable),
@@ -19,7 +22,11 @@ export abstract class Links {
         return (): void => void this.#listeners.delete(listener);
       },
       buffered: (peer: PeerId): number => this.#links.get(peer)?.buffered ?? 0,
-      relayed: (peer: PeerId): boolean | undefined => this.#links.get(peer)?.relayed,
+      route: (peer: PeerId): Route | undefined => this.#links.get(peer)?.route,
+      relayed: (peer: PeerId): boolean | undefined => {
+        const route = this.transport.route(peer);
+        return route && route !== 'direct';
+      },
     };
   }
 
@@ -43,11 +50,12 @@ export abstract class Links {
     this.#links.get(peer)?.probe(alive);
   }
 
-  disconnect(peer: PeerId): void {
+  /** A page that has reloaded gets no goodbye: on the relay its successor would read it. */
+  disconnect(peer: PeerId, { sayGoodbye = true }: { sayGoodbye?: boolean } = {}): void {
     const link = this.#links.get(peer);
     if (!link) return;
     this.#links.delete(peer);
-    const goodbye: Promise<void> = link.close().then((): void => void this.#goodbyes.delete(goodbye));
+    const goodbye: Promise<void> = link.close(sayGoodbye).then((): void => void this.#goodbyes.delete(goodbye));
     this.#goodbyes.add(goodbye);
   }
 
@@ -57,6 +65,7 @@ export abstract class Links {
     this.#listeners.clear();
     for (const peer of [...this.#links.keys()]) this.disconnect(peer);
     await Promise.all(this.#goodbyes);
+    this.#relay?.close();
   }
 
   protected link(peer: PeerId): Link | undefined {
@@ -66,9 +75,19 @@ export abstract class Links {
   /** Starts a connection for the link to adopt, or asks the peer to. Called every second until one opens. */
   protected abstract dial(peer: PeerId, link: Link): void;
 
+  /** Tells the peer to connect to the relay, for a subclass that has one. */
+  protected callToRelay(_peer: PeerId): void {}
+
+  /** The link should have opened by now. Called every second until it does, or is given up. */
+  protected overdue(_peer: PeerId, link: Link): void {
+    link.giveUp();
+  }
+
   #add(peer: PeerId): Link {
-    const link: Link = new Link({
+    const events: LinkEvents = {
       dial: (): void => this.dial(peer, link),
+      callToRelay: (): void => this.callToRelay(peer),
+      overdue: (): void => this.overdue(peer, link),
       message: (bytes: Uint8Array, reliable: boolean): void => {
         const now = performance.now();
         for (const listener of this.#listeners) listener.message(peer, bytes, reliable, now);
@@ -80,7 +99,8 @@ export abstract class Links {
           else if (state === 'closed') listener.peerGone(peer);
         }
       },
-    });
+    };
+    const link: Link = new Link(peer, events, this.#relay);
     this.#links.set(peer, link);
     return link;
   }

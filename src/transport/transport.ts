@@ -1,6 +1,9 @@
 /** Names one machine in a match. A peer may hold several players. */
 export type PeerId = string;
 
+/** How a link's packets travel: straight to the peer, through a TURN server, or through the signaling server's relay. */
+export type Route = 'direct' | 'turn' | 'relay';
+
 /** What a transport tells the match. */
 export interface TransportListener {
   /**
@@ -32,6 +35,8 @@ export interface Transport {
   listen(listener: TransportListener): () => void;
   /** Bytes waiting to go out on the reliable channel. The match holds messages back while this is high. */
   buffered?(peer: PeerId): number;
-  /** Whether the link goes through a relay such as TURN; undefined while unknown. */
+  /** Whether the link goes through TURN or the server's relay; undefined while unknown. */
   relayed?(peer: PeerId): boolean | undefined;
+  /** The way that the link takes now; undefined while unknown. */
+  route?(peer: PeerId): Route | undefined;
 }

@@ -17,3 +17,7 @@ export function rtcConfiguration({ iceServers, relayOnly }: IceOptions): RTCConf
     iceTransportPolicy: relayOnly ? 'relay' : 'all',
   };
 }
+
+export function hasTurn(iceServers: RTCIceServer[] = []): boolean {
+  return iceServers.some(({ urls }) => /(^|,)turns?:/i.test(`${urls}`));
+}

@@ -103,7 +103,7 @@ test('every source file is in a layer, and imports only from it and from those b
 
 test.each([
   ['src/rollback/game.ts', '../match/match.js'],
-  ['src/match/match.ts', '../transport/relayed.js'],
+  ['src/match/match.ts', '../transport/link.js'],
   ['src/match/match.ts', '../index.js'],
   ['src/match/match.ts', 'node:fs'],
   ['src/lobby/room.ts', '../../signaling/server.js'],

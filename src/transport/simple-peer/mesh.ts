@@ -1,9 +1,10 @@
 import type { Link } from '../link.js';
 import { Links } from '../links.js';
-import type { RelayServer } from '../relay/socket.js';
+import { type RelayServer, RelaySocket } from '../relay/socket.js';
 import type { PeerId } from '../transport.js';
 import { type IceOptions, rtcConfiguration, type WebRtc } from '../webrtc.js';
 import { Negotiation } from './negotiation.js';
+import { explainNoRoute, Reach } from './no-route.js';
 import { MAX_CANDIDATES, readSignal, type Signal } from './signal.js';
 
 export interface MeshOptions extends IceOptions {
@@ -22,9 +23,17 @@ interface Exchange {
   seen: number[];
   /** Candidates that came before their offer. */
   early: Signal[];
+  readonly here: Reach;
+  readonly there: Reach;
+  /** Why the link could not be opened, if that is how it last closed. */
+  failure?: string;
 }
 
 const REMEMBERED_IDS: number = 64;
+/** An end that has tried for less than this, as one that was frozen has, does not yet agree that there is no route. */
+const FAIR_TRY_SECONDS: number = 10;
+/** Long enough for the server to have shown a frozen peer as away, which is no failure. */
+const UNANSWERED_SECONDS: number = 45;
 
 /**
  * Links made by simple-peer. It knows nothing of rooms or of how signals travel. The lower id always offers, so offers
@@ -33,10 +42,19 @@ const REMEMBERED_IDS: number = 64;
 export class Mesh extends Links {
   readonly #options: MeshOptions;
   readonly #exchanges: WeakMap<Link, Exchange> = new WeakMap();
+  readonly #relay: RelaySocket;
 
   constructor(options: MeshOptions) {
-    super(options.id);
+    const relay = new RelaySocket(options.id, (): RelayServer | undefined => options.relay?.());
+    super(options.id, relay);
     this.#options = options;
+    this.#relay = relay;
+  }
+
+  /** Why the link to the peer is closed, if no route was found. */
+  failure(peer: PeerId): string | undefined {
+    const link = this.link(peer);
+    return link?.state === 'closed' ? this.#exchange(link).failure : undefined;
   }
 
   /** Takes what a member's `onSignal` gave. Anything malformed, repeated or out of turn is ignored. */
@@ -46,7 +64,11 @@ export class Mesh extends Links {
     if (!link || !signal) return;
     const exchange = this.#exchange(link);
     const { latest, seen } = exchange;
-    if (signal.type === (this.#offersTo(from) ? 'request' : 'offer') && !seen.includes(signal.id)) {
+    exchange.there.note(signal);
+    if (signal.type === 'relay') link.expectRelay();
+    else if (signal.type === 'no-route') {
+      if (link.state === 'connecting' && link.seconds >= FAIR_TRY_SECONDS) this.#fail(from, link);
+    } else if (signal.type === (this.#offersTo(from) ? 'request' : 'offer') && !seen.includes(signal.id)) {
       exchange.seen = [...seen.slice(1 - REMEMBERED_IDS), signal.id];
       if (signal.type === 'offer') this.#answer(from, link, signal);
       // A request that crossed the offer needs no second connection.
@@ -68,6 +90,23 @@ export class Mesh extends Links {
     else this.#options.onSignal(peer, { type: 'request', id: randomId() });
   }
 
+  protected override callToRelay(peer: PeerId): void {
+    this.#options.onSignal(peer, { type: 'relay', id: 0 });
+  }
+
+  /** The two ends fail together. One that failed alone would leave the room, and the other would wait for ever. */
+  protected override overdue(peer: PeerId, link: Link): void {
+    if (link.seconds >= UNANSWERED_SECONDS) this.#fail(peer, link);
+    else this.#options.onSignal(peer, { type: 'no-route', id: 0 });
+  }
+
+  #fail(peer: PeerId, link: Link): void {
+    const exchange = this.#exchange(link);
+    exchange.failure = explainNoRoute(exchange.here, exchange.there, rtcConfiguration(this.#options), this.#relay);
+    this.#options.onSignal(peer, { type: 'no-route', id: 0 });
+    link.giveUp();
+  }
+
   #offersTo(peer: PeerId): boolean {
     return this.#options.id < peer;
   }
@@ -80,19 +119,23 @@ export class Mesh extends Links {
   }
 
   #negotiate(peer: PeerId, link: Link, id: number): Negotiation {
-    const negotiation = new Negotiation(link, {
+    const exchange = this.#exchange(link);
+    exchange.failure = undefined;
+    exchange.latest = new Negotiation(link, {
       id,
       wrtc: this.#options.wrtc,
       config: rtcConfiguration(this.#options),
       offers: this.#offersTo(peer),
-      onSignal: (signal: Signal): void => this.#options.onSignal(peer, signal),
+      onSignal: (signal: Signal): void => {
+        exchange.here.note(signal);
+        this.#options.onSignal(peer, signal);
+      },
     });
-    this.#exchange(link).latest = negotiation;
-    return negotiation;
+    return exchange.latest;
   }
 
   #exchange(link: Link): Exchange {
-    const exchange = this.#exchanges.get(link) ?? { seen: [], early: [] };
+    const exchange = this.#exchanges.get(link) ?? { seen: [], early: [], here: new Reach(), there: new Reach() };
     this.#exchanges.set(link, exchange);
     return exchange;
   }

@@ -2,8 +2,10 @@ import { isWhole } from '../../base/error.js';
 import { isRecord } from '../../bytes/msgpack.js';
 
 /** What two peers tell each other through the signaling server. `id` names the connection, or the request for one. */
-export type Signal = { id: number } & (
-  | { type: 'request' }
+export type Signal = {
+  id: number;
+} /** `relay` asks the reader to connect to the relay. `no-route` says that the sender has tried long enough. */ & (
+  | { type: 'request' | 'relay' | 'no-route' }
   | { type: 'offer' | 'answer'; sdp: string }
   | { type: 'candidate'; candidate: { candidate: string; sdpMid: string | null; sdpMLineIndex: number } }
 );
@@ -15,7 +17,7 @@ export function readSignal(value: unknown): Signal | undefined {
   if (!isRecord(value)) return undefined;
   const { type, id, sdp } = value;
   if (!isWhole(id, 0, 0xffff_ffff)) return undefined;
-  if (type === 'request') return { type, id };
+  if (type === 'request' || type === 'relay' || type === 'no-route') return { type, id };
   if ((type === 'offer' || type === 'answer') && typeof sdp === 'string' && sdp !== '') return { type, id, sdp };
   if (type !== 'candidate' || !isRecord(value.candidate)) return undefined;
   const { candidate, sdpMid, sdpMLineIndex } = value.candidate;

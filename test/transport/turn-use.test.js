@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { isRelayed } from '../../src/transport/relayed.js';
+import { turnUse } from '../../src/transport/turn-use.js';
 
 function report({ local = 'host', remote = 'host', pair, transport }) {
   const stats = [
@@ -13,17 +13,18 @@ function report({ local = 'host', remote = 'host', pair, transport }) {
   return new Map(stats.map((entry) => [entry.id, entry]));
 }
 
-describe('isRelayed', () => {
+describe('turnUse', () => {
   it.each([{ transport: { selectedCandidatePairId: 'pair' } }, { pair: { selected: true } }])(
     'looks at both ends of the pair selected by %j',
     (selection) => {
-      expect(isRelayed(report(selection))).toBe(false);
-      expect(isRelayed(report({ ...selection, local: 'relay' }))).toBe(true);
-      expect(isRelayed(report({ ...selection, remote: 'relay' }))).toBe(true);
+      expect(turnUse(report(selection))).toEqual({ here: false, there: false });
+      expect(turnUse(report({ ...selection, local: 'relay' }))).toEqual({ here: true, there: false });
+      expect(turnUse(report({ ...selection, remote: 'relay' }))).toEqual({ here: false, there: true });
+      expect(turnUse(report({ ...selection, remote: 'prflx' }))).toEqual({ here: false, there: undefined });
     },
   );
 
   it('does not know before a pair is selected', () => {
-    expect(isRelayed(report({}))).toBeUndefined();
+    expect(turnUse(report({}))).toBeUndefined();
   });
 });
