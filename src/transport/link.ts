@@ -205,16 +205,14 @@ export class Link {
   /** The other end answers on the same path, even from a hidden tab. */
   #ping(isNewSecond: boolean): void {
     if (this.#silence >= SILENCE_TO_PING || this.#onRelay) this.#connection?.send(PING, false);
-    const relayAfter = this.#onRelay
-      ? SILENCE_TO_PING
-      : this.#state === 'connecting'
-        ? BEATS_TO_FIRST_RELAY
-        : SILENCE_TO_RELAY;
-    if (this.#silence < relayAfter || !this.#relaySocket?.offered) return;
-    this.#relay?.send(PING, false);
-    // If only one direction is dead, the peer has noticed nothing.
-    const isFirst = this.#silence === relayAfter && !this.#onRelay;
-    if (isFirst || (isNewSecond && this.#silence >= SILENCE_TO_RELAY)) this.#events.callToRelay();
+    if (!this.#relaySocket?.offered) return;
+    const limit = this.#state === 'connecting' ? BEATS_TO_FIRST_RELAY : SILENCE_TO_RELAY;
+    const isUnanswered = this.#silence >= limit;
+    // If only one direction of the connection is dead, the peer notices nothing until it gets these.
+    if (isUnanswered || (this.#onRelay && (isNewSecond || this.#silence >= SILENCE_TO_PING))) {
+      this.#relay?.send(PING, false);
+    }
+    if (isUnanswered && (isNewSecond || this.#silence === limit)) this.#events.callToRelay();
   }
 
   /** On the relay a better route is looked for less and less often, since each try costs the page some work. */

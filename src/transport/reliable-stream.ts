@@ -23,6 +23,8 @@ export class ReliableStream {
   #writtenBytes: number = 0;
   #queuedBytes: number = 0;
   #mustResend: boolean = false;
+  /** Whether the peer is known to count. One that uses the relay does, and an earlier release does not. */
+  #peerCounts: boolean = false;
 
   #peerStream: string | undefined;
   #delivered: number = 0;
@@ -49,6 +51,7 @@ export class ReliableStream {
     this.#path = path;
     this.#written = this.#writtenBytes = 0;
     this.#mustResend = false;
+    if (path?.lossy) this.#peerCounts = true;
     path?.send(`from ${this.#name} ${this.#forgotten}`, true);
     this.#write();
   }
@@ -84,6 +87,7 @@ export class ReliableStream {
     if (word === 'from') {
       this.#delivered = stream === this.#peerStream ? Math.max(this.#delivered, count) : count;
       this.#peerStream = stream;
+      this.#peerCounts = true;
       this.#positions.set(path, count);
       if (count < this.#delivered) this.#acknowledge(path);
     } else if (word === 'ack' && stream === this.#name) {
@@ -107,8 +111,8 @@ export class ReliableStream {
       const item = this.#queue[this.#written++];
       this.#writtenBytes += item.length;
       path.send(item, true);
-      // A peer that does not count would never acknowledge it. One that uses the relay always counts.
-      if (this.#peerStream === undefined && !path.lossy) this.#forget(this.#written);
+      // Otherwise it might never be acknowledged.
+      if (!this.#peerCounts) this.#forget(this.#written);
     }
   }
 
