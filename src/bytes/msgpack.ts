@@ -1,4 +1,4 @@
-import { Packr } from 'msgpackr';
+import { type Options, Packr } from 'msgpackr';
 import { HitconfirmError } from '../base/error.js';
 
 export const MAX_NESTING: number = 16;
@@ -6,26 +6,43 @@ export const MAX_NESTING: number = 16;
 const MAX_VALUES: number = 250_000;
 
 // Plain MessagePack only: records and other extensions would let a stranger choose what the decoder builds.
-const packr: Packr = /* @__PURE__ */ new Packr({
+const OPTIONS: Options = {
   useRecords: false,
   mapsAsObjects: true,
   variableMapSize: true,
   encodeUndefinedAsNil: true,
   copyBuffers: true,
   int64AsType: 'number',
-});
+};
+const packr: Packr = /* @__PURE__ */ new Packr(OPTIONS);
+/** Slower, but it keeps the key `__proto__`, which msgpackr renames in an object. */
+let mapPackr: Packr | undefined;
+
+interface Walk {
+  valuesLeft: number;
+  mayHoldProtoKey: boolean;
+}
 
 /** The result owns its memory, unlike msgpackr's, which is a view into a shared buffer. */
 export function encode(value: unknown): Uint8Array {
-  return new Uint8Array(packr.pack(value));
+  try {
+    return new Uint8Array(packr.pack(value));
+  } catch {
+    // msgpackr takes a record with the key `constructor` for a class's instance, and calls its `toJSON`.
+    return new Uint8Array(packr.pack(recordsToMaps(value)));
+  }
 }
 
 /** Decodes untrusted bytes. Anything but one plain, whole, shallow value throws `malformed`. */
 export function decode(bytes: Uint8Array, maxValues: number = MAX_VALUES): unknown {
-  if (skipValue(bytes, 0, 0, { values: maxValues }) !== bytes.length) throw malformed('its length is wrong');
+  const walk: Walk = { valuesLeft: maxValues, mayHoldProtoKey: false };
+  if (skipValue(bytes, 0, 0, walk) !== bytes.length) throw malformed('its length is wrong');
   try {
     // A copy, because msgpackr hangs a DataView on its input.
-    return packr.unpack(new Uint8Array(bytes));
+    const copy = new Uint8Array(bytes);
+    if (!walk.mayHoldProtoKey) return packr.unpack(copy);
+    mapPackr ??= new Packr({ ...OPTIONS, mapsAsObjects: false });
+    return mapsToRecords(mapPackr.unpack(copy));
   } catch {
     throw malformed('it is not MessagePack');
   }
@@ -35,13 +52,28 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
+/** A map has the same bytes as a record, and none of its keys means anything to msgpackr. */
+function recordsToMaps(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(recordsToMaps);
+  if (!value || !(isRecord(value) || Object.getPrototypeOf(value) === null)) return value;
+  return new Map(Object.entries(value).map(([key, item]) => [key, recordsToMaps(item)]));
+}
+
+/** `fromEntries` defines its keys, so none sets a prototype. */
+function mapsToRecords(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(mapsToRecords);
+  if (!(value instanceof Map)) return value;
+  if ([...value.keys()].some((key) => key instanceof Object)) throw malformed('a key is not a name');
+  return Object.fromEntries([...value].map(([key, item]) => [key, mapsToRecords(item)]));
+}
+
 function malformed(why: string): HitconfirmError {
   return new HitconfirmError('malformed', `The message cannot be read: ${why}`);
 }
 
 /** Walks one value without building it, so that declared sizes and nesting are refused before any allocation. */
-function skipValue(bytes: Uint8Array, start: number, depth: number, room: { values: number }): number {
-  if (room.values-- === 0) throw malformed('it holds too many values');
+function skipValue(bytes: Uint8Array, start: number, depth: number, walk: Walk): number {
+  if (walk.valuesLeft-- === 0) throw malformed('it holds too many values');
   if (start >= bytes.length) throw malformed('it is cut short');
   const type = bytes[start];
   let at = start + 1;
@@ -51,6 +83,8 @@ function skipValue(bytes: Uint8Array, start: number, depth: number, room: { valu
     return value;
   };
   if (type < 0x80 || type >= 0xe0 || type === 0xc0 || type === 0xc2 || type === 0xc3) return at;
+  // A string of nine bytes that begins with two underscores.
+  if (type === 0xa9 && bytes[at] === 0x5f && bytes[at + 1] === 0x5f) walk.mayHoldProtoKey = true;
   if (type >= 0xa0 && type < 0xc0) return at + (type & 31);
   if (type >= 0xc4 && type <= 0xc6) return size(1 << (type - 0xc4)) + at;
   if (type >= 0xd9 && type <= 0xdb) return size(1 << (type - 0xd9)) + at;
@@ -59,6 +93,6 @@ function skipValue(bytes: Uint8Array, start: number, depth: number, room: { valu
   if (depth === MAX_NESTING) throw malformed(`it nests deeper than ${MAX_NESTING} levels`);
   const isMap = type < 0x90 || type >= 0xde;
   const count = type < 0xa0 ? type & 15 : size(type & 1 ? 4 : 2);
-  for (let left = isMap ? 2 * count : count; left > 0; left--) at = skipValue(bytes, at, depth + 1, room);
+  for (let left = isMap ? 2 * count : count; left > 0; left--) at = skipValue(bytes, at, depth + 1, walk);
   return at;
 }

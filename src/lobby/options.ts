@@ -75,7 +75,7 @@ function checkProperties(name: string, properties: object, mayRemove: boolean): 
   const entries = Object.entries(properties);
   for (const [key, value] of entries) {
     const plain = ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
-    checkOption(`A key of ${name}`, key, 'a name of 1 to 64 characters', isText(key, 1, 64) && key !== '__proto__');
+    checkOption(`A key of ${name}`, key, 'a name of 1 to 64 characters', isText(key, 1, 64));
     checkOption(
       `${name}.${key}`,
       value,

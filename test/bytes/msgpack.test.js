@@ -7,7 +7,7 @@ const RUNS = { seed: 1, numRuns: 3000 };
 const malformed = expect.objectContaining({ name: 'HitconfirmError', code: 'malformed' });
 
 const text = fc.string({ unit: 'binary', maxLength: 300, size: 'max' });
-const key = fc.string().filter((name) => name !== '__proto__');
+const key = fc.oneof(fc.string(), fc.constantFrom('__proto__', 'toJSON', 'hasOwnProperty'));
 const { plain } = fc.letrec((tie) => ({
   plain: fc.oneof(
     { maxDepth: 4 },
@@ -56,6 +56,16 @@ describe('encode and decode', () => {
       map: Object.fromEntries(Array.from({ length: 70_000 }, (_, at) => [`k${at}`, at])),
     };
     expect(decode(encode(wide))).toEqual(wide);
+  });
+
+  it('treat the names that objects inherit like any other', () => {
+    const json = '[{"constructor":"a","toJSON":"b","__proto__":{"constructor":1,"toJSON":true},"__proto_":[4]}]';
+    expect(JSON.stringify(decode(encode(JSON.parse(json))))).toBe(json);
+  });
+
+  it("still write an instance as its class's toJSON gives it", () => {
+    const value = [new URL('https://game.example/'), { constructor: 1, toJSON: 2 }];
+    expect(JSON.stringify(decode(encode(value)))).toBe(JSON.stringify(value));
   });
 
   it('share no memory with their callers', () => {

@@ -70,6 +70,14 @@ export function lobbyContract(start) {
     expect((await asking(b, { type: 'enter', mode: 'random' })).code).toBe('room-not-found');
   });
 
+  it('lists a room whose properties have the names that objects inherit', async () => {
+    const [a, b] = await start();
+    const json = '{"constructor":"a","toJSON":"b","__proto__":"c"}';
+    const ann = await enter(a, { public: true, roomProperties: JSON.parse(json) });
+    const { rooms } = await asking(b, { type: 'list' });
+    expect([ann.room, ...rooms].map(({ properties }) => JSON.stringify(properties))).toEqual([json, json]);
+  });
+
   it('gives a seat back to its token, though the old socket still looks alive', async () => {
     const [a, b] = await start();
     const [ann, bob] = [await enter(a), await enter(a)];
