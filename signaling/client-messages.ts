@@ -5,6 +5,7 @@ import {
   type ClientMessage,
   isRoomCode,
   MAX_AVOIDED,
+  MAX_KICKED,
   MAX_PAGE_SIZE,
   MAX_ROOM_SIZE,
   MAX_SPECTATORS,
@@ -52,6 +53,7 @@ const backup = v.object({
     locked: v.boolean(),
     owner: memberId,
     properties,
+    kicked: v.optional(v.pipe(v.array(name), v.maxLength(MAX_KICKED))),
   }),
   password,
   members: v.pipe(
@@ -66,6 +68,7 @@ const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit
     game: text(0, 128),
     gameVersion: text(0, 128),
     auth: v.nullish(text(0, 4096)),
+    answersPing: flag,
   }),
   list: v.object({ ref, after: v.nullish(name), limit: v.nullish(whole(1, MAX_PAGE_SIZE)) }),
   enter: v.object({
@@ -95,6 +98,7 @@ const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit
     ready: flag,
     properties: v.nullish(properties),
     backup: v.nullish(backup),
+    reenter: flag,
   }),
   'set-member': v.object({ ref, ready: flag, role: v.nullish(role), properties: v.nullish(changes) }),
   'set-room': v.object({
@@ -108,6 +112,7 @@ const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit
   signal: v.object({ to: v.string(), data: v.instance(Uint8Array) }),
   ice: v.object({}),
   ping: v.object({}),
+  pong: v.object({}),
   leave: v.object({ declined: flag }),
 };
 

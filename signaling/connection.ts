@@ -23,6 +23,8 @@ export class Connection extends WebSocket {
   allowanceAt: number = 0;
   idleBeats: number = 0;
   answered: boolean = true;
+  /** It has asked for `ping` messages in place of WebSocket pings. */
+  answersPing: boolean = false;
   /** It was turned away, or has said `leave`. */
   ended: boolean = false;
   /** Takes every event, in place of listeners. */

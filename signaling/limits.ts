@@ -10,7 +10,7 @@ export interface SignalingLimits {
   rooms: number;
   /** Rooms that one address may create in a minute. A quick-match search counts as one. 300 by default. */
   roomsPerMinute: number;
-  /** Wrong codes, passwords and tokens from one address in a minute. 30 by default. */
+  /** Different wrong codes and passwords from one address in a minute. 30 by default. */
   guessesPerMinute: number;
   /** Messages a client may send at once. 512 by default: joining a room of eight takes a few hundred at worst. */
   burst: number;

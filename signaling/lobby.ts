@@ -3,6 +3,7 @@ import { encode } from '../src/bytes/msgpack.js';
 import { MinuteQuota } from './addresses.js';
 import { type Request, readClientMessage } from './client-messages.js';
 import type { Connection } from './connection.js';
+import { Guesses, tooMany } from './guesses.js';
 import type { SignalingLimits } from './limits.js';
 import type { ClientMessage, LeaveReason, ServerMessage, SignalingErrorCode } from './messages.js';
 import { mergeProperties } from './properties.js';
@@ -36,8 +37,6 @@ export interface LobbyParts {
   authenticate?(credentials: Credentials): boolean | Promise<boolean>;
 }
 
-/** Refusals that tell a stranger something about a code, a password or a token. */
-const GUESSES: SignalingErrorCode[] = ['room-not-found', 'room-exists', 'wrong-password', 'seat-lost'];
 /** With this many requests unanswered, a client's socket is no longer read. */
 const MAX_WAITING: number = 32;
 
@@ -47,7 +46,7 @@ export class Lobby implements SocketListener, StoreListener {
   readonly rooms: Rooms;
   readonly queued: Set<Connection> = new Set();
   readonly #parts: LobbyParts;
-  readonly #guesses: MinuteQuota;
+  readonly #guesses: Guesses;
   readonly #creations: MinuteQuota;
   /** Most clients play the same game, and share this one string. */
   #lastGame: string = '';
@@ -57,7 +56,7 @@ export class Lobby implements SocketListener, StoreListener {
     this.#parts = parts;
     this.sockets = new Sockets(store.process, limits, this);
     this.rooms = new Rooms(store, limits);
-    this.#guesses = new MinuteQuota(limits.guessesPerMinute);
+    this.#guesses = new Guesses(limits.guessesPerMinute);
     this.#creations = new MinuteQuota(limits.roomsPerMinute);
     store.listen(this);
   }
@@ -140,6 +139,8 @@ export class Lobby implements SocketListener, StoreListener {
         return this.#greet(connection, message);
       case 'ping':
         return this.sockets.send(connection, { type: 'pong' });
+      case 'pong':
+        return;
       case 'ice':
         return this.sockets.send(connection, await this.#parts.issueIce(connection));
       case 'list':
@@ -161,7 +162,7 @@ export class Lobby implements SocketListener, StoreListener {
     }
   }
 
-  async #greet(connection: Connection, { game, gameVersion, auth }: Request<'hello'>): Promise<void> {
+  async #greet(connection: Connection, { game, gameVersion, auth, answersPing }: Request<'hello'>): Promise<void> {
     const { authenticate, limits, store, issueIce, relay } = this.#parts;
     const { request } = connection;
     connection.request = undefined;
@@ -175,6 +176,7 @@ export class Lobby implements SocketListener, StoreListener {
     if (scope !== this.#lastGame) this.#lastGame = scope;
     connection.game = this.#lastGame;
     connection.stage = 'greeted';
+    connection.answersPing = answersPing === true;
     const { heartbeatMs, resumeMs } = limits;
     this.sockets.send(connection, { type: 'hello', heartbeatMs, resumeMs, relay });
     this.sockets.send(connection, await issueIce(connection, credentials));
@@ -182,23 +184,21 @@ export class Lobby implements SocketListener, StoreListener {
 
   async #takeSeat(connection: Connection, request: Request<'enter' | 'resume'>): Promise<void> {
     const { name, game, address } = connection;
-    const isResume = request.type === 'resume';
-    const namesCode = Boolean(request.code) && (isResume || request.mode !== 'random');
-    const isBarred = namesCode && this.#guesses.isSpent(address);
-    // A right token still works, so that a guesser cannot unseat those who share its address.
-    if (isBarred && !isResume) throw tooMany('wrong codes or passwords');
+    const attempt = this.#guesses.attempt(address, game, request);
     const applicant: Applicant = { connection: name, game, beforeCreating: (): void => this.#chargeRoom(address) };
     try {
-      const key = await (isResume ? this.rooms.resume(applicant, request) : this.rooms.enter(applicant, request));
+      if (attempt?.isBarred && request.type === 'enter') throw tooMany('wrong codes or passwords');
+      // A right token still works, so that a guesser cannot unseat those who share its address. A backup does not:
+      // a room that comes back would show that its code was free.
+      const key = await (request.type === 'enter'
+        ? this.rooms.enter(applicant, request)
+        : this.rooms.resume(applicant, attempt?.isBarred ? { ...request, backup: null } : request));
+      attempt?.succeeded();
       connection.stage = 'seated';
       connection.room ??= { key, routes: [] };
       this.#parts.metrics.seats.inc({ by: request.type });
     } catch (error) {
-      if (!namesCode || !(error instanceof Refusal) || error.code === 'server-unavailable') throw error;
-      // One answer for every refusal, since any other would tell whether the room exists.
-      if (isBarred) throw tooMany('wrong codes or tokens');
-      if (GUESSES.includes(error.code)) this.#guesses.charge(address);
-      throw error;
+      throw attempt && error instanceof Refusal ? attempt.refused(error) : error;
     }
   }
 
@@ -269,6 +269,7 @@ export class Lobby implements SocketListener, StoreListener {
   async #release(connection: Connection, reason?: LeaveReason): Promise<void> {
     const { name, room } = connection;
     connection.room = undefined;
+    if (room) this.#guesses.noteVacated(room.key);
     if (this.queued.delete(connection)) await this.#parts.store.dequeue(name);
     else if (room && reason) await this.#leave(room.key, name, reason);
     else if (room) await this.rooms.edit(room.key, (editor): void => editor.disconnect(name));
@@ -277,10 +278,6 @@ export class Lobby implements SocketListener, StoreListener {
   #leave(key: string, name: string, reason: LeaveReason): Promise<void> {
     return this.rooms.edit(key, (editor): void => editor.leave(name, reason));
   }
-}
-
-function tooMany(what: string): Refusal {
-  return new Refusal('too-many-attempts', `Too many ${what} from this address. Wait a minute`);
 }
 
 function roomOf({ room }: Connection, { type }: ClientMessage): Seating {

@@ -13,6 +13,7 @@ export const MAX_ROOM_SIZE: number = 8;
 export const MAX_SPECTATORS: number = 64;
 export const MAX_PAGE_SIZE: number = 50;
 export const MAX_AVOIDED: number = 32;
+export const MAX_KICKED: number = 32;
 
 /** At most 32 keys of 1 to 64 characters, and 2,048 bytes as JSON. Numbers are finite. */
 export type Properties = Record<string, string | number | boolean>;
@@ -51,9 +52,11 @@ export interface RoomInfo {
   /** A member's id. When it leaves, the earliest member takes over: present before away, players before spectators. */
   owner: string;
   properties: Properties;
+  /** The `proof`s of the last `MAX_KICKED` members who were kicked, if any. They are here so that backups hold them. */
+  kicked?: string[];
 }
 
-export type RoomListing = Omit<RoomInfo, 'owner' | 'public'> & { players: number; watching: number };
+export type RoomListing = Omit<RoomInfo, 'owner' | 'public' | 'kicked'> & { players: number; watching: number };
 
 export interface IceServer {
   urls: string[];
@@ -79,9 +82,17 @@ export interface RoomBackup {
 export type ClientMessage =
   /**
    * First, and once. Only clients with equal `game` and `gameVersion` (up to 128 characters each, and possibly empty)
-   * ever meet. `auth` (up to 4,096 characters) goes to the studio's `authenticate` hook.
+   * ever meet. `auth` (up to 4,096 characters) goes to the studio's `authenticate` hook. `answersPing` asks for `ping`
+   * messages in place of WebSocket pings, which a browser answers even for a page that is frozen.
    */
-  | { type: 'hello'; version: number; game: string; gameVersion: string; auth?: string | null }
+  | {
+      type: 'hello';
+      version: number;
+      game: string;
+      gameVersion: string;
+      auth?: string | null;
+      answersPing?: boolean | null;
+    }
   /** Public rooms. `after` is the last page's `next`; `limit` is 20 by default. Answered by `rooms`. */
   | { type: 'list'; ref: number; after?: string | null; limit?: number | null }
   | {
@@ -130,6 +141,12 @@ export type ClientMessage =
       properties?: Properties | null;
       /** Without it, a lost room is `room-not-found` until another member has brought it back. */
       backup?: RoomBackup | null;
+      /**
+       * If the room has no seat for the token, joins it as a newcomer: with a new id, the same token, and the role and
+       * password in `backup`. Not for one who was kicked, whose room was locked, or whose room had a password while
+       * this one has none.
+       */
+      reenter?: boolean | null;
     }
   /** Changes the sender. This and the next two are answered by `done`, after the news of the change, or `refused`. */
   | { type: 'set-member'; ref: number; ready?: boolean | null; role?: Role | null; properties?: PropertyChanges | null }
@@ -150,6 +167,8 @@ export type ClientMessage =
   | { type: 'ice' }
   /** Answered by `pong`. Browsers hide WebSocket pings, so send this every `heartbeatMs` to notice a dead socket. */
   | { type: 'ping' }
+  /** The answer to the server's `ping`. */
+  | { type: 'pong' }
   /**
    * Gives up the seat or the search, and the server closes the socket. A socket that ends without this keeps its seat
    * for `resumeMs`. `declined` tells the others that a quick match was turned down.
@@ -176,6 +195,8 @@ export type ServerMessage =
   | { type: 'left'; id: string; reason: LeaveReason }
   /** The server sets `from`. */
   | { type: 'signal'; from: string; data: Uint8Array }
+  /** Every `heartbeatMs`, to a client that said `answersPing`. */
+  | { type: 'ping' }
   | { type: 'pong' }
   | { type: 'done'; ref: number }
   /** The request changed nothing, and the socket stays open. */
@@ -200,18 +221,22 @@ export type SignalingErrorCode =
   | 'not-owner' // Only the owner may do that.
   | 'member-not-found' // `kick` or `owner` named nobody else in the room.
   | 'properties-too-large' // See `Properties`.
-  | 'too-many-attempts' // This address has tried too many wrong codes, passwords or tokens, or made too many rooms.
+  | 'too-many-attempts' // This address has tried too many wrong codes or passwords, or made too many rooms.
   | 'rate-limited' // Too many messages.
   | 'too-many-connections' // From this address. Worth retrying.
   | 'server-full' // Of connections or rooms. Worth retrying.
   | 'server-unavailable'; // It is stopping, or its store or hook failed. Worth retrying: the seat is held.
 
-/** Two codes name the same room when their keys are equal: case, spaces and dashes do not matter. */
+// The first group of each is kept: what spells an emoji, and the long vowel after a Japanese letter. Anywhere else,
+// that mark is what a Japanese keyboard gives for a dash.
+const INVISIBLE: RegExp = /(\p{ExtPict}\p{EMod}?[\ufe0f\u{e0020}-\u{e007f}]*\u200d?)|\p{DI}/gu;
+const LONG_VOWEL: RegExp = /([\p{sc=Hira}\p{sc=Kana}\p{sc=Han}]\p{M}*ー+)|ー/gu;
+// After the two classes: a modifier minus, the hyphen bullet, two lines for drawing boxes, a heavy minus, a blank.
+const SEPARATOR: RegExp = /[\s\p{Dash}\u02d7\u2043\u2500\u2501\u2796\u2800]/gu;
+
+/** Two codes name the same room when their keys are equal: case, width, spaces, dashes and invisibles do not matter. */
 export function roomKey(code: string): string {
-  return code
-    .normalize('NFKC')
-    .replace(/[\s\p{Pd}]/gu, '')
-    .toUpperCase();
+  return code.replace(INVISIBLE, '$1').normalize('NFKC').replace(SEPARATOR, '').replace(LONG_VOWEL, '$1').toUpperCase();
 }
 
 export function isRoomCode(value: unknown): value is string {
@@ -225,7 +250,7 @@ const isText: Check = (value: unknown): boolean => typeof value === 'string';
 const isCount: Check = (value: unknown): boolean => isWhole(value, 0, 2 ** 32);
 const isMember: Check = (value: unknown): boolean => isRecord(value) && isText(value.id) && isRecord(value.properties);
 const isRoom: Check = (value: unknown): boolean =>
-  isRecord(value) && isRoomCode(value.code) && isWhole(value.size, 2, MAX_ROOM_SIZE) && isRecord(value.properties);
+  isRecord(value) && isText(value.code) && isWhole(value.size, 2, MAX_ROOM_SIZE) && isRecord(value.properties);
 const isListOf = (value: unknown, check: Check): boolean => Array.isArray(value) && value.every(check);
 
 const FROM_SERVER: { [M in ServerMessage as M['type']]: Shape<M> } = {
@@ -243,6 +268,7 @@ const FROM_SERVER: { [M in ServerMessage as M['type']]: Shape<M> } = {
   room: { room: isRoom },
   left: { id: isText, reason: isText },
   signal: { from: isText, data: (value: unknown): boolean => value instanceof Uint8Array },
+  ping: {},
   pong: {},
   done: { ref: isCount },
   refused: { ref: isCount, code: isText, message: isText },

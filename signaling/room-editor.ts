@@ -1,9 +1,16 @@
 import { show } from '../src/base/error.js';
 import type { Request } from './client-messages.js';
-import type { LeaveReason, Member, Properties, Role, ServerMessage } from './messages.js';
+import {
+  type LeaveReason,
+  MAX_KICKED,
+  type Member,
+  type Properties,
+  type Role,
+  type ServerMessage,
+} from './messages.js';
 import { mergeProperties } from './properties.js';
 import { Refusal } from './refusal.js';
-import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat } from './room-state.js';
+import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat, seatLost } from './room-state.js';
 import { digest } from './secrets.js';
 import type { Delivery } from './store.js';
 
@@ -12,6 +19,7 @@ export interface Newcomer {
   token: string;
   role?: Role | null;
   password?: string | null;
+  ready?: boolean | null;
   properties?: Properties | null;
   seeker?: string;
 }
@@ -66,12 +74,18 @@ export class RoomEditor {
     for (const [at, seat] of seats.entries()) this.#welcome(seat, newcomers[at].token);
   }
 
-  resume(connection: string, { code, token, fresh, ready, properties, backup }: Request<'resume'>): void {
+  resume(connection: string, request: Request<'resume'>): void {
+    const { code, token, fresh, ready, properties, backup } = request;
+    const mayReenter = this.state && request.reenter;
     if (!this.state && !backup) throw noSuchRoom(code);
     this.state ??= backup ? restoredRoom(code, backup, this.#now) : null;
     const proof = digest(token);
     const seat = this.#seats.find(({ member }): boolean => member.proof === proof);
-    if (!seat) throw new Refusal('seat-lost', `The seat in the room ${show(code)} is no longer held`);
+    if (!seat) {
+      if (!mayReenter) throw seatLost(code);
+      this.#reenter(connection, request);
+      return;
+    }
     this.#tell(seat.connection, { type: 'error', code: 'replaced', message: 'Another connection took this seat' });
     const { member } = seat;
     Object.assign(seat, { connection, heardAt: this.#now });
@@ -104,6 +118,17 @@ export class RoomEditor {
     this.#tell(connection, { type: 'done', ref: request.ref });
   }
 
+  /** The backup is only the client's word, so it gets no more than a newcomer: not its id, nor its room's settings. */
+  #reenter(connection: string, { code, token, ready, properties, backup }: Request<'resume'>): void {
+    const { kicked, hasPassword } = this.#room.info;
+    const proof = digest(token);
+    const role = backup?.members.find((member): boolean => member.proof === proof)?.role;
+    if (!backup || !role || kicked?.includes(proof)) throw seatLost(code);
+    // Whoever has made a room under the code must not meet a member whose own room would have refused it.
+    if ((backup.room.hasPassword && !hasPassword) || (backup.room.locked && role === 'player')) throw seatLost(code);
+    this.admit({ connection, token, role, password: backup.password, ready, properties });
+  }
+
   #setMember(member: Member, { ready, role, properties }: Request<'set-member'>): void {
     if (role && role !== member.role) this.#checkSeat(role);
     member.role = role ?? member.role;
@@ -126,10 +151,13 @@ export class RoomEditor {
     const seat = this.#seatWithId(id);
     if (!seat || id === this.#room.info.owner) throw noSuchMember(id);
     this.#tell(seat.connection, { type: 'error', code: 'kicked', message: "The room's owner removed you" });
+    const { info } = this.#room;
+    info.kicked = [...(info.kicked ?? []), seat.member.proof].slice(-MAX_KICKED);
+    this.#tellAll({ type: 'room', room: info }, [seat]);
     this.#remove(seat, 'kicked');
   }
 
-  #newSeat({ connection, token, role, password, properties, seeker }: Newcomer): Seat {
+  #newSeat({ connection, token, role, password, ready, properties, seeker }: Newcomer): Seat {
     const room = this.#room;
     const { info, passwordHash } = room;
     if (passwordHash !== null && passwordHash !== digest(info.code, password ?? '')) {
@@ -141,7 +169,7 @@ export class RoomEditor {
     const member: Member = {
       id: room.lastId.toString(36).padStart(9, '0'),
       role: role ?? 'player',
-      ready: false,
+      ready: ready ?? false,
       properties: mergeProperties({}, properties),
       away: false,
       reloads: 0,

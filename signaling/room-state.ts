@@ -52,6 +52,7 @@ export function restoredRoom(code: string, { room, password, members }: RoomBack
     roomProperties: room.properties,
   });
   Object.assign(state.info, { locked: room.locked, owner: room.owner });
+  if (room.kicked) state.info.kicked = room.kicked;
   for (const member of [...members].sort((a, b): number => (a.id < b.id ? -1 : 1))) {
     const number = Number.parseInt(member.id, 36);
     if (number <= state.lastId || !hasFreeSeat(state, member.role)) {
@@ -79,13 +80,17 @@ export function isOpen(state: RoomState): boolean {
 }
 
 export function listingOf(state: RoomState): RoomListing {
-  const { owner: _owner, public: _public, ...shown } = state.info;
+  const { owner: _owner, public: _public, kicked: _kicked, ...shown } = state.info;
   return { ...shown, players: seatsTaken(state, 'player'), watching: seatsTaken(state, 'spectator') };
 }
 
 export function noSuchRoom(code: string): Refusal {
   const causes = 'It is mistyped, all have left, or it is for another game or version';
   return new Refusal('room-not-found', `No room has the code ${show(code)}. ${causes}`);
+}
+
+export function seatLost(code: string): Refusal {
+  return new Refusal('seat-lost', `The seat in the room ${show(code)} is no longer held`);
 }
 
 function seatsTaken({ seats }: RoomState, role: Role): number {

@@ -6,19 +6,28 @@ const INFO = ['code', 'size', 'spectators', 'public', 'hasPassword', 'locked', '
 const MEMBER = ['id', 'role', 'ready', 'properties', 'away', 'reloads', 'proof', 'seeker'] as const;
 
 type StoredSeat = [member: unknown[], connection: string | null, heardAt: number];
-type StoredRoom = [info: unknown[], passwordHash: string | null, lastId: number, seats: StoredSeat[]];
+type StoredRoom = [
+  info: unknown[],
+  passwordHash: string | null,
+  lastId: number,
+  seats: StoredSeat[],
+  kicked?: string[],
+];
 
 export function roomToText({ info, passwordHash, lastId, seats }: RoomState): string {
   const stored = seats.map((seat): StoredSeat => [valuesOf(seat.member, MEMBER), seat.connection, seat.heardAt]);
-  return JSON.stringify([valuesOf(info, INFO), passwordHash, lastId, stored] satisfies StoredRoom);
+  const room: StoredRoom = [valuesOf(info, INFO), passwordHash, lastId, stored];
+  return JSON.stringify(info.kicked ? [...room, info.kicked] : room);
 }
 
 export function roomFromText(text: string): RoomState {
-  const [info, passwordHash, lastId, stored]: StoredRoom = JSON.parse(text);
+  const [info, passwordHash, lastId, stored, kicked]: StoredRoom = JSON.parse(text);
   const seats = stored.map(([member, connection, heardAt]): Seat => {
     return { member: named<Seat['member']>(member, MEMBER), connection, heardAt };
   });
-  return { info: named<RoomInfo>(info, INFO), passwordHash, lastId, seats };
+  const room: RoomState = { info: named<RoomInfo>(info, INFO), passwordHash, lastId, seats };
+  if (kicked) room.info.kicked = kicked;
+  return room;
 }
 
 function valuesOf<T>(record: T, names: readonly (keyof T)[]): unknown[] {

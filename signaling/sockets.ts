@@ -77,7 +77,8 @@ export class Sockets {
         this.refuse(connection, 'timeout', 'The client entered no room in time');
       } else {
         connection.answered = false;
-        connection.ping();
+        if (connection.answersPing) this.send(connection, { type: 'ping' });
+        else connection.ping();
       }
     }
   }

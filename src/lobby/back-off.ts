@@ -1,7 +1,7 @@
 import type { HitconfirmError } from '../base/error.js';
 
 const FIRST_PAUSE_MS: number = 250;
-const LONGEST_PAUSE_MS: number = 5000;
+export const LONGEST_PAUSE_MS: number = 5000;
 const PASSING: readonly string[] = [
   'signaling-lost',
   'signaling-unreachable',

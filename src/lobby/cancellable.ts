@@ -1,7 +1,7 @@
 import { HitconfirmError, show, wholeOption } from '../base/error.js';
 
 /** How far a wait has come. Later versions may add stages. */
-export type Progress = 'signaling' | 'waiting' | 'connecting' | 'relayed' | 'ready';
+export type Progress = 'signaling' | 'reconnecting' | 'waiting' | 'connecting' | 'relayed' | 'ready';
 
 export interface WaitOptions {
   /** Milliseconds until it gives up, or `Infinity`. */

@@ -1,7 +1,8 @@
 import { type ClientMessage, isRoomCode, roomKey } from '../../signaling/messages.js';
 import { HitconfirmError, show } from '../base/error.js';
+import { sleep } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
-import type { Membership } from './connector.js';
+import type { Membership, RoomRequest } from './connector.js';
 import type { Member, Properties } from './member.js';
 import { checkLobbyOptions, type GameId, gameKey, type LobbyOptions, needsServer, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
@@ -32,6 +33,8 @@ export interface JoinRoomOptions extends CreateRoomOptions {
 }
 
 const SERVER_OPTIONS = ['spectators', 'public', 'password', 'roomProperties', 'role', 'properties'] as const;
+/** Before each try. A seat or a code may be held by this very page, whose `leave` travels on another connection. */
+const SEAT_PAUSES_MS: readonly number[] = [0, 50, 150, 500];
 
 /** Opens a room and takes its first seat. Show `room.code` to the other players. */
 export async function createRoom(options: CreateRoomOptions): Promise<Room> {
@@ -52,8 +55,10 @@ export async function joinRoom(options: JoinRoomOptions & ({ code: string } | { 
         const opening = { game: gameKey(options.game), message, password: options.password };
         return await serverOf(options.transport, 'token').enter(opening, signal);
       } catch (error) {
-        const stale = ['seat-lost', 'room-not-found'].includes((error as HitconfirmError)?.code);
-        if (!stale || !options.code) throw error;
+        const reason = (error as HitconfirmError)?.code;
+        // Joining a room that is known to be gone would only count as a wrong guess.
+        const mayEnter = reason === 'seat-lost' || (reason === 'room-not-found' && options.create);
+        if (!mayEnter || !options.code) throw error;
       }
     }
     return takeSeat(options, options.create ? 'either' : 'join', code, signal);
@@ -79,9 +84,30 @@ function enterRoom(options: LobbyOptions, enter: (signal: AbortSignal) => Promis
   });
 }
 
-function takeSeat(
+async function takeSeat(
   options: CreateRoomOptions,
-  mode: 'create' | 'join' | 'either',
+  mode: RoomRequest['mode'],
+  code: string | null,
+  signal: AbortSignal,
+): Promise<Membership> {
+  let taken: unknown;
+  for (const pause of SEAT_PAUSES_MS) {
+    try {
+      if (pause) await sleep(pause, signal);
+      return await askForSeat(options, mode, code, signal);
+    } catch (error) {
+      const reason = (error as HitconfirmError)?.code;
+      if (taken && reason === 'timeout') break;
+      if (reason !== 'room-full' && reason !== 'room-exists') throw error;
+      taken = error;
+    }
+  }
+  throw taken;
+}
+
+function askForSeat(
+  options: CreateRoomOptions,
+  mode: RoomRequest['mode'],
   code: string | null,
   signal: AbortSignal,
 ): Promise<Membership> {

@@ -29,6 +29,8 @@ export interface QuickMatchOptions extends LobbyOptions {
 const SEARCH_TIMEOUT_MS: number = 300_000;
 // After this many in a row, the fault is likely at this end.
 const MAX_UNREACHABLE: number = 3;
+/** At the start of a search these point to a wrong address or set-up, and so are errors at once. */
+const NO_ANSWER: readonly string[] = ['signaling-unreachable', 'signaling-lost', 'timeout', 'auth-failed'];
 
 /** Searches for opponents, and resolves to a full, linked room once all of them have accepted. */
 export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
@@ -53,13 +55,16 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
 
   return cancellable('opponents', SEARCH_TIMEOUT_MS, options, async (wait: Wait): Promise<Room> => {
     let avoid: string[] = [];
+    let isFirst = true;
     for (let unreachable = 0; unreachable < MAX_UNREACHABLE; ) {
       const message: ClientMessage = { type: 'queue', mode, region, rating, size, properties, seeker, avoid };
-      const membership = await findParty(server, { game, message }, wait);
+      const membership = await findParty(server, { game, message }, wait, isFirst);
+      isFirst = false;
+      const outage = watchOutage(membership, wait);
       const { seekers } = membership.lobby;
       let verdict: Verdict | undefined;
       try {
-        verdict = await weighOffer(membership, accept, acceptTimeout, wait);
+        verdict = await weighOffer(membership, accept, acceptTimeout, wait).finally(outage.stop);
         if (verdict === 'agreed') wait.report('ready');
         wait.signal.throwIfAborted();
       } catch (error) {
@@ -72,17 +77,34 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
         throw new HitconfirmError('timeout', `accept gave no answer within ${acceptTimeout} ms`);
       }
       unreachable = verdict === 'unreachable' ? unreachable + 1 : 0;
-      avoid = [...avoid, ...seekers].slice(-MAX_AVOIDED);
+      // An offer that an outage has spoilt says nothing against the others.
+      if (verdict === 'declined' || !outage.happened()) avoid = [...avoid, ...seekers].slice(-MAX_AVOIDED);
     }
     throw connectionFailed();
   });
 }
 
-/** Queues, and queues again if the server goes away. One that cannot be reached at the start is an error at once. */
-async function findParty(server: LobbyServer, opening: Opening, search: Wait): Promise<Required<Membership>> {
-  let wasQueued = false;
+/** Tells the page while the server is away in the middle of an offer. */
+function watchOutage(membership: Required<Membership>, search: Wait): { happened(): boolean; stop(): void } {
+  const { lobby } = membership;
+  let happened = false;
+  const stop = membership.watch((): void => {
+    happened ||= !lobby.online;
+    if (happened) search.report(lobby.online ? 'connecting' : 'reconnecting');
+  });
+  return { happened: (): boolean => happened, stop };
+}
+
+/** Queues, and queues again if the server goes away or says to wait. */
+async function findParty(
+  server: LobbyServer,
+  opening: Opening,
+  search: Wait,
+  isFirst: boolean,
+): Promise<Required<Membership>> {
+  let hasAnswered = !isFirst;
+  search.report('signaling');
   for (let failures = 0; ; failures++) {
-    search.report('signaling');
     let timer: ReturnType<typeof setTimeout> | undefined;
     try {
       return await cancellable('opponents', Infinity, { signal: search.signal }, ({ signal, abort }: Wait) => {
@@ -90,18 +112,19 @@ async function findParty(server: LobbyServer, opening: Opening, search: Wait): P
         timer = setTimeout(abort, SERVER_TIMEOUT_MS, silent);
         return server.enter(opening, signal, (): void => {
           clearTimeout(timer);
-          wasQueued = true;
+          hasAnswered = true;
           failures = 0;
           search.report('waiting');
         });
       });
     } catch (error) {
       search.signal.throwIfAborted();
-      if (!wasQueued || !isPassing(error)) throw error;
+      hasAnswered ||= !NO_ANSWER.includes((error as HitconfirmError)?.code);
+      if (!hasAnswered || !isPassing(error)) throw error;
     } finally {
       clearTimeout(timer);
     }
-    search.report('signaling');
+    search.report('reconnecting');
     await backOff(failures, search.signal);
   }
 }

@@ -5,6 +5,7 @@ import type { Match } from '../match/match.js';
 import { resolveOptions } from '../match/options.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { PeerId, Transport } from '../transport/transport.js';
+import { watchArrivals } from './arrivals.js';
 import { sleep } from './back-off.js';
 import {
   cancellable,
@@ -34,7 +35,7 @@ type PropertyChanges = { readonly [key: string]: Properties[string] | null };
 export interface Room {
   /** What the others pass to `joinRoom`. */
   readonly code: string;
-  /** This peer. */
+  /** This peer. It changes if the room has to enter again after its seat was lost. */
   readonly id: PeerId;
   /** A secret. Passed to `joinRoom` after a reload, it gives this seat and id back. Only with a hitconfirm server. */
   readonly token: string | undefined;
@@ -82,7 +83,8 @@ const ROUTE_POLL_MS: number = 20;
 
 /** `version` is that of the game that the room was entered with, if any. */
 export function roomOf(membership: Membership, version?: string): Room {
-  const { code, size, transport, lobby } = membership;
+  const { code, transport, lobby } = membership;
+  const unsettledMs = watchArrivals(membership);
   const listeners = new Listeners<(event: never) => void>();
   let view = viewOf(membership);
   let left: Promise<void> | undefined;
@@ -111,6 +113,14 @@ export function roomOf(membership: Membership, version?: string): Room {
     if (error) throw error;
     if (!room.peers.includes(room.id)) throw new HitconfirmError('not-a-player', 'A spectator cannot play');
   };
+  const gatherPlayers = async (wait: Wait): Promise<PeerId[]> => {
+    for (;;) {
+      const peers = await untilReady(membership, wait);
+      const ms = unsettledMs();
+      if (ms <= 0) return peers;
+      await sleep(ms, wait.signal);
+    }
+  };
 
   membership.watch((): void => {
     if (left) return;
@@ -134,12 +144,18 @@ export function roomOf(membership: Membership, version?: string): Room {
 
   const room: Room = {
     code,
-    id: transport.id,
     token: lobby && writeToken(lobby.token, code),
     resumed: !!lobby?.resumed,
-    size,
-    spectators: lobby?.room.spectators ?? 0,
     transport,
+    get id(): PeerId {
+      return transport.id;
+    },
+    get size(): number {
+      return membership.size;
+    },
+    get spectators(): number {
+      return lobby?.room.spectators ?? 0;
+    },
     get members(): readonly Member[] {
       return view.members;
     },
@@ -191,7 +207,7 @@ export function roomOf(membership: Membership, version?: string): Room {
         try {
           lobby?.relink();
           // One who comes back asks until a link is open, and the others' seats need not be full.
-          const peers = options.rejoin ? [] : await untilReady(membership, wait);
+          const peers = options.rejoin ? [] : await gatherPlayers(wait);
           if (onProgress) await reportRoute(membership, wait);
           wait.signal.throwIfAborted();
           const match = createMatch({

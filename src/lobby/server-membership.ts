@@ -2,14 +2,19 @@ import type { ClientMessage, RoomInfo, Member as Seat, ServerMessage } from '../
 import { HitconfirmError } from '../base/error.js';
 import type { RelayServer } from '../transport/relay/socket.js';
 import type { PeerId, Transport } from '../transport/transport.js';
-import { backOff, isPassing } from './back-off.js';
+import { backOff, isPassing, LONGEST_PAUSE_MS, sleep } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { Lobby, LobbyRequest, Membership, Opening } from './connector.js';
 import { type Member, roomLeft } from './member.js';
 import { RoomLinks, type RtcOptions } from './room-links.js';
+import { RoomTransport } from './room-transport.js';
 import { converse, type Endpoint, type SignalingSocket } from './signaling-socket.js';
 
 type Welcome = Extract<ServerMessage, { type: 'welcome' }>;
+
+/** Long enough for a link to find that it died while the page was suspended. */
+const LINK_DOUBT_MS: number = 2000;
+const NEWCOMER_REFUSALS: readonly string[] = ['room-full', 'room-locked', 'wrong-password'];
 
 export interface SeatOptions {
   readonly endpoint: Endpoint;
@@ -22,18 +27,17 @@ export interface SeatOptions {
 export class ServerMembership implements Membership, Lobby {
   readonly lobby: Lobby = this;
   readonly code: string;
-  readonly size: number;
   readonly token: string;
   readonly resumed: boolean;
-  readonly transport: Transport;
   room: RoomInfo;
   online: boolean = true;
   readonly #options: SeatOptions;
-  readonly #links: RoomLinks;
+  readonly #roomTransport: RoomTransport = new RoomTransport();
   readonly #watchers: Set<() => void> = new Set();
   readonly #requests: Map<number, { message: LobbyRequest; settle(error?: unknown): void }> = new Map();
   readonly #ended: AbortController = new AbortController();
   #socket: SignalingSocket;
+  #links: RoomLinks;
   #seats: readonly Seat[] = [];
   #lastRef: number = 0;
   #closedBy: HitconfirmError | undefined;
@@ -43,32 +47,18 @@ export class ServerMembership implements Membership, Lobby {
     this.#socket = socket;
     this.room = welcome.room;
     this.code = welcome.room.code;
-    this.size = welcome.room.size;
     this.token = welcome.token;
     this.resumed = options.opening.message.type === 'resume';
-    this.#links = new RoomLinks(
-      welcome.id,
-      {
-        ...options.rtc,
-        iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers],
-        relay: (): RelayServer | undefined => {
-          const seat = { ...options.opening.game, code: this.code, token: this.token };
-          return this.#socket.hasRelay ? { ...options.endpoint, seat } : undefined;
-        },
-      },
-      (to: PeerId, data: Uint8Array): void => this.#socket.send({ type: 'signal', to, data }),
-      (): void => this.#changed(),
-    );
-    this.transport = this.#links.transport;
-    const ignore = (): void => {};
-    // A link is made anew through the server, and the heartbeat would find a dead socket only after the match is lost.
-    this.transport.listen({
-      linkDown: (): void => this.#socket.doubt(),
-      message: ignore,
-      peerAdded: ignore,
-      peerGone: ignore,
-    });
+    this.#links = this.#openLinks(welcome.id);
     this.#adopt(socket, welcome);
+  }
+
+  get size(): number {
+    return this.room.size;
+  }
+
+  get transport(): Transport {
+    return this.#roomTransport.transport;
   }
 
   get members(): Member[] {
@@ -127,7 +117,39 @@ export class ServerMembership implements Membership, Lobby {
     await Promise.all([this.#socket.leave(declined), this.#links.close()]);
   }
 
-  #adopt(socket: SignalingSocket, { room, members }: Welcome): void {
+  #openLinks(id: PeerId): RoomLinks {
+    const options = this.#options;
+    const links = new RoomLinks(
+      id,
+      {
+        ...options.rtc,
+        iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers],
+        relay: (): RelayServer | undefined => {
+          const seat = { ...options.opening.game, code: this.code, token: this.token };
+          return this.#socket.hasRelay ? { ...options.endpoint, seat } : undefined;
+        },
+      },
+      (to: PeerId, data: Uint8Array): void => this.#socket.send({ type: 'signal', to, data }),
+      (): void => this.#changed(),
+    );
+    const ignore = (): void => {};
+    // A link is made anew through the server, and the heartbeat would find a dead socket only after the match is lost.
+    links.transport.listen({
+      linkDown: (): void => this.#socket.doubt(),
+      message: ignore,
+      peerAdded: ignore,
+      peerGone: ignore,
+    });
+    this.#roomTransport.use(links.transport);
+    return links;
+  }
+
+  #adopt(socket: SignalingSocket, { id, room, members }: Welcome): void {
+    // The seat was lost, and the server has let this member in as a newcomer.
+    if (id !== this.transport.id) {
+      void this.#links.close();
+      this.#links = this.#openLinks(id);
+    }
     this.#socket = socket;
     socket.events = {
       message: (message: ServerMessage): void => this.#receive(message),
@@ -164,24 +186,30 @@ export class ServerMembership implements Membership, Lobby {
 
   async #reconnect(cause: HitconfirmError): Promise<void> {
     const { signal } = this.#ended;
-    const giveUpAt = performance.now() + this.#options.reconnectTimeout;
     let error = cause;
+    let waited = 0;
     this.online = false;
     // A room that the server has lost may yet be brought back by another member.
     for (let failures = 0; isPassing(error) || error.code === 'room-not-found'; failures++) {
-      if (performance.now() >= giveUpAt) {
+      if (waited >= this.#options.reconnectTimeout) {
         error = new HitconfirmError('signaling-lost', `Gave up reconnecting: ${error.message}`, { cause: error });
         break;
       }
       this.#changed();
+      const began = performance.now();
       try {
         await backOff(failures, signal);
-        await cancellable('the signaling server', SERVER_TIMEOUT_MS, { signal }, (wait: Wait) => this.#resume(wait));
+        await this.#regainSeat(signal);
         return;
       } catch (thrown) {
         if (signal.aborted) return;
         error = thrown as HitconfirmError;
       }
+      // A try takes no longer than this unless the page was suspended, which is no reason to give up.
+      waited += Math.min(performance.now() - began, LONGEST_PAUSE_MS + SERVER_TIMEOUT_MS);
+    }
+    if (NEWCOMER_REFUSALS.includes(error.code)) {
+      error = new HitconfirmError('seat-lost', `The seat is no longer held. ${error.message}`, { cause: error });
     }
     this.#closedBy = error;
     this.#end(error);
@@ -190,7 +218,22 @@ export class ServerMembership implements Membership, Lobby {
     this.#changed();
   }
 
-  #resume({ signal }: Wait): Promise<boolean> {
+  /** Entering again takes a new id, so it is not asked for while a match may be going on under the old one. */
+  async #regainSeat(signal: AbortSignal): Promise<void> {
+    const resume = (reenter: boolean): Promise<boolean> =>
+      cancellable('the signaling server', SERVER_TIMEOUT_MS, { signal }, (wait: Wait) => this.#resume(reenter, wait));
+    const { inUse } = this.#roomTransport;
+    try {
+      await resume(!inUse);
+    } catch (error) {
+      if (!inUse || (error as HitconfirmError).code !== 'seat-lost') throw error;
+      await sleep(LINK_DOUBT_MS, signal);
+      if (this.#roomTransport.inUse) throw error;
+      await resume(true);
+    }
+  }
+
+  #resume(reenter: boolean, { signal }: Wait): Promise<boolean> {
     const { endpoint, opening } = this.#options;
     const { code, token, room } = this;
     const { password } = opening;
@@ -206,6 +249,7 @@ export class ServerMembership implements Membership, Lobby {
       ready: self?.ready,
       properties: self?.properties,
       backup,
+      reenter,
     };
     const answer = (welcome: ServerMessage, socket: SignalingSocket): true | undefined => {
       if (welcome.type !== 'welcome') return undefined;

@@ -34,6 +34,7 @@ export class SignalingSocket {
   readonly #socket: WebSocket & { terminate?(): void };
   readonly #server: string;
   #closed: boolean = false;
+  #greeted: boolean = false;
   #heard: boolean = false;
   #heartbeat: ReturnType<typeof setInterval> | undefined;
   #doubt: ReturnType<typeof setTimeout> | undefined;
@@ -79,7 +80,7 @@ export class SignalingSocket {
   /** Gives up the seat or the search. Resolves when the server has hung up, and so has freed the seat. */
   async leave(declined?: boolean): Promise<void> {
     const socket = this.#socket;
-    if (!this.#closed && this.#heartbeat && socket.readyState === socket.OPEN) {
+    if (!this.#closed && this.#greeted && socket.readyState === socket.OPEN) {
       this.#closed = true;
       this.send({ type: 'leave', declined });
       let timer: ReturnType<typeof setTimeout> | undefined;
@@ -88,8 +89,6 @@ export class SignalingSocket {
         timer = setTimeout(resolve, GOODBYE_MS);
       });
       clearTimeout(timer);
-    } else {
-      this.send({ type: 'leave', declined });
     }
     this.close();
   }
@@ -105,7 +104,8 @@ export class SignalingSocket {
   }
 
   #greet(game: GameKey, auth: string | undefined, first: ClientMessage): void {
-    this.send({ type: 'hello', version: SIGNALING_VERSION, ...game, auth });
+    this.send({ type: 'hello', version: SIGNALING_VERSION, ...game, auth, answersPing: true });
+    this.#greeted = true;
     this.send(first);
   }
 
@@ -122,6 +122,8 @@ export class SignalingSocket {
     clearTimeout(this.#doubt);
     this.#doubt = undefined;
     if (message.type === 'error') this.#end(new HitconfirmError(message.code, message.message));
+    // From here and not from a timer, which a hidden tab slows down.
+    else if (message.type === 'ping') this.send({ type: 'pong' });
     else if (message.type === 'hello') {
       this.hasRelay = message.relay === true;
       this.#heartbeat ??= setInterval((): void => this.#beat(), message.heartbeatMs);

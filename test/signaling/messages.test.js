@@ -27,3 +27,22 @@ it('codes have no look-alikes, and ignore case, spaces and dashes', () => {
   expect(Array.from({ length: 200 }, randomRoomCode).join('')).not.toMatch(/[0O1IL2Z5S6G8B]/);
   expect(roomKey(' k7q–dm ')).toBe('K7QDM');
 });
+
+it.each([
+  'Ｋ７ＱＤＭーＸＴ４ＨＡ',
+  'K7QDMｰXT4HA',
+  'K7QDM\u2212XT4HA',
+  'K7QDM\u2011XT4HA',
+  'K7QDM\u2500XT4HA',
+  'K7QDM\u00adXT4HA',
+  '\u202aK7QDM-\u200bXT4HA\u202c',
+  '\ufeffK7Q\u200dDM\u2060-XT4\ufe0fHA\u3164',
+])('%j is the code K7QDM-XT4HA', (code) => expect(roomKey(code)).toBe('K7QDMXT4HA'));
+
+it.each(['ビール', 'すごーーい', '最高ー', '❤️', '👩🏽‍🚀', 'É_1.2'])('the code %s is its own key', (code) => {
+  expect(roomKey(code.normalize('NFD'))).toBe(code);
+});
+
+it('the long vowel mark is a dash after a digit, even in a Japanese code', () => {
+  expect(roomKey('ﾙｰﾑ1ー2')).toBe('ルーム12');
+});
