@@ -1,4 +1,4 @@
-import type { IncomingMessage, Server } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 
@@ -9,6 +9,8 @@ const DEFAULT_MAX_HEADERS: number = 1000;
 
 /** For the listener of each service, whether it takes a request. */
 const takers: WeakMap<object, (request: IncomingMessage) => boolean> = new WeakMap();
+/** The last response that each connection is owed. */
+const unfinished: WeakMap<Duplex, ServerResponse> = new WeakMap();
 
 /** Hands `take` the WebSocket upgrades on a path, or on any. Returns what stops that. */
 export function takeWebSockets(server: Server, path: string | undefined, take: UpgradeListener): () => void {
@@ -23,13 +25,32 @@ export function takeWebSockets(server: Server, path: string | undefined, take: U
     else if (isUnwanted && listeners[0] === listener) {
       // Nobody would ever answer it, and an error on its socket would end the process.
       if (isWebSocket(request) || mayHaveLostHeaders(server, request)) stream.destroy();
-      else serveAsPlainRequest(server, request, stream, head);
+      else afterEarlierResponses(request, (): void => serveAsPlainRequest(server, request, stream, head));
     }
   }
 
   takers.set(listener, takes);
-  server.on('upgrade', listener);
-  return (): void => void server.off('upgrade', listener);
+  server.on('upgrade', listener).prependListener('request', noteResponse);
+  return (): void => void server.off('upgrade', listener).off('request', noteResponse);
+}
+
+function noteResponse({ socket }: IncomingMessage, response: ServerResponse): void {
+  unfinished.set(socket, response);
+  response.once('close', (): unknown => unfinished.get(socket) === response && unfinished.delete(socket));
+}
+
+/** A client may send a request before it has the answer to the last. */
+function afterEarlierResponses({ socket }: IncomingMessage, then: () => void): void {
+  const response = unfinished.get(socket);
+  if (!response) return then();
+  const ignore = (): void => undefined;
+  socket.on('error', ignore);
+  response.once('close', (): void => {
+    if (!socket.writable) return;
+    // The server has just begun to time the connection as idle.
+    socket.off('error', ignore).setTimeout(0);
+    then();
+  });
 }
 
 function isWebSocket({ headers }: IncomingMessage): boolean {

@@ -1,13 +1,15 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { readArguments } from '../../cli/command-line.js';
 import { SERVE_FLAGS, serverOptions } from '../../cli/serve-flags.js';
 import { bundleForNode } from './bundle-for-node.js';
+import { enter } from './clients.js';
 
 let cli;
 beforeAll(async () => {
@@ -40,6 +42,13 @@ describe('the command line', () => {
   it('takes --host with or without an address', () => {
     expect(options(['--host', '::1']).host).toBe('::1');
     expect(options(['--host', '--port', '1'])).toEqual({ host: '0.0.0.0', port: 1 });
+  });
+
+  it('takes the flags of the built-in STUN', () => {
+    expect(options(['--no-stun'])).toEqual({ stun: false });
+    expect(options([], { HITCONFIRM_NO_STUN: '0' })).toEqual({});
+    expect(options(['--no-stun', '--stun', 'stun:a'])).toEqual({ stun: ['stun:a'] });
+    expect(options(['--public-address', 'a:3478'])).toEqual({ publicAddress: 'a:3478' });
   });
 
   it('takes lists by commas or by repetition', () => {
@@ -80,6 +89,61 @@ describe('hitconfirm', () => {
     expect(await (await fetch(`${url}/?room=dojo`)).text()).toBe('fight');
   });
 
+  it('serves the folder given with --static', async () => {
+    await writeFile(join(dirname(cli), 'index.html'), 'my game');
+    const { url } = await start(cli, ['serve', '--port', '0', '--static', dirname(cli)]);
+    expect(await (await fetch(url)).text()).toBe('my game');
+  });
+
+  it('outlives whatever reads its log', async () => {
+    const server = await start(cli, ['serve', '--port', '0']);
+    server.child.stderr.destroy();
+    for (let typos = 0; typos < 3; typos++) expect((await enter(server, { mode: 'join' })).code).toBe('room-not-found');
+    server.child.kill('SIGTERM');
+    expect(await once(server.child, 'exit')).toEqual([0, null]);
+  });
+
+  it('starts though nothing reads its output', async () => {
+    const child = spawn(process.execPath, [cli, 'serve', '--port', '0']);
+    onTestFinished(() => child.kill());
+    child.stdout.destroy();
+    const [line] = await once(createInterface(child.stderr), 'line');
+    expect((await enter(JSON.parse(line))).type).toBe('welcome');
+  });
+
+  describe.skipIf(process.platform === 'win32')('under npm', () => {
+    async function startUnderNpm(args, scripts) {
+      const cwd = await mkdtemp(join(dirname(cli), 'app-'));
+      const bin = join(cwd, 'node_modules', '.bin');
+      await mkdir(bin, { recursive: true });
+      await writeFile(join(bin, 'hitconfirm'), `#!/bin/sh\nexec "${process.execPath}" "${cli}" "$@"`, { mode: 0o755 });
+      await writeFile(join(cwd, 'package.json'), JSON.stringify({ scripts }));
+      const npm = spawn('npm', ['--silent', '--offline', ...args], { cwd });
+      const [line] = await once(createInterface(npm.stderr), 'line');
+      const { pid, url } = JSON.parse(line);
+      return { npm, pid, isUp: () => fetch(url).then(Boolean, () => false) };
+    }
+
+    it.each([[['exec', '--', 'hitconfirm', 'serve', '--port', '0']], [['start']]])(
+      'stops with npm %j',
+      async (args) => {
+        const { npm, pid, isUp } = await startUnderNpm(args, { start: 'true && hitconfirm serve --port 0' });
+        onTestFinished(async () => (await isUp()) && process.kill(pid));
+        npm.kill('SIGTERM');
+        await vi.waitFor(async () => expect(await isUp()).toBe(false), 10_000);
+      },
+    );
+
+    it('stays when a script puts it in the background', async () => {
+      const { npm, pid, isUp } = await startUnderNpm(['start'], { start: 'hitconfirm serve --port 0 & read line' });
+      onTestFinished(() => process.kill(pid));
+      npm.stdin.end('\n');
+      await once(npm, 'exit');
+      await sleep(750);
+      expect(await isUp()).toBe(true);
+    });
+  });
+
   it('says when the port is taken', async () => {
     const { port } = await start(cli, ['serve', '--port', '0']);
     expect(run(['serve', '--port', port])).toMatchObject({
@@ -102,6 +166,9 @@ describe('hitconfirm', () => {
     [['serve', '--limit', 'room=1'], 'There is no limit "room"'],
     [['serve', '--redis', '127.0.0.1'], 'The Redis URL must be'],
     [['serve', '--tls-cert', 'package.json', '--tls-key', 'package.json'], 'certificate and key cannot be used'],
+    [['serve', '--static', 'no-such'], 'Cannot serve "no-such": it does not exist'],
+    [['serve', '--static', 'package.json'], 'it is not a folder'],
+    [['serve', '--stun', 'stun:host:3478?transport=udp'], 'Remove "?transport=udp"'],
     [['demo'], 'The demo is not in'],
   ])('refuses %j in one line', (args, message, env = {}) => {
     const { status, stdout, stderr } = run(args, env);
