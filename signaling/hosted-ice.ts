@@ -4,7 +4,7 @@ import { MinuteQuota } from './addresses.js';
 import { faultOfIceUrl } from './ice-urls.js';
 import type { Credentials, LobbyParts } from './lobby.js';
 import type { IceServer } from './messages.js';
-import { causeOf } from './telemetry.js';
+import { reasonOf } from './telemetry.js';
 
 /** A list as `RTCPeerConnection` takes it, alone or with how long its credentials last: 3,600 seconds by default. */
 export type IceServersResult = IceServerList | { iceServers: IceServerList; ttlSeconds?: number };
@@ -78,7 +78,7 @@ export class HostedIce {
       } catch (error) {
         metrics.iceCalls.inc({ outcome: 'failed' });
         // Not the whole error: an HTTP client's holds the request, with its API key.
-        logger.error({ reason: causeOf(error) }, 'The iceServers function failed, so a client may have no TURN');
+        logger.error({ reason: reasonOf(error) }, 'The iceServers function failed, so a client may have no TURN');
       }
     }
     const now = Date.now();

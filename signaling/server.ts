@@ -7,7 +7,7 @@ import { isLoopback } from './addresses.js';
 import { respond } from './routes.js';
 import { type Signaling, type SignalingOptions, startService } from './service.js';
 import { checkFolder } from './static-files.js';
-import { causeOf, QUIET_LOGGER } from './telemetry.js';
+import { QUIET_LOGGER, reasonOf } from './telemetry.js';
 
 export interface SignalingServerOptions extends SignalingOptions {
   /** 8080 by default. 0 takes any free port. */
@@ -55,7 +55,7 @@ export async function startServer(options: SignalingServerOptions, folder?: stri
   }
   // Such as running out of file descriptors, which must not end the clients that it has.
   http.on('error', (error: Error): void =>
-    logger.error({ reason: causeOf(error), err: error }, 'A connection could not be accepted'),
+    logger.error({ reason: reasonOf(error), err: error }, 'A connection could not be accepted'),
   );
   const bound = http.address() as AddressInfo;
   const isReachable = !isLoopback(bound.address) || options.publicAddress !== undefined;
@@ -107,6 +107,6 @@ function listenError(cause: NodeJS.ErrnoException, host: string, port: number): 
     EADDRNOTAVAIL: 'this machine has no such address',
     ENOTFOUND: 'the name is unknown',
   };
-  const reason = reasons[cause.code ?? ''] ?? causeOf(cause);
+  const reason = reasons[cause.code ?? ''] ?? reasonOf(cause);
   return new HitconfirmError('cannot-listen', `Cannot listen on ${show(host)}, port ${port}: ${reason}`, { cause });
 }

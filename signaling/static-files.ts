@@ -3,7 +3,7 @@ import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:ht
 import { join, sep } from 'node:path';
 import send from 'send';
 import { HitconfirmError } from '../src/base/error.js';
-import { causeOf } from './telemetry.js';
+import { reasonOf } from './telemetry.js';
 
 export interface StaticFile {
   root: string;
@@ -20,7 +20,7 @@ export async function checkFolder(folder: string): Promise<void> {
       ENOTDIR: 'it is not a folder',
       EACCES: 'permission denied',
     };
-    const reason = reasons[(cause as NodeJS.ErrnoException).code ?? ''] ?? causeOf(cause);
+    const reason = reasons[(cause as NodeJS.ErrnoException).code ?? ''] ?? reasonOf(cause);
     throw new HitconfirmError('invalid-option', `Cannot serve ${JSON.stringify(folder)}: ${reason}`, { cause });
   }
 }

@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { Counter, Gauge, Registry } from 'prom-client';
+import { causeOf } from './cause.js';
 
 /** A pino logger fits, and so does `console`. No entry holds a token, a password, a room's code or a signal. */
 export interface SignalingLogger {
@@ -15,17 +16,17 @@ export const QUIET_LOGGER: SignalingLogger = {
   error: (fields: object, message: string): void => console.error(`hitconfirm: ${message}`, fields),
 };
 
-/** Never empty, as `message` is when Node has tried several addresses, or when what was thrown is no error. */
-export function causeOf(error: unknown, depth: number = 0): string {
+/** Whatever was thrown, in words, with the causes behind it: `fetch` says no more than "fetch failed" by itself. */
+export function reasonOf(error: unknown, depth: number = 0): string {
   if (!(error instanceof Error)) return (typeof error === 'string' && error) || inspect(error, { depth: 0 });
-  const inner = error instanceof AggregateError ? error.errors : error.cause === undefined ? [] : [error.cause];
-  const causes = depth < 3 ? inner.map((cause): string => causeOf(cause, depth + 1)).join('; ') : '';
-  return [error.message, causes].filter(Boolean).join(': ') || ((error as NodeJS.ErrnoException).code ?? error.name);
+  const goesDeeper = error.cause !== undefined && depth < 3;
+  return goesDeeper ? `${causeOf(error)}: ${reasonOf(error.cause, depth + 1)}` : causeOf(error);
 }
 
 /** Gives every entry that has an `err` a `reason` in words. */
 export function withReasons(logger: SignalingLogger): SignalingLogger {
-  const explained = (fields: object): object => ('err' in fields ? { reason: causeOf(fields.err), ...fields } : fields);
+  const explained = (fields: object): object =>
+    'err' in fields ? { reason: reasonOf(fields.err), ...fields } : fields;
   return {
     info: (fields: object, message: string): void => logger.info(explained(fields), message),
     warn: (fields: object, message: string): void => logger.warn(explained(fields), message),

@@ -18,11 +18,8 @@ export function takeWebSockets(server: Server, path: string | undefined, take: U
     isWebSocket(request) && (path === undefined || request.url?.split('?')[0] === path);
 
   function listener(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    const listeners = server.listeners('upgrade');
-    // A listener of the user's own may want any upgrade.
-    const isUnwanted = listeners.every((other): boolean => takers.get(other)?.(request) === false);
     if (takes(request)) take(request, stream, head);
-    else if (isUnwanted && listeners[0] === listener) {
+    else if (!isWanted(server, request) && server.listeners('upgrade')[0] === listener) {
       // Nobody would ever answer it, and an error on its socket would end the process.
       if (isWebSocket(request) || mayHaveLostHeaders(server, request)) stream.destroy();
       else afterEarlierResponses(request, (): void => serveAsPlainRequest(server, request, stream, head));
@@ -30,8 +27,22 @@ export function takeWebSockets(server: Server, path: string | undefined, take: U
   }
 
   takers.set(listener, takes);
+  declineOtherUpgrades(server);
   server.on('upgrade', listener).prependListener('request', noteResponse);
   return (): void => void server.off('upgrade', listener).off('request', noteResponse);
+}
+
+/** A listener of the user's own may want any upgrade. */
+function isWanted(server: Server, request: IncomingMessage): boolean {
+  return server.listeners('upgrade').some((listener): boolean => takers.get(listener)?.(request) ?? true);
+}
+
+/** Later versions of Node ask first. They read an upgrade's body themselves, so it could not be put back. */
+function declineOtherUpgrades(server: Server & { shouldUpgradeCallback?(request: IncomingMessage): boolean }): void {
+  const shouldUpgrade = server.shouldUpgradeCallback;
+  if (!shouldUpgrade) return;
+  server.shouldUpgradeCallback = (request: IncomingMessage): boolean =>
+    (isWebSocket(request) || isWanted(server, request)) && shouldUpgrade.call(server, request);
 }
 
 function noteResponse({ socket }: IncomingMessage, response: ServerResponse): void {
@@ -42,7 +53,10 @@ function noteResponse({ socket }: IncomingMessage, response: ServerResponse): vo
 /** A client may send a request before it has the answer to the last. */
 function afterEarlierResponses({ socket }: IncomingMessage, then: () => void): void {
   const response = unfinished.get(socket);
-  if (!response) return then();
+  if (!response) {
+    then();
+    return;
+  }
   const ignore = (): void => undefined;
   socket.on('error', ignore);
   response.once('close', (): void => {
@@ -63,7 +77,7 @@ function mayHaveLostHeaders({ maxHeadersCount }: Server, { rawHeaders }: Incomin
 }
 
 /**
- * Once a server has an `upgrade` listener, Node stops parsing at any offer to upgrade, such as `h2c`. So the request is
+ * Once a server has an `upgrade` listener, Node 20 stops parsing at any offer to upgrade, such as `h2c`. So the request is
  * put back without its offer, ahead of its body, and the server reads the connection anew.
  */
 function serveAsPlainRequest(server: Server, request: IncomingMessage, stream: Duplex, head: Buffer): void {

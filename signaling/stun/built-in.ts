@@ -3,7 +3,7 @@ import { isIPv6 } from 'node:net';
 import { HitconfirmError, show } from '../../src/base/error.js';
 import type { IceOptions } from '../ice.js';
 import { faultOfIceUrl } from '../ice-urls.js';
-import { causeOf, type Metrics, type SignalingLogger } from '../telemetry.js';
+import { type Metrics, reasonOf, type SignalingLogger } from '../telemetry.js';
 import { StunServer } from './udp-server.js';
 
 interface Parts {
@@ -106,8 +106,8 @@ export class BuiltInStun {
       .then(async (): Promise<void> => void (await task()))
       .catch((error: NodeJS.ErrnoException): void => {
         const fault = BIND_FAULTS[error.code ?? ''];
-        const why = fault ? `UDP port ${this.#server?.port} cannot be bound: ${fault}` : causeOf(error);
-        this.#parts.logger.warn({ reason: causeOf(error) }, `The built-in STUN is off. ${why}`);
+        const why = fault ? `UDP port ${this.#server?.port} cannot be bound: ${fault}` : reasonOf(error);
+        this.#parts.logger.warn({ reason: reasonOf(error) }, `The built-in STUN is off. ${why}`);
         this.#drop();
       });
   }

@@ -79,13 +79,13 @@ describe('a request that offers another upgrade than WebSocket', () => {
     expect(await ask({ port })).toBe('theirs');
   });
 
-  it('is dropped if Node may have lost the header that says where its body ends', async () => {
+  it('never has its body read as a request, though Node has lost the header that says where that ends', async () => {
     const { port, seen } = await studio([{}]);
     const body = 'GET /inner HTTP/1.1\r\nHost: game.test\r\n\r\n';
     const socket = connect(port, '127.0.0.1');
     socket.end(`POST / HTTP/1.1\r\n${H2C_HEAD}${'a:b\r\n'.repeat(2100)}Content-Length: ${body.length}\r\n\r\n${body}`);
     await once(socket.resume(), 'close');
-    expect(seen).toEqual([]);
+    expect(seen).not.toContain('/inner');
   });
 
   it('is answered in its turn when it was sent behind another', async () => {
