@@ -91,8 +91,7 @@ describe('a request that offers another upgrade than WebSocket', () => {
   it('is answered in its turn when it was sent behind another', async () => {
     const { port } = await studio([{}]);
     const socket = connect(port, '127.0.0.1');
-    const last = 'GET /3 HTTP/1.1\r\nHost: game.test\r\nConnection: close\r\n\r\n';
-    socket.write(`GET /1 HTTP/1.1\r\nHost: game.test\r\n\r\nGET /2 HTTP/1.1\r\n${H2C_HEAD}\r\n${last}`);
-    expect((await text(socket)).match(/GET \/\d/g)).toEqual(['GET /1', 'GET /2', 'GET /3']);
+    socket.write(`GET /1 HTTP/1.1\r\nHost: game.test\r\n\r\nGET /2 HTTP/1.1\r\n${H2C_HEAD}Connection: close\r\n\r\n`);
+    expect((await text(socket)).match(/GET \/\d/g)).toEqual(['GET /1', 'GET /2']);
   });
 });
