@@ -30,11 +30,13 @@ export class StatsPanel {
     };
     for (const [name, figure] of Object.entries(figures)) setText(`[data-stat="${name}"]`, figure);
 
-    const rows = peers.map(({ id, status, rtt, loss, checksum, checkedTick }) => {
+    const rows = peers.map(({ id, status, rtt, loss, checksum, checkedTick, route = '–' }) => {
       const player = players.findIndex(({ peer }) => peer === id);
       const checked = checkedTick === undefined ? checksum : `${checksum} at ${checkedTick}`;
       const link =
-        status === 'gone' ? ['–', '–', '–'] : [`${Math.round(rtt)} ms`, `${Math.round(loss * 100)}%`, checked];
+        status === 'gone'
+          ? ['–', '–', '–', '–']
+          : [`${Math.round(rtt)} ms`, `${Math.round(loss * 100)}%`, checked, route];
       const row = document.createElement('tr');
       for (const text of [player < 0 ? '–' : `P${player + 1}`, status, ...link]) row.insertCell().textContent = text;
       return row;

@@ -5,10 +5,7 @@ const FAILURES: Record<string, Notice> = {
   'room-full': { title: 'This room is full', detail: 'Close one of its tabs, or start a new room.' },
   'signaling-unreachable': { title: 'Cannot reach the server', detail: 'Start it with npm start, then try again.' },
   'signaling-lost': { title: 'The server went away', detail: 'Start it with npm start, then try again.' },
-  'connection-failed': {
-    title: 'Could not connect to the other players',
-    detail: 'This demo has no STUN or TURN server, so all players must be on one network.',
-  },
+  'connection-failed': { title: 'Could not connect to the other players' },
 };
 
 export function failureNotice(error: unknown): Notice {

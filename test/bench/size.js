@@ -11,8 +11,8 @@ const UNWANTED = {
   physics: /^src\/physics|rapier/,
   devtools: /^src\/devtools/,
   PeerJS: /peerjs/,
-  // signaling/messages.ts is the wire format, which the client reads too.
-  server: /^signaling\/(?!messages\.ts$)|^cli\/|node_modules\/(ws|pino|prom-client|valibot|@redis)\//,
+  // These two files of the server's are its wire formats, which the client reads too.
+  server: /^signaling\/(?!(messages|relay\/frames)\.ts$)|^cli\/|node_modules\/(ws|pino|prom-client|valibot|@redis)\//,
 };
 
 const WANTED = { 'simple-peer': /^\Wsimple-peer$/, msgpackr: /node_modules\/msgpackr\// };
