@@ -32,6 +32,8 @@ export interface Membership {
   readonly transport: Transport;
   /** The other players who are present, fewer than `size`, with the state of the link to each. */
   others(): Map<PeerId, 'connecting' | 'open' | 'failed'>;
+  /** Why the link to a player has failed, once both ends know that it has no route. */
+  whyNoRoute?(peer: PeerId): string | undefined;
   /** Why nobody else can join, once that is so. */
   closedBy(): HitconfirmError | undefined;
   /** Calls back whenever `others`, `closedBy` or `lobby` may have changed. Returns the function that stops it. */

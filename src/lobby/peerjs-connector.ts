@@ -2,7 +2,7 @@ import { roomKey } from '../../signaling/messages.js';
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { loadPeer } from '../transport/peerjs/load.js';
 import { type PeerJsServer, Registration, randomName } from '../transport/peerjs/registration.js';
-import { rtcConfiguration } from '../transport/webrtc.js';
+import { hasTurn, rtcConfiguration } from '../transport/webrtc.js';
 import type { Connector, Membership, RoomRequest } from './connector.js';
 import { doorId, knock } from './peerjs-door.js';
 import { PeerJsMembership } from './peerjs-membership.js';
@@ -95,8 +95,7 @@ function checkWebRtc(config: RTCConfiguration): void {
   } catch (cause) {
     throw new HitconfirmError('invalid-option', `WebRTC refused iceServers: ${cause}`, { cause });
   }
-  const hasTurn = config.iceServers?.some(({ urls }) => [urls].flat().some((url) => /^turns?:/i.test(url)));
-  if (config.iceTransportPolicy === 'relay' && !hasTurn) {
+  if (config.iceTransportPolicy === 'relay' && !hasTurn(config.iceServers)) {
     throw new HitconfirmError('invalid-option', 'relayOnly needs a TURN server in iceServers');
   }
 }

@@ -7,7 +7,7 @@ import { type Accept, type Verdict, weighOffer } from './match-offer.js';
 import type { Properties } from './member.js';
 import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
-import { connectionFailed } from './until-ready.js';
+import { connectionFailed, noRoute } from './until-ready.js';
 
 export interface QuickMatchOptions extends LobbyOptions {
   readonly game: GameId;
@@ -29,6 +29,8 @@ export interface QuickMatchOptions extends LobbyOptions {
 const SEARCH_TIMEOUT_MS: number = 300_000;
 // After this many in a row, the fault is likely at this end.
 const MAX_UNREACHABLE: number = 3;
+/** How long to look for others after finding no route to someone, before the player is told. */
+const SEARCH_ON_MS: number = 10_000;
 /** At the start of a search these point to a wrong address or set-up, and so are errors at once. */
 const NO_ANSWER: readonly string[] = ['signaling-unreachable', 'signaling-lost', 'timeout', 'auth-failed'];
 
@@ -56,9 +58,11 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
   return cancellable('opponents', SEARCH_TIMEOUT_MS, options, async (wait: Wait): Promise<Room> => {
     let avoid: string[] = [];
     let isFirst = true;
+    let failure: HitconfirmError | undefined;
     for (let unreachable = 0; unreachable < MAX_UNREACHABLE; ) {
       const message: ClientMessage = { type: 'queue', mode, region, rating, size, properties, seeker, avoid };
-      const membership = await findParty(server, { game, message }, wait, isFirst);
+      const giveUp = failure && setTimeout(wait.abort, SEARCH_ON_MS, failure);
+      const membership = await findParty(server, { game, message }, wait, isFirst).finally(() => clearTimeout(giveUp));
       isFirst = false;
       const outage = watchOutage(membership, wait);
       const { seekers } = membership.lobby;
@@ -72,6 +76,7 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
         throw error;
       }
       if (verdict === 'agreed') return roomOf(membership, options.game.version);
+      failure = noRoute(membership);
       void membership.leave(verdict === 'declined');
       if (verdict === 'unanswered') {
         throw new HitconfirmError('timeout', `accept gave no answer within ${acceptTimeout} ms`);
@@ -80,7 +85,7 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
       // An offer that an outage has spoilt says nothing against the others.
       if (verdict === 'declined' || !outage.happened()) avoid = [...avoid, ...seekers].slice(-MAX_AVOIDED);
     }
-    throw connectionFailed();
+    throw failure ?? connectionFailed('Three opponents in a row did not answer');
   });
 }
 

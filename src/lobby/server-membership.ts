@@ -81,6 +81,10 @@ export class ServerMembership implements Membership, Lobby {
     return others;
   }
 
+  whyNoRoute(peer: PeerId): string | undefined {
+    return this.#links.mesh.failure(peer);
+  }
+
   closedBy(): HitconfirmError | undefined {
     return this.#closedBy;
   }

@@ -29,6 +29,8 @@ export function untilReady(membership: Membership, { signal, report }: Wait): Pr
       if (signal.aborted) return;
       if (outlook === 'ready') finish();
       else if (closedBy && (outlook === 'failed' || !isFull(membership))) finish(closedBy);
+      // At once, since the other end has failed too and may be about to leave.
+      else if (outlook === 'failed' && noRoute(membership)) finish(noRoute(membership));
       else if (situation !== previous) {
         clearTimeout(timer);
         if (outlook === 'partly-linked') timer = setTimeout((): void => finish(), SLOW_LINK_MS);
@@ -58,9 +60,12 @@ function outlookOf(membership: Membership): Outlook {
   return links.has('connecting') ? 'waiting' : 'failed';
 }
 
-export function connectionFailed(): HitconfirmError {
-  return new HitconfirmError(
-    'connection-failed',
-    'No WebRTC connection could be made to anyone in the room. Across networks, it takes STUN and TURN servers',
-  );
+/** The error for a link that both ends know to have no route, if there is one. */
+export function noRoute(membership: Membership): HitconfirmError | undefined {
+  const why = [...membership.others().keys()].map((peer) => membership.whyNoRoute?.(peer)).find(Boolean);
+  return why ? connectionFailed(why) : undefined;
+}
+
+export function connectionFailed(why: string = 'Across networks, it takes STUN and TURN servers'): HitconfirmError {
+  return new HitconfirmError('connection-failed', `No connection could be made. ${why}`);
 }

@@ -55,7 +55,6 @@ export class Link {
   #attemptSince: number = 0;
   #connectionAnsweredAt: number = 0;
   #silence: number = 0;
-  #onHeard: (() => void) | undefined;
   /** Set while a closed link delivers its last messages. */
   #onFlushed: (() => void) | undefined;
 
@@ -131,12 +130,6 @@ export class Link {
     else if (this.#state !== 'closed') this.#stream.send(bytes);
   }
 
-  /** Calls back once the other end shows that it is still there. */
-  probe(alive: () => void): void {
-    this.#onHeard = alive;
-    this.#path?.send(PING, true);
-  }
-
   /**
    * Ends the link for good. Closing a connection discards what it has not delivered, so the goodbye queues behind the
    * reliable messages. Resolves when the peer has read that far, or has had its time.
@@ -161,7 +154,7 @@ export class Link {
   giveUp(): void {
     const old = this.#connection;
     this.#beat.stop();
-    this.#connection = this.#path = this.#onHeard = undefined;
+    this.#connection = this.#path = undefined;
     this.#stream = new ReliableStream();
     if (this.#relay) this.#stream.gap(this.#relay);
     old?.destroy();
@@ -249,10 +242,7 @@ export class Link {
       this.#use(path);
     }
     this.#silence = 0;
-    const alive = this.#onHeard;
-    this.#onHeard = undefined;
     this.#enter('open');
-    alive?.();
   }
 
   #use(path: Path | undefined): void {

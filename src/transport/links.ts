@@ -45,11 +45,6 @@ export abstract class Links {
     if (!onDemand) link.open();
   }
 
-  /** Calls back if the peer is still there. An open link does not show that: noticing silence takes a while. */
-  probe(peer: PeerId, alive: () => void): void {
-    this.#links.get(peer)?.probe(alive);
-  }
-
   /** A page that has reloaded gets no goodbye: on the relay its successor would read it. */
   disconnect(peer: PeerId, { sayGoodbye = true }: { sayGoodbye?: boolean } = {}): void {
     const link = this.#links.get(peer);

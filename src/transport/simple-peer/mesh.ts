@@ -51,7 +51,7 @@ export class Mesh extends Links {
     this.#relay = relay;
   }
 
-  /** Why the link to the peer is closed, if no route was found. */
+  /** Why the link to the peer is closed, if that is for want of a route. */
   failure(peer: PeerId): string | undefined {
     const link = this.link(peer);
     return link?.state === 'closed' ? this.#exchange(link).failure : undefined;
