@@ -25,7 +25,9 @@ export function createPlayer({ defineGame, defineInput, joinRoom, runLoop, simpl
   function withNumbers(transport) {
     const timer = setInterval(() => {
       if (finish) clearInterval(timer);
-      else transport.send(opponent(), new TextEncoder().encode(`number ${seen.numbersSent++}`), true);
+      // Not before the start, since a transport may drop what arrives while nobody listens.
+      else if (match.status === 'running')
+        transport.send(opponent(), new TextEncoder().encode(`number ${seen.numbersSent++}`), true);
     }, 10);
     const numberIn = (bytes) => /^number (\d+)$/.exec(new TextDecoder().decode(bytes))?.[1];
     const listen = (listener) =>
