@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromium, startServerProcess } from '../support/browser.js';
+import { runDoctor } from '../support/doctor.js';
 import { DIST, playerInTab } from '../support/player.js';
 import { meet, playToTheEnd, untilAll } from '../support/players.js';
 import { cannotRun, findProgram, hasProgram } from '../support/programs.js';
@@ -79,5 +80,13 @@ describe.runIf(hasProgram('git', SUITE) && hasProgram('chromium', SUITE) && hasH
     if (reports.some(({ error }) => error))
       expect(reports.map(({ error }) => error?.code)).toEqual(['mismatch', 'mismatch']);
     else await playToTheEnd(players);
+  });
+
+  test('the doctor passes the released server, and says what an update would bring', async () => {
+    expect(await runDoctor([await serve('released')])).toMatchObject({
+      exitCode: 0,
+      statuses: 'ok Health, ok WebSocket, ok Origin, note STUN, note TURN, note Relay',
+      stdout: expect.stringContaining('Update hitconfirm and start the server with --relay'),
+    });
   });
 });
