@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 const PROGRAMS = {
@@ -36,9 +36,7 @@ export function findProgram(program, env = process.env) {
   const files = names.flatMap((name) => [name, `${name}.exe`]);
   const onPath = (env.PATH ?? '').split(delimiter).flatMap((folder) => files.map((file) => join(folder, file)));
   const chosen = env[settingOf(program)];
-  return (chosen ? [chosen] : [...onPath, ...places]).find((path) =>
-    statSync(path, { throwIfNoEntry: false })?.isFile(),
-  );
+  return (chosen ? [chosen] : [...onPath, ...places]).find((path) => existsSync(path) && statSync(path).isFile());
 }
 
 export function howToInstall(program) {
