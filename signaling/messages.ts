@@ -178,7 +178,7 @@ export type ClientMessage =
 export type LeaveReason = 'left' | 'declined' | 'kicked' | 'timeout';
 
 export type ServerMessage =
-  /** The answer to `hello`. An `ice` follows at once, before any `welcome`. `relay`: see relay/frames.ts. */
+  /** The answer to `hello`. An `ice` follows, before any `welcome`. `relay`: see relay/frames.ts. */
   | { type: 'hello'; heartbeatMs: number; resumeMs: number; relay?: boolean }
   /** The credentials last `ttlMs`: ask again when half of it has passed. 0 means that nothing expires. */
   | { type: 'ice'; iceServers: IceServer[]; ttlMs: number }

@@ -4,6 +4,7 @@ import {
   inviteLink,
   joinRoom,
   type LocalPlayer,
+  type Progress,
   quickMatch,
   type Room,
   spectate,
@@ -31,6 +32,7 @@ const REJOIN_MS: number = 20_000;
 const SPECTATOR_PATIENCE_MS: number = 3_600_000;
 /** Seats for spectators need a hitconfirm server. */
 const SEATS: { spectators?: number } = address.peerJsUrl ? {} : { spectators: 16 };
+const SERVER_AWAY: Notice = { title: 'The server went away', detail: 'Trying to reach it again.' };
 
 function connector(): Connector {
   return address.peerJsUrl ? peerJs({ url: address.peerJsUrl }) : simplePeer({ url: '/' });
@@ -55,8 +57,10 @@ export async function playQuickMatch(signal: AbortSignal): Promise<void> {
   setText('#where', 'Quick match');
   linkToTab('#second-tab', { quick: '1' });
   const detail = 'You meet the next player who chooses Quick match.';
-  showScreen({ title: 'Looking for an opponent', detail, actions: ['second-tab', 'to-menu'] });
-  await fight(await quickMatch({ transport: connector(), game, signal }), signal);
+  const searching: Notice = { title: 'Looking for an opponent', detail, actions: ['second-tab', 'to-menu'] };
+  const onProgress = (stage: Progress): void =>
+    showScreen(stage === 'reconnecting' ? { ...SERVER_AWAY, actions: ['to-menu'] } : searching);
+  await fight(await quickMatch({ transport: connector(), game, signal, onProgress }), signal);
 }
 
 export async function watchRoom(code: string, signal: AbortSignal): Promise<void> {
@@ -111,7 +115,7 @@ function tellOfWaiting(room: Room): () => void {
     detail: 'Send a friend the invite link below, or open it yourself.',
     actions: ['invite', 'bot'],
   };
-  const offline: Notice = { title: 'The server went away', detail: 'Trying to reach it again.', actions: ['retry'] };
+  const offline: Notice = { ...SERVER_AWAY, actions: ['retry'] };
   showScreen(waiting);
   return room.on('onlineChanged', (online): void => showScreen(online ? waiting : offline));
 }

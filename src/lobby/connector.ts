@@ -34,6 +34,8 @@ export interface Membership {
   others(): Map<PeerId, 'connecting' | 'open' | 'failed'>;
   /** Why the link to a player has failed, once both ends know that it has no route. */
   whyNoRoute?(peer: PeerId): string | undefined;
+  /** Whether the link to a member is closed. */
+  hasHungUp?(peer: PeerId): boolean;
   /** Why nobody else can join, once that is so. */
   closedBy(): HitconfirmError | undefined;
   /** Calls back whenever `others`, `closedBy` or `lobby` may have changed. Returns the function that stops it. */

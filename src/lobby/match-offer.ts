@@ -64,11 +64,11 @@ export function weighOffer(
     const check = (): void => {
       const links = [...membership.others()];
       for (const [peer, state] of links) if (state === 'open') reached.add(peer);
-      // One who declines hangs up, which may be seen before the server tells of it.
-      const [failed] = links.find(([, state]) => state === 'failed') ?? [];
       if (membership.closedBy() || lobby.members.length < size) resolve('withdrawn');
       else if (lobby.members.every(({ ready }) => ready)) resolve('agreed');
-      else if (failed) resolve(reached.has(failed) ? 'withdrawn' : 'unreachable');
+      // One who declines hangs up, which is seen before the server tells of it, and even while the server is away.
+      else if ([...reached].some((peer) => membership.hasHungUp(peer))) resolve('withdrawn');
+      else if (links.some(([, state]) => state === 'failed')) resolve('unreachable');
       else if (!asked && pings.size === size - 1) ask().catch(reject);
     };
     const unwatch = membership.watch(check);

@@ -85,6 +85,10 @@ export class ServerMembership implements Membership, Lobby {
     return this.#links.mesh.failure(peer);
   }
 
+  hasHungUp(peer: PeerId): boolean {
+    return this.#links.mesh.state(peer) === 'closed';
+  }
+
   closedBy(): HitconfirmError | undefined {
     return this.#closedBy;
   }

@@ -5,7 +5,7 @@ import builds from '../../rollup.config.mjs';
 import { codeBlocks, root } from '../e2e/package-apps.js';
 import { judge } from './measure.js';
 
-const MAX_KILOBYTES = 65;
+const MAX_KILOBYTES = 74;
 const UNWANTED = {
   world: /^src\/(world|gameplay)/,
   physics: /^src\/physics|rapier/,

@@ -44,7 +44,7 @@ const PACKAGES = {
   'simple-peer': 'src/transport/',
   peerjs: 'src/transport/',
   '@dimforge': 'src/physics/',
-  ws: 'signaling/',
+  ws: ['signaling/', 'cli/'],
   send: 'signaling/',
   valibot: 'signaling/',
   pino: ['signaling/', 'cli/'],
