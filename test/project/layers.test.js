@@ -46,7 +46,7 @@ const PACKAGES = {
   '@dimforge': 'src/physics/',
   ws: ['signaling/', 'cli/'],
   send: 'signaling/',
-  valibot: 'signaling/',
+  valibot: ['signaling/', 'src/'],
   pino: ['signaling/', 'cli/'],
   'prom-client': 'signaling/',
   '@redis': 'signaling/',
