@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import { show } from '../src/base/error.js';
 import { MinuteQuota } from './addresses.js';
 import { faultOfIceUrl } from './ice-urls.js';
-import type { Credentials, LobbyParts } from './lobby.js';
 import type { IceServer } from './messages.js';
+import type { Credentials, HandlerParts } from './request-handler.js';
 import { reasonOf } from './telemetry.js';
 
 /** A list as `RTCPeerConnection` takes it, alone or with how long its credentials last: 3,600 seconds by default. */
@@ -49,7 +49,7 @@ const Result = v.object(
   'must be an array',
 );
 
-type Parts = Pick<LobbyParts, 'limits' | 'logger' | 'metrics'>;
+type Parts = Pick<HandlerParts, 'limits' | 'logger' | 'metrics'>;
 
 /** Calls the user's `iceServers` function sparingly, since each call may cost money, and survives whatever it does. */
 export class HostedIce {

@@ -1,10 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
-import type { Connection } from './connection.js';
+import type { ClientConnection } from './client-connection.js';
 import { DEFAULT_TTL_SECONDS, HostedIce, type IceServersHook, type Lease, MAX_TTL_SECONDS } from './hosted-ice.js';
 import { checkIceUrls } from './ice-urls.js';
-import type { Credentials, LobbyParts } from './lobby.js';
 import type { IceServer, ServerMessage } from './messages.js';
+import type { Credentials, HandlerParts } from './request-handler.js';
 import { digest } from './secrets.js';
 import type { BuiltInStun } from './stun/built-in.js';
 
@@ -29,10 +29,10 @@ export interface IceOptions {
 }
 
 type Turn = Required<NonNullable<IceOptions['turn']>>;
-type IssuerParts = Pick<LobbyParts, 'limits' | 'logger' | 'metrics' | 'authenticate'> & { builtInStun?: BuiltInStun };
+type IssuerParts = Pick<HandlerParts, 'limits' | 'logger' | 'metrics' | 'authenticate'> & { builtInStun?: BuiltInStun };
 
 /** What is kept from a client's `hello`, to renew its credentials. */
-interface Client {
+interface IceClient {
   stun: string[];
   turnUser?: string;
   /** For the `iceServers` function only, since it holds the whole request. */
@@ -41,7 +41,7 @@ interface Client {
 }
 
 /** Checks the options, and returns what makes a client's `ice` messages. */
-export function iceIssuer(options: IceOptions, parts: IssuerParts): LobbyParts['issueIce'] {
+export function iceIssuer(options: IceOptions, parts: IssuerParts): HandlerParts['issueIce'] {
   const { stun = [], iceServers: hook } = options;
   const stunUrls = typeof stun === 'boolean' ? [] : stun;
   checkIceUrls('stun', stunUrls);
@@ -50,9 +50,9 @@ export function iceIssuer(options: IceOptions, parts: IssuerParts): LobbyParts['
     throw new HitconfirmError('invalid-option', `iceServers must be a function, not ${show(hook)}`);
   }
   const hosted = hook && new HostedIce(hook, parts);
-  const clients: WeakMap<Connection, Client> = new WeakMap();
+  const clients: WeakMap<ClientConnection, IceClient> = new WeakMap();
 
-  async function remember(connection: Connection, credentials: Credentials): Promise<void> {
+  async function remember(connection: ClientConnection, credentials: Credentials): Promise<void> {
     const ownUrl = await parts.builtInStun?.urlFor(credentials.request);
     if (!ownUrl && !turn && !hosted) return;
     // A token that nobody checks would let a client choose as many names as it likes.
@@ -64,7 +64,7 @@ export function iceIssuer(options: IceOptions, parts: IssuerParts): LobbyParts['
     });
   }
 
-  return async (connection: Connection, credentials?: Credentials): Promise<ServerMessage> => {
+  return async (connection: ClientConnection, credentials?: Credentials): Promise<ServerMessage> => {
     if (credentials) await remember(connection, credentials);
     const client = clients.get(connection) ?? { stun: stunUrls };
     const iceServers: IceServer[] = client.stun.length > 0 ? [{ urls: client.stun }] : [];

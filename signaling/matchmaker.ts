@@ -28,8 +28,8 @@ const RANGE_PER_SECOND: number = 50;
 /** Bounds the work for one ticket, whoever avoids whom. */
 const MAX_CANDIDATES: number = 64;
 
-/** Makes parties in O(n log n). Whoever has waited longest chooses first, and takes the nearest ratings. */
-export function findParties(tickets: Ticket[], now: number): Ticket[][] {
+/** Makes groups in O(n log n). Whoever has waited longest chooses first, and takes the nearest ratings. */
+export function findGroups(tickets: Ticket[], now: number): Ticket[][] {
   const pools = new Map<string, Entry[]>();
   for (const ticket of tickets) {
     const range = FIRST_RANGE + (RANGE_PER_SECOND * Math.max(0, now - ticket.since)) / 1000;
@@ -38,41 +38,41 @@ export function findParties(tickets: Ticket[], now: number): Ticket[][] {
       pools.set(ticket.pool, pool);
     }
   }
-  return [...pools.values()].flatMap(partiesIn);
+  return [...pools.values()].flatMap(groupsIn);
 }
 
-function partiesIn(pool: Entry[]): Ticket[][] {
+function groupsIn(pool: Entry[]): Ticket[][] {
   const byRating = [...pool].sort((a, b): number => a.ticket.rating - b.ticket.rating);
   for (let at = 1; at < byRating.length; at++) {
     byRating[at].below = byRating[at - 1];
     byRating[at - 1].above = byRating[at];
   }
-  const parties: Ticket[][] = [];
+  const groups: Ticket[][] = [];
   for (const first of pool.sort((a, b): number => a.ticket.since - b.ticket.since)) {
     if (first.matched) continue;
-    const party = gather(first);
-    if (party.length < first.ticket.size) continue;
-    for (const entry of party) {
+    const group = gather(first);
+    if (group.length < first.ticket.size) continue;
+    for (const entry of group) {
       entry.matched = true;
       if (entry.below) entry.below.above = entry.above;
       if (entry.above) entry.above.below = entry.below;
     }
-    parties.push(party.map(({ ticket }): Ticket => ticket));
+    groups.push(group.map(({ ticket }): Ticket => ticket));
   }
-  return parties;
+  return groups;
 }
 
 function gather(first: Entry): Entry[] {
-  const party = [first];
+  const group = [first];
   let { below, above } = first;
-  for (let tried = 0; tried < MAX_CANDIDATES && party.length < first.ticket.size; tried++) {
+  for (let tried = 0; tried < MAX_CANDIDATES && group.length < first.ticket.size; tried++) {
     const next = gap(first, below) <= gap(first, above) ? below : above;
     if (!next || gap(first, next) > first.range) break;
     if (next === below) below = next.below;
     else above = next.above;
-    if (party.every((entry): boolean => accepts(entry, next) && accepts(next, entry))) party.push(next);
+    if (group.every((entry): boolean => accepts(entry, next) && accepts(next, entry))) group.push(next);
   }
-  return party;
+  return group;
 }
 
 function gap(entry: Entry, other?: Entry): number {

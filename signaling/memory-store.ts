@@ -1,10 +1,10 @@
 import type { Ticket } from './matchmaker.js';
 import {
   type Commit,
+  type CommitResult,
   type Delivery,
   INDEXES,
   type Index,
-  type Outcome,
   type Store,
   type StoreListener,
   splitKey,
@@ -28,7 +28,7 @@ export class MemoryStore implements Store {
     return this.#read(key);
   }
 
-  async commit({ key, before, after, indexes, ttlMs, maxRooms, tickets, deliveries }: Commit): Promise<Outcome> {
+  async commit({ key, before, after, indexes, ttlMs, maxRooms, tickets, deliveries }: Commit): Promise<CommitResult> {
     if (this.#read(key) !== before || !tickets.every((ticket): boolean => this.#tickets.has(ticket))) return 'conflict';
     if (before === null && after !== null && this.#rooms.size >= maxRooms) return 'full';
     for (const ticket of tickets) this.#tickets.delete(ticket);

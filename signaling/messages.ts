@@ -21,7 +21,7 @@ export type Properties = Record<string, string | number | boolean>;
 export type PropertyChanges = Record<string, string | number | boolean | null>;
 export type Role = 'player' | 'spectator';
 
-export interface Member {
+export interface MemberInfo {
   /** Ids sort as strings in order of arrival, and a room never gives one out twice. */
   id: string;
   role: Role;
@@ -75,7 +75,7 @@ export interface RoomBackup {
   /** The password that this member entered with. */
   password?: string | null;
   /** Everyone, the sender included. Leave out their other fields, or the message may be too large. */
-  members: Pick<Member, 'id' | 'role' | 'reloads' | 'proof'>[];
+  members: Pick<MemberInfo, 'id' | 'role' | 'reloads' | 'proof'>[];
 }
 
 /** A field marked `?` may be absent or nil. A `ref` is any whole number below 2^32, and comes back in the answer. */
@@ -121,7 +121,7 @@ export type ClientMessage =
       region?: string | null;
       /** 0 by default. A player accepts a difference of 100, and 50 more for each second of waiting. */
       rating?: number | null;
-      /** How many players make up the party that is put in one room: 2 by default. Must be equal to meet. */
+      /** How many players make up the group that is put in one room: 2 by default. Must be equal to meet. */
       size?: number | null;
       /** A random name (1 to 32 of `\w` and `-`) that the client keeps from one search to the next. */
       seeker: string;
@@ -186,10 +186,10 @@ export type ServerMessage =
   | { type: 'rooms'; ref: number; rooms: RoomListing[]; next: string | null }
   | { type: 'queued' }
   /** The whole room, with `members` in order of arrival and this one included. After `resume`, compare it with yours. */
-  | { type: 'welcome'; id: string; token: string; room: RoomInfo; members: Member[] }
-  | { type: 'joined'; member: Member }
+  | { type: 'welcome'; id: string; token: string; room: RoomInfo; members: MemberInfo[] }
+  | { type: 'joined'; member: MemberInfo }
   /** A member changed, went away or came back. Everyone gets it, but for a member who gets `welcome` instead. */
-  | { type: 'member'; member: Member }
+  | { type: 'member'; member: MemberInfo }
   /** The room changed. A new owner is announced after the old one's `left`. */
   | { type: 'room'; room: RoomInfo }
   | { type: 'left'; id: string; reason: LeaveReason }

@@ -5,10 +5,10 @@ import { REDIS_PREFIX as PREFIX, type RedisConnection, redisConnection } from '.
 import { randomToken } from './secrets.js';
 import {
   type Commit,
+  type CommitResult,
   type Delivery,
   INDEXES,
   type Index,
-  type Outcome,
   type Store,
   type StoreListener,
   splitKey,
@@ -100,7 +100,7 @@ class RedisStore implements Store {
     return this.#redis.command('GET', `${PREFIX}room:${key}`);
   }
 
-  commit({ key, before, after, indexes, ttlMs, maxRooms, tickets, deliveries }: Commit): Promise<Outcome> {
+  commit({ key, before, after, indexes, ttlMs, maxRooms, tickets, deliveries }: Commit): Promise<CommitResult> {
     const [game, name] = splitKey(key);
     const keys = [`${PREFIX}room:${key}`, ROOMS, QUEUE, ...INDEXES.map((index): string => indexKey(index, game))];
     const indexed = INDEXES.map((index): boolean => indexes.includes(index));

@@ -3,7 +3,7 @@ import type { Request } from './client-messages.js';
 import {
   type LeaveReason,
   MAX_KICKED,
-  type Member,
+  type MemberInfo,
   type Properties,
   type Role,
   type ServerMessage,
@@ -129,7 +129,7 @@ export class RoomEditor {
     this.admit({ connection, token, role, password: backup.password, ready, properties });
   }
 
-  #setMember(member: Member, { ready, role, properties }: Request<'set-member'>): void {
+  #setMember(member: MemberInfo, { ready, role, properties }: Request<'set-member'>): void {
     if (role && role !== member.role) this.#checkSeat(role);
     member.role = role ?? member.role;
     member.ready = ready ?? member.ready;
@@ -166,7 +166,7 @@ export class RoomEditor {
     this.#checkSeat(role ?? 'player');
     // From the clock, so that even a restored room never repeats the id of someone who left.
     room.lastId = Math.max(room.lastId + 1, this.#now);
-    const member: Member = {
+    const member: MemberInfo = {
       id: room.lastId.toString(36).padStart(9, '0'),
       role: role ?? 'player',
       ready: ready ?? false,
@@ -192,7 +192,7 @@ export class RoomEditor {
   }
 
   #welcome({ member, connection }: Seat, token: string): void {
-    const members = this.#seats.map((seat): Member => seat.member);
+    const members = this.#seats.map((seat): MemberInfo => seat.member);
     this.#reseated = true;
     this.#tell(connection, { type: 'welcome', id: member.id, token, room: this.#room.info, members });
   }

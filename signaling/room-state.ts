@@ -1,12 +1,12 @@
 import { show } from '../src/base/error.js';
 import type { Request } from './client-messages.js';
-import type { Member, Role, RoomBackup, RoomInfo, RoomListing } from './messages.js';
+import type { MemberInfo, Role, RoomBackup, RoomInfo, RoomListing } from './messages.js';
 import { mergeProperties } from './properties.js';
 import { Refusal } from './refusal.js';
 import { digest } from './secrets.js';
 
 export interface Seat {
-  member: Member;
+  member: MemberInfo;
   /** The connection in it, or null while the member is away. */
   connection: string | null;
   /** When the connection's process last vouched for it, or else when the member went away. */

@@ -65,12 +65,12 @@ export class Rooms {
   }
 
   /** Takes the tickets and makes their room in one commit. False if one of them has gone meanwhile. */
-  seatParty(party: Ticket[]): Promise<boolean> {
+  seatGroup(group: Ticket[]): Promise<boolean> {
     const code = randomRoomCode();
-    const editor = new RoomEditor(newRoom(code, { size: party.length }), Date.now());
-    editor.admit(...party.map((ticket): Newcomer => ({ ...ticket, token: randomToken() })));
-    const tickets = party.map(({ connection }): string => connection);
-    return this.#commit(keyOf(party[0].game, code), null, editor, tickets);
+    const editor = new RoomEditor(newRoom(code, { size: group.length }), Date.now());
+    editor.admit(...group.map((ticket): Newcomer => ({ ...ticket, token: randomToken() })));
+    const tickets = group.map(({ connection }): string => connection);
+    return this.#commit(keyOf(group[0].game, code), null, editor, tickets);
   }
 
   async list(game: string, { ref, after, limit }: Request<'list'>): Promise<ServerMessage> {

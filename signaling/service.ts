@@ -3,13 +3,13 @@ import type { Duplex } from 'node:stream';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import { addressOf } from './addresses.js';
 import { startChores } from './chores.js';
-import type { Connection } from './connection.js';
+import type { ClientConnection } from './client-connection.js';
 import { type IceOptions, iceIssuer } from './ice.js';
 import { readLimits, type SignalingLimits } from './limits.js';
-import { type Credentials, Lobby, type LobbyParts } from './lobby.js';
 import { MemoryStore } from './memory-store.js';
 import { openRedisStore } from './redis-store.js';
 import { asksForRelay, startRelay } from './relay/relay.js';
+import { type Credentials, type HandlerParts, RequestHandler } from './request-handler.js';
 import { type BuiltInStun, builtInStunFor } from './stun/built-in.js';
 import { Metrics, QUIET_LOGGER, type SignalingLogger, withReasons } from './telemetry.js';
 import { takeWebSockets } from './upgrades.js';
@@ -90,10 +90,10 @@ export async function startService(
   const relay = options.relay
     ? await startRelay({ store, limits, logger, redis, registry: metrics.registry })
     : undefined;
-  const parts: LobbyParts = { store, limits, logger, metrics, issueIce, authenticate, relay: relay !== undefined };
-  const lobby = new Lobby(parts);
-  const { sockets } = lobby;
-  const stopChores = startChores(lobby, parts);
+  const parts: HandlerParts = { store, limits, logger, metrics, issueIce, authenticate, relay: relay !== undefined };
+  const handler = new RequestHandler(parts);
+  const { sockets } = handler;
+  const stopChores = startChores(handler, parts);
 
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     const address = addressOf(request, proxies);
@@ -102,7 +102,7 @@ export async function startService(
       relay.upgrade(request, stream, head, address);
       return;
     }
-    sockets.upgrade(request, stream, head, address, (connection: Connection): void => {
+    sockets.upgrade(request, stream, head, address, (connection: ClientConnection): void => {
       const { origin } = request.headers;
       // Refused after the handshake, since a browser shows a page nothing of a failed one.
       if (origins && origin !== undefined && !origins.includes(origin)) {
@@ -117,7 +117,7 @@ export async function startService(
     stopChores();
     relay?.close();
     const connections = [...sockets.open.values()];
-    lobby.dismissAll('The signaling server is stopping. Connect again');
+    handler.dismissAll('The signaling server is stopping. Connect again');
     const seated = connections.filter(({ stage }): boolean => stage !== 'new');
     await Promise.all(seated.map(({ work }): unknown => work));
     store.close();
@@ -132,7 +132,7 @@ export async function startService(
     },
     metrics(): Promise<string> {
       metrics.connections.set(sockets.open.size);
-      metrics.queued.set(lobby.queued.size);
+      metrics.queued.set(handler.queued.size);
       metrics.storeUp.set(Number(store.available));
       return metrics.registry.metrics();
     },

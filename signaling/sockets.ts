@@ -2,15 +2,15 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type Server, WebSocketServer } from 'ws';
 import { encode } from '../src/bytes/msgpack.js';
-import { Connection, type EventHandler } from './connection.js';
+import { ClientConnection, type EventHandler } from './client-connection.js';
 import type { SignalingLimits } from './limits.js';
 import { MAX_MESSAGE_BYTES, type ServerMessage, type SignalingErrorCode } from './messages.js';
 
 export interface SocketListener {
-  message(connection: Connection, bytes: Buffer): void;
+  message(connection: ClientConnection, bytes: Buffer): void;
   /** Called once, as soon as the connection can no longer be talked to. */
-  gone(connection: Connection): void;
-  refused(connection: Connection, code: SignalingErrorCode): void;
+  gone(connection: ClientConnection): void;
+  refused(connection: ClientConnection, code: SignalingErrorCode): void;
 }
 
 const POLICY_VIOLATION: number = 1008;
@@ -20,19 +20,24 @@ const CLOSE_TIMEOUT_MS: number = 1000;
 /** Accepts WebSockets and holds each to the limits. It knows nothing of rooms. */
 export class Sockets {
   /** Those that can still be talked to, by name. */
-  readonly open: Map<string, Connection> = new Map();
+  readonly open: Map<string, ClientConnection> = new Map();
   readonly #limits: SignalingLimits;
   readonly #listener: SocketListener;
   readonly #process: string;
   readonly #perAddress: Map<string, number> = new Map();
-  readonly #server: Server<typeof Connection>;
+  readonly #server: Server<typeof ClientConnection>;
   #accepted: number = 0;
 
   constructor(process: string, limits: SignalingLimits, listener: SocketListener) {
     this.#process = process;
     this.#limits = limits;
     this.#listener = listener;
-    const options = { noServer: true, clientTracking: false, maxPayload: MAX_MESSAGE_BYTES, WebSocket: Connection };
+    const options = {
+      noServer: true,
+      clientTracking: false,
+      maxPayload: MAX_MESSAGE_BYTES,
+      WebSocket: ClientConnection,
+    };
     this.#server = new WebSocketServer(Object.assign(options, { autoPong: false, closeTimeout: CLOSE_TIMEOUT_MS }));
   }
 
@@ -41,15 +46,15 @@ export class Sockets {
     stream: Duplex,
     head: Buffer,
     address: string,
-    then: (it: Connection) => void,
+    then: (it: ClientConnection) => void,
   ): void {
-    this.#server.handleUpgrade(request, stream, head, (connection: Connection): void => {
+    this.#server.handleUpgrade(request, stream, head, (connection: ClientConnection): void => {
       this.#accept(connection, stream, address);
       if (connection.isOpen) then(connection);
     });
   }
 
-  send(connection: Connection, message: ServerMessage, bytes: Uint8Array = encode(message)): void {
+  send(connection: ClientConnection, message: ServerMessage, bytes: Uint8Array = encode(message)): void {
     if (!connection.isOpen) return;
     const { backlogBytes } = this.#limits;
     const backlog = connection.bufferedAmount;
@@ -59,7 +64,7 @@ export class Sockets {
   }
 
   /** Says why, and closes. */
-  refuse(connection: Connection, code: SignalingErrorCode, message: string): void {
+  refuse(connection: ClientConnection, code: SignalingErrorCode, message: string): void {
     if (connection.ended) return;
     connection.ended = true;
     this.send(connection, { type: 'error', code, message });
@@ -96,7 +101,7 @@ export class Sockets {
     else if (event === 'error' || event === 'close') this.#forget(connection);
   };
 
-  #accept(connection: Connection, stream: Duplex, address: string): void {
+  #accept(connection: ClientConnection, stream: Duplex, address: string): void {
     const { burst, connections, connectionsPerAddress } = this.#limits;
     const fromAddress = (this.#perAddress.get(address) ?? 0) + 1;
     connection.name = `${this.#process}.${(this.#accepted++).toString(36)}`;
@@ -113,7 +118,7 @@ export class Sockets {
     }
   }
 
-  #forget(connection: Connection): void {
+  #forget(connection: ClientConnection): void {
     if (!this.open.delete(connection.name)) return;
     const others = (this.#perAddress.get(connection.address) ?? 1) - 1;
     if (others > 0) this.#perAddress.set(connection.address, others);
@@ -121,19 +126,19 @@ export class Sockets {
     this.#listener.gone(connection);
   }
 
-  #receive(connection: Connection, bytes: Buffer, isBinary: boolean): void {
+  #receive(connection: ClientConnection, bytes: Buffer, isBinary: boolean): void {
     if (!this.#admit(connection)) return;
     if (isBinary) this.#listener.message(connection, bytes);
     else this.refuse(connection, 'malformed', 'Signaling messages are binary MessagePack, not text');
   }
 
   /** Pongs obey the limits on rate and backlog, as those that `ws` sends by itself would not. */
-  #answerPing(connection: Connection, data: Buffer): void {
+  #answerPing(connection: ClientConnection, data: Buffer): void {
     if (this.#admit(connection) && connection.bufferedAmount <= this.#limits.backlogBytes) connection.pong(data);
   }
 
   /** Charges one frame to the client's token bucket, and says whether to act on it. */
-  #admit(connection: Connection): boolean {
+  #admit(connection: ClientConnection): boolean {
     const { burst, messagesPerSecond } = this.#limits;
     const now = Math.floor(performance.now());
     const earned = ((now - connection.allowanceAt) * messagesPerSecond) / 1000;

@@ -2,7 +2,7 @@ import type { Ticket } from './matchmaker.js';
 import type { ServerMessage } from './messages.js';
 
 /** A room's key, and the way to each member who is present. */
-export interface Seating {
+export interface RoomDirectory {
   key: string;
   /** Each member's id, followed by its connection. Pairs would take twice the memory. */
   routes: string[];
@@ -11,7 +11,7 @@ export interface Seating {
 }
 
 /** For connections, each named `PROCESS.NUMBER`. */
-export type Delivery = { to: string[] } & ({ message: ServerMessage } | { room: Seating });
+export type Delivery = { to: string[] } & ({ message: ServerMessage } | { room: RoomDirectory });
 
 /** The rooms that are listed, and those of them that a random player may join. */
 export type Index = 'public' | 'open';
@@ -32,7 +32,7 @@ export interface Commit {
   deliveries: Delivery[];
 }
 
-export type Outcome = 'done' | 'conflict' | 'full';
+export type CommitResult = 'done' | 'conflict' | 'full';
 
 export interface StoreListener {
   /** This process's share of a delivery. Those of one room come in the order of their commits. */
@@ -48,7 +48,7 @@ export interface Store {
   readonly available: boolean;
   listen(listener: StoreListener): void;
   read(key: string): Promise<string | null>;
-  commit(commit: Commit): Promise<Outcome>;
+  commit(commit: Commit): Promise<CommitResult>;
   /** Up to `limit` rooms of a game, in order of name (the key's second half), from after a name. */
   page(index: Index, game: string, after: string, limit: number): Promise<[name: string, room: string][]>;
   /** Delivers without a commit. It may be lost, in which case the listener hears of it. */

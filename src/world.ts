@@ -4,9 +4,9 @@ export { type GameEvent, GameState, type Phase } from './gameplay/game-state.js'
 export { PlayerState } from './gameplay/player-state.js';
 export { Rounds } from './gameplay/rounds.js';
 export { SpawnPoint } from './gameplay/spawn-point.js';
-export { Behaviour, type BehaviourClass, type Component, type Fields } from './world/behaviour.js';
+export { Behaviour, type Fields } from './world/behaviour.js';
 export { defineWorld, type WorldDefinition } from './world/define-world.js';
-export type { Entity } from './world/entity.js';
+export type { BehaviourClass, Component, Entity } from './world/entity.js';
 export type { SyncedList, SyncedMap } from './world/fields/collections.js';
 export { type FieldType, synced } from './world/fields/synced.js';
 export { exportPrefabs, prefabSchema } from './world/prefabs/export.js';

@@ -5,8 +5,8 @@ import { checkHealth } from './health.js';
 import { checkIce } from './ice.js';
 import { checkRelay } from './relay.js';
 import { checkSignaling } from './signaling.js';
+import { summaryOf } from './summary.js';
 import { DOCTOR_FLAGS, readTarget } from './target.js';
-import { verdictOf } from './verdict.js';
 
 export const doctor: Command = {
   summary: 'Check a deployed server as a client would, and say who can play',
@@ -23,7 +23,7 @@ async function run(settings: Settings, operands: string[]): Promise<void> {
   const routes = visit ? await Promise.all([checkIce(visit, target.timeoutMs), checkRelay(target, visit)]) : [];
   visit?.leave();
   const findings = [...(health ? [health] : []), ...signaling, ...routes.flat()];
-  const { lines, passes } = verdictOf(findings, visit);
+  const { lines, passes } = summaryOf(findings, visit);
   print([...findings.flatMap(linesOf), '', ...lines]);
   if (!passes) process.exitCode = 1;
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { DATAGRAM, type RelaySeat, relayUrl, writeFrame } from '../../signaling/relay/frames.js';
+import { DATAGRAM, type RelayLogin, relayUrl, writeFrame } from '../../signaling/relay/frames.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { ClientSocket, Closed } from './client-socket.js';
 import { Fault, type Finding, failure } from './finding.js';
@@ -22,7 +22,7 @@ export async function checkRelay(target: Target, { relay, welcome }: Visit): Pro
   const socket = new ClientSocket(relayUrl(url), origin, AbortSignal.timeout(timeoutMs));
   try {
     await socket.opened();
-    socket.send(encode({ game, gameVersion, code: welcome.room.code, token: welcome.token } satisfies RelaySeat));
+    socket.send(encode({ game, gameVersion, code: welcome.room.code, token: welcome.token } satisfies RelayLogin));
     if ((await socket.next()).length > 0) throw new Fault('Something other than the relay answered.');
     const frame = writeFrame({ member: welcome.id, kind: DATAGRAM, payload: randomBytes(16) });
     const sentAt = performance.now();

@@ -82,12 +82,12 @@ export async function checkTurn(
   }
 }
 
-type Request = (method: number, attributes: (transactionId: Buffer) => StunAttribute[]) => Promise<StunMessage>;
+type TurnRequest = (method: number, attributes: (transactionId: Buffer) => StunAttribute[]) => Promise<StunMessage>;
 
 /** Requests with long-term credentials: the server first refuses, and names the realm and nonce to sign with. */
-function authenticated(client: StunClient, { username = '', credential = '' }: IceServer): Request {
+function authenticated(client: StunClient, { username = '', credential = '' }: IceServer): TurnRequest {
   let challenge: { realm: Buffer; nonce: Buffer } | undefined;
-  const send: Request = (type, attributesFor) => {
+  const send: TurnRequest = (type, attributesFor) => {
     const transactionId = newTransactionId();
     const attributes = attributesFor(transactionId);
     if (!challenge) return client.request(writeStun({ type, transactionId, attributes }));

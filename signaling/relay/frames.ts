@@ -1,6 +1,6 @@
 // The relay's protocol. Browsers import this file.
 //
-// A client opens a second WebSocket to the signaling server, at `relayUrl`, and sends a `RelaySeat` as
+// A client opens a second WebSocket to the signaling server, at `relayUrl`, and sends a `RelayLogin` as
 // MessagePack. The server answers with one empty message, or closes with the reason. Every later message is a frame: a
 // member's id, a byte for its kind, and a payload that the server never reads. The server replaces the id with the
 // sender's, and passes the frame to that member of the same room, who may be the sender. It may drop any frame.
@@ -15,14 +15,14 @@ export const MAX_FRAME_BYTES: number = 16 * 1024 + 64;
 export const DATAGRAM: number = 0;
 
 /** What shows that a client holds a seat: the fields of its `hello` and of a `resume`. */
-export interface RelaySeat {
+export interface RelayLogin {
   game: string;
   gameVersion: string;
   code: string;
   token: string;
 }
 
-export interface Frame {
+export interface RelayFrame {
   /** The addressee on the way to the server, and the sender on the way from it. */
   member: string;
   kind: number;
@@ -35,7 +35,7 @@ export function relayUrl(signalingUrl: string | URL): string {
   return url.href;
 }
 
-export function writeFrame({ member, kind, payload }: Frame): Uint8Array<ArrayBuffer> {
+export function writeFrame({ member, kind, payload }: RelayFrame): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(FRAME_HEADER_BYTES + payload.length);
   for (let at = 0; at < ID_BYTES; at++) bytes[at] = member.charCodeAt(at);
   bytes[ID_BYTES] = kind;
@@ -44,7 +44,7 @@ export function writeFrame({ member, kind, payload }: Frame): Uint8Array<ArrayBu
 }
 
 /** Undefined if it is too short. The payload is a view into `bytes`. */
-export function readFrame(bytes: Uint8Array): Frame | undefined {
+export function readFrame(bytes: Uint8Array): RelayFrame | undefined {
   if (bytes.length < FRAME_HEADER_BYTES) return undefined;
   const member = String.fromCharCode(...bytes.subarray(0, ID_BYTES));
   return { member, kind: bytes[ID_BYTES], payload: bytes.subarray(FRAME_HEADER_BYTES) };

@@ -11,7 +11,7 @@ import { Forwarder, type FrameBus } from './forwarder.js';
 import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES, RELAY_QUERY } from './frames.js';
 import { type RelayCounts, relayCounts } from './metrics.js';
 import { RedisBus } from './redis-bus.js';
-import { findMember, type MemberAddress, readRelaySeat, seatsIn } from './seats.js';
+import { findMember, type MemberAddress, readRelayLogin, seatsIn } from './seats.js';
 
 export interface RelayParts {
   store: Store;
@@ -22,7 +22,7 @@ export interface RelayParts {
   redis?: string;
 }
 
-interface Client {
+interface RelayClient {
   readonly socket: WebSocket;
   readonly address: string;
   /** Its own, and that of its address. */
@@ -60,7 +60,7 @@ export class Relay {
   readonly #counts: RelayCounts;
   readonly #forwarder: Forwarder;
   readonly #server: WebSocketServer;
-  readonly #clients: Set<Client> = new Set();
+  readonly #clients: Set<RelayClient> = new Set();
   readonly #addresses: Map<string, { connections: number; quota: TokenBucket }> = new Map();
   readonly #timer: NodeJS.Timeout;
 
@@ -90,8 +90,8 @@ export class Relay {
     const { connections, connectionsPerAddress, relayBytesPerSecond, relayBytesPerAddress } = this.#parts.limits;
     const shared = this.#addresses.get(address) ?? { connections: 0, quota: quotaOf(relayBytesPerAddress) };
     const now = performance.now();
-    const quotas: Client['quotas'] = [quotaOf(relayBytesPerSecond), shared.quota];
-    const client: Client = {
+    const quotas: RelayClient['quotas'] = [quotaOf(relayBytesPerSecond), shared.quota];
+    const client: RelayClient = {
       socket,
       address,
       quotas,
@@ -117,7 +117,7 @@ export class Relay {
     else if (shared.connections > connectionsPerAddress) this.#refuse(client, 'too-many-connections', TRY_AGAIN_LATER);
   }
 
-  #receive(client: Client, bytes: Buffer, isBinary: boolean): void {
+  #receive(client: RelayClient, bytes: Buffer, isBinary: boolean): void {
     this.#charge(client, bytes);
     if (!isOpen(client)) return;
     if (isBinary && client.member && bytes.length >= FRAME_HEADER_BYTES) this.#forwarder.forward(client.member, bytes);
@@ -125,9 +125,9 @@ export class Relay {
     else this.#admit(client, bytes).catch((): void => this.#refuse(client, 'server-unavailable', TRY_AGAIN_LATER));
   }
 
-  async #admit(client: Client, bytes: Buffer): Promise<void> {
+  async #admit(client: RelayClient, bytes: Buffer): Promise<void> {
     client.hasSpoken = true;
-    const seat = readRelaySeat(bytes);
+    const seat = readRelayLogin(bytes);
     if (!seat) return this.#refuse(client, 'malformed');
     const member = await findMember(this.#parts.store, seat);
     if (!member) return this.#refuse(client, 'seat-lost');
@@ -143,7 +143,7 @@ export class Relay {
   }
 
   /** Past its quota a client is not read for a while. That slows it down through TCP, and loses nothing. */
-  #charge(client: Client, { length }: Buffer): void {
+  #charge(client: RelayClient, { length }: Buffer): void {
     const { socket, quotas } = client;
     const now = performance.now();
     const cost = length + FRAME_OVERHEAD_BYTES;
@@ -155,7 +155,7 @@ export class Relay {
     setTimeout((): void => socket.resume(), wait).unref();
   }
 
-  #refuse(client: Client, code: string, status: number = POLICY_VIOLATION): void {
+  #refuse(client: RelayClient, code: string, status: number = POLICY_VIOLATION): void {
     if (!isOpen(client)) return;
     this.#counts.refused++;
     this.#parts.logger.info({ code, address: client.address }, 'Refused a client of the relay');
@@ -181,7 +181,7 @@ export class Relay {
     }
   }
 
-  async #checkSeat(client: Client, { room, id }: MemberAddress, store: Store): Promise<void> {
+  async #checkSeat(client: RelayClient, { room, id }: MemberAddress, store: Store): Promise<void> {
     const isSeated = (await seatsIn(store, room)).some(({ member }): boolean => member.id === id);
     if (isSeated) client.seatedAt = performance.now();
     else if (performance.now() - client.seatedAt > UNSEATED_MS) this.#refuse(client, 'seat-lost');
@@ -193,6 +193,6 @@ function quotaOf(bytesPerSecond: number): TokenBucket {
   return new TokenBucket(bytesPerSecond, bytesPerSecond);
 }
 
-function isOpen({ socket }: Client): boolean {
+function isOpen({ socket }: RelayClient): boolean {
   return socket.readyState === socket.OPEN;
 }

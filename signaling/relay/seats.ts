@@ -6,7 +6,7 @@ import { roomFromText } from '../room-text.js';
 import { keyOf } from '../rooms.js';
 import { digest } from '../secrets.js';
 import type { Store } from '../store.js';
-import type { RelaySeat } from './frames.js';
+import type { RelayLogin } from './frames.js';
 
 /** A member, by its room's key in the store and its id. */
 export interface MemberAddress {
@@ -15,15 +15,15 @@ export interface MemberAddress {
 }
 
 const MAX_SEAT_VALUES: number = 64;
-const RELAY_SEAT: v.GenericSchema<unknown, RelaySeat> = v.object({
+const RELAY_SEAT: v.GenericSchema<unknown, RelayLogin> = v.object({
   game: v.string(),
   gameVersion: v.string(),
   code: v.custom<string>(isRoomCode),
   token: v.string(),
 });
 
-/** Undefined for anything but a `RelaySeat`. */
-export function readRelaySeat(bytes: Uint8Array): RelaySeat | undefined {
+/** Undefined for anything but a `RelayLogin`. */
+export function readRelayLogin(bytes: Uint8Array): RelayLogin | undefined {
   try {
     return v.parse(RELAY_SEAT, decode(bytes, MAX_SEAT_VALUES));
   } catch {
@@ -32,7 +32,7 @@ export function readRelaySeat(bytes: Uint8Array): RelaySeat | undefined {
 }
 
 /** Undefined whether the room or the token is wrong, so that the relay tells nothing about room codes. */
-export async function findMember(store: Store, seat: RelaySeat): Promise<MemberAddress | undefined> {
+export async function findMember(store: Store, seat: RelayLogin): Promise<MemberAddress | undefined> {
   const room = keyOf(digest(seat.game, seat.gameVersion), seat.code);
   const proof = digest(seat.token);
   const found = (await seatsIn(store, room)).find(({ member }): boolean => member.proof === proof);

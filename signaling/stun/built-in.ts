@@ -1,10 +1,14 @@
 import type { IncomingMessage, Server } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { HitconfirmError, show } from '../../src/base/error.js';
-import type { IceOptions } from '../ice.js';
 import { faultOfIceUrl } from '../ice-urls.js';
 import { type Metrics, reasonOf, type SignalingLogger } from '../telemetry.js';
 import { StunServer } from './udp-server.js';
+
+interface StunOptions {
+  stun?: string[] | boolean;
+  publicAddress?: string;
+}
 
 interface Parts {
   logger: SignalingLogger;
@@ -21,7 +25,7 @@ const BIND_FAULTS: Record<string, string> = {
 };
 
 /** The built-in STUN, if the options ask for it. It follows the HTTP server as that listens and closes. */
-export function builtInStunFor(http: Server, options: IceOptions, parts: Parts): BuiltInStun | undefined {
+export function builtInStunFor(http: Server, options: StunOptions, parts: Parts): BuiltInStun | undefined {
   const { stun, publicAddress } = options;
   if (publicAddress === undefined) return stun === true ? new BuiltInStun(http, undefined, parts) : undefined;
   if (stun === false || (Array.isArray(stun) && stun.length > 0)) {

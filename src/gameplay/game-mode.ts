@@ -1,11 +1,11 @@
 import { isWhole, show } from '../base/error.js';
 import type { InputSchema } from '../input/schema.js';
 import type { Outcome } from '../rollback/game.js';
-import { Behaviour, type BehaviourClass } from '../world/behaviour.js';
-import type { Entity } from '../world/entity.js';
+import { Behaviour } from '../world/behaviour.js';
+import { ancestry } from '../world/build-layout.js';
+import type { BehaviourClass, Entity } from '../world/entity.js';
 import { synced } from '../world/fields/synced.js';
 import { invalid } from '../world/invalid.js';
-import { ancestry } from '../world/layout.js';
 import { MAX_NAME_LENGTH } from '../world/prefabs/prefab.js';
 import { best } from './best.js';
 import { GameState, MOST_BOTS, MOST_SEATS, type Phase } from './game-state.js';

@@ -1,5 +1,5 @@
 import type { PeerId } from '../transport/transport.js';
-import type { Membership } from './connector.js';
+import { asServerMembership, type Membership } from './membership.js';
 
 const NEWCOMER_MS: number = 1000;
 // Shorter, so that a newcomer who leaves as soon as its own `play` resolves is gone before the others' does.
@@ -16,7 +16,7 @@ export function watchArrivals(membership: Membership): () => number {
     settledAt = new Map(players.map((id) => [id, settledAt.get(id) ?? performance.now() + ms]));
   };
   // Those whom quick match has brought together have accepted already.
-  note(membership.lobby?.seekers.length ? 0 : EARLIER_PLAYER_MS);
+  note(asServerMembership(membership)?.seekers.length ? 0 : EARLIER_PLAYER_MS);
   membership.watch((): void => note(NEWCOMER_MS));
   return (): number => Math.max(0, ...settledAt.values()) - performance.now();
 }

@@ -2,8 +2,9 @@ import { type ClientMessage, isRoomCode, roomKey } from '../../signaling/message
 import { HitconfirmError, show } from '../base/error.js';
 import { sleep } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
-import type { Membership, RoomRequest } from './connector.js';
+import type { RoomRequest } from './connector.js';
 import type { Member, Properties } from './member.js';
+import type { Membership } from './membership.js';
 import { checkLobbyOptions, type GameId, gameKey, type LobbyOptions, needsServer, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
 import { readToken } from './token.js';
@@ -52,8 +53,8 @@ export async function joinRoom(options: JoinRoomOptions & ({ code: string } | { 
     if (held && roomKey(held.code) === roomKey(code)) {
       try {
         const message: ClientMessage = { type: 'resume', ...held, fresh: true };
-        const opening = { game: gameKey(options.game), message, password: options.password };
-        return await serverOf(options.transport, 'token').enter(opening, signal);
+        const firstRequest = { game: gameKey(options.game), message, password: options.password };
+        return await serverOf(options.transport, 'token').enter(firstRequest, signal);
       } catch (error) {
         const reason = (error as HitconfirmError)?.code;
         // Joining a room that is known to be gone would only count as a wrong guess.
@@ -111,16 +112,17 @@ function askForSeat(
   code: string | null,
   signal: AbortSignal,
 ): Promise<Membership> {
-  const { transport, size = 2, password } = options;
+  const { size = 2, password } = options;
+  const { backend } = options.transport;
   const game = gameKey(options.game);
   const extras = SERVER_OPTIONS.filter((name) => options[name] !== undefined);
-  if (transport.enter) {
+  if (backend.kind === 'peers') {
     if (extras.length) throw needsServer(`The option ${extras[0]}`);
-    return transport.enter({ mode, code, size, game: [game.game, game.gameVersion].filter(Boolean).join('/') }, signal);
+    return backend.enter({ mode, code, size, game: [game.game, game.gameVersion].filter(Boolean).join('/') }, signal);
   }
   const given = Object.fromEntries(extras.map((name) => [name, options[name]]));
   const message: ClientMessage = { type: 'enter', mode, code, size, ...given };
-  return serverOf(transport, 'A room').enter({ game, message, password }, signal);
+  return backend.enter({ game, message, password }, signal);
 }
 
 function checkCode(code: unknown): string {

@@ -1,7 +1,7 @@
 import type { PeerId, Route } from '../transport/transport.js';
 import type { Wait } from './cancellable.js';
-import type { Membership } from './connector.js';
 import type { Member } from './member.js';
+import type { ServerMembership } from './membership.js';
 import { measurePings } from './ping.js';
 
 /** Whom quick match has found. */
@@ -20,24 +20,24 @@ export interface MatchOffer {
 export type Accept = (offer: MatchOffer) => boolean | Promise<boolean>;
 
 /** `unanswered` is this player's own silence. That of another is `withdrawn`, like its leaving. */
-export type Verdict = 'agreed' | 'declined' | 'withdrawn' | 'unanswered' | 'unreachable';
+export type OfferOutcome = 'agreed' | 'declined' | 'withdrawn' | 'unanswered' | 'unreachable';
 
 const LINK_TIMEOUT_MS: number = 20_000;
 // One who has accepted waits a little longer, so that the silent one runs out first and leaves the queue.
 const GRACE_MS: number = 1000;
 
-/** Links a party, measures its pings, and asks everyone. Accepting is the ready flag, which the server puts in order. */
-export function weighOffer(
-  membership: Required<Membership>,
+/** Links those who were found, measures their pings, and asks everyone. Accepting is the ready flag, which the server puts in order. */
+export function settleOffer(
+  membership: ServerMembership,
   accept: Accept,
   acceptTimeout: number,
   wait: Wait,
-): Promise<Verdict> {
-  const { lobby, transport, size } = membership;
+): Promise<OfferOutcome> {
+  const { transport, size } = membership;
   const over = new AbortController();
   const pings = new Map<PeerId, number>();
   const reached = new Set<PeerId>();
-  return new Promise((resolve: (verdict: Verdict) => void, reject: (error: unknown) => void): void => {
+  return new Promise((resolve: (outcome: OfferOutcome) => void, reject: (error: unknown) => void): void => {
     let asked = false;
     let accepted = false;
     let timer = setTimeout(resolve, LINK_TIMEOUT_MS, 'unreachable');
@@ -48,7 +48,7 @@ export function weighOffer(
         if (accepted) timer = setTimeout(resolve, GRACE_MS, 'withdrawn');
         else resolve('unanswered');
       }, acceptTimeout);
-      const opponents = lobby.members
+      const opponents = membership.members
         .filter(({ id }) => id !== transport.id)
         .map((member) => ({
           ...member,
@@ -59,13 +59,15 @@ export function weighOffer(
       if (opponents.some(({ relayed }) => relayed)) wait.report('relayed');
       accepted = await accept({ ping: Math.max(...pings.values()), opponents, signal: over.signal });
       if (!accepted) return resolve('declined');
-      await lobby.request({ type: 'set-member', ref: 0, ready: true }, over.signal).catch(() => resolve('withdrawn'));
+      await membership
+        .request({ type: 'set-member', ref: 0, ready: true }, over.signal)
+        .catch(() => resolve('withdrawn'));
     };
     const check = (): void => {
       const links = [...membership.others()];
       for (const [peer, state] of links) if (state === 'open') reached.add(peer);
-      if (membership.closedBy() || lobby.members.length < size) resolve('withdrawn');
-      else if (lobby.members.every(({ ready }) => ready)) resolve('agreed');
+      if (membership.closedBy() || membership.members.length < size) resolve('withdrawn');
+      else if (membership.members.every(({ ready }) => ready)) resolve('agreed');
       // One who declines hangs up, which is seen before the server tells of it, and even while the server is away.
       else if ([...reached].some((peer) => membership.hasHungUp(peer))) resolve('withdrawn');
       else if (links.some(([, state]) => state === 'failed')) resolve('unreachable');

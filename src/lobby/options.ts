@@ -3,7 +3,7 @@ import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { isRecord } from '../bytes/msgpack.js';
 import { checkOption, WAIT_OPTIONS, type WaitOptions } from './cancellable.js';
-import type { Connector, GameKey, LobbyServer } from './connector.js';
+import type { Connector, GameKey, ServerBackend } from './connector.js';
 
 /** What `defineGame` returns will do. Peers meet only if all three fields are equal. */
 export interface GameId {
@@ -26,7 +26,7 @@ const MAX_PROPERTY_BYTES: number = 2048;
 export function checkLobbyOptions(what: string, options: LobbyOptions, more: readonly string[]): void {
   checkFields(what, options, ['transport', 'game', ...more, ...WAIT_OPTIONS]);
   const { transport } = options;
-  checkOption('transport', transport, 'like simplePeer({ url })', !!(transport?.enter ?? transport?.server));
+  checkOption('transport', transport, 'like simplePeer({ url })', !!transport?.backend);
 }
 
 /** Checks here what the server would refuse, since it hangs up on a bad field. A name means the same in every call. */
@@ -57,8 +57,8 @@ export function gameKey(game: GameId | undefined, required?: boolean): GameKey {
   return { game: name, gameVersion: `${version}${contentHash ? ` ${hashText(`${contentHash}`) >>> 0}` : ''}` };
 }
 
-export function serverOf({ server }: Connector, what: string): LobbyServer {
-  if (server) return server;
+export function serverOf({ backend }: Connector, what: string): ServerBackend {
+  if (backend.kind === 'server') return backend;
   throw needsServer(what);
 }
 

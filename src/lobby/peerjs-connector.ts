@@ -3,8 +3,9 @@ import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { loadPeer } from '../transport/peerjs/load.js';
 import { type PeerJsServer, Registration, randomName } from '../transport/peerjs/registration.js';
 import { hasTurn, rtcConfiguration } from '../transport/webrtc.js';
-import type { Connector, Membership, RoomRequest } from './connector.js';
-import { doorId, knock } from './peerjs-door.js';
+import type { Connector, RoomRequest } from './connector.js';
+import type { Membership } from './membership.js';
+import { requestSeat, roomPeerId } from './peerjs-admission.js';
 import { PeerJsMembership } from './peerjs-membership.js';
 
 export interface PeerJsOptions {
@@ -22,7 +23,12 @@ const CODE_ALPHABET: string = 'ACDEFHJKMNPQRTUVWXY3479';
 
 /** WebRTC through PeerJS, with rooms by code on any PeerJS server. Nothing loads or opens until a room is entered. */
 export function peerJs(options: PeerJsOptions): Connector {
-  return { enter: (request: RoomRequest, signal: AbortSignal): Promise<Membership> => enter(options, request, signal) };
+  return {
+    backend: {
+      kind: 'peers',
+      enter: (request: RoomRequest, signal: AbortSignal): Promise<Membership> => enter(options, request, signal),
+    },
+  };
 }
 
 async function enter(options: PeerJsOptions, request: RoomRequest, signal: AbortSignal): Promise<Membership> {
@@ -46,15 +52,18 @@ async function takeSeat(
   const code = chosen ?? randomCode();
   const pass = JSON.stringify([game, roomKey(code)]);
   for (;;) {
-    // Claiming the door tells at once whether the room exists. An offer to nobody takes 5 s to fail.
-    const door = await Registration.claim(server, doorId(pass), signal);
-    if (door && mode === 'join') {
-      door.close();
+    // Claiming the room's id tells at once whether the room exists. An offer to nobody takes 5 s to fail.
+    const roomRegistration = await Registration.claim(server, roomPeerId(pass), signal);
+    if (roomRegistration && mode === 'join') {
+      roomRegistration.close();
       throw new HitconfirmError('room-not-found', `There is no room ${show(code)}`);
     }
-    if (!door && mode === 'create') throw new HitconfirmError('room-exists', `There is already a room ${show(code)}`);
-    const welcome = door ? { code, size, keeper: self.id, others: [] } : await knock(self, pass, signal);
-    if (welcome) return new PeerJsMembership({ server, self, pass, welcome, door });
+    if (!roomRegistration && mode === 'create')
+      throw new HitconfirmError('room-exists', `There is already a room ${show(code)}`);
+    const admission = roomRegistration
+      ? { code, size, keeper: self.id, others: [] }
+      : await requestSeat(self, pass, signal);
+    if (admission) return new PeerJsMembership({ server, self, pass, admission, roomRegistration });
   }
 }
 

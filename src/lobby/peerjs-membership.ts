@@ -2,17 +2,17 @@ import { HitconfirmError } from '../base/error.js';
 import { PeerJsMesh } from '../transport/peerjs/mesh.js';
 import { type DataConnection, type PeerJsServer, Registration } from '../transport/peerjs/registration.js';
 import type { PeerId, Transport } from '../transport/transport.js';
-import type { Membership } from './connector.js';
-import { doorId, hasPass, keepDoor, type Welcome } from './peerjs-door.js';
+import type { Membership, PlayerLinks } from './membership.js';
+import { type Admission, answerSeatRequests, hasPass, roomPeerId } from './peerjs-admission.js';
 
-export interface PeerJsSeat {
+export interface PeerJsMembershipOptions {
   server: PeerJsServer;
   self: Registration;
   /** What shows that a peer knows the room's game and code. */
   pass: string;
-  welcome: Welcome;
-  /** Held by the room's creator. */
-  door?: Registration;
+  admission: Admission;
+  /** The room's own id, which its creator holds. */
+  roomRegistration?: Registration;
 }
 
 const SECOND_CLAIM_MS: number = 200;
@@ -23,24 +23,24 @@ export class PeerJsMembership implements Membership {
   readonly code: string;
   readonly size: number;
   readonly transport: Transport;
-  readonly #seat: PeerJsSeat;
+  readonly #options: PeerJsMembershipOptions;
   readonly #mesh: PeerJsMesh;
   /** The other members, and whether the link to each has ever opened. */
   readonly #members: Map<PeerId, boolean> = new Map();
   readonly #watchers: Set<() => void> = new Set();
   readonly #leaving: AbortController = new AbortController();
   readonly #chores: ReturnType<typeof setInterval>;
-  #keeper: PeerId;
-  #door: Registration | undefined;
+  #host: PeerId;
+  #roomRegistration: Registration | undefined;
   #claiming: boolean = false;
   #closedBy: HitconfirmError | undefined;
 
-  constructor(seat: PeerJsSeat) {
-    const { self, pass, welcome, door } = seat;
-    this.code = welcome.code;
-    this.size = welcome.size;
-    this.#seat = seat;
-    this.#keeper = welcome.keeper;
+  constructor(options: PeerJsMembershipOptions) {
+    const { self, pass, admission, roomRegistration } = options;
+    this.code = admission.code;
+    this.size = admission.size;
+    this.#options = options;
+    this.#host = admission.keeper;
     this.#mesh = new PeerJsMesh(self, pass);
     this.transport = this.#mesh.transport;
     this.transport.listen({
@@ -53,7 +53,7 @@ export class PeerJsMembership implements Membership {
       // One who could never be reached is still in the room, and may play through the others.
       peerGone: (peer: PeerId): void => (this.#members.get(peer) ? this.#remove(peer) : this.#changed()),
     });
-    for (const peer of welcome.others) if (this.#add(peer)) this.#mesh.connect(peer);
+    for (const peer of admission.others) if (this.#add(peer)) this.#mesh.connect(peer);
     self.listen({
       connection: (connection: DataConnection): void => this.#accept(connection),
       absent: (peer: PeerId): void => {
@@ -64,17 +64,17 @@ export class PeerJsMembership implements Membership {
         this.#changed();
       },
     });
-    if (door) this.#keep(door);
+    if (roomRegistration) this.#startHosting(roomRegistration);
     this.#chores = setInterval((): void => {
-      void this.#claimDoor();
+      void this.#claimRoomId();
       // Only an offer makes the server tell whether someone who cannot be reached is still there.
       for (const peer of this.#members.keys()) this.#mesh.connect(peer);
     }, CHORE_MS);
   }
 
-  others(): ReturnType<Membership['others']> {
-    const others: ReturnType<Membership['others']> = new Map();
-    // The newest: the keeper may have given away the seat of one whose leaving has not been noticed here.
+  others(): PlayerLinks {
+    const others: PlayerLinks = new Map();
+    // The newest: the host may have given away the seat of one whose leaving has not been noticed here.
     for (const peer of [...this.#members.keys()].slice(1 - this.size)) {
       const state = this.#mesh.state(peer);
       others.set(peer, state === 'closed' ? 'failed' : state === 'open' ? 'open' : 'connecting');
@@ -96,14 +96,14 @@ export class PeerJsMembership implements Membership {
     this.#leaving.abort();
     this.#watchers.clear();
     this.#members.clear();
-    // First, so that the door is free by the time the next keeper reads the goodbye.
-    this.#door?.close();
+    // First, so that the room's id is free by the time the next host reads the goodbye.
+    this.#roomRegistration?.close();
     await this.#mesh.close();
-    this.#seat.self.close();
+    this.#options.self.close();
   }
 
   #accept(connection: DataConnection): void {
-    if (hasPass(connection, this.#seat.pass) && this.#add(connection.peer)) {
+    if (hasPass(connection, this.#options.pass) && this.#add(connection.peer)) {
       this.#mesh.accept(connection);
       this.#changed();
     } else connection.close();
@@ -121,26 +121,28 @@ export class PeerJsMembership implements Membership {
   #remove(peer: PeerId): void {
     if (!this.#members.delete(peer)) return;
     this.#mesh.disconnect(peer);
-    if (peer === this.#keeper) [this.#keeper] = [this.transport.id, ...this.#members.keys()].sort();
-    // Twice, since the server may learn that the last keeper has gone a moment after this peer does.
-    void this.#claimDoor().then((): unknown => setTimeout((): Promise<void> => this.#claimDoor(), SECOND_CLAIM_MS));
+    if (peer === this.#host) [this.#host] = [this.transport.id, ...this.#members.keys()].sort();
+    // Twice, since the server may learn that the last host has gone a moment after this peer does.
+    void this.#claimRoomId().then((): unknown => setTimeout((): Promise<void> => this.#claimRoomId(), SECOND_CLAIM_MS));
     this.#changed();
   }
 
-  async #claimDoor(): Promise<void> {
-    if (this.#keeper !== this.transport.id || this.#door || this.#claiming) return;
-    const { server, pass } = this.#seat;
+  async #claimRoomId(): Promise<void> {
+    if (this.#host !== this.transport.id || this.#roomRegistration || this.#claiming) return;
+    const { server, pass } = this.#options;
     this.#claiming = true;
-    // The server may be away, or still hold the last keeper's claim. The next round of chores tries again.
-    const door = await Registration.claim(server, doorId(pass), this.#leaving.signal).catch((): undefined => undefined);
+    // The server may be away, or still hold the last host's claim. The next round of chores tries again.
+    const roomRegistration = await Registration.claim(server, roomPeerId(pass), this.#leaving.signal).catch(
+      (): undefined => undefined,
+    );
     this.#claiming = false;
-    if (this.#leaving.signal.aborted) door?.close();
-    else if (door) this.#keep(door);
+    if (this.#leaving.signal.aborted) roomRegistration?.close();
+    else if (roomRegistration) this.#startHosting(roomRegistration);
   }
 
-  #keep(door: Registration): void {
-    this.#door = door;
-    keepDoor(door, this.#seat.pass, (guest: PeerId): Welcome | undefined => {
+  #startHosting(roomRegistration: Registration): void {
+    this.#roomRegistration = roomRegistration;
+    answerSeatRequests(roomRegistration, this.#options.pass, (guest: PeerId): Admission | undefined => {
       const { id } = this.transport;
       const others = [id, ...this.#members.keys()].filter((peer) => peer !== guest);
       if (others.length >= this.size || !this.#add(guest)) return undefined;

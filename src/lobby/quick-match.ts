@@ -2,9 +2,10 @@ import { type ClientMessage, MAX_AVOIDED } from '../../signaling/messages.js';
 import { HitconfirmError, wholeOption } from '../base/error.js';
 import { backOff, isPassing } from './back-off.js';
 import { cancellable, checkOption, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
-import type { LobbyServer, Membership, Opening } from './connector.js';
-import { type Accept, type Verdict, weighOffer } from './match-offer.js';
+import type { FirstRequest, ServerBackend } from './connector.js';
+import { type Accept, type OfferOutcome, settleOffer } from './match-offer.js';
 import type { Properties } from './member.js';
+import type { ServerMembership } from './membership.js';
 import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
 import { connectionFailed, noRoute } from './until-ready.js';
@@ -62,51 +63,52 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
     for (let unreachable = 0; unreachable < MAX_UNREACHABLE; ) {
       const message: ClientMessage = { type: 'queue', mode, region, rating, size, properties, seeker, avoid };
       const giveUp = failure && setTimeout(wait.abort, SEARCH_ON_MS, failure);
-      const membership = await findParty(server, { game, message }, wait, isFirst).finally(() => clearTimeout(giveUp));
+      const membership = await queueForRoom(server, { game, message }, wait, isFirst).finally(() =>
+        clearTimeout(giveUp),
+      );
       isFirst = false;
       const outage = watchOutage(membership, wait);
-      const { seekers } = membership.lobby;
-      let verdict: Verdict | undefined;
+      const { seekers } = membership;
+      let outcome: OfferOutcome | undefined;
       try {
-        verdict = await weighOffer(membership, accept, acceptTimeout, wait).finally(outage.stop);
-        if (verdict === 'agreed') wait.report('ready');
+        outcome = await settleOffer(membership, accept, acceptTimeout, wait).finally(outage.stop);
+        if (outcome === 'agreed') wait.report('ready');
         wait.signal.throwIfAborted();
       } catch (error) {
         void membership.leave();
         throw error;
       }
-      if (verdict === 'agreed') return roomOf(membership, options.game.version);
+      if (outcome === 'agreed') return roomOf(membership, options.game.version);
       failure = noRoute(membership);
-      void membership.leave(verdict === 'declined');
-      if (verdict === 'unanswered') {
+      void membership.leave(outcome === 'declined');
+      if (outcome === 'unanswered') {
         throw new HitconfirmError('timeout', `accept gave no answer within ${acceptTimeout} ms`);
       }
-      unreachable = verdict === 'unreachable' ? unreachable + 1 : 0;
+      unreachable = outcome === 'unreachable' ? unreachable + 1 : 0;
       // An offer that an outage has spoilt says nothing against the others.
-      if (verdict === 'declined' || !outage.happened()) avoid = [...avoid, ...seekers].slice(-MAX_AVOIDED);
+      if (outcome === 'declined' || !outage.happened()) avoid = [...avoid, ...seekers].slice(-MAX_AVOIDED);
     }
     throw failure ?? connectionFailed('Three opponents in a row did not answer');
   });
 }
 
 /** Tells the page while the server is away in the middle of an offer. */
-function watchOutage(membership: Required<Membership>, search: Wait): { happened(): boolean; stop(): void } {
-  const { lobby } = membership;
+function watchOutage(membership: ServerMembership, search: Wait): { happened(): boolean; stop(): void } {
   let happened = false;
   const stop = membership.watch((): void => {
-    happened ||= !lobby.online;
-    if (happened) search.report(lobby.online ? 'connecting' : 'reconnecting');
+    happened ||= !membership.online;
+    if (happened) search.report(membership.online ? 'connecting' : 'reconnecting');
   });
   return { happened: (): boolean => happened, stop };
 }
 
 /** Queues, and queues again if the server goes away or says to wait. */
-async function findParty(
-  server: LobbyServer,
-  opening: Opening,
+async function queueForRoom(
+  server: ServerBackend,
+  firstRequest: FirstRequest,
   search: Wait,
   isFirst: boolean,
-): Promise<Required<Membership>> {
+): Promise<ServerMembership> {
   let hasAnswered = !isFirst;
   search.report('signaling');
   for (let failures = 0; ; failures++) {
@@ -115,7 +117,7 @@ async function findParty(
       return await cancellable('opponents', Infinity, { signal: search.signal }, ({ signal, abort }: Wait) => {
         const silent = new HitconfirmError('timeout', 'The signaling server did not answer');
         timer = setTimeout(abort, SERVER_TIMEOUT_MS, silent);
-        return server.enter(opening, signal, (): void => {
+        return server.enter(firstRequest, signal, (): void => {
           clearTimeout(timer);
           hasAnswered = true;
           failures = 0;

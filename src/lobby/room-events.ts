@@ -1,7 +1,7 @@
 import type { HitconfirmError } from '../base/error.js';
 import type { PeerId } from '../transport/transport.js';
-import type { Membership } from './connector.js';
 import type { Member, Properties } from './member.js';
+import { asServerMembership, type Membership } from './membership.js';
 import { playerIds } from './until-ready.js';
 
 export interface RoomEvents {
@@ -45,17 +45,17 @@ export interface RoomView {
 }
 
 export function viewOf(membership: Membership): RoomView {
-  const { lobby } = membership;
+  const server = asServerMembership(membership);
   const closedBy = membership.closedBy();
   const plain = (id: PeerId): Member => ({ id, role: 'player', ready: false, online: true, properties: {} });
-  const members = lobby?.members ?? playerIds(membership).map(plain);
+  const members = server?.members ?? playerIds(membership).map(plain);
   return {
     members,
-    owner: lobby?.room.owner ?? members[0].id,
-    properties: lobby?.room.properties ?? {},
-    locked: !!lobby?.room.locked,
-    public: !!lobby?.room.public,
-    online: !closedBy && (lobby?.online ?? true),
+    owner: server?.room.owner ?? members[0].id,
+    properties: server?.room.properties ?? {},
+    locked: !!server?.room.locked,
+    public: !!server?.room.public,
+    online: !closedBy && (server?.online ?? true),
     closedBy,
   };
 }

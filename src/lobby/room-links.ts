@@ -1,18 +1,22 @@
-import type { Member } from '../../signaling/messages.js';
+import type { MemberInfo } from '../../signaling/messages.js';
 import { decode, encode } from '../bytes/msgpack.js';
-import { Mesh, type MeshOptions } from '../transport/simple-peer/mesh.js';
+import { SimplePeerMesh, type SimplePeerMeshOptions } from '../transport/simple-peer/mesh.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 
-export type RtcOptions = Omit<MeshOptions, 'id' | 'onSignal'>;
+export type RtcOptions = Omit<SimplePeerMeshOptions, 'id' | 'onSignal'>;
 
 /** Decides whom to link to: players at once, and a spectator when either end first sends. */
 export class RoomLinks {
   readonly transport: Transport;
-  readonly mesh: Mesh;
-  #members: Map<PeerId, Member> = new Map();
+  readonly mesh: SimplePeerMesh;
+  #members: Map<PeerId, MemberInfo> = new Map();
 
   constructor(id: PeerId, rtc: RtcOptions, signal: (to: PeerId, data: Uint8Array) => void, changed: () => void) {
-    this.mesh = new Mesh({ ...rtc, id, onSignal: (to: PeerId, value: unknown): void => signal(to, encode(value)) });
+    this.mesh = new SimplePeerMesh({
+      ...rtc,
+      id,
+      onSignal: (to: PeerId, value: unknown): void => signal(to, encode(value)),
+    });
     const inner = this.mesh.transport;
     this.transport = {
       ...inner,
@@ -33,7 +37,7 @@ export class RoomLinks {
   }
 
   /** `retry` opens the links that have failed, as they may have for want of signals while this peer was away. */
-  update(members: readonly Member[], retry: boolean): void {
+  update(members: readonly MemberInfo[], retry: boolean): void {
     const before = this.#members;
     this.#members = new Map(members.map((member) => [member.id, member]));
     // An open link stays: the peer may only have lost the server, or its last messages may be on their way.

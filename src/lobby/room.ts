@@ -15,8 +15,8 @@ import {
   type Wait,
   type WaitOptions,
 } from './cancellable.js';
-import type { LobbyRequest, Membership } from './connector.js';
 import { type Member, type Properties, roomLeft } from './member.js';
+import { asServerMembership, type Membership, type RoomChange } from './membership.js';
 import { checkFields, needsServer } from './options.js';
 import { changesBetween, ROOM_EVENTS, type RoomEvents, viewOf } from './room-events.js';
 import { writeToken } from './token.js';
@@ -83,7 +83,8 @@ const ROUTE_POLL_MS: number = 20;
 
 /** `version` is that of the game that the room was entered with, if any. */
 export function roomOf(membership: Membership, version?: string): Room {
-  const { code, transport, lobby } = membership;
+  const { code, transport } = membership;
+  const server = asServerMembership(membership);
   const unsettledMs = watchArrivals(membership);
   const listeners = new Listeners<(event: never) => void>();
   let view = viewOf(membership);
@@ -93,17 +94,17 @@ export function roomOf(membership: Membership, version?: string): Room {
 
   const request = async (
     what: string,
-    type: LobbyRequest['type'],
+    type: RoomChange['type'],
     fields: object,
     known: string[],
     options: WaitOptions = {},
   ): Promise<void> => {
-    if (!lobby) throw needsServer(what);
+    if (!server) throw needsServer(what);
     checkFields(what, fields, known);
     checkFields(what, options, WAIT_OPTIONS);
     return cancellable('the signaling server', SERVER_TIMEOUT_MS, options, ({ signal, report }: Wait) => {
       report('signaling');
-      return lobby.request({ ...fields, type } as LobbyRequest, signal);
+      return server.request({ ...fields, type } as RoomChange, signal);
     });
   };
   const removedBy = (): HitconfirmError | undefined =>
@@ -144,8 +145,8 @@ export function roomOf(membership: Membership, version?: string): Room {
 
   const room: Room = {
     code,
-    token: lobby && writeToken(lobby.token, code),
-    resumed: !!lobby?.resumed,
+    token: server && writeToken(server.token, code),
+    resumed: !!server?.resumed,
     transport,
     get id(): PeerId {
       return transport.id;
@@ -154,7 +155,7 @@ export function roomOf(membership: Membership, version?: string): Room {
       return membership.size;
     },
     get spectators(): number {
-      return lobby?.room.spectators ?? 0;
+      return server?.room.spectators ?? 0;
     },
     get members(): readonly Member[] {
       return view.members;
@@ -205,7 +206,7 @@ export function roomOf(membership: Membership, version?: string): Room {
       return cancellable('players', Infinity, options, async (wait: Wait): Promise<Match<Input, State>> => {
         waiting = wait;
         try {
-          lobby?.relink();
+          server?.relink();
           // One who comes back asks until a link is open, and the others' seats need not be full.
           const peers = options.rejoin ? [] : await gatherPlayers(wait);
           if (onProgress) await reportRoute(membership, wait);

@@ -6,9 +6,9 @@ import {
 } from '../../signaling/messages.js';
 import { HitconfirmError, show } from '../base/error.js';
 import { encode } from '../bytes/msgpack.js';
-import type { GameKey, Opening } from './connector.js';
+import type { FirstRequest, GameKey } from './connector.js';
 
-export interface Endpoint {
+export interface SignalingEndpoint {
   readonly Socket: typeof WebSocket;
   readonly url: URL;
   auth(): Promise<string | undefined>;
@@ -21,7 +21,7 @@ export interface SignalingEvents {
 }
 
 const GOODBYE_MS: number = 1000;
-const DOUBT_MS: number = 800;
+const ANSWER_MS: number = 800;
 
 /** One connection to the server: validated messages, heartbeats, and one error for every way it can end. */
 export class SignalingSocket {
@@ -37,10 +37,10 @@ export class SignalingSocket {
   #greeted: boolean = false;
   #heard: boolean = false;
   #heartbeat: ReturnType<typeof setInterval> | undefined;
-  #doubt: ReturnType<typeof setTimeout> | undefined;
+  #answerDeadline: ReturnType<typeof setTimeout> | undefined;
   #iceDueAt: number = Infinity;
 
-  constructor(endpoint: Endpoint, opening: Opening, events: SignalingEvents) {
+  constructor(endpoint: SignalingEndpoint, firstRequest: FirstRequest, events: SignalingEvents) {
     this.events = events;
     // The origin alone, since the rest may hold a secret.
     this.#server = `the signaling server at ${endpoint.url.origin}`;
@@ -57,7 +57,7 @@ export class SignalingSocket {
     socket.onopen = (): void => {
       opened = true;
       endpoint.auth().then(
-        (auth: string | undefined): void => this.#greet(opening.game, auth, opening.message),
+        (auth: string | undefined): void => this.#greet(firstRequest.game, auth, firstRequest.message),
         (cause: unknown): void => this.#end(new HitconfirmError('auth-failed', `auth failed: ${cause}`, { cause })),
       );
     };
@@ -71,10 +71,10 @@ export class SignalingSocket {
   }
 
   /** Checks at once that the server still answers. A change of network kills the socket without closing it. */
-  doubt(): void {
-    if (this.#closed || this.#doubt) return;
+  checkAlive(): void {
+    if (this.#closed || this.#answerDeadline) return;
     this.send({ type: 'ping' });
-    this.#doubt = setTimeout((): void => this.#end(this.#lost()), DOUBT_MS);
+    this.#answerDeadline = setTimeout((): void => this.#end(this.#lost()), ANSWER_MS);
   }
 
   /** Gives up the seat or the search. Resolves when the server has hung up, and so has freed the seat. */
@@ -97,16 +97,16 @@ export class SignalingSocket {
   close(): void {
     this.#closed = true;
     clearInterval(this.#heartbeat);
-    clearTimeout(this.#doubt);
+    clearTimeout(this.#answerDeadline);
     // With the `ws` package, `close` keeps the process alive for 30 s when the server does not answer.
     if (this.#socket.terminate) this.#socket.terminate();
     else this.#socket.close();
   }
 
-  #greet(game: GameKey, auth: string | undefined, first: ClientMessage): void {
+  #greet(game: GameKey, auth: string | undefined, message: ClientMessage): void {
     this.send({ type: 'hello', version: SIGNALING_VERSION, ...game, auth, answersPing: true });
     this.#greeted = true;
-    this.send(first);
+    this.send(message);
   }
 
   #receive(data: string | ArrayBuffer): void {
@@ -119,8 +119,8 @@ export class SignalingSocket {
       return;
     }
     this.#heard = true;
-    clearTimeout(this.#doubt);
-    this.#doubt = undefined;
+    clearTimeout(this.#answerDeadline);
+    this.#answerDeadline = undefined;
     if (message.type === 'error') this.#end(new HitconfirmError(message.code, message.message));
     // From here and not from a timer, which a hidden tab slows down.
     else if (message.type === 'ping') this.send({ type: 'pong' });
@@ -156,9 +156,9 @@ export class SignalingSocket {
  * Connects, and resolves to the first thing that `answer` makes of a message. `answer` then owns the socket, and
  * `signal` has no more effect.
  */
-export function converse<T>(
-  endpoint: Endpoint,
-  opening: Opening,
+export function connectAndAwait<T>(
+  endpoint: SignalingEndpoint,
+  firstRequest: FirstRequest,
   signal: AbortSignal,
   answer: (message: ServerMessage, socket: SignalingSocket) => T | undefined,
   abandon: 'leave' | 'close' = 'leave',
@@ -171,7 +171,7 @@ export function converse<T>(
       reject(error);
     };
     const abort = (): void => fail(signal.reason);
-    const socket = new SignalingSocket(endpoint, opening, {
+    const socket = new SignalingSocket(endpoint, firstRequest, {
       message(message: ServerMessage): void {
         try {
           if (message.type === 'refused') throw new HitconfirmError(message.code, message.message);

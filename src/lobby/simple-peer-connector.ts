@@ -2,9 +2,9 @@ import type { ServerMessage } from '../../signaling/messages.js';
 import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
 import { hasTurn, type WebRtc } from '../transport/webrtc.js';
 import { checkOption } from './cancellable.js';
-import type { Connector, Opening } from './connector.js';
-import { ServerMembership } from './server-membership.js';
-import { converse, type Endpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
+import type { Connector, FirstRequest } from './connector.js';
+import { connectAndAwait, type SignalingEndpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
+import { SimplePeerMembership } from './simple-peer-membership.js';
 
 export interface SimplePeerOptions {
   /** The signaling server: `ws://`, `wss://`, `http://` or `https://`, or in a browser a path on the page's origin. */
@@ -32,41 +32,42 @@ export function simplePeer(options: SimplePeerOptions): Connector {
   checkOption("simplePeer's options", options, 'like { url }', typeof options === 'object' && !!options);
   checkKeys('option of simplePeer', options, OPTIONS);
   return {
-    server: {
-      ask: async (opening: Opening, signal: AbortSignal): Promise<ServerMessage> =>
-        converse(endpointOf(options), opening, signal, (answer: ServerMessage, socket: SignalingSocket) => {
+    backend: {
+      kind: 'server',
+      ask: async (firstRequest: FirstRequest, signal: AbortSignal): Promise<ServerMessage> =>
+        connectAndAwait(endpointOf(options), firstRequest, signal, (answer: ServerMessage, socket: SignalingSocket) => {
           socket.close();
           return answer;
         }),
-      enter: (opening: Opening, signal: AbortSignal, queued?: () => void): Promise<ServerMembership> =>
-        enter(options, opening, signal, queued),
+      enter: (firstRequest: FirstRequest, signal: AbortSignal, queued?: () => void): Promise<SimplePeerMembership> =>
+        enter(options, firstRequest, signal, queued),
     },
   };
 }
 
 async function enter(
   options: SimplePeerOptions,
-  opening: Opening,
+  firstRequest: FirstRequest,
   signal: AbortSignal,
   queued?: () => void,
-): Promise<ServerMembership> {
+): Promise<SimplePeerMembership> {
   const endpoint = endpointOf(options);
   const { iceServers = [], relayOnly = false } = options;
   const rtc = { wrtc: (options.wrtc ?? globalThis) as WebRtc, iceServers, relayOnly };
   const reconnectTimeout = wholeOption('reconnectTimeout', options.reconnectTimeout ?? 120_000, 0, 2 ** 31 - 1);
   checkOption('relayOnly', relayOnly, 'true or false', typeof relayOnly === 'boolean');
   checkWebRtc(rtc.wrtc, iceServers);
-  return converse(endpoint, opening, signal, (message: ServerMessage, socket: SignalingSocket) => {
+  return connectAndAwait(endpoint, firstRequest, signal, (message: ServerMessage, socket: SignalingSocket) => {
     if (relayOnly && !socket.hasRelay && !hasTurn([...iceServers, ...socket.iceServers])) {
       throw new HitconfirmError('no-relay', 'relayOnly needs a server with --relay, or a TURN server');
     }
     if (message.type === 'queued') queued?.();
     if (message.type !== 'welcome') return undefined;
-    return new ServerMembership(socket, message, { endpoint, opening, rtc, reconnectTimeout });
+    return new SimplePeerMembership(socket, message, { endpoint, firstRequest, rtc, reconnectTimeout });
   });
 }
 
-function endpointOf({ url, auth, WebSocket: given }: SimplePeerOptions): Endpoint {
+function endpointOf({ url, auth, WebSocket: given }: SimplePeerOptions): SignalingEndpoint {
   const Socket = (given ?? globalThis.WebSocket) as typeof WebSocket | undefined;
   if (!Socket) throw new HitconfirmError('unsupported', 'There is no WebSocket here. Pass { WebSocket } from "ws"');
   checkOption('auth', auth, 'a string or a function', ['undefined', 'string', 'function'].includes(typeof auth));

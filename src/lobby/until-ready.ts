@@ -1,7 +1,7 @@
 import { HitconfirmError } from '../base/error.js';
 import type { PeerId } from '../transport/transport.js';
 import type { Wait } from './cancellable.js';
-import type { Membership } from './connector.js';
+import { asServerMembership, type Membership } from './membership.js';
 
 // Others start as soon as their own links are open, so a slow link is not waited for until it fails.
 const SLOW_LINK_MS: number = 3000;
@@ -62,7 +62,8 @@ function outlookOf(membership: Membership): Outlook {
 
 /** The error for a link that both ends know to have no route, if there is one. */
 export function noRoute(membership: Membership): HitconfirmError | undefined {
-  const why = [...membership.others().keys()].map((peer) => membership.whyNoRoute?.(peer)).find(Boolean);
+  const server = asServerMembership(membership);
+  const why = [...membership.others().keys()].map((peer) => server?.whyNoRoute(peer)).find(Boolean);
   return why ? connectionFailed(why) : undefined;
 }
 

@@ -4,7 +4,7 @@ import type { Engine } from './engine.js';
 import type { BodyRecord, ColliderRecord } from './ledger.js';
 import { notNegative, ORIGIN, positive, refuse, toVector } from './numbers.js';
 import { type ColliderDesc, indexIn, type RigidBody } from './rapier.js';
-import type { Simulation } from './simulation.js';
+import type { Scene } from './scene.js';
 import { type Loose, makerOf, type Space } from './space.js';
 import type { BodySpec, ColliderSpec, Dimension, Motion, Push } from './types.js';
 
@@ -30,8 +30,8 @@ export function checkId(kind: string, id: number): void {
 }
 
 /** Adds a body, or replaces its settings and colliders. All is checked before anything changes. */
-export function setBody(simulation: Simulation, id: number, spec: BodySpec<Dimension>, { name, source }: Origin): void {
-  const { engine, world } = simulation;
+export function setBody(scene: Scene, id: number, spec: BodySpec<Dimension>, { name, source }: Origin): void {
+  const { engine, world } = scene;
   const { space } = engine;
   checkId('body', id);
   checkKeys(`field of ${name} named`, spec, [...BODY_KEYS, ...space.locks, ...Object.keys(space.sizes)]);
@@ -45,13 +45,13 @@ export function setBody(simulation: Simulation, id: number, spec: BodySpec<Dimen
   const parts = specs.map((collider, i) => describeCollider(engine, `${name}.colliders[${i}]`, collider));
   const move = checkedMotion(space, name, spec);
 
-  const tables = simulation.edit();
+  const tables = scene.edit();
   const before = tables.bodies.get(id);
   const bodyType = space.rapier.RigidBodyType[TYPES[type]];
   const body = before
     ? world.getRigidBody(before.handle)
     : world.createRigidBody(new space.rapier.RigidBodyDesc(bodyType));
-  if (before) dropColliders(simulation, before);
+  if (before) dropColliders(scene, before);
   if (before && before.type !== type) body.setBodyType(bodyType, true);
   body.setLinearDamping(drag);
   body.setAngularDamping(angularDrag);
@@ -66,7 +66,7 @@ export function setBody(simulation: Simulation, id: number, spec: BodySpec<Dimen
     tables.colliders.set(handle, { handle, body: id, ...part });
     return handle;
   });
-  const { ledger } = simulation;
+  const { ledger } = scene;
   if (before?.colliders.length !== colliders.length || ledger.unseen.includes(before.colliders[0]))
     ledger.unseen = ledger.unseen.concat(colliders);
   body.setAdditionalMass(parts.length ? 0 : mass, true);
@@ -91,32 +91,28 @@ export function setBody(simulation: Simulation, id: number, spec: BodySpec<Dimen
     source,
   };
   tables.bodies.set(id, record);
-  simulation.refresh(record);
+  scene.refresh(record);
 }
 
-export function removeBody(simulation: Simulation, id: number): void {
-  const record = simulation.recordOf(id);
-  const { bodies, joints } = simulation.edit();
-  dropColliders(simulation, record);
-  simulation.world.removeRigidBody(simulation.bodyOf(id));
+export function removeBody(scene: Scene, id: number): void {
+  const record = scene.recordOf(id);
+  const { bodies, joints } = scene.edit();
+  dropColliders(scene, record);
+  scene.world.removeRigidBody(scene.bodyOf(id));
   bodies.delete(id);
   for (const joint of joints.values()) if (joint.body === id || joint.connected === id) joints.delete(joint.id);
 }
 
-export function setMotion(simulation: Simulation, id: number, motion: Partial<Motion<Dimension>>): void {
-  checkedMotion(simulation.engine.space, `Body#${id}`, motion)(simulation.bodyOf(id));
-  simulation.refresh(simulation.recordOf(id));
+export function setMotion(scene: Scene, id: number, motion: Partial<Motion<Dimension>>): void {
+  checkedMotion(scene.engine.space, `Body#${id}`, motion)(scene.bodyOf(id));
+  scene.refresh(scene.recordOf(id));
 }
 
 /** A force becomes the impulse of one step, so that none stays behind in Rapier. */
-export function push(
-  simulation: Simulation,
-  id: number,
-  { force, torque, impulse, angularImpulse }: Push<Dimension>,
-): void {
-  const { axes, spin } = simulation.engine.space;
-  const { timestep } = simulation.world;
-  const body = simulation.bodyOf(id);
+export function push(scene: Scene, id: number, { force, torque, impulse, angularImpulse }: Push<Dimension>): void {
+  const { axes, spin } = scene.engine.space;
+  const { timestep } = scene.world;
+  const body = scene.bodyOf(id);
   const steady = toVector(axes, `Body#${id}.force`, force ?? ORIGIN);
   const sudden = toVector(axes, `Body#${id}.impulse`, impulse ?? ORIGIN);
   const turns = [
@@ -126,7 +122,7 @@ export function push(
   for (const axis of axes as readonly 'x'[]) sudden[axis] += steady[axis] * timestep;
   body.applyImpulse(sudden, true);
   for (const turn of turns) if (turn) body.applyTorqueImpulse(turn, true);
-  simulation.refresh(simulation.recordOf(id));
+  scene.refresh(scene.recordOf(id));
 }
 
 function checkedMotion(space: Space, name: string, motion: Partial<Motion<Dimension>>): (body: RigidBody) => void {
@@ -171,12 +167,12 @@ function describeCollider(
   return { desc, layer, trigger, oneWay: Boolean(spec.oneWay) };
 }
 
-function dropColliders(simulation: Simulation, { id, colliders }: BodyRecord): void {
-  const { world, ledger } = simulation;
+function dropColliders(scene: Scene, { id, colliders }: BodyRecord): void {
+  const { world, ledger } = scene;
   // Last first: Rapier then gives a rebuilt body's colliders their old indexes, by which its queries still find them.
   for (const handle of [...colliders].reverse()) {
     world.removeCollider(world.getCollider(handle), true);
-    simulation.edit().colliders.delete(handle);
+    scene.edit().colliders.delete(handle);
   }
   ledger.touches = ledger.touches.filter(({ a, b }) => a !== id && b !== id);
 }

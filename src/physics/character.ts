@@ -1,7 +1,7 @@
 import type { ColliderRecord } from './ledger.js';
 import { fromVector, notNegative, positive, refuse, toVector } from './numbers.js';
 import type { Collider, Vector } from './rapier.js';
-import type { Simulation } from './simulation.js';
+import type { Scene } from './scene.js';
 import type { CharacterMove, CharacterOptions, Dimension } from './types.js';
 
 /** How far a character may have sunk into a one-way platform, and still stand on it. */
@@ -25,16 +25,16 @@ interface Walker {
 }
 
 export function moveCharacter(
-  simulation: Simulation,
+  scene: Scene,
   id: number,
   delta: unknown,
   options: CharacterOptions,
 ): CharacterMove<Dimension> {
-  const { world, engine } = simulation;
+  const { world, engine } = scene;
   const { axes } = engine.space;
   const name = `Body#${id}`;
-  const record = simulation.recordOf(id);
-  const { colliders } = simulation.ledger.tables;
+  const record = scene.recordOf(id);
+  const { colliders } = scene.ledger.tables;
   if (record.type !== 'character') throw refuse(`${name} needs the type 'character' to move as one`);
   const wanted = toVector(axes, `${name}.delta`, delta);
   const settings = {
@@ -55,21 +55,21 @@ export function moveCharacter(
     // Decided beforehand, since Rapier cannot be called from its own filter.
     for (const other of colliders.values()) {
       if (!other.oneWay) continue;
-      const gap = options.dropThrough || wanted.y > 0 ? undefined : gapTo(simulation, walker, other, reach);
+      const gap = options.dropThrough || wanted.y > 0 ? undefined : gapTo(scene, walker, other, reach);
       if (gap === undefined || gap <= -SINKING) passable.add(other.handle);
     }
-    move = slide(simulation, walker, wanted);
-    stopAtUnseen(simulation, walker, move, reach);
-    keepAboveRising(simulation, walker, move, reach);
+    move = slide(scene, walker, wanted);
+    stopAtUnseen(scene, walker, move, reach);
+    keepAboveRising(scene, walker, move, reach);
   }
-  const body = simulation.bodyOf(id);
+  const body = scene.bodyOf(id);
   const next = body.translation();
   for (const axis of axes as readonly 'x'[]) next[axis] += move.movement[axis];
   body.setNextKinematicTranslation(next);
   return { movement: fromVector(axes, move.movement), grounded: move.grounded };
 }
 
-function slide({ world, engine }: Simulation, walker: Walker, wanted: Vector): Move {
+function slide({ world, engine }: Scene, walker: Walker, wanted: Vector): Move {
   const { shape, layer, skin, slope, stepHeight, snap, passable } = walker;
   // A controller is not in Rapier's snapshot, so none outlives its move.
   const controller = world.createCharacterController(skin);
@@ -109,28 +109,28 @@ function slide({ world, engine }: Simulation, walker: Walker, wanted: Vector): M
 }
 
 /** The controller cannot see what came after the last step, and would leave the character stuck inside it. */
-function stopAtUnseen(simulation: Simulation, walker: Walker, move: Move, reach: number): void {
-  const { world, ledger, engine } = simulation;
+function stopAtUnseen(scene: Scene, walker: Walker, move: Move, reach: number): void {
+  const { world, ledger, engine } = scene;
   for (const handle of ledger.unseen) {
     const other = ledger.tables.colliders.get(handle);
-    if (!other || !blocks(simulation, walker, other)) continue;
+    if (!other || !blocks(scene, walker, other)) continue;
     const hit = walker.shape.castCollider(move.movement, world.getCollider(handle), STILL, walker.skin, 1, false);
     if (!hit) continue;
     for (const axis of engine.space.axes as readonly 'x'[]) move.movement[axis] *= hit.time_of_impact;
-    move.grounded ||= gapTo(simulation, walker, other, reach) !== undefined;
+    move.grounded ||= gapTo(scene, walker, other, reach) !== undefined;
   }
 }
 
 /** The controller lifts only a character that stands on a platform already, so one that is landing would sink in. */
-function keepAboveRising(simulation: Simulation, walker: Walker, move: Move, reach: number): void {
-  const { world, ledger, engine, motions } = simulation;
+function keepAboveRising(scene: Scene, walker: Walker, move: Move, reach: number): void {
+  const { world, ledger, engine, motions } = scene;
   const { position, rotation } = engine.space.sizes;
   for (const { type, at, colliders } of ledger.tables.bodies.values()) {
     const rise = type === 'kinematic' ? motions[at + position + rotation + 1] * world.timestep : 0;
     if (rise <= 0) continue;
     for (const handle of colliders) {
       const other = ledger.tables.colliders.get(handle) as ColliderRecord;
-      const gap = blocks(simulation, walker, other) ? gapTo(simulation, walker, other, reach + rise, 0.7) : undefined;
+      const gap = blocks(scene, walker, other) ? gapTo(scene, walker, other, reach + rise, 0.7) : undefined;
       if (gap === undefined || gap + move.movement.y >= rise + walker.skin / 2) continue;
       move.movement.y = rise + walker.skin - gap;
       move.grounded = true;
@@ -138,13 +138,13 @@ function keepAboveRising(simulation: Simulation, walker: Walker, move: Move, rea
   }
 }
 
-function blocks({ engine }: Simulation, { layer, passable }: Walker, other: ColliderRecord): boolean {
+function blocks({ engine }: Scene, { layer, passable }: Walker, other: ColliderRecord): boolean {
   return !other.trigger && !passable.has(other.handle) && engine.layers.meet(layer, other.layer);
 }
 
 /** The distance to a collider that is within reach and below: by how much, `downward` says from 0 to 1. */
 function gapTo(
-  { world }: Simulation,
+  { world }: Scene,
   { shape }: Walker,
   { handle }: ColliderRecord,
   reach: number,

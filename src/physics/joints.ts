@@ -4,7 +4,7 @@ import { ONE } from '../math/fixed.js';
 import { checkId, type Origin } from './bodies.js';
 import { notNegative, ORIGIN, positive, refuse, toFloat, toUnit, toVector } from './numbers.js';
 import type { JointData, RigidBody, UnitImpulseJoint } from './rapier.js';
-import { GROUND, type Simulation } from './simulation.js';
+import { GROUND, type Scene } from './scene.js';
 import type { Space } from './space.js';
 import type { Dimension, JointSpec } from './types.js';
 
@@ -30,22 +30,17 @@ const FIELDS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Adds a joint, or replaces it. All is checked before anything changes. */
-export function setJoint(
-  simulation: Simulation,
-  id: number,
-  spec: JointSpec<Dimension>,
-  { name, source }: Origin,
-): void {
-  const { world } = simulation;
+export function setJoint(scene: Scene, id: number, spec: JointSpec<Dimension>, { name, source }: Origin): void {
+  const { world } = scene;
   const { connected = null, limited = false, motor = false, collideConnected = false } = spec;
   checkId('joint', id);
   if (!Object.hasOwn(FIELDS, spec.joint))
     throw refuse(`${name}.joint must be one of ${Object.keys(FIELDS).join(', ')}, not ${show(spec.joint)}`);
   checkKeys(`field of ${name} named`, spec, [...COMMON, ...FIELDS[spec.joint]]);
   if (connected === spec.body) throw refuse(`${name} joins a body to itself`);
-  const body = simulation.bodyOf(spec.body);
-  const base = connected === null ? world.getRigidBody(GROUND) : simulation.bodyOf(connected);
-  const data = describe(simulation.engine.space, name, spec, base, body);
+  const body = scene.bodyOf(spec.body);
+  const base = connected === null ? world.getRigidBody(GROUND) : scene.bodyOf(connected);
+  const data = describe(scene.engine.space, name, spec, base, body);
   const [min, max, target, speed] = (['min', 'max', 'motorTarget', 'motorSpeed'] as const).map((field) =>
     toFloat(`${name}.${field}`, spec[field], 0),
   );
@@ -54,7 +49,7 @@ export function setJoint(
   const damping = notNegative(`${name}.motorDamping`, spec.motorDamping, 100);
   const maxForce = notNegative(`${name}.motorMaxForce`, spec.motorMaxForce, 1e6);
 
-  removeJoint(simulation, id);
+  removeJoint(scene, id);
   // The connected body comes first, so that limits and motors measure this one against it.
   const joint = world.createImpulseJoint(data, base, body, true) as UnitImpulseJoint;
   joint.setContactsEnabled(collideConnected);
@@ -65,14 +60,14 @@ export function setJoint(
   }
   const drive = [limited, min, max, motor, target, speed, stiffness, damping, maxForce];
   const settings = hashText(JSON.stringify([data, collideConnected, drive]));
-  simulation.edit().joints.set(id, { id, handle: joint.handle, body: spec.body, connected, settings, source });
+  scene.edit().joints.set(id, { id, handle: joint.handle, body: spec.body, connected, settings, source });
 }
 
-export function removeJoint(simulation: Simulation, id: number): void {
-  const record = simulation.ledger.tables.joints.get(id);
+export function removeJoint(scene: Scene, id: number): void {
+  const record = scene.ledger.tables.joints.get(id);
   if (!record) return;
-  simulation.world.removeImpulseJoint(simulation.world.getImpulseJoint(record.handle), true);
-  simulation.edit().joints.delete(id);
+  scene.world.removeImpulseJoint(scene.world.getImpulseJoint(record.handle), true);
+  scene.edit().joints.delete(id);
 }
 
 function describe(space: Space, name: string, spec: JointSpec<Dimension>, base: RigidBody, body: RigidBody): JointData {

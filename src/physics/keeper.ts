@@ -7,7 +7,7 @@ import { refuse } from './numbers.js';
 import { PhysicsWorld } from './physics-world.js';
 import { checksumOf, inspectSaved } from './saved.js';
 import { readSaved, writeSaved } from './saved-bytes.js';
-import type { Saved } from './simulation.js';
+import type { Saved } from './scene.js';
 import type { Dimension } from './types.js';
 
 /** The state of a plain game with physics. `data` is any plain state, and a load replaces it. */
@@ -40,10 +40,10 @@ export function keeperOf<D extends Dimension>(engine: Engine): PhysicsKeeper<D> 
     save({ physics, data = null, ...rest }): PhysicsSnapshot {
       if (!(physics instanceof PhysicsWorld) || Object.keys(rest).length)
         throw refuse('physics.keeper saves a state of the form { physics, data }. Keep all else in data');
-      return { tape: plain.save({ data }), saved: physics.$simulation.save() };
+      return { tape: plain.save({ data }), saved: physics.$scene.save() };
     },
     load(state, { tape, saved }): void {
-      state.physics.$simulation.load(saved);
+      state.physics.$scene.load(saved);
       state.data = dataOn(tape);
     },
     checksum: ({ tape, saved }) => mix(plain.checksum(tape), checksumOf(engine, saved)),

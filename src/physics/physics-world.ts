@@ -6,7 +6,7 @@ import { removeJoint, setJoint } from './joints.js';
 import { fromVector, toFixed, toVector } from './numbers.js';
 import { Queries } from './queries.js';
 import { describeMotion } from './saved.js';
-import type { Simulation } from './simulation.js';
+import type { Scene } from './scene.js';
 import type {
   BodySpec,
   CharacterMove,
@@ -27,21 +27,21 @@ import type {
 /** Rigid bodies by id, for a game without behaviours. `physics.keeper` rolls it back. */
 export class PhysicsWorld<D extends Dimension> {
   /** @internal */
-  readonly $simulation: Simulation;
+  readonly $scene: Scene;
   private readonly queries: Queries;
 
   /** @internal */
-  constructor(simulation: Simulation, queries: Queries = new Queries(simulation)) {
-    this.$simulation = simulation;
+  constructor(scene: Scene, queries: Queries = new Queries(scene)) {
+    this.$scene = scene;
     this.queries = queries;
   }
 
   get gravity(): D['vector'] {
-    return fromVector(this.$simulation.engine.space.axes, this.$simulation.ledger.gravity);
+    return fromVector(this.$scene.engine.space.axes, this.$scene.ledger.gravity);
   }
 
   set gravity(gravity: D['vector']) {
-    const { engine, ledger, world } = this.$simulation;
+    const { engine, ledger, world } = this.$scene;
     ledger.gravity = toVector(engine.space.axes, 'gravity', gravity);
     for (const { type, handle } of ledger.tables.bodies.values())
       if (type === 'dynamic') world.getRigidBody(handle).wakeUp();
@@ -49,56 +49,56 @@ export class PhysicsWorld<D extends Dimension> {
 
   /** The pairs that touched in the last step, in order of id. */
   get touching(): readonly Pair[] {
-    return this.$simulation.ledger.pairs.map((pair) => ({ ...pair }));
+    return this.$scene.ledger.pairs.map((pair) => ({ ...pair }));
   }
 
   /** Adds a body, or replaces its settings and colliders. Of its motion, what is not given stays. */
   setBody(id: number, spec: BodySpec<D> = {}): void {
-    setBody(this.$simulation, id, spec, { name: `Body#${id}`, source: [] });
+    setBody(this.$scene, id, spec, { name: `Body#${id}`, source: [] });
   }
 
   /** Its joints go with it, and the next step reports its exits. */
   removeBody(id: number): void {
-    removeBody(this.$simulation, id);
+    removeBody(this.$scene, id);
   }
 
   hasBody(id: number): boolean {
-    return this.$simulation.ledger.tables.bodies.has(id);
+    return this.$scene.ledger.tables.bodies.has(id);
   }
 
   motion(id: number): Motion<D> {
-    const { engine, motions } = this.$simulation;
-    return describeMotion(engine.space, motions, this.$simulation.recordOf(id).at, toFixed) as Motion<D>;
+    const { engine, motions } = this.$scene;
+    return describeMotion(engine.space, motions, this.$scene.recordOf(id).at, toFixed) as Motion<D>;
   }
 
   setMotion(id: number, motion: Partial<Motion<D>>): void {
-    checkKeys('part of a motion', motion, Object.keys(this.$simulation.engine.space.sizes));
-    setMotion(this.$simulation, id, motion);
+    checkKeys('part of a motion', motion, Object.keys(this.$scene.engine.space.sizes));
+    setMotion(this.$scene, id, motion);
   }
 
   push(id: number, pushes: Push<D>): void {
     checkKeys('push', pushes, ['force', 'torque', 'impulse', 'angularImpulse']);
-    push(this.$simulation, id, pushes);
+    push(this.$scene, id, pushes);
   }
 
   setJoint(id: number, spec: JointSpec<D>): void {
-    setJoint(this.$simulation, id, spec, { name: `Joint#${id}`, source: [] });
+    setJoint(this.$scene, id, spec, { name: `Joint#${id}`, source: [] });
   }
 
   /** Does nothing if the joint has already gone with a body. */
   removeJoint(id: number): void {
-    removeJoint(this.$simulation, id);
+    removeJoint(this.$scene, id);
   }
 
   /** The next step makes the move. */
   moveCharacter(id: number, delta: D['vector'], options: CharacterOptions = {}): CharacterMove<D> {
     checkKeys('character option', options, ['skin', 'maxSlope', 'stepHeight', 'snapDistance', 'dropThrough']);
-    return moveCharacter(this.$simulation, id, delta, options) as CharacterMove<D>;
+    return moveCharacter(this.$scene, id, delta, options) as CharacterMove<D>;
   }
 
   /** Advances one tick, and returns the pairs that began or ceased to touch. */
   step(): readonly PairEvent[] {
-    return this.$simulation.step();
+    return this.$scene.step();
   }
 
   contacts(id: number, otherId: number): readonly Contact<D>[] {
@@ -128,12 +128,12 @@ export class PhysicsWorld<D extends Dimension> {
   }
 
   debugLines(): DebugLines {
-    const { vertices, colors } = this.$simulation.world.debugRender();
+    const { vertices, colors } = this.$scene.world.debugRender();
     return { vertices, colors };
   }
 
   /** Releases Rapier's memory now, rather than when this is collected. */
   free(): void {
-    this.$simulation.free();
+    this.$scene.free();
   }
 }

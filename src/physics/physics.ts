@@ -1,7 +1,7 @@
 import { HitconfirmError, wholeOption } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { fx } from '../math/fixed.js';
-import type { BehaviourClass } from '../world/behaviour.js';
+import type { BehaviourClass } from '../world/entity.js';
 import type { Extension, WorldPhysics } from '../world/extension.js';
 import { unknownName } from '../world/suggest.js';
 import { settingNamesOf } from './components/binding.js';
@@ -15,7 +15,7 @@ import { ORIGIN, refuse, toVector } from './numbers.js';
 import { PhysicsWorld } from './physics-world.js';
 import { checksumOf, inspectSaved } from './saved.js';
 import { readSaved, writeSaved } from './saved-bytes.js';
-import { type Saved, Simulation } from './simulation.js';
+import { type Saved, Scene } from './scene.js';
 import type { Space } from './space.js';
 import type { Dimension, PhysicsOptions } from './types.js';
 
@@ -61,7 +61,7 @@ export function createPhysics<D extends Dimension>(
     contentHash: `rapier${space.axes.length}d@${space.rapier.version()} ${options.toString(16)}`,
     extension,
     keeper: keeperOf(engine),
-    createWorld: (setup) => new PhysicsWorld(new Simulation(engine, wholeOption('tickRate', setup?.tickRate, 1, 1000))),
+    createWorld: (setup) => new PhysicsWorld(new Scene(engine, wholeOption('tickRate', setup?.tickRate, 1, 1000))),
     of(world): PhysicsView<D> {
       const bridge = bridges.get(world);
       if (bridge) return bridge.view as PhysicsView<D>;

@@ -2,29 +2,29 @@ import { checkKeys } from '../base/error.js';
 import type { ColliderRecord } from './ledger.js';
 import { fromVector, notNegative, refuse, toFixed, toUnit, toVector } from './numbers.js';
 import type { Collider } from './rapier.js';
-import type { Simulation } from './simulation.js';
+import type { Scene } from './scene.js';
 import { type Loose, makerOf } from './space.js';
 import type { Contact, Dimension, Hit, QueryFilter } from './types.js';
 
 /** Rapier's own filters are left out: its groups would hide a layer that meets nothing. */
 const NO_FILTERS = [undefined, undefined, undefined, undefined] as const;
 
-/** Asks a simulation what is where. No query changes it. */
+/** Asks a scene what is where. No query changes it. */
 export class Queries {
-  private readonly simulation: Simulation;
+  private readonly scene: Scene;
   private readonly exists: (id: number) => boolean;
 
   /** `exists` hides bodies that the next step will remove. */
-  constructor(simulation: Simulation, exists: (id: number) => boolean = (): boolean => true) {
-    this.simulation = simulation;
+  constructor(scene: Scene, exists: (id: number) => boolean = (): boolean => true) {
+    this.scene = scene;
     this.exists = exists;
   }
 
   raycastAll(origin: unknown, direction: unknown, distance: unknown, filter: QueryFilter): Hit<Dimension>[] {
-    const { axes, rapier } = this.simulation.engine.space;
+    const { axes, rapier } = this.scene.engine.space;
     const ray = new rapier.Ray(toVector(axes, 'origin', origin), toUnit(axes, 'direction', direction));
     const hits: Hit<Dimension>[] = [];
-    this.simulation.world.intersectionsWithRay(
+    this.scene.world.intersectionsWithRay(
       ray,
       notNegative('distance', distance),
       true,
@@ -51,10 +51,10 @@ export class Queries {
     distance: unknown,
     filter: QueryFilter,
   ): Hit<Dimension> | undefined {
-    const { space } = this.simulation.engine;
+    const { space } = this.scene.engine;
     const { axes } = space;
     const made = makerOf(space, 'shape', shape).make('shape', shape).shape;
-    const hit = this.simulation.world.castShape(
+    const hit = this.scene.world.castShape(
       toVector(axes, 'origin', origin),
       space.rotation('shape.rotation', shape.rotation),
       toUnit(axes, 'direction', direction),
@@ -76,10 +76,10 @@ export class Queries {
   }
 
   overlap(shape: Loose, position: unknown, filter: QueryFilter): number[] {
-    const { space } = this.simulation.engine;
+    const { space } = this.scene.engine;
     const made = makerOf(space, 'shape', shape).make('shape', shape).shape;
     const ids = new Set<number>();
-    this.simulation.world.intersectionsWithShape(
+    this.scene.world.intersectionsWithShape(
       toVector(space.axes, 'position', position),
       space.rotation('shape.rotation', shape.rotation),
       made,
@@ -91,7 +91,7 @@ export class Queries {
   }
 
   contacts(id: number, otherId: number): Contact<Dimension>[] {
-    const { world, ledger, engine } = this.simulation;
+    const { world, ledger, engine } = this.scene;
     const { axes } = engine.space;
     const contacts: Contact<Dimension>[] = [];
     for (const { a, b, trigger, first, second } of ledger.touches) {
@@ -111,13 +111,13 @@ export class Queries {
   }
 
   private idOf({ handle }: Collider): number {
-    return (this.simulation.ledger.tables.colliders.get(handle) as ColliderRecord).body;
+    return (this.scene.ledger.tables.colliders.get(handle) as ColliderRecord).body;
   }
 
   private predicate(filter: QueryFilter): (collider: Collider) => boolean {
     checkKeys('filter', filter, ['layers', 'triggers', 'exclude']);
     const { layers, triggers = false, exclude } = filter;
-    const { engine, ledger } = this.simulation;
+    const { engine, ledger } = this.scene;
     if (layers && !Array.isArray(layers)) throw refuse("A filter's layers must be a list");
     const mask = layers?.reduce((bits, name) => bits | (1 << engine.layers.indexOf("A filter's layer", name)), 0) ?? -1;
     return (collider): boolean => {

@@ -4,7 +4,7 @@ import { joinBytes, splitBytes } from '../world/extension.js';
 import type { Engine } from './engine.js';
 import type { BodyRecord, ColliderRecord, JointRecord, Ledger } from './ledger.js';
 import { indexIn, type RapierWorld } from './rapier.js';
-import { GROUND, type Saved } from './simulation.js';
+import { GROUND, type Saved } from './scene.js';
 
 interface Listing extends Omit<Ledger, 'tables'> {
   readonly bodies: BodyRecord[];

@@ -1,6 +1,6 @@
 import { hashWords, mix, mixNumber } from '../bytes/hash.js';
 import type { Engine } from './engine.js';
-import type { Saved } from './simulation.js';
+import type { Saved } from './scene.js';
 import type { Space } from './space.js';
 
 const PARTS: readonly (readonly string[])[] = [[], [], ['x', 'y'], ['x', 'y', 'z'], ['w', 'x', 'y', 'z']];

@@ -13,10 +13,10 @@ export interface Geometry {
   readonly heightfields?: Readonly<Record<string, readonly ArrayLike<number>[]>>;
 }
 
-type Mesh = { readonly vertices: number[]; readonly indices: number[] };
+type TriangleMesh = { readonly vertices: number[]; readonly indices: number[] };
 
 export interface CheckedGeometry {
-  readonly meshes: readonly (readonly [string, Mesh])[];
+  readonly meshes: readonly (readonly [string, TriangleMesh])[];
   readonly heightfields: readonly (readonly [string, number[][]])[];
 }
 

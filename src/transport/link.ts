@@ -1,10 +1,10 @@
 import { BEATS_A_SECOND, Beat } from './beat.js';
-import { Channels, type Connection } from './channels.js';
 import type { Path, Payload } from './path.js';
 import { RelayPath } from './relay/path.js';
 import type { RelaySocket } from './relay/socket.js';
 import { GOODBYE, ReliableStream } from './reliable-stream.js';
 import type { PeerId, Route } from './transport.js';
+import { type WebRtcConnection, WebRtcPath } from './webrtc-path.js';
 
 /** `idle` waits for a first message; `down` is being made anew; `closed` opens again only if either end asks. */
 export type LinkState = 'idle' | 'connecting' | 'open' | 'down' | 'closed';
@@ -45,8 +45,8 @@ export class Link {
   readonly #relay: RelayPath | undefined;
   #state: LinkState = 'idle';
   #stream: ReliableStream = new ReliableStream();
-  #connection: Channels | undefined;
-  #attempt: Channels | undefined;
+  #connection: WebRtcPath | undefined;
+  #attempt: WebRtcPath | undefined;
   #path: Path | undefined;
   /** Beats since the link woke, and when each of the rest last happened. */
   #now: number = 0;
@@ -98,8 +98,8 @@ export class Link {
   }
 
   /** The connection takes over when it opens. Returns what to call if its library gives up on it. */
-  adopt(connection: Connection): () => void {
-    const channels: Channels = new Channels(connection, {
+  adopt(connection: WebRtcConnection): () => void {
+    const channels: WebRtcPath = new WebRtcPath(connection, {
       opened: (): void => this.#takeOver(channels),
       receive: (payload: Payload, reliable: boolean): void => this.#receive(channels, payload, reliable),
       stalled: (): void => {
@@ -253,7 +253,7 @@ export class Link {
     if (this.#onRelay && this.#state === 'open') this.#dial();
   }
 
-  #takeOver(channels: Channels): void {
+  #takeOver(channels: WebRtcPath): void {
     const old = this.#connection;
     const replacesPath = old !== undefined && old === this.#path;
     this.#connection = channels;
@@ -265,7 +265,7 @@ export class Link {
     if (channels === this.#connection) this.#heard(channels);
   }
 
-  #ended(channels: Channels): void {
+  #ended(channels: WebRtcPath): void {
     if (channels === this.#attempt) this.#attempt = undefined;
     if (channels === this.#connection) this.#connection = undefined;
     if (channels !== this.#path) return;
@@ -289,7 +289,7 @@ export class Link {
     }
   }
 
-  #setAttempt(channels: Channels | undefined): void {
+  #setAttempt(channels: WebRtcPath | undefined): void {
     const old = this.#attempt;
     this.#attempt = channels;
     this.#attemptSince = this.#now;

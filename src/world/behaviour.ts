@@ -1,20 +1,12 @@
 import type { InputData, InputSchema } from '../input/schema.js';
 import type { Outcome } from '../rollback/game.js';
 import { Arena } from './arena.js';
-import type { Entity } from './entity.js';
+import type { AnyBehaviour, BehaviourClass, Component, Entity } from './entity.js';
 import type { Given } from './fields/synced.js';
 import { invalid } from './invalid.js';
 import type { Layout } from './layout.js';
 import type { Script } from './script.js';
 import type { Spawnable, Spawned, SpawnOptions, World } from './world.js';
-
-/** Any behaviour, whatever its game's input. */
-export interface AnyBehaviour {
-  readonly entity: Entity;
-  readonly owner: number | null;
-}
-
-export type BehaviourClass<Instance extends AnyBehaviour = AnyBehaviour> = new () => Instance;
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 
@@ -31,12 +23,6 @@ type IfField<Instance, Name extends keyof Instance> = Instance[Name] extends (..
 export type Fields<Instance> = {
   readonly [Name in Exclude<keyof Instance, keyof Behaviour> as IfField<Instance, Name>]?: Given<Instance[Name]>;
 };
-
-/** A behaviour's class with values that replace its defaults: what `Fighter.with({ health: 90 })` gives. */
-export interface Component<Instance extends AnyBehaviour = AnyBehaviour> {
-  readonly behaviour: BehaviourClass<Instance>;
-  readonly values: object;
-}
 
 /** Bits of a behaviour's first word. It gets callbacks while the word is 0. */
 export const DISABLED: number = 1;

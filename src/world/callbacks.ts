@@ -14,20 +14,20 @@ const CALLBACKS = [
   'onSyncedInput',
 ] as const;
 
-type Phase = (typeof CALLBACKS)[number] | 'coroutines';
+type CallbackName = (typeof CALLBACKS)[number] | 'coroutines';
 
 /** Unowned behaviours first, then those of each player; within each, in order of spawning. */
 type Roll = Behaviour[][];
 
 /** For each callback, the behaviours that define it, so that the others cost nothing. */
 export class Callbacks {
-  readonly rolls: Readonly<Record<Phase, Roll>>;
+  readonly rolls: Readonly<Record<CallbackName, Roll>>;
   private readonly rollsOf: Map<Layout, Roll[]> = new Map();
 
   constructor(players: number) {
     const phases = [...CALLBACKS, 'coroutines'];
     const empty = (): Roll => Array.from({ length: players + 1 }, () => []);
-    this.rolls = Object.fromEntries(phases.map((phase) => [phase, empty()])) as Record<Phase, Roll>;
+    this.rolls = Object.fromEntries(phases.map((phase) => [phase, empty()])) as Record<CallbackName, Roll>;
   }
 
   add({ behaviours, owner }: LiveEntity): void {
@@ -57,7 +57,7 @@ export class Callbacks {
   }
 
   /** Calls those that are enabled. */
-  each(phase: Phase, call: (behaviour: Behaviour) => void): void {
+  each(phase: CallbackName, call: (behaviour: Behaviour) => void): void {
     for (const list of this.rolls[phase]) for (const behaviour of list) if (behaviour.enabled) call(behaviour);
   }
 

@@ -1,4 +1,16 @@
-import type { AnyBehaviour, BehaviourClass } from './behaviour.js';
+/** Any behaviour, whatever its game's input. */
+export interface AnyBehaviour {
+  readonly entity: Entity;
+  readonly owner: number | null;
+}
+
+export type BehaviourClass<Instance extends AnyBehaviour = AnyBehaviour> = new () => Instance;
+
+/** A behaviour's class with values that replace its defaults: what `Fighter.with({ health: 90 })` gives. */
+export interface Component<Instance extends AnyBehaviour = AnyBehaviour> {
+  readonly behaviour: BehaviourClass<Instance>;
+  readonly values: object;
+}
 
 /** A game object: a set of behaviours that are spawned and destroyed together. */
 export interface Entity {

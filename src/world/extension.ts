@@ -1,5 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
-import type { BehaviourClass, Component } from './behaviour.js';
+import type { BehaviourClass, Component } from './entity.js';
 import type { Population } from './population.js';
 
 /** What `defineWorld` takes as `physics`. */

@@ -1,12 +1,12 @@
 import type { Arena } from './arena.js';
-import type { AnyBehaviour, Behaviour, BehaviourClass } from './behaviour.js';
-import type { Entity } from './entity.js';
+import type { Behaviour } from './behaviour.js';
+import type { AnyBehaviour, BehaviourClass, Entity } from './entity.js';
 import { ownerIn } from './heap.js';
 import { invalid } from './invalid.js';
 import type { Template } from './prefabs/templates.js';
 import type { World } from './world.js';
 
-export interface Habitat {
+export interface EntityHost {
   readonly arena: Arena;
   readonly world: World;
   destroy(entity: LiveEntity): void;
@@ -18,7 +18,7 @@ export class LiveEntity implements Entity {
   readonly tag: number;
   readonly owner: number | null;
   readonly template: Template;
-  readonly habitat: Habitat;
+  readonly host: EntityHost;
   readonly behaviours: readonly Behaviour[];
   at: number = 0;
   alive: boolean = true;
@@ -28,15 +28,15 @@ export class LiveEntity implements Entity {
   /** Whether `onSyncedStartLocalPlayer` has run. It outlives a rollback, as that must not run it again. */
   greeted: boolean = false;
 
-  constructor(habitat: Habitat, id: number, tag: number, template: Template) {
-    const { arena, world } = habitat;
-    this.habitat = habitat;
+  constructor(host: EntityHost, id: number, tag: number, template: Template) {
+    const { arena, world } = host;
+    this.host = host;
     this.id = id;
     this.tag = tag;
     this.owner = ownerIn(tag);
     this.template = template;
     this.behaviours = template.parts.map(({ layout }) => {
-      const view: { -readonly [Key in keyof Behaviour]: Behaviour[Key] } = layout.construct();
+      const view: { -readonly [Key in keyof Behaviour]: Behaviour[Key] } = layout.construct() as Behaviour;
       view.$arena = arena;
       view.world = world;
       view.entity = this;
@@ -49,7 +49,7 @@ export class LiveEntity implements Entity {
   }
 
   moveTo(at: number): void {
-    const { buffer } = this.habitat.arena.ints;
+    const { buffer } = this.host.arena.ints;
     this.at = at;
     for (let i = 0; i < this.behaviours.length; i++) {
       const behaviour = this.behaviours[i];
@@ -84,6 +84,6 @@ export class LiveEntity implements Entity {
   }
 
   destroy(): void {
-    this.habitat.destroy(this);
+    this.host.destroy(this);
   }
 }

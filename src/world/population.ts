@@ -1,9 +1,10 @@
 import { HitconfirmError } from '../base/error.js';
 import { Arena, type Directory } from './arena.js';
-import { type AnyBehaviour, Behaviour, type BehaviourClass, DESTROYED } from './behaviour.js';
+import { Behaviour, DESTROYED } from './behaviour.js';
 import { Callbacks, removeFrom } from './callbacks.js';
+import type { AnyBehaviour, BehaviourClass } from './entity.js';
 import { DEAD, Header, type Snapshot, tagOf, templateIn } from './heap.js';
-import { type Habitat, LiveEntity } from './live-entity.js';
+import { type EntityHost, LiveEntity } from './live-entity.js';
 import type { Template, Templates } from './prefabs/templates.js';
 import type { World } from './world.js';
 
@@ -17,7 +18,7 @@ interface Query {
 }
 
 /** Keeps the entities in the arena, and their objects in step with it across spawns, destroys and loads. */
-export class Population implements Habitat, Directory {
+export class Population implements EntityHost, Directory {
   readonly arena: Arena;
   readonly world: World;
   readonly callbacks: Callbacks;
@@ -74,7 +75,7 @@ export class Population implements Habitat, Directory {
 
   idOf(target: object): number | undefined {
     const entity = target instanceof Behaviour ? target.entity : target;
-    return entity instanceof LiveEntity && entity.habitat === this ? entity.id : undefined;
+    return entity instanceof LiveEntity && entity.host === this ? entity.id : undefined;
   }
 
   all(type: BehaviourClass): readonly AnyBehaviour[] {

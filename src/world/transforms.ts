@@ -3,7 +3,7 @@ import type { Quat } from '../math/quat.js';
 import type { Vec2 } from '../math/vec2.js';
 import type { Vec3 } from '../math/vec3.js';
 import { Behaviour } from './behaviour.js';
-import type { Member } from './fields/records.js';
+import type { PlacedField } from './fields/records.js';
 import { synced } from './fields/synced.js';
 
 type Plain<Vector> = { -readonly [Axis in keyof Vector]: number };
@@ -100,8 +100,8 @@ function rememberPose(transform: Behaviour): void {
 }
 
 function copyField({ $layout, $ints }: Behaviour, from: string, to: string): void {
-  const source = $layout.fields.get(from) as Member;
-  const target = ($layout.fields.get(to) as Member).offset;
+  const source = $layout.fields.get(from) as PlacedField;
+  const target = ($layout.fields.get(to) as PlacedField).offset;
   for (let i = 0; i < source.codec.words; i++) $ints[target + i] = $ints[source.offset + i];
 }
 

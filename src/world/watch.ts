@@ -1,4 +1,5 @@
-import { type AnyBehaviour, Behaviour, type BehaviourClass, type Fields } from './behaviour.js';
+import { Behaviour, type Fields } from './behaviour.js';
+import type { AnyBehaviour, BehaviourClass } from './entity.js';
 import type { SyncedList, SyncedMap } from './fields/collections.js';
 import { invalid } from './invalid.js';
 import { LiveEntity } from './live-entity.js';

@@ -1,8 +1,7 @@
 import type { Fixed } from '../math/fixed.js';
 import type { Random } from '../math/random.js';
 import type { Frame, Setup } from '../rollback/game.js';
-import type { AnyBehaviour, BehaviourClass, Component } from './behaviour.js';
-import type { Entity } from './entity.js';
+import type { AnyBehaviour, BehaviourClass, Component, Entity } from './entity.js';
 import type { Prefab } from './prefabs/prefab.js';
 
 /** A prefab or its name, or one behaviour as an entity of its own. */

@@ -53,7 +53,7 @@ async function roomsOn(connector, startServer, options) {
   return { server, transport, create, join, pair };
 }
 
-/** Slowly, since each try holds a PeerJS room's door for a moment, while its next keeper wants it. */
+/** Slowly, since each try holds a PeerJS room's id for a moment, while its next host wants it. */
 const patiently = async (attempt) => {
   await sleep(300);
   return vi.waitFor(attempt, { timeout: 30_000, interval: 700 });
@@ -201,7 +201,7 @@ describe('peerJs alone', () => {
     await expect(create({ password: 'secret' })).rejects.toMatchObject(refusal);
   });
 
-  it('frees the seat and the door of a creator who vanishes', async () => {
+  it('frees the seat and the room id of a creator who vanishes', async () => {
     const { pair, join } = await rooms();
     const [host, guest] = await pair();
     await eventually(() => expect(host.transport.relayed(guest.id)).toBe(false));

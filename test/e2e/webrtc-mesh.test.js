@@ -1,6 +1,6 @@
 import wrtc from '@roamhq/wrtc';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Mesh } from '../../src/transport/simple-peer/mesh.js';
+import { SimplePeerMesh } from '../../src/transport/simple-peer/mesh.js';
 import { eventually, record, watched } from '../transport/recorder.js';
 
 /** Two meshes, `a` (which offers) and `b`. `carry(signal, deliver, back)` decides how each signal travels. */
@@ -15,7 +15,7 @@ async function linkedPair(carry = (signal, deliver) => deliver(signal)) {
         (value) => queueMicrotask(() => ends[to].mesh.signal(id, value)),
         (value) => ends[id].mesh.signal(to, value),
       );
-    const mesh = new Mesh({ id, wrtc: rtc, iceServers: [], onSignal });
+    const mesh = new SimplePeerMesh({ id, wrtc: rtc, iceServers: [], onSignal });
     onTestFinished(() => mesh.close());
     ends[id] = { mesh, rtc, ...mesh.transport, ...record(mesh.transport) };
   }

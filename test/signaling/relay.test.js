@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { DATAGRAM, MAX_FRAME_BYTES, readFrame, relayUrl, writeFrame } from '../../signaling/relay/frames.js';
-import { readRelaySeat } from '../../signaling/relay/seats.js';
+import { readRelayLogin } from '../../signaling/relay/seats.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { hasProgram } from '../support/programs.js';
 import { enter, serve } from './clients.js';
@@ -100,7 +100,7 @@ describe('the parsers', () => {
     );
     const takes = (bytes) => {
       expect(readFrame(bytes) === undefined).toBe(bytes.length < 10);
-      expect(readRelaySeat(bytes)).toBeUndefined();
+      expect(readRelayLogin(bytes)).toBeUndefined();
     };
     fc.assert(fc.property(fc.uint8Array({ maxLength: 40 }), takes), FUZZ);
   });
@@ -108,7 +108,7 @@ describe('the parsers', () => {
   it('give a whole seat or none, however one is damaged', () => {
     const good = encode({ game: 'brawl', gameVersion: '1', code: 'dojo', token: 'secret' });
     const survives = (at, byte) => {
-      const seat = readRelaySeat(good.with(at, byte));
+      const seat = readRelayLogin(good.with(at, byte));
       if (seat) expect(Object.values(seat).map((value) => typeof value)).toEqual(Array(4).fill('string'));
     };
     fc.assert(fc.property(fc.nat(good.length - 1), fc.nat(255), survives), FUZZ);

@@ -1,6 +1,6 @@
 import wrtc from '@roamhq/wrtc';
 import { expect, onTestFinished } from 'vitest';
-import { Mesh } from '../../src/transport/simple-peer/mesh.js';
+import { SimplePeerMesh } from '../../src/transport/simple-peer/mesh.js';
 import { eventually, record, watched } from './recorder.js';
 
 /** Meshes over real WebRTC. `passes(signal)` decides whether a signal arrives. Adding an id again is a page reload. */
@@ -11,7 +11,7 @@ export function meshes(passes = () => true) {
     const onSignal = (to, signal) => {
       if (ends[id].mesh === mesh && passes(signal)) setTimeout(() => ends[to]?.mesh.signal(id, signal));
     };
-    const mesh = new Mesh({ id, wrtc: rtc, iceServers: [], onSignal, ...options });
+    const mesh = new SimplePeerMesh({ id, wrtc: rtc, iceServers: [], onSignal, ...options });
     onTestFinished(() => mesh.close());
     ends[id] = { mesh, rtc, ...mesh.transport, ...record(mesh.transport) };
     return ends[id];

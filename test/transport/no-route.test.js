@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { explainNoRoute, Reach } from '../../src/transport/simple-peer/no-route.js';
+import { explainNoRoute, IceEvidence } from '../../src/transport/simple-peer/no-route.js';
 
 function reach(...types) {
-  const seen = new Reach();
+  const seen = new IceEvidence();
   seen.note({ type: 'offer', sdp: 'v=0' });
   for (const type of types)
     seen.note({ type: 'candidate', candidate: { candidate: `candidate:1 1 udp 1 a 1 typ ${type}` } });

@@ -1,6 +1,6 @@
 import type { Behaviour } from '../../world/behaviour.js';
-import type { Member } from '../../world/fields/records.js';
-import { ancestry } from '../../world/layout.js';
+import { ancestry } from '../../world/build-layout.js';
+import type { PlacedField } from '../../world/fields/records.js';
 import type { LiveEntity } from '../../world/live-entity.js';
 import { Transform2D, Transform3D } from '../../world/transforms.js';
 import { refuse } from '../numbers.js';
@@ -52,7 +52,7 @@ export function bind(space: Space, known: SettingNames, entity: LiveEntity): Bin
   const wordsOf = (behaviour: Behaviour | undefined, names: readonly string[]): number[] =>
     behaviour
       ? names.flatMap((name) => {
-          const { offset, codec } = behaviour.$layout.fields.get(name) as Member;
+          const { offset, codec } = behaviour.$layout.fields.get(name) as PlacedField;
           return Array.from({ length: codec.words }, (_, i) => behaviour.$at - entity.at + offset + i);
         })
       : [];

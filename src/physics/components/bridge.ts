@@ -1,5 +1,5 @@
 import type { Attachment } from '../../world/extension.js';
-import type { Member } from '../../world/fields/records.js';
+import type { PlacedField } from '../../world/fields/records.js';
 import type { LiveEntity } from '../../world/live-entity.js';
 import type { Population } from '../../world/population.js';
 import { push, removeBody, setBody, setMotion } from '../bodies.js';
@@ -10,17 +10,17 @@ import type { BodyRecord } from '../ledger.js';
 import { refuse, toFixed } from '../numbers.js';
 import { PhysicsWorld } from '../physics-world.js';
 import { Queries } from '../queries.js';
-import { type Saved, Simulation } from '../simulation.js';
+import { type Saved, Scene } from '../scene.js';
 import type { BodySpec, Dimension, JointSpec, Motion } from '../types.js';
 import { type Binding, bind, type JointBinding, type SettingNames, settingsIn } from './binding.js';
 import { Dispatcher } from './dispatch.js';
 import type { Collider, Joint } from './shared.js';
 import { type PhysicsView, viewOf } from './view.js';
 
-/** Makes the simulation follow the components before each step, and the components follow it after. */
+/** Makes the scene follow the components before each step, and the components follow it after. */
 export class Bridge implements Attachment<Saved> {
   readonly view: PhysicsView<Dimension>;
-  private readonly simulation: Simulation;
+  private readonly scene: Scene;
   private readonly population: Population;
   private readonly names: SettingNames;
   private readonly dispatcher: Dispatcher;
@@ -30,25 +30,25 @@ export class Bridge implements Attachment<Saved> {
   private census: object | undefined;
 
   constructor(engine: Engine, names: SettingNames, population: Population) {
-    this.simulation = new Simulation(engine, population.world.tickRate);
+    this.scene = new Scene(engine, population.world.tickRate);
     this.population = population;
     this.names = names;
-    const queries = new Queries(this.simulation, (id) => population.entity(id) !== undefined);
-    this.view = viewOf(new PhysicsWorld(this.simulation, queries), population);
+    const queries = new Queries(this.scene, (id) => population.entity(id) !== undefined);
+    this.view = viewOf(new PhysicsWorld(this.scene, queries), population);
     this.dispatcher = new Dispatcher(population, queries);
   }
 
   save(): Saved {
-    return this.simulation.save();
+    return this.scene.save();
   }
 
   load(saved: Saved): void {
-    this.simulation.load(saved);
+    this.scene.load(saved);
     this.census = undefined;
   }
 
   step(): void {
-    const { simulation } = this;
+    const { scene } = this;
     if (this.census !== this.population.census) this.followEntities();
     const { bindings } = this;
     for (const binding of bindings) this.sendBody(binding);
@@ -56,39 +56,39 @@ export class Bridge implements Attachment<Saved> {
       for (const joint of binding.joints) this.sendJoint(binding.entity, joint);
       if (binding.character) this.sendMove(binding);
     }
-    const events = simulation.step();
+    const events = scene.step();
     for (const binding of bindings) this.receive(binding);
-    this.dispatcher.dispatch(events, simulation.ledger.pairs);
+    this.dispatcher.dispatch(events, scene.ledger.pairs);
   }
 
   private followEntities(): void {
-    const { simulation, population, bound } = this;
+    const { scene, population, bound } = this;
     this.census = population.census;
     this.bindings = [];
     for (const entity of population.entities) {
-      if (!bound.has(entity)) bound.set(entity, bind(simulation.engine.space, this.names, entity));
+      if (!bound.has(entity)) bound.set(entity, bind(scene.engine.space, this.names, entity));
       const binding = bound.get(entity);
       if (binding) this.bindings.push(binding);
     }
-    for (const id of simulation.ledger.tables.bodies.keys()) if (!population.entity(id)) removeBody(simulation, id);
+    for (const id of scene.ledger.tables.bodies.keys()) if (!population.entity(id)) removeBody(scene, id);
     this.dispatcher.follow(this.bindings);
   }
 
   private sendBody(binding: Binding): void {
-    const { simulation } = this;
+    const { scene } = this;
     const { entity, body, settings, motion, pushes } = binding;
     const { floats } = this.population.arena;
     const start = entity.at >> 1;
-    const record = simulation.ledger.tables.bodies.get(entity.id);
+    const record = scene.ledger.tables.bodies.get(entity.id);
     if (!record || !this.matches(entity, settings, record.source)) this.build(binding, record);
     else {
       let i = 0;
-      while (i < motion.length && floats[start + motion[i]] === toFixed(simulation.motions[record.at + i])) i++;
-      if (i < motion.length) setMotion(simulation, entity.id, this.writtenMotion(binding, record));
+      while (i < motion.length && floats[start + motion[i]] === toFixed(scene.motions[record.at + i])) i++;
+      if (i < motion.length) setMotion(scene, entity.id, this.writtenMotion(binding, record));
     }
     for (let i = 0; i < pushes.length; i++) {
       if (!body || floats[start + pushes[i]] === 0) continue;
-      push(simulation, entity.id, body);
+      push(scene, entity.id, body);
       for (const at of pushes) floats[start + at] = 0;
     }
   }
@@ -108,7 +108,7 @@ export class Bridge implements Attachment<Saved> {
       colliders,
     };
     const origin = { name: `${entity.prefab}#${entity.id}`, source: this.copy(entity, binding.settings) };
-    setBody(this.simulation, entity.id, spec as BodySpec<Dimension>, origin);
+    setBody(this.scene, entity.id, spec as BodySpec<Dimension>, origin);
   }
 
   /** Only the parts that the game wrote, so that the others keep Rapier's precision. */
@@ -116,7 +116,7 @@ export class Bridge implements Attachment<Saved> {
     { entity, transform, body, motion }: Binding,
     record: BodyRecord | undefined,
   ): Partial<Motion<Dimension>> {
-    const { motions, engine } = this.simulation;
+    const { motions, engine } = this.scene;
     const { floats } = this.population.arena;
     const written: Record<string, unknown> = {};
     let i = 0;
@@ -131,12 +131,12 @@ export class Bridge implements Attachment<Saved> {
   }
 
   private sendJoint(entity: LiveEntity, { id, joint, words }: JointBinding): void {
-    const { simulation } = this;
-    const { bodies, joints } = simulation.ledger.tables;
+    const { scene } = this;
+    const { bodies, joints } = scene.ledger.tables;
     // The field reads as null for a destroyed entity too, which must not pin this one to the world.
-    const connected = joint.$ints[(joint.$layout.fields.get('connected') as Member).offset] || null;
+    const connected = joint.$ints[(joint.$layout.fields.get('connected') as PlacedField).offset] || null;
     const record = joints.get(id);
-    if (!joint.enabled || (connected && !joint.connected)) removeJoint(simulation, id);
+    if (!joint.enabled || (connected && !joint.connected)) removeJoint(scene, id);
     else if (!record || !this.matches(entity, words, record.source)) {
       const name = `${entity.prefab}#${entity.id}.${joint.$layout.name}`;
       if (connected && !bodies.has(connected)) throw refuse(`${name} is connected to an entity that has no body`);
@@ -146,20 +146,20 @@ export class Bridge implements Attachment<Saved> {
         body: entity.id,
         connected,
       };
-      setJoint(simulation, id, spec as JointSpec<Dimension>, { name, source: this.copy(entity, words) });
+      setJoint(scene, id, spec as JointSpec<Dimension>, { name, source: this.copy(entity, words) });
     }
   }
 
   private sendMove({ entity, character, delta }: Binding): void {
     if (character?.enabled)
-      character.grounded = moveCharacter(this.simulation, entity.id, character.delta, character).grounded;
+      character.grounded = moveCharacter(this.scene, entity.id, character.delta, character).grounded;
     for (const at of delta) this.population.arena.floats[(entity.at >> 1) + at] = 0;
   }
 
   private receive({ entity, motion }: Binding): void {
-    const { motions } = this.simulation;
+    const { motions } = this.scene;
     const { floats } = this.population.arena;
-    const { at } = this.simulation.recordOf(entity.id);
+    const { at } = this.scene.recordOf(entity.id);
     const start = entity.at >> 1;
     for (let i = 0; i < motion.length; i++) floats[start + motion[i]] = toFixed(motions[at + i]);
   }

@@ -20,8 +20,8 @@ const CALLBACKS = {
   exit: ['onCollisionExit', 'onTriggerExit'],
 } as const;
 
-type Phase = keyof typeof CALLBACKS;
-type Callback = (typeof CALLBACKS)[Phase][number];
+type ContactPhase = keyof typeof CALLBACKS;
+type Callback = (typeof CALLBACKS)[ContactPhase][number];
 type Listener = Behaviour & { [Name in Callback]?: (collision: Collision<Dimension>) => void };
 
 const NAMES: readonly Callback[] = /* @__PURE__ */ Object.values(CALLBACKS).flat();
@@ -88,7 +88,7 @@ export class Dispatcher {
     while (next < staying.length) this.tellBoth(staying[next++], 'stay');
   }
 
-  private tellBoth({ a, b, trigger }: Pair, phase: Phase): void {
+  private tellBoth({ a, b, trigger }: Pair, phase: ContactPhase): void {
     if (!this.listeners.has(a) && !this.listeners.has(b)) return;
     const callback = CALLBACKS[phase][+trigger];
     const queries = trigger || phase === 'exit' ? undefined : this.queries;

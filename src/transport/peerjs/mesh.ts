@@ -1,8 +1,8 @@
 import type { DataConnection } from 'peerjs';
-import { DATAGRAMS } from '../channels.js';
 import type { Link } from '../link.js';
-import { Links } from '../links.js';
+import { Mesh } from '../mesh.js';
 import type { PeerId } from '../transport.js';
+import { DATAGRAMS } from '../webrtc-path.js';
 import type { Registration } from './registration.js';
 
 // Clear of the ids that WebRTC picks for PeerJS's own channel.
@@ -12,7 +12,7 @@ const CONTROL_ID: number = 101;
 const DIALS_PER_OFFER: number = 3;
 
 /** Links made by PeerJS. Either end may offer; when offers cross, that of the lower id stands. */
-export class PeerJsMesh extends Links {
+export class PeerJsMesh extends Mesh {
   readonly #registration: Registration;
   readonly #pass: string;
   readonly #offers: WeakMap<Link, { connection: DataConnection; dials: number }> = new WeakMap();

@@ -1,4 +1,4 @@
-import type { Frame } from '../../../signaling/relay/frames.js';
+import type { RelayFrame } from '../../../signaling/relay/frames.js';
 import { MAX_DATAGRAM_BACKLOG, type Path, type Payload } from '../path.js';
 import type { PeerId } from '../transport.js';
 import type { RelaySocket } from './socket.js';
@@ -61,7 +61,7 @@ export class RelayPath implements Path {
     if (this.#socket.readers.get(this.#peer) === this.#read) this.#socket.readers.delete(this.#peer);
   }
 
-  readonly #read = ({ kind, payload }: Frame): void => {
+  readonly #read = ({ kind, payload }: RelayFrame): void => {
     const reliable = (kind & RELIABLE) !== 0;
     if (kind > (TEXT | RELIABLE) || (reliable && payload.length < SERIAL_BYTES)) return;
     if (reliable) {

@@ -1,7 +1,7 @@
 import {
   DATAGRAM,
-  type Frame,
-  type RelaySeat,
+  type RelayFrame,
+  type RelayLogin,
   readFrame,
   relayUrl,
   writeFrame,
@@ -13,7 +13,7 @@ import type { PeerId } from '../transport.js';
 export interface RelayServer {
   readonly Socket: typeof WebSocket;
   readonly url: URL;
-  readonly seat: RelaySeat;
+  readonly login: RelayLogin;
 }
 
 const BEATS_TO_ECHO: number = BEATS_A_SECOND;
@@ -26,7 +26,7 @@ const BEATS_TO_CLOSE_UNUSED: number = 10 * BEATS_A_SECOND;
 /** A member's one socket to the server's relay. It is open only while some link wants it. */
 export class RelaySocket {
   /** Who takes each peer's frames. */
-  readonly readers: Map<PeerId, (frame: Frame) => void> = new Map();
+  readonly readers: Map<PeerId, (frame: RelayFrame) => void> = new Map();
   /** Why the relay last could not be used, until it can. */
   problem: string | undefined;
   readonly #id: PeerId;
@@ -61,7 +61,7 @@ export class RelaySocket {
   }
 
   /** The frame is dropped if the socket is not ready. */
-  send(frame: Frame): void {
+  send(frame: RelayFrame): void {
     this.want();
     this.#write(frame);
   }
@@ -71,7 +71,7 @@ export class RelaySocket {
     this.#disconnect();
   }
 
-  #write(frame: Frame): void {
+  #write(frame: RelayFrame): void {
     const socket = this.#socket;
     if (this.#attached && socket && socket.readyState === socket.OPEN) socket.send(writeFrame(frame));
   }
@@ -102,7 +102,7 @@ export class RelaySocket {
         };
       this.#socket = socket;
       socket.binaryType = 'arraybuffer';
-      socket.onopen = ifCurrent((): void => socket.send(encode(server.seat) as Uint8Array<ArrayBuffer>));
+      socket.onopen = ifCurrent((): void => socket.send(encode(server.login) as Uint8Array<ArrayBuffer>));
       socket.onmessage = ifCurrent(({ data }: MessageEvent): void => this.#receive(data));
       socket.onerror = socket.onclose = ifCurrent((event: Event): void => this.#fail((event as CloseEvent).reason));
     } catch {

@@ -1,13 +1,13 @@
 import type { Link } from '../link.js';
-import { Links } from '../links.js';
+import { Mesh } from '../mesh.js';
 import { type RelayServer, RelaySocket } from '../relay/socket.js';
 import type { PeerId } from '../transport.js';
-import { type IceOptions, rtcConfiguration, type WebRtc } from '../webrtc.js';
+import { type IceSettings, rtcConfiguration, type WebRtc } from '../webrtc.js';
 import { Negotiation } from './negotiation.js';
-import { explainNoRoute, Reach } from './no-route.js';
+import { explainNoRoute, IceEvidence } from './no-route.js';
 import { MAX_CANDIDATES, readSignal, type Signal } from './signal.js';
 
-export interface MeshOptions extends IceOptions {
+export interface SimplePeerMeshOptions extends IceSettings {
   id: PeerId;
   wrtc: WebRtc;
   /** Where the relay is, if the signaling server has one now. */
@@ -23,8 +23,8 @@ interface Exchange {
   seen: number[];
   /** Candidates that came before their offer. */
   early: Signal[];
-  readonly here: Reach;
-  readonly there: Reach;
+  readonly here: IceEvidence;
+  readonly there: IceEvidence;
   /** Why the link could not be opened, if that is how it last closed. */
   failure?: string;
 }
@@ -39,12 +39,12 @@ const UNANSWERED_SECONDS: number = 45;
  * Links made by simple-peer. It knows nothing of rooms or of how signals travel. The lower id always offers, so offers
  * never cross; the higher one asks for an offer.
  */
-export class Mesh extends Links {
-  readonly #options: MeshOptions;
+export class SimplePeerMesh extends Mesh {
+  readonly #options: SimplePeerMeshOptions;
   readonly #exchanges: WeakMap<Link, Exchange> = new WeakMap();
   readonly #relay: RelaySocket;
 
-  constructor(options: MeshOptions) {
+  constructor(options: SimplePeerMeshOptions) {
     const relay = new RelaySocket(options.id, (): RelayServer | undefined => options.relay?.());
     super(options.id, relay);
     this.#options = options;
@@ -135,7 +135,12 @@ export class Mesh extends Links {
   }
 
   #exchange(link: Link): Exchange {
-    const exchange = this.#exchanges.get(link) ?? { seen: [], early: [], here: new Reach(), there: new Reach() };
+    const exchange = this.#exchanges.get(link) ?? {
+      seen: [],
+      early: [],
+      here: new IceEvidence(),
+      there: new IceEvidence(),
+    };
     this.#exchanges.set(link, exchange);
     return exchange;
   }

@@ -1,7 +1,7 @@
 import SimplePeer from 'simple-peer';
-import { type Connection, DATAGRAMS } from '../channels.js';
 import type { Link } from '../link.js';
 import type { WebRtc } from '../webrtc.js';
+import { DATAGRAMS, type WebRtcConnection } from '../webrtc-path.js';
 import { MAX_CANDIDATES, type Signal } from './signal.js';
 
 export interface NegotiationOptions {
@@ -60,7 +60,7 @@ export class Negotiation {
   }
 }
 
-type Made = Pick<Connection, 'rtc' | 'inputs'>;
+type Made = Pick<WebRtcConnection, 'rtc' | 'inputs'>;
 
 /** simple-peer keeps its connection and channel private, so a subclass catches them as they are made. */
 function createPeer({ wrtc, config, offers }: NegotiationOptions): Made & { peer: SimplePeer.Instance } {

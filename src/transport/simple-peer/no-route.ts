@@ -3,7 +3,7 @@ import { hasTurn } from '../webrtc.js';
 import type { Signal } from './signal.js';
 
 /** What one end's signals have shown of its network. */
-export class Reach {
+export class IceEvidence {
   /** Whether it has sent an offer or an answer. */
   described: boolean = false;
   /** The types of its ICE candidates: `srflx` takes an answer from STUN, and `relay` one from TURN. */
@@ -19,7 +19,12 @@ export class Reach {
 const REMEDY: string = 'Start the server with --relay, or give it a TURN server';
 
 /** Why two peers could not connect, and what mends it. */
-export function explainNoRoute(here: Reach, there: Reach, config: RTCConfiguration, relay: RelaySocket): string {
+export function explainNoRoute(
+  here: IceEvidence,
+  there: IceEvidence,
+  config: RTCConfiguration,
+  relay: RelaySocket,
+): string {
   if (!there.described) return "The other player's page does not answer. It may be suspended, or have lost the server";
   if (relay.offered) {
     const who = relay.problem ? `This player (${relay.problem})` : 'The other player';

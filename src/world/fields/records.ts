@@ -7,14 +7,17 @@ import { fixed } from './scalars.js';
 
 type Entries = Record<string, unknown>;
 
-export interface Member {
+export interface PlacedField {
   readonly name: string;
   readonly codec: Codec;
   readonly offset: number;
 }
 
 /** Places members from word `start` on, the wide ones first so that at most one word is padding. */
-export function arrange(codecs: Iterable<readonly [string, Codec]>, start: number): { members: Member[]; end: number } {
+export function arrange(
+  codecs: Iterable<readonly [string, Codec]>,
+  start: number,
+): { members: PlacedField[]; end: number } {
   let end = start;
   const members = [...codecs]
     .sort(([a, first], [b, second]) => +second.wide - +first.wide || (a < b ? -1 : 1))
@@ -30,9 +33,9 @@ export function arrange(codecs: Iterable<readonly [string, Codec]>, start: numbe
 export function record<Value>(codecs: Readonly<Record<string, Codec>>): Codec<Value> {
   const { members, end } = arrange(Object.entries(codecs), 0);
   const names = Object.keys(codecs);
-  const inOrder = names.map((name) => members.find((member) => member.name === name) as Member);
+  const inOrder = names.map((name) => members.find((member) => member.name === name) as PlacedField);
   const wide = members.some(({ codec }) => codec.wide);
-  const gather = (part: (member: Member) => unknown): Entries => {
+  const gather = (part: (member: PlacedField) => unknown): Entries => {
     const value: Entries = {};
     for (const member of inOrder) value[member.name] = part(member);
     return value;

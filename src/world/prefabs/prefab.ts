@@ -1,5 +1,5 @@
 import { checkKeys, show } from '../../base/error.js';
-import type { BehaviourClass, Component } from '../behaviour.js';
+import type { BehaviourClass, Component } from '../entity.js';
 import { invalid } from '../invalid.js';
 
 export const MAX_NAME_LENGTH: number = 100;

@@ -1,7 +1,9 @@
 import { show } from '../../base/error.js';
-import { Behaviour, type BehaviourClass } from '../behaviour.js';
+import { Behaviour } from '../behaviour.js';
+import { ancestry, buildLayout } from '../build-layout.js';
+import type { BehaviourClass } from '../entity.js';
 import { invalid } from '../invalid.js';
-import { ancestry, Layout } from '../layout.js';
+import type { Layout } from '../layout.js';
 
 /** Worlds that share a class share its layout, so that the engine sees one kind of object in its methods. */
 const layouts: WeakMap<object, Layout> = /* @__PURE__ */ new WeakMap();
@@ -28,7 +30,7 @@ export class Registry {
           twin.type === type ? `${twin.name} is registered again as ${name}` : `Two behaviours are named ${name}`,
         );
       const known = layouts.get(type);
-      const layout = known?.name === name ? known : new Layout(name, type);
+      const layout = known?.name === name ? known : buildLayout(name, type);
       layouts.set(type, layout);
       this.byName.set(name, layout);
       this.byType.set(type, layout);

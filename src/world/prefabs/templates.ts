@@ -1,9 +1,10 @@
 import { HitconfirmError, show } from '../../base/error.js';
 import { hashText, hashWords, mix } from '../../bytes/hash.js';
 import { Arena } from '../arena.js';
-import type { BehaviourClass, Component } from '../behaviour.js';
+import { named } from '../build-layout.js';
+import type { BehaviourClass, Component } from '../entity.js';
 import { invalid } from '../invalid.js';
-import { type Layout, named } from '../layout.js';
+import type { Layout } from '../layout.js';
 import { unknownName } from '../suggest.js';
 import type { Spawnable } from '../world.js';
 import { componentOf, definePrefab, type Prefab, type Recipe } from './prefab.js';

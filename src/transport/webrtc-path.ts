@@ -3,7 +3,7 @@ import type { Route } from './transport.js';
 import { type TurnUse, turnUse } from './turn-use.js';
 
 /** A WebRTC connection that a library is negotiating. */
-export interface Connection {
+export interface WebRtcConnection {
   rtc: RTCPeerConnection;
   /** Unordered, and never retransmitted. */
   inputs: RTCDataChannel;
@@ -12,7 +12,7 @@ export interface Connection {
   destroy(): void;
 }
 
-export interface ChannelEvents {
+export interface WebRtcPathEvents {
   opened(): void;
   /** Only between `opened` and `ended`. */
   receive(payload: Payload, reliable: boolean): void;
@@ -30,12 +30,12 @@ const BY_TURN: string = 'route turn';
 const DIRECT: string = 'route direct';
 
 /** The two channels of one connection, used directly, whichever library negotiated it. */
-export class Channels implements Path {
+export class WebRtcPath implements Path {
   readonly lossy: boolean = false;
   /** SCTP has flow control of its own. This only bounds what is kept for a peer that acknowledges nothing. */
   readonly window: number = 2 ** 21;
-  readonly #connection: Connection;
-  readonly #events: ChannelEvents;
+  readonly #connection: WebRtcConnection;
+  readonly #events: WebRtcPathEvents;
   /** A message can overtake the other channel's `open` event. */
   readonly #early: [Payload, boolean][] = [];
   #state: 'opening' | 'open' | 'ended' = 'opening';
@@ -43,7 +43,7 @@ export class Channels implements Path {
   #peerSaysTurn: boolean | undefined;
   #routeTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(connection: Connection, events: ChannelEvents) {
+  constructor(connection: WebRtcConnection, events: WebRtcPathEvents) {
     this.#connection = connection;
     this.#events = events;
     const { rtc, inputs, control } = connection;

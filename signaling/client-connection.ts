@@ -1,12 +1,17 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocket } from 'ws';
-import type { Seating } from './store.js';
+import type { RoomDirectory } from './store.js';
 
-export type EventHandler = (connection: Connection, event: string | symbol, data: unknown, isBinary: unknown) => void;
+export type EventHandler = (
+  connection: ClientConnection,
+  event: string | symbol,
+  data: unknown,
+  isBinary: unknown,
+) => void;
 
 /** A client's socket, with all that the server keeps about it: one object, since there may be 20,000. */
-export class Connection extends WebSocket {
+export class ClientConnection extends WebSocket {
   name: string = '';
   address: string = '';
   stream?: Duplex = undefined;
@@ -15,7 +20,7 @@ export class Connection extends WebSocket {
   /** Stands for the game and its version. Empty before `hello`. */
   game: string = '';
   stage: 'new' | 'greeted' | 'queued' | 'seated' = 'new';
-  room?: Seating = undefined;
+  room?: RoomDirectory = undefined;
   /** The requests being handled, in order, and how many they are. */
   work?: Promise<void> = undefined;
   waiting: number = 0;

@@ -15,7 +15,7 @@ export interface Saved {
 export const GROUND: number = 0;
 
 /** A Rapier world with its ledger: all that is stepped, saved and loaded. */
-export class Simulation {
+export class Scene {
   readonly engine: Engine;
   ledger: Ledger;
   /** A copy of each body's motion, so that comparing and hashing need no call into WebAssembly. */

@@ -3,7 +3,7 @@ import type { IceFinding } from './ice.js';
 import { reachOf } from './reach.js';
 import type { Visit } from './signaling.js';
 
-export interface Verdict {
+export interface Summary {
   readonly lines: string[];
   /** Nothing is broken, and a server that is beyond this machine connects at least two ordinary homes. */
   readonly passes: boolean;
@@ -14,7 +14,7 @@ const STRICT: string = 'many players behind strict NATs, as on mobile networks';
 const NO_UDP: string = 'players whose network blocks UDP, as in offices and schools';
 
 /** Who can play, from what worked. */
-export function verdictOf(findings: IceFinding[], visit: Visit | undefined): Verdict {
+export function summaryOf(findings: IceFinding[], visit: Visit | undefined): Summary {
   if (!visit) return { lines: ['Nobody who connects as the doctor did can play.'], passes: false };
   if (findings.some(({ isRefused }) => isRefused)) {
     return { lines: ['Nobody can play over WebRTC in a browser that refuses one of these URLs.'], passes: false };

@@ -3,7 +3,7 @@ import type { RelaySocket } from './relay/socket.js';
 import type { PeerId, Route, Transport, TransportListener } from './transport.js';
 
 /** A link to each other member, as a `Transport`. A subclass says how connections are made. */
-export abstract class Links {
+export abstract class Mesh {
   /** A plain object, so that a wrapper may spread it. */
   readonly transport: Required<Transport>;
   readonly #links: Map<PeerId, Link> = new Map();

@@ -1,54 +1,54 @@
-import type { ClientMessage, RoomInfo, Member as Seat, ServerMessage } from '../../signaling/messages.js';
+import type { ClientMessage, MemberInfo, RoomInfo, ServerMessage } from '../../signaling/messages.js';
 import { HitconfirmError } from '../base/error.js';
 import type { RelayServer } from '../transport/relay/socket.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { backOff, isPassing, LONGEST_PAUSE_MS, sleep } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
-import type { Lobby, LobbyRequest, Membership, Opening } from './connector.js';
+import type { FirstRequest } from './connector.js';
 import { type Member, roomLeft } from './member.js';
+import type { PlayerLinks, RoomChange, ServerMembership } from './membership.js';
 import { RoomLinks, type RtcOptions } from './room-links.js';
 import { RoomTransport } from './room-transport.js';
-import { converse, type Endpoint, type SignalingSocket } from './signaling-socket.js';
+import { connectAndAwait, type SignalingEndpoint, type SignalingSocket } from './signaling-socket.js';
 
 type Welcome = Extract<ServerMessage, { type: 'welcome' }>;
 
 /** Long enough for a link to find that it died while the page was suspended. */
-const LINK_DOUBT_MS: number = 2000;
+const LINK_CHECK_MS: number = 2000;
 const NEWCOMER_REFUSALS: readonly string[] = ['room-full', 'room-locked', 'wrong-password'];
 
-export interface SeatOptions {
-  readonly endpoint: Endpoint;
-  readonly opening: Opening;
+export interface SimplePeerMembershipOptions {
+  readonly endpoint: SignalingEndpoint;
+  readonly firstRequest: FirstRequest;
   readonly rtc: Omit<RtcOptions, 'iceServers'> & { readonly iceServers: RTCIceServer[] };
   readonly reconnectTimeout: number;
 }
 
 /** A seat in a room of the signaling server, kept across connections. Linked peers do not depend on the server. */
-export class ServerMembership implements Membership, Lobby {
-  readonly lobby: Lobby = this;
+export class SimplePeerMembership implements ServerMembership {
   readonly code: string;
   readonly token: string;
   readonly resumed: boolean;
   room: RoomInfo;
   online: boolean = true;
-  readonly #options: SeatOptions;
+  readonly #options: SimplePeerMembershipOptions;
   readonly #roomTransport: RoomTransport = new RoomTransport();
   readonly #watchers: Set<() => void> = new Set();
-  readonly #requests: Map<number, { message: LobbyRequest; settle(error?: unknown): void }> = new Map();
+  readonly #requests: Map<number, { message: RoomChange; settle(error?: unknown): void }> = new Map();
   readonly #ended: AbortController = new AbortController();
   #socket: SignalingSocket;
   #links: RoomLinks;
-  #seats: readonly Seat[] = [];
+  #members: readonly MemberInfo[] = [];
   #lastRef: number = 0;
   #closedBy: HitconfirmError | undefined;
 
-  constructor(socket: SignalingSocket, welcome: Welcome, options: SeatOptions) {
+  constructor(socket: SignalingSocket, welcome: Welcome, options: SimplePeerMembershipOptions) {
     this.#options = options;
     this.#socket = socket;
     this.room = welcome.room;
     this.code = welcome.room.code;
     this.token = welcome.token;
-    this.resumed = options.opening.message.type === 'resume';
+    this.resumed = options.firstRequest.message.type === 'resume';
     this.#links = this.#openLinks(welcome.id);
     this.#adopt(socket, welcome);
   }
@@ -62,16 +62,22 @@ export class ServerMembership implements Membership, Lobby {
   }
 
   get members(): Member[] {
-    return this.#seats.map(({ id, role, ready, away, properties }) => ({ id, role, ready, online: !away, properties }));
+    return this.#members.map(({ id, role, ready, away, properties }) => ({
+      id,
+      role,
+      ready,
+      online: !away,
+      properties,
+    }));
   }
 
   get seekers(): string[] {
-    return this.#seats.flatMap(({ id, seeker }) => (seeker && id !== this.transport.id ? [seeker] : []));
+    return this.#members.flatMap(({ id, seeker }) => (seeker && id !== this.transport.id ? [seeker] : []));
   }
 
-  others(): ReturnType<Membership['others']> {
-    const others: ReturnType<Membership['others']> = new Map();
-    for (const { id, role, away } of this.#seats) {
+  others(): PlayerLinks {
+    const others: PlayerLinks = new Map();
+    for (const { id, role, away } of this.#members) {
       // The link to one who is away may look open for seconds after its tab has closed.
       if (id === this.transport.id || role !== 'player' || away) continue;
       const state = this.#links.mesh.state(id);
@@ -99,11 +105,11 @@ export class ServerMembership implements Membership, Lobby {
   }
 
   relink(): void {
-    this.#links.update(this.#seats, true);
+    this.#links.update(this.#members, true);
   }
 
   /** A request that has no answer yet is sent again on the next connection. */
-  request(request: LobbyRequest, signal: AbortSignal): Promise<void> {
+  request(request: RoomChange, signal: AbortSignal): Promise<void> {
     return new Promise((resolve: () => void, reject: (error: unknown) => void): void => {
       this.#ended.signal.throwIfAborted();
       signal.throwIfAborted();
@@ -133,8 +139,8 @@ export class ServerMembership implements Membership, Lobby {
         ...options.rtc,
         iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers],
         relay: (): RelayServer | undefined => {
-          const seat = { ...options.opening.game, code: this.code, token: this.token };
-          return this.#socket.hasRelay ? { ...options.endpoint, seat } : undefined;
+          const login = { ...options.firstRequest.game, code: this.code, token: this.token };
+          return this.#socket.hasRelay ? { ...options.endpoint, login } : undefined;
         },
       },
       (to: PeerId, data: Uint8Array): void => this.#socket.send({ type: 'signal', to, data }),
@@ -143,7 +149,7 @@ export class ServerMembership implements Membership, Lobby {
     const ignore = (): void => {};
     // A link is made anew through the server, and the heartbeat would find a dead socket only after the match is lost.
     links.transport.listen({
-      linkDown: (): void => this.#socket.doubt(),
+      linkDown: (): void => this.#socket.checkAlive(),
       message: ignore,
       peerAdded: ignore,
       peerGone: ignore,
@@ -166,7 +172,7 @@ export class ServerMembership implements Membership, Lobby {
     this.room = room;
     this.online = true;
     for (const { message } of this.#requests.values()) socket.send(message);
-    this.#seat(members, true);
+    this.#setMembers(members, true);
   }
 
   #receive(message: ServerMessage): void {
@@ -178,17 +184,17 @@ export class ServerMembership implements Membership, Lobby {
       this.room = message.room;
       this.#changed();
     } else if (message.type === 'joined' || message.type === 'member') {
-      const seats = [...this.#seats.filter(({ id }) => id !== message.member.id), message.member];
-      this.#seat(seats.sort((a, b) => (a.id < b.id ? -1 : 1)));
+      const members = [...this.#members.filter(({ id }) => id !== message.member.id), message.member];
+      this.#setMembers(members.sort((a, b) => (a.id < b.id ? -1 : 1)));
     } else if (message.type === 'left') {
-      this.#seat(this.#seats.filter(({ id }) => id !== message.id));
+      this.#setMembers(this.#members.filter(({ id }) => id !== message.id));
       if (message.reason === 'kicked') this.#links.mesh.disconnect(message.id);
     }
   }
 
-  #seat(seats: readonly Seat[], resumed: boolean = false): void {
-    this.#seats = seats;
-    this.#links.update(seats, resumed);
+  #setMembers(members: readonly MemberInfo[], retryLinks: boolean = false): void {
+    this.#members = members;
+    this.#links.update(members, retryLinks);
     this.#changed();
   }
 
@@ -235,18 +241,18 @@ export class ServerMembership implements Membership, Lobby {
       await resume(!inUse);
     } catch (error) {
       if (!inUse || (error as HitconfirmError).code !== 'seat-lost') throw error;
-      await sleep(LINK_DOUBT_MS, signal);
+      await sleep(LINK_CHECK_MS, signal);
       if (this.#roomTransport.inUse) throw error;
       await resume(true);
     }
   }
 
   #resume(reenter: boolean, { signal }: Wait): Promise<boolean> {
-    const { endpoint, opening } = this.#options;
+    const { endpoint, firstRequest } = this.#options;
     const { code, token, room } = this;
-    const { password } = opening;
-    const self = this.#seats.find(({ id }) => id === this.transport.id);
-    const members = this.#seats.map(({ id, role, reloads, proof }) => ({ id, role, reloads, proof }));
+    const { password } = firstRequest;
+    const self = this.#members.find(({ id }) => id === this.transport.id);
+    const members = this.#members.map(({ id, role, reloads, proof }) => ({ id, role, reloads, proof }));
     // A room must not come back without its password.
     const backup =
       room.hasPassword && !password ? null : { room, members, password: room.hasPassword ? password : null };
@@ -264,7 +270,7 @@ export class ServerMembership implements Membership, Lobby {
       this.#adopt(socket, welcome);
       return true;
     };
-    return converse(endpoint, { ...opening, message }, signal, answer, 'close');
+    return connectAndAwait(endpoint, { ...firstRequest, message }, signal, answer, 'close');
   }
 
   #end(error: HitconfirmError): void {

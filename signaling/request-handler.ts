@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { encode } from '../src/bytes/msgpack.js';
 import { MinuteQuota } from './addresses.js';
+import type { ClientConnection } from './client-connection.js';
 import { type Request, readClientMessage } from './client-messages.js';
-import type { Connection } from './connection.js';
 import { Guesses, tooMany } from './guesses.js';
 import type { SignalingLimits } from './limits.js';
 import type { ClientMessage, LeaveReason, ServerMessage, SignalingErrorCode } from './messages.js';
@@ -11,7 +11,7 @@ import { Refusal } from './refusal.js';
 import { type Applicant, Rooms } from './rooms.js';
 import { digest } from './secrets.js';
 import { type SocketListener, Sockets } from './sockets.js';
-import type { Delivery, Seating, Store, StoreListener } from './store.js';
+import type { Delivery, RoomDirectory, Store, StoreListener } from './store.js';
 import type { Metrics, SignalingLogger } from './telemetry.js';
 
 export interface Credentials {
@@ -25,7 +25,7 @@ export interface Credentials {
   request: IncomingMessage;
 }
 
-export interface LobbyParts {
+export interface HandlerParts {
   store: Store;
   limits: SignalingLimits;
   logger: SignalingLogger;
@@ -33,7 +33,7 @@ export interface LobbyParts {
   /** Whether clients are told that the server has a relay. */
   relay: boolean;
   /** The credentials are given with a client's first call only. */
-  issueIce(connection: Connection, credentials?: Credentials): ServerMessage | Promise<ServerMessage>;
+  issueIce(connection: ClientConnection, credentials?: Credentials): ServerMessage | Promise<ServerMessage>;
   authenticate?(credentials: Credentials): boolean | Promise<boolean>;
 }
 
@@ -41,17 +41,17 @@ export interface LobbyParts {
 const MAX_WAITING: number = 32;
 
 /** Carries out each client's requests, in order, and hands the store's deliveries to their sockets. */
-export class Lobby implements SocketListener, StoreListener {
+export class RequestHandler implements SocketListener, StoreListener {
   readonly sockets: Sockets;
   readonly rooms: Rooms;
-  readonly queued: Set<Connection> = new Set();
-  readonly #parts: LobbyParts;
+  readonly queued: Set<ClientConnection> = new Set();
+  readonly #parts: HandlerParts;
   readonly #guesses: Guesses;
   readonly #creations: MinuteQuota;
   /** Most clients play the same game, and share this one string. */
   #lastGame: string = '';
 
-  constructor(parts: LobbyParts) {
+  constructor(parts: HandlerParts) {
     const { store, limits } = parts;
     this.#parts = parts;
     this.sockets = new Sockets(store.process, limits, this);
@@ -61,7 +61,7 @@ export class Lobby implements SocketListener, StoreListener {
     store.listen(this);
   }
 
-  message(connection: Connection, bytes: Buffer): void {
+  message(connection: ClientConnection, bytes: Buffer): void {
     try {
       const message = readClientMessage(bytes);
       if (message.type === 'signal' && !connection.work) this.#passSignal(connection, message);
@@ -72,11 +72,11 @@ export class Lobby implements SocketListener, StoreListener {
     }
   }
 
-  gone(connection: Connection): void {
+  gone(connection: ClientConnection): void {
     this.#inTurn(connection, (): Promise<void> => this.#release(connection));
   }
 
-  refused({ address }: Connection, code: SignalingErrorCode): void {
+  refused({ address }: ClientConnection, code: SignalingErrorCode): void {
     this.#parts.metrics.errors.inc({ code });
     this.#parts.logger.info({ code, address }, 'Refused a client');
   }
@@ -110,7 +110,7 @@ export class Lobby implements SocketListener, StoreListener {
     if (this.#parts.store.available) this.#parts.logger.error({ err: error }, 'A request failed');
   }
 
-  #inTurn(connection: Connection, task: () => Promise<unknown>): void {
+  #inTurn(connection: ClientConnection, task: () => Promise<unknown>): void {
     if (++connection.waiting === MAX_WAITING) connection.pause();
     connection.work = (connection.work ?? Promise.resolve())
       .then(task)
@@ -122,7 +122,7 @@ export class Lobby implements SocketListener, StoreListener {
       });
   }
 
-  #fail(connection: Connection, error: unknown): void {
+  #fail(connection: ClientConnection, error: unknown): void {
     if (error instanceof Refusal) this.sockets.refuse(connection, error.code, error.message);
     else {
       this.report(error);
@@ -130,7 +130,7 @@ export class Lobby implements SocketListener, StoreListener {
     }
   }
 
-  async #handle(connection: Connection, message: ClientMessage): Promise<void> {
+  async #handle(connection: ClientConnection, message: ClientMessage): Promise<void> {
     if ((connection.stage === 'new') !== (message.type === 'hello')) {
       throw new Refusal('malformed', 'A client says "hello" first, and once');
     }
@@ -162,15 +162,18 @@ export class Lobby implements SocketListener, StoreListener {
     }
   }
 
-  async #greet(connection: Connection, { game, gameVersion, auth, answersPing }: Request<'hello'>): Promise<void> {
+  async #greet(
+    connection: ClientConnection,
+    { game, gameVersion, auth, answersPing }: Request<'hello'>,
+  ): Promise<void> {
     const { authenticate, limits, store, issueIce, relay } = this.#parts;
     const { request } = connection;
     connection.request = undefined;
     if (!store.available) throw new Refusal('server-unavailable', "The signaling server's store is away");
     const credentials = request && { token: auth ?? undefined, game, gameVersion, request };
     if (authenticate) {
-      const verdict = credentials && (await authenticate(credentials));
-      if (verdict !== true) throw new Refusal('unauthorized', 'The signaling server did not accept the "auth" token');
+      const accepted = credentials && (await authenticate(credentials));
+      if (accepted !== true) throw new Refusal('unauthorized', 'The signaling server did not accept the "auth" token');
     }
     const scope = digest(game, gameVersion);
     if (scope !== this.#lastGame) this.#lastGame = scope;
@@ -182,7 +185,7 @@ export class Lobby implements SocketListener, StoreListener {
     this.sockets.send(connection, await issueIce(connection, credentials));
   }
 
-  async #takeSeat(connection: Connection, request: Request<'enter' | 'resume'>): Promise<void> {
+  async #takeSeat(connection: ClientConnection, request: Request<'enter' | 'resume'>): Promise<void> {
     const { name, game, address } = connection;
     const attempt = this.#guesses.attempt(address, game, request);
     const applicant: Applicant = { connection: name, game, beforeCreating: (): void => this.#chargeRoom(address) };
@@ -207,7 +210,7 @@ export class Lobby implements SocketListener, StoreListener {
     this.#creations.charge(address);
   }
 
-  async #enqueue(connection: Connection, request: Request<'queue'>): Promise<void> {
+  async #enqueue(connection: ClientConnection, request: Request<'queue'>): Promise<void> {
     const { name, game, address } = connection;
     const size = request.size ?? 2;
     const properties = mergeProperties({}, request.properties);
@@ -230,7 +233,7 @@ export class Lobby implements SocketListener, StoreListener {
     });
   }
 
-  async #change(connection: Connection, request: Request<'set-member' | 'set-room' | 'kick'>): Promise<void> {
+  async #change(connection: ClientConnection, request: Request<'set-member' | 'set-room' | 'kick'>): Promise<void> {
     const { key } = roomOf(connection, request);
     try {
       await this.rooms.edit(key, (editor): void => editor.handle(connection.name, request));
@@ -240,7 +243,7 @@ export class Lobby implements SocketListener, StoreListener {
     }
   }
 
-  #passSignal(connection: Connection, request: Request<'signal'>): void {
+  #passSignal(connection: ClientConnection, request: Request<'signal'>): void {
     let from: string | undefined;
     let to: string | undefined;
     const { routes } = roomOf(connection, request);
@@ -254,7 +257,7 @@ export class Lobby implements SocketListener, StoreListener {
     this.#parts.store.send({ to: [to], message: { type: 'signal', from, data: request.data } });
   }
 
-  #seat(name: string, connection: Connection | undefined, room: Seating): void {
+  #seat(name: string, connection: ClientConnection | undefined, room: RoomDirectory): void {
     if (!connection || connection.ended) {
       // It cancelled its search just as it was matched, and will never learn its token.
       if (room.matched) this.#leave(room.key, name, 'left').catch(this.report.bind(this));
@@ -266,7 +269,7 @@ export class Lobby implements SocketListener, StoreListener {
   }
 
   /** Without a reason, the seat is held. */
-  async #release(connection: Connection, reason?: LeaveReason): Promise<void> {
+  async #release(connection: ClientConnection, reason?: LeaveReason): Promise<void> {
     const { name, room } = connection;
     connection.room = undefined;
     if (room) this.#guesses.noteVacated(room.key);
@@ -280,7 +283,7 @@ export class Lobby implements SocketListener, StoreListener {
   }
 }
 
-function roomOf({ room }: Connection, { type }: ClientMessage): Seating {
+function roomOf({ room }: ClientConnection, { type }: ClientMessage): RoomDirectory {
   if (!room) throw new Refusal('malformed', `Enter a room before sending "${type}"`);
   return room;
 }

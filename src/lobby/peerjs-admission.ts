@@ -4,25 +4,25 @@ import { isRecord } from '../bytes/msgpack.js';
 import type { DataConnection, Registration } from '../transport/peerjs/registration.js';
 import type { PeerId } from '../transport/transport.js';
 
-// A PeerJS server knows ids, not rooms. So one member holds a second id, the door, and gives out the seats.
+// A PeerJS server knows ids, not rooms. So one member, the host, also holds an id for the room, and gives out the seats.
 
-export interface Welcome {
+export interface Admission {
   code: string;
   size: number;
-  /** The member who holds the door. */
+  /** The host. Released peers read it under this name. */
   keeper: PeerId;
   others: PeerId[];
 }
 
 const FULL: string = 'full';
-const KNOCK_TIMEOUT_MS: number = 15_000;
+const REQUEST_TIMEOUT_MS: number = 15_000;
 // Less than a room's default timeout, so that the error can name the cause.
 const ROUTE_TIMEOUT_MS: number = 8000;
 const REPEAT_MS: number = 250;
-const MAX_KNOCKS: number = 32;
+const MAX_REQUESTS: number = 32;
 
 /** 64-bit FNV-1a. `crypto.subtle` is missing from pages served over plain HTTP, and the id alone admits nobody. */
-export function doorId(pass: string): PeerId {
+export function roomPeerId(pass: string): PeerId {
   let hash = 0xcbf29ce484222325n;
   for (const byte of new TextEncoder().encode(pass)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return `hitconfirm1-${hash.toString(36)}`;
@@ -33,11 +33,15 @@ export function hasPass(connection: DataConnection, pass: string): boolean {
 }
 
 /** Answers each guest with what `admit` gives, or with a refusal if it gives nothing. */
-export function keepDoor(door: Registration, pass: string, admit: (guest: PeerId) => Welcome | undefined): void {
-  const knocks = new Set<DataConnection>();
-  door.listen({
+export function answerSeatRequests(
+  roomRegistration: Registration,
+  pass: string,
+  admit: (guest: PeerId) => Admission | undefined,
+): void {
+  const requests = new Set<DataConnection>();
+  roomRegistration.listen({
     connection(connection: DataConnection): void {
-      if (!hasPass(connection, pass) || knocks.size >= MAX_KNOCKS) {
+      if (!hasPass(connection, pass) || requests.size >= MAX_REQUESTS) {
         connection.close();
         return;
       }
@@ -46,10 +50,10 @@ export function keepDoor(door: Registration, pass: string, admit: (guest: PeerId
         clearTimeout(timer);
         clearInterval(repeat);
         // PeerJS tells of a close only if the connection had opened.
-        if (knocks.delete(connection)) connection.close();
+        if (requests.delete(connection)) connection.close();
       };
-      const timer = setTimeout(end, KNOCK_TIMEOUT_MS);
-      knocks.add(connection);
+      const timer = setTimeout(end, REQUEST_TIMEOUT_MS);
+      requests.add(connection);
       connection.on('open', (): void => {
         const answer = admit(connection.peer) ?? FULL;
         const send = (): void => void connection.send(answer);
@@ -62,18 +66,18 @@ export function keepDoor(door: Registration, pass: string, admit: (guest: PeerId
   });
 }
 
-/** Asks for a seat. Resolves to undefined if the door's keeper has gone meanwhile. */
-export function knock(self: Registration, pass: string, signal: AbortSignal): Promise<Welcome | undefined> {
-  return new Promise((resolve: (welcome: Welcome | undefined) => void, reject: (error: unknown) => void): void => {
+/** Asks for a seat. Resolves to undefined if the host has gone meanwhile. */
+export function requestSeat(self: Registration, pass: string, signal: AbortSignal): Promise<Admission | undefined> {
+  return new Promise((resolve: (admission: Admission | undefined) => void, reject: (error: unknown) => void): void => {
     signal.throwIfAborted();
-    const connection = self.connect(doorId(pass), pass, 'json');
+    const connection = self.connect(roomPeerId(pass), pass, 'json');
     if (!connection) throw new HitconfirmError('signaling-lost', 'The PeerJS server went away');
-    const finish = (error: unknown, welcome?: Welcome): void => {
+    const finish = (error: unknown, admission?: Admission): void => {
       clearTimeout(timer);
       signal.removeEventListener('abort', abort);
       connection.removeAllListeners().close();
       if (error) reject(error);
-      else resolve(welcome);
+      else resolve(admission);
     };
     const abort = (): void => finish(signal.reason);
     const unreachable = (): void => finish(connection.peerConnection?.remoteDescription ? noRoute() : undefined);
@@ -84,12 +88,12 @@ export function knock(self: Registration, pass: string, signal: AbortSignal): Pr
     connection.on('data', (answer: unknown): void => {
       if (isWelcome(answer)) finish(undefined, answer);
       else if (answer === FULL) finish(new HitconfirmError('room-full', 'Every seat in the room is taken'));
-      else finish(new HitconfirmError('malformed', "The room's keeper gave an answer that cannot be read"));
+      else finish(new HitconfirmError('malformed', "The room's host gave an answer that cannot be read"));
     });
   });
 }
 
-function isWelcome(value: unknown): value is Welcome {
+function isWelcome(value: unknown): value is Admission {
   if (!isRecord(value) || !isRoomCode(value.code) || !isWhole(value.size, 2, MAX_ROOM_SIZE)) return false;
   const { others, keeper, size } = value;
   if (!Array.isArray(others) || others.length >= size) return false;
