@@ -22,8 +22,6 @@ export default defineConfig({
           hookTimeout: 120_000,
           // These run in real time, so they get the machine to themselves.
           fileParallelism: false,
-          // A busy machine can starve a browser past a timeout. The report marks each test that needed another go.
-          retry: 2,
           sequence: { groupOrder: 1 },
         },
       },

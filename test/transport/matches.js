@@ -23,10 +23,15 @@ export const playAll = (rooms) =>
 
 export async function expectToPlayOn(matches) {
   const goal = Math.max(...matches.map((match) => match.tick)) + 30;
-  await eventually(() => expect(Math.min(...matches.map((match) => match.confirmedTick))).toBeGreaterThan(goal));
+  // Ticks go on while a match waits for a player, and frames do not.
+  const frames = Math.max(...matches.map((match) => match.frame)) + 30;
+  await eventually(() => {
+    expect(Math.min(...matches.map((match) => match.confirmedTick))).toBeGreaterThan(goal);
+    expect(Math.min(...matches.map((match) => match.frame))).toBeGreaterThan(frames);
+  });
   for (const { state, stats, status } of matches) {
     expect([status, stats.total.desyncs]).toEqual(['running', 0]);
     expect(stats.peers.map((peer) => peer.status)).not.toContain('gone');
-    expect(Math.min(...state.x)).toBeGreaterThan(goal / 3);
+    expect(Math.min(...state.x)).toBeGreaterThan(frames / 3);
   }
 }
