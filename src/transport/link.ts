@@ -1,5 +1,6 @@
 import { BEATS_A_SECOND, Beat } from './beat.js';
 import type { Path, Payload } from './path.js';
+import { PathChooser, PING, PONG } from './path-chooser.js';
 import { RelayPath } from './relay/path.js';
 import type { RelaySocket } from './relay/socket.js';
 import { GOODBYE, ReliableStream } from './reliable-stream.js';
@@ -20,53 +21,45 @@ export interface LinkEvents {
   state(state: LinkState): void;
 }
 
-const PING: string = 'ping';
-const PONG: string = 'pong';
 const FLUSH_TIMEOUT_MS: number = 3000;
-// Beats of silence. ICE takes 5 s or more to notice a dead route, by when the match would have dropped the peer.
-const SILENCE_TO_PING: number = 0.5 * BEATS_A_SECOND;
-const SILENCE_TO_RELAY: number = BEATS_A_SECOND;
-const SILENCE_TO_DOWN: number = 1.5 * BEATS_A_SECOND;
-/** WebRTC's head start on a new link, so that most pairs never touch the relay. */
-const BEATS_TO_FIRST_RELAY: number = 1.5 * BEATS_A_SECOND;
 const BEATS_TO_CONNECT: number = 15 * BEATS_A_SECOND;
 const BEATS_TO_RECONNECT: number = 30 * BEATS_A_SECOND;
 const BEATS_PER_ATTEMPT: number = 6 * BEATS_A_SECOND;
 const MOST_BEATS_PER_ATTEMPT: number = 30 * BEATS_A_SECOND;
 
 /**
- * The lasting tie to one peer. It sends on the best path that answers, WebRTC before the relay, and listens on both.
+ * The lasting tie to one peer, and its state. It sends on the path that its `PathChooser` picks, and listens on both.
  * When the WebRTC connection falls silent it has a new one made, while the old one may yet recover.
  */
 export class Link {
   readonly #events: LinkEvents;
   readonly #beat: Beat = new Beat((beats: number): void => this.#check(beats));
-  readonly #relaySocket: RelaySocket | undefined;
+  readonly #paths: PathChooser;
   readonly #relay: RelayPath | undefined;
   #state: LinkState = 'idle';
   #stream: ReliableStream = new ReliableStream();
-  #connection: WebRtcPath | undefined;
+  /** A WebRTC connection that has yet to open. */
   #attempt: WebRtcPath | undefined;
-  #path: Path | undefined;
   /** Beats since the link woke, and when each of the rest last happened. */
   #now: number = 0;
   #stateSince: number = 0;
-  #pathSince: number = 0;
   #attemptSince: number = 0;
-  #connectionAnsweredAt: number = 0;
-  #silence: number = 0;
   /** Set while a closed link delivers its last messages. */
   #onFlushed: (() => void) | undefined;
 
   constructor(peer: PeerId, events: LinkEvents, relaySocket?: RelaySocket) {
     this.#events = events;
-    this.#relaySocket = relaySocket;
-    if (!relaySocket) return;
-    const relay: RelayPath = new RelayPath(relaySocket, peer, {
-      receive: (payload: Payload, reliable: boolean): void => this.#receive(relay, payload, reliable),
-      gap: (): void => this.#stream.gap(relay),
-    });
+    const relay: RelayPath | undefined =
+      relaySocket &&
+      new RelayPath(relaySocket, peer, {
+        receive: (payload: Payload, reliable: boolean): void => this.#receive(relay as Path, payload, reliable),
+        gap: (): void => this.#stream.gap(relay as Path),
+      });
     this.#relay = relay;
+    this.#paths = new PathChooser(relay, {
+      changed: (path: Path | undefined): void => this.#pathChanged(path),
+      callToRelay: (): void => events.callToRelay(),
+    });
   }
 
   get state(): LinkState {
@@ -88,7 +81,7 @@ export class Link {
   }
 
   get route(): Route | undefined {
-    return this.#onRelay ? 'relay' : this.#connection?.route;
+    return this.#paths.route;
   }
 
   /** A link that is on its way gets its whole time again. Throws what `dial` throws. */
@@ -99,17 +92,17 @@ export class Link {
 
   /** The connection takes over when it opens. Returns what to call if its library gives up on it. */
   adopt(connection: WebRtcConnection): () => void {
-    const channels: WebRtcPath = new WebRtcPath(connection, {
-      opened: (): void => this.#takeOver(channels),
-      receive: (payload: Payload, reliable: boolean): void => this.#receive(channels, payload, reliable),
+    const path: WebRtcPath = new WebRtcPath(connection, {
+      opened: (): void => this.#takeOver(path),
+      receive: (payload: Payload, reliable: boolean): void => this.#receive(path, payload, reliable),
       stalled: (): void => {
-        if (channels === this.#path) this.#goDown();
+        if (path === this.#paths.current) this.#goDown();
       },
-      ended: (): void => this.#ended(channels),
+      ended: (): void => this.#ended(path),
     });
     this.#wake();
-    this.#setAttempt(channels);
-    return (): void => channels.destroy();
+    this.#setAttempt(path);
+    return (): void => path.destroy();
   }
 
   dropAttempt(): void {
@@ -118,15 +111,15 @@ export class Link {
 
   /** The peer has asked to meet on the relay. */
   expectRelay(): void {
-    if (!this.#relaySocket?.offered) return;
+    if (!this.#relay?.offered) return;
     this.#wake();
-    this.#relaySocket.want();
+    this.#relay.open();
   }
 
   /** Reliable messages wait for a link that is on its way. */
   send(bytes: Uint8Array, reliable: boolean): void {
     if (this.#state === 'idle' && this.#wake()) this.#dial();
-    if (!reliable) this.#path?.send(bytes, false);
+    if (!reliable) this.#paths.current?.send(bytes, false);
     else if (this.#state !== 'closed') this.#stream.send(bytes);
   }
 
@@ -135,7 +128,7 @@ export class Link {
    * reliable messages. Resolves when the peer has read that far, or has had its time.
    */
   async close(sayGoodbye: boolean): Promise<void> {
-    if (sayGoodbye && this.#path) {
+    if (sayGoodbye && this.#paths.current) {
       await new Promise<void>((resolve: () => void): void => {
         const deadline = setTimeout(resolve, FLUSH_TIMEOUT_MS);
         this.#onFlushed = (): void => {
@@ -152,25 +145,19 @@ export class Link {
   }
 
   giveUp(): void {
-    const old = this.#connection;
     this.#beat.stop();
-    this.#connection = this.#path = undefined;
     this.#stream = new ReliableStream();
     if (this.#relay) this.#stream.gap(this.#relay);
-    old?.destroy();
+    this.#paths.clear();
     this.#setAttempt(undefined);
     this.#onFlushed?.();
     this.#enter('closed');
   }
 
-  get #onRelay(): boolean {
-    return this.#path !== undefined && this.#path === this.#relay;
-  }
-
   #wake(): boolean {
     if (this.#beat.running) return false;
     this.#beat.start();
-    this.#silence = 0;
+    this.#paths.resetSilence();
     this.#enter('connecting');
     return true;
   }
@@ -178,16 +165,15 @@ export class Link {
   #check(beats: number): void {
     const isNewSecond = (this.#now % BEATS_A_SECOND) + beats >= BEATS_A_SECOND;
     this.#now += beats;
-    // However late this timer is, the peer gets a ping and a beat to answer it before its silence counts for more.
-    this.#silence = Math.min(this.#silence + beats, this.#silence < SILENCE_TO_PING ? SILENCE_TO_PING : Infinity);
+    this.#paths.passTime(beats);
     this.#stream.beat();
     if (this.#state === 'closed') return;
-    this.#ping(isNewSecond);
+    this.#paths.ping(this.#state === 'connecting', isNewSecond);
     const age = this.#now - this.#stateSince;
     if (this.#state !== 'connecting') this.#replaceOldAttempt();
     if (this.#state === 'open') {
-      if (this.#silence >= SILENCE_TO_DOWN) this.#goDown();
-      else if (isNewSecond && this.#onRelay && this.#attempt) this.#dial();
+      if (this.#paths.isSilent) this.#goDown();
+      else if (isNewSecond && this.#paths.onRelay && this.#attempt) this.#dial();
     } else if (this.#state === 'down' && age >= BEATS_TO_RECONNECT) this.giveUp();
     else if (isNewSecond) {
       if (this.#state === 'connecting' && age >= BEATS_TO_CONNECT) this.#events.overdue();
@@ -195,23 +181,10 @@ export class Link {
     }
   }
 
-  /** The other end answers on the same path, even from a hidden tab. */
-  #ping(isNewSecond: boolean): void {
-    if (this.#silence >= SILENCE_TO_PING || this.#onRelay) this.#connection?.send(PING, false);
-    if (!this.#relaySocket?.offered) return;
-    const limit = this.#state === 'connecting' ? BEATS_TO_FIRST_RELAY : SILENCE_TO_RELAY;
-    const isUnanswered = this.#silence >= limit;
-    // If only one direction of the connection is dead, the peer notices nothing until it gets these.
-    if (isUnanswered || (this.#onRelay && (isNewSecond || this.#silence >= SILENCE_TO_PING))) {
-      this.#relay?.send(PING, false);
-    }
-    if (isUnanswered && (isNewSecond || this.#silence === limit)) this.#events.callToRelay();
-  }
-
   /** On the relay a better route is looked for less and less often, since each try costs the page some work. */
   #replaceOldAttempt(): void {
-    const isSettled = this.#onRelay && this.#state === 'open';
-    const patience = isSettled ? Math.min((this.#now - this.#pathSince) / 2, MOST_BEATS_PER_ATTEMPT) : 0;
+    const isSettled = this.#paths.onRelay && this.#state === 'open';
+    const patience = isSettled ? Math.min(this.#paths.beatsOnPath / 2, MOST_BEATS_PER_ATTEMPT) : 0;
     if (this.#now - this.#attemptSince <= Math.max(patience, BEATS_PER_ATTEMPT)) return;
     this.#setAttempt(undefined);
     if (isSettled) this.#dial();
@@ -232,51 +205,34 @@ export class Link {
   }
 
   #heard(path: Path, payload?: Payload): void {
-    if (path === this.#relay) {
-      // A ping on the relay means that the peer does not hear the connection, unless that has only just answered.
-      const isUnheard = payload === PING && this.#now - this.#connectionAnsweredAt > SILENCE_TO_RELAY;
-      if (isUnheard || this.#state !== 'open' || this.#silence >= SILENCE_TO_RELAY) this.#use(path);
-    } else if (payload === undefined || payload === PONG) {
-      // Only these show that both directions work.
-      this.#connectionAnsweredAt = this.#now;
-      this.#use(path);
-    }
-    this.#silence = 0;
+    this.#paths.heard(path, payload, this.#state === 'open');
     this.#enter('open');
   }
 
-  #use(path: Path | undefined): void {
-    if (path === this.#path) return;
-    this.#path = path;
-    this.#pathSince = this.#now;
+  #pathChanged(path: Path | undefined): void {
     this.#stream.moveTo(path);
-    if (this.#onRelay && this.#state === 'open') this.#dial();
+    if (this.#paths.onRelay && this.#state === 'open') this.#dial();
   }
 
-  #takeOver(channels: WebRtcPath): void {
-    const old = this.#connection;
-    const replacesPath = old !== undefined && old === this.#path;
-    this.#connection = channels;
+  #takeOver(path: WebRtcPath): void {
+    const { webRtc, current } = this.#paths;
     this.#attempt = undefined;
-    this.#use(channels);
-    old?.destroy();
+    this.#paths.replaceWebRtc(path);
     // The peer may be a page that has reloaded, so listeners must hear of the change.
-    if (replacesPath && this.#state === 'open') this.#enter('down');
-    if (channels === this.#connection) this.#heard(channels);
+    if (webRtc && webRtc === current && this.#state === 'open') this.#enter('down');
+    if (path === this.#paths.webRtc) this.#heard(path);
   }
 
-  #ended(channels: WebRtcPath): void {
-    if (channels === this.#attempt) this.#attempt = undefined;
-    if (channels === this.#connection) this.#connection = undefined;
-    if (channels !== this.#path) return;
-    this.#use(undefined);
+  #ended(path: WebRtcPath): void {
+    if (path === this.#attempt) this.#attempt = undefined;
+    if (!this.#paths.forget(path)) return;
     this.#onFlushed?.();
     this.#goDown();
   }
 
   #goDown(): void {
     if (this.#state !== 'open') return;
-    this.#silence = Math.max(this.#silence, SILENCE_TO_RELAY - 1);
+    this.#paths.hurryToRelay();
     this.#enter('down');
     if ((this.#state as LinkState) === 'down') this.#dial();
   }
@@ -289,9 +245,9 @@ export class Link {
     }
   }
 
-  #setAttempt(channels: WebRtcPath | undefined): void {
+  #setAttempt(path: WebRtcPath | undefined): void {
     const old = this.#attempt;
-    this.#attempt = channels;
+    this.#attempt = path;
     this.#attemptSince = this.#now;
     old?.destroy();
   }

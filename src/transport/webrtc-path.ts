@@ -29,7 +29,7 @@ const MOST_EARLY_MESSAGES: number = 256;
 const BY_TURN: string = 'route turn';
 const DIRECT: string = 'route direct';
 
-/** The two channels of one connection, used directly, whichever library negotiated it. */
+/** The way to one peer over the two data channels of a connection, whichever library negotiated it. */
 export class WebRtcPath implements Path {
   readonly lossy: boolean = false;
   /** SCTP has flow control of its own. This only bounds what is kept for a peer that acknowledges nothing. */

@@ -34,6 +34,11 @@ export class RelayPath implements Path {
     socket.readers.set(peer, this.#read);
   }
 
+  /** Whether the signaling server has a relay now. */
+  get offered(): boolean {
+    return this.#socket.offered;
+  }
+
   /** The socket is shared, and `window` already holds back what would add to its backlog. */
   get buffered(): number {
     return 0;
@@ -54,6 +59,11 @@ export class RelayPath implements Path {
       bytes = numbered;
     }
     this.#socket.send({ member: this.#peer, kind: (isText ? TEXT : 0) | (reliable ? RELIABLE : 0), payload: bytes });
+  }
+
+  /** Connects to the relay, if this page has not, so that the peer's frames can arrive. */
+  open(): void {
+    this.#socket.want();
   }
 
   /** Stops taking the peer's frames. */

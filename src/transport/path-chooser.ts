@@ -1,0 +1,136 @@
+import { BEATS_A_SECOND } from './beat.js';
+import type { Path, Payload } from './path.js';
+import type { RelayPath } from './relay/path.js';
+import type { Route } from './transport.js';
+import type { WebRtcPath } from './webrtc-path.js';
+
+export const PING: string = 'ping';
+export const PONG: string = 'pong';
+// Beats of silence. ICE takes 5 s or more to notice a dead route, by when the match would have dropped the peer.
+const SILENCE_TO_PING: number = 0.5 * BEATS_A_SECOND;
+const SILENCE_TO_RELAY: number = BEATS_A_SECOND;
+const SILENCE_TO_DOWN: number = 1.5 * BEATS_A_SECOND;
+/** WebRTC's head start on a new link, so that most pairs never touch the relay. */
+const BEATS_TO_FIRST_RELAY: number = 1.5 * BEATS_A_SECOND;
+
+export interface PathChooserEvents {
+  changed(path: Path | undefined): void;
+  /** Ask the peer to connect to the relay. Called every second while it is wanted and silent. */
+  callToRelay(): void;
+}
+
+/** Pings a link's two paths when the peer falls silent, and chooses the best that answers: WebRTC before the relay. */
+export class PathChooser {
+  readonly #relay: RelayPath | undefined;
+  readonly #events: PathChooserEvents;
+  #webRtc: WebRtcPath | undefined;
+  #current: Path | undefined;
+  #silence: number = 0;
+  #beatsOnPath: number = 0;
+  #beatsSinceWebRtcAnswered: number = 0;
+
+  constructor(relay: RelayPath | undefined, events: PathChooserEvents) {
+    this.#relay = relay;
+    this.#events = events;
+  }
+
+  /** The path to send on. */
+  get current(): Path | undefined {
+    return this.#current;
+  }
+
+  /** The open WebRTC connection, whether or not it answers. */
+  get webRtc(): WebRtcPath | undefined {
+    return this.#webRtc;
+  }
+
+  get onRelay(): boolean {
+    return this.#current !== undefined && this.#current === this.#relay;
+  }
+
+  get route(): Route | undefined {
+    return this.onRelay ? 'relay' : this.#webRtc?.route;
+  }
+
+  get beatsOnPath(): number {
+    return this.#beatsOnPath;
+  }
+
+  /** Whether neither path has been heard for so long that the link is down. */
+  get isSilent(): boolean {
+    return this.#silence >= SILENCE_TO_DOWN;
+  }
+
+  resetSilence(): void {
+    this.#silence = 0;
+  }
+
+  /** The link is known to be down, so the next beat tries the relay. */
+  hurryToRelay(): void {
+    this.#silence = Math.max(this.#silence, SILENCE_TO_RELAY - 1);
+  }
+
+  passTime(beats: number): void {
+    this.#beatsOnPath += beats;
+    this.#beatsSinceWebRtcAnswered += beats;
+    // However late the timer is, the peer gets a ping and a beat to answer it before its silence counts for more.
+    this.#silence = Math.min(this.#silence + beats, this.#silence < SILENCE_TO_PING ? SILENCE_TO_PING : Infinity);
+  }
+
+  /** The other end answers on the same path, even from a hidden tab. */
+  ping(isNewLink: boolean, isNewSecond: boolean): void {
+    if (this.#silence >= SILENCE_TO_PING || this.onRelay) this.#webRtc?.send(PING, false);
+    if (!this.#relay?.offered) return;
+    const limit = isNewLink ? BEATS_TO_FIRST_RELAY : SILENCE_TO_RELAY;
+    const isUnanswered = this.#silence >= limit;
+    // If only one direction of the connection is dead, the peer notices nothing until it gets these.
+    if (isUnanswered || (this.onRelay && (isNewSecond || this.#silence >= SILENCE_TO_PING))) {
+      this.#relay.send(PING, false);
+    }
+    if (isUnanswered && (isNewSecond || this.#silence === limit)) this.#events.callToRelay();
+  }
+
+  /** Without a payload, a WebRTC connection has just opened. */
+  heard(path: Path, payload: Payload | undefined, isLinkOpen: boolean): void {
+    if (path === this.#relay) {
+      // A ping on the relay means that the peer does not hear the connection, unless that has only just answered.
+      const isUnheard = payload === PING && this.#beatsSinceWebRtcAnswered > SILENCE_TO_RELAY;
+      if (isUnheard || !isLinkOpen || this.#silence >= SILENCE_TO_RELAY) this.#use(path);
+    } else if (payload === undefined || payload === PONG) {
+      // Only these show that both directions work.
+      this.#beatsSinceWebRtcAnswered = 0;
+      this.#use(path);
+    }
+    this.#silence = 0;
+  }
+
+  /** Moves to a connection that has just opened, and closes the one before it. */
+  replaceWebRtc(path: WebRtcPath): void {
+    const old = this.#webRtc;
+    this.#webRtc = path;
+    this.#use(path);
+    old?.destroy();
+  }
+
+  /** Forgets a connection that has ended, and says whether it was the one in use. */
+  forget(path: WebRtcPath): boolean {
+    if (path === this.#webRtc) this.#webRtc = undefined;
+    if (path !== this.#current) return false;
+    this.#use(undefined);
+    return true;
+  }
+
+  /** Closes the connection and chooses no path, without an event. */
+  clear(): void {
+    const old = this.#webRtc;
+    this.#webRtc = this.#current = undefined;
+    old?.destroy();
+  }
+
+  #use(path: Path | undefined): void {
+    if (path === this.#current) return;
+    this.#current = path;
+    this.#beatsOnPath = 0;
+    this.#events.changed(path);
+  }
+}
