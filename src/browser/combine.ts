@@ -65,6 +65,13 @@ export function combineInputs<Input = UncheckedInput>(
 function merge(inputs: readonly Values[]): Values {
   const merged: Values = {};
   for (const input of inputs) {
+    // Merged, a promise would look like an input with nothing pressed.
+    if (typeof input?.then === 'function') {
+      throw new HitconfirmError(
+        'invalid-input',
+        'A source of combineInputs must return its input at once, and cannot be async',
+      );
+    }
     for (const field in input) {
       if (typeof input[field] === 'number') merged[field] ??= netPush(inputs, field);
       else if (!isSet(merged[field])) merged[field] = input[field] ?? merged[field];

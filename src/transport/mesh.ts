@@ -1,6 +1,10 @@
+import { HitconfirmError } from '../base/error.js';
 import { Link, type LinkEvents, type LinkState } from './link.js';
 import type { RelaySocket } from './relay/socket.js';
 import type { PeerId, Route, Transport, TransportListener } from './transport.js';
+
+/** What every browser's data channels and the server's relay can carry. */
+const MAX_MESSAGE_BYTES: number = 16 * 1024;
 
 /** A link to each other member, as a `Transport`. A subclass says how connections are made. */
 export abstract class Mesh {
@@ -16,7 +20,13 @@ export abstract class Mesh {
     this.#relay = relay;
     this.transport = {
       id,
-      send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => this.#links.get(to)?.send(bytes, reliable),
+      send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
+        if (bytes.byteLength > MAX_MESSAGE_BYTES) {
+          const problem = `A message may have ${MAX_MESSAGE_BYTES} bytes, not ${bytes.byteLength}. Send it in pieces`;
+          throw new HitconfirmError('invalid-option', problem);
+        }
+        this.#links.get(to)?.send(bytes, reliable);
+      },
       listen: (listener: TransportListener): (() => void) => {
         this.#listeners.add(listener);
         return (): void => void this.#listeners.delete(listener);

@@ -57,3 +57,11 @@ test('a vector at rest does not hide a later source', () => {
     aim: { x: 0, y: 9 },
   });
 });
+
+test.each([
+  ['an async function', async () => ({ jump: true })],
+  ['a function that returns a promise', () => Promise.resolve({ jump: true })],
+])('%s is refused as a source', (_, source) => {
+  const refusal = expect.objectContaining({ code: 'invalid-input', message: expect.stringContaining('async') });
+  expect(combineInputs([() => ({ left: true }), source])).toThrow(refusal);
+});

@@ -113,6 +113,19 @@ describe.each([
     for (const { given } of rtc.connections.slice(-2)) expect(given.iceServers).toEqual([]);
   });
 
+  it('refuses a message over 16 KiB at once, and goes on to deliver one of just that size', async () => {
+    const [host, guest] = await (await rooms()).pair();
+    const heard = record(guest.transport);
+    const tooLong = expect.objectContaining({ code: 'invalid-option', message: expect.stringContaining('not 16385') });
+    for (const reliable of [true, false]) {
+      expect(() => host.transport.send(guest.id, new Uint8Array(16_385), reliable)).toThrow(tooLong);
+    }
+    guest.transport.send(host.id, new Uint8Array(16_384), true);
+    const atHost = record(host.transport);
+    await eventually(() => expect(atHost.messages.map(({ bytes }) => bytes.length)).toEqual([16_384]));
+    expect(heard.messages).toEqual([]);
+  });
+
   it('seats eight of nine who come at once, and they play', async () => {
     const { join } = await rooms();
     const tries = await Promise.allSettled(Array.from({ length: 9 }, () => join({ code: 'x', create: true, size: 8 })));
