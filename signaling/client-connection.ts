@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocket } from 'ws';
+import type { TokenBucket } from '../src/base/token-bucket.js';
 import type { RoomDirectory } from './store.js';
 
 export type EventHandler = (
@@ -24,8 +25,8 @@ export class ClientConnection extends WebSocket {
   /** The requests being handled, in order, and how many they are. */
   work?: Promise<void> = undefined;
   waiting: number = 0;
-  allowance: number = 0;
-  allowanceAt: number = 0;
+  /** The messages that it may send. Set when it is accepted. */
+  allowance!: TokenBucket;
   idleBeats: number = 0;
   answered: boolean = true;
   /** It has asked for `ping` messages in place of WebSocket pings. */

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { show } from '../src/base/error.js';
 import { decode, isRecord } from '../src/bytes/msgpack.js';
+import { BYTES, list, optional, text, UINT32, whole } from '../src/bytes/shapes.js';
 import {
   type ClientMessage,
-  isRoomCode,
   MAX_AVOIDED,
   MAX_KICKED,
   MAX_PAGE_SIZE,
@@ -11,28 +11,26 @@ import {
   MAX_SPECTATORS,
   type Properties,
   type PropertyChanges,
+  ROOM_CODE,
+  ROOM_SIZE,
   SIGNALING_VERSION,
 } from './messages.js';
 import { Refusal } from './refusal.js';
 
 export type Request<Type extends ClientMessage['type']> = Extract<ClientMessage, { type: Type }>;
 
-const text = (min: number, max: number): v.GenericSchema<string> =>
-  v.pipe(v.string(), v.minLength(min), v.maxLength(max));
-const whole = (min: number, max: number): v.GenericSchema<number> =>
-  v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
 const isScalar = (value: unknown): boolean =>
   typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 
-const ref = whole(0, 2 ** 32 - 1);
-const flag = v.nullish(v.boolean());
+const ref = UINT32;
+const flag = optional(v.boolean());
 const name = v.pipe(v.string(), v.regex(/^[\w-]{1,32}$/));
 // The first digit leaves room for the ids that come after.
 const memberId = v.pipe(v.string(), v.regex(/^[0-9a-y][0-9a-z]{8}$/));
-const code = v.custom<string>(isRoomCode);
-const password = v.nullish(text(1, 128));
+const code = ROOM_CODE;
+const password = optional(text(1, 128));
 const role = v.picklist(['player', 'spectator']);
-const size = whole(2, MAX_ROOM_SIZE);
+const size = ROOM_SIZE;
 const spectators = whole(0, MAX_SPECTATORS);
 // Not `v.record`, which silently drops keys such as "constructor".
 const properties = v.custom<Properties>(
@@ -53,13 +51,10 @@ const backup = v.object({
     locked: v.boolean(),
     owner: memberId,
     properties,
-    kicked: v.optional(v.pipe(v.array(name), v.maxLength(MAX_KICKED))),
+    kicked: optional(list(name, MAX_KICKED)),
   }),
   password,
-  members: v.pipe(
-    v.array(v.object({ id: memberId, role, reloads: ref, proof: name })),
-    v.maxLength(MAX_ROOM_SIZE + MAX_SPECTATORS),
-  ),
+  members: list(v.object({ id: memberId, role, reloads: UINT32, proof: name }), MAX_ROOM_SIZE + MAX_SPECTATORS),
 });
 
 const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit<M, 'type'>> } = {
@@ -67,49 +62,49 @@ const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit
     version: v.number(),
     game: text(0, 128),
     gameVersion: text(0, 128),
-    auth: v.nullish(text(0, 4096)),
+    auth: optional(text(0, 4096)),
     answersPing: flag,
   }),
-  list: v.object({ ref, after: v.nullish(name), limit: v.nullish(whole(1, MAX_PAGE_SIZE)) }),
+  list: v.object({ ref, after: optional(name), limit: optional(whole(1, MAX_PAGE_SIZE)) }),
   enter: v.object({
     mode: v.picklist(['create', 'join', 'either', 'random']),
-    code: v.nullish(code),
+    code: optional(code),
     password,
-    role: v.nullish(role),
-    properties: v.nullish(properties),
-    size: v.nullish(size),
-    spectators: v.nullish(spectators),
+    role: optional(role),
+    properties: optional(properties),
+    size: optional(size),
+    spectators: optional(spectators),
     public: flag,
-    roomProperties: v.nullish(properties),
+    roomProperties: optional(properties),
   }),
   queue: v.object({
-    mode: v.nullish(text(0, 64)),
-    region: v.nullish(text(0, 64)),
-    rating: v.nullish(v.pipe(v.number(), v.finite())),
-    size: v.nullish(size),
+    mode: optional(text(0, 64)),
+    region: optional(text(0, 64)),
+    rating: optional(v.pipe(v.number(), v.finite())),
+    size: optional(size),
     seeker: name,
-    avoid: v.nullish(v.pipe(v.array(name), v.maxLength(MAX_AVOIDED))),
-    properties: v.nullish(properties),
+    avoid: optional(list(name, MAX_AVOIDED)),
+    properties: optional(properties),
   }),
   resume: v.object({
     code,
     token: text(1, 64),
     fresh: flag,
     ready: flag,
-    properties: v.nullish(properties),
-    backup: v.nullish(backup),
+    properties: optional(properties),
+    backup: optional(backup),
     reenter: flag,
   }),
-  'set-member': v.object({ ref, ready: flag, role: v.nullish(role), properties: v.nullish(changes) }),
+  'set-member': v.object({ ref, ready: flag, role: optional(role), properties: optional(changes) }),
   'set-room': v.object({
     ref,
     locked: flag,
     public: flag,
-    owner: v.nullish(v.string()),
-    properties: v.nullish(changes),
+    owner: optional(v.string()),
+    properties: optional(changes),
   }),
   kick: v.object({ ref, id: v.string() }),
-  signal: v.object({ to: v.string(), data: v.instance(Uint8Array) }),
+  signal: v.object({ to: v.string(), data: BYTES }),
   ice: v.object({}),
   ping: v.object({}),
   pong: v.object({}),

@@ -10,7 +10,7 @@ export interface Ticket {
   rating: number;
   since: number;
   seeker: string;
-  avoid: string[];
+  avoid: readonly string[];
   properties: Properties;
 }
 

@@ -3,8 +3,10 @@
 // A client says `hello`, and may send more without waiting for the answer: messages are handled in order. It may then
 // `list` rooms, and take one seat, once, by `enter`, `queue` or `resume`. Each of the three ends in `welcome` or `error`.
 // Browsers import this file, so the server's own validation lives elsewhere.
-import { HitconfirmError, isWhole } from '../src/base/error.js';
+import * as v from 'valibot';
+import { HitconfirmError } from '../src/base/error.js';
 import { decode, isRecord } from '../src/bytes/msgpack.js';
+import { BYTES, RECORD, whole } from '../src/bytes/shapes.js';
 
 /** The `version` of `hello` and the whole of `error` never change shape, so any two versions can refuse each other. */
 export const SIGNALING_VERSION: number = 1;
@@ -53,7 +55,7 @@ export interface RoomInfo {
   owner: string;
   properties: Properties;
   /** The `proof`s of the last `MAX_KICKED` members who were kicked, if any. They are here so that backups hold them. */
-  kicked?: string[];
+  kicked?: readonly string[];
 }
 
 export type RoomListing = Omit<RoomInfo, 'owner' | 'public' | 'kicked'> & { players: number; watching: number };
@@ -75,7 +77,7 @@ export interface RoomBackup {
   /** The password that this member entered with. */
   password?: string | null;
   /** Everyone, the sender included. Leave out their other fields, or the message may be too large. */
-  members: Pick<MemberInfo, 'id' | 'role' | 'reloads' | 'proof'>[];
+  members: readonly Pick<MemberInfo, 'id' | 'role' | 'reloads' | 'proof'>[];
 }
 
 /** A field marked `?` may be absent or nil. A `ref` is any whole number below 2^32, and comes back in the answer. */
@@ -126,7 +128,7 @@ export type ClientMessage =
       /** A random name (1 to 32 of `\w` and `-`) that the client keeps from one search to the next. */
       seeker: string;
       /** The `seeker`s that it lately declined, up to `MAX_AVOIDED`. One side's avoiding keeps two apart. */
-      avoid?: string[] | null;
+      avoid?: readonly string[] | null;
       properties?: Properties | null;
     }
   /** Takes a seat back, with the same id and token. An older socket in that seat gets `replaced`. */
@@ -243,48 +245,48 @@ export function isRoomCode(value: unknown): value is string {
   return typeof value === 'string' && value.length <= 64 && !/[\p{Cc}\p{Cs}]/u.test(value) && roomKey(value) !== '';
 }
 
-type Check = (value: unknown) => boolean;
-type Shape<T> = { [Field in keyof Omit<T, 'type'>]: Check };
+export const ROOM_CODE: v.GenericSchema<string> = /* @__PURE__ */ v.custom(isRoomCode);
+export const ROOM_SIZE: v.GenericSchema<number> = /* @__PURE__ */ whole(2, MAX_ROOM_SIZE);
 
-const isText: Check = (value: unknown): boolean => typeof value === 'string';
-const isCount: Check = (value: unknown): boolean => isWhole(value, 0, 2 ** 32);
-const isMember: Check = (value: unknown): boolean => isRecord(value) && isText(value.id) && isRecord(value.properties);
-const isRoom: Check = (value: unknown): boolean =>
-  isRecord(value) && isText(value.code) && isWhole(value.size, 2, MAX_ROOM_SIZE) && isRecord(value.properties);
-const isListOf = (value: unknown, check: Check): boolean => Array.isArray(value) && value.every(check);
+type ServerSchemas = Record<ServerMessage['type'], v.GenericSchema>;
 
-const FROM_SERVER: { [M in ServerMessage as M['type']]: Shape<M> } = {
-  hello: { heartbeatMs: isCount, resumeMs: isCount },
-  ice: { iceServers: (value: unknown): boolean => isListOf(value, isRecord), ttlMs: isCount },
-  rooms: {
-    ref: isCount,
-    rooms: (value: unknown): boolean => isListOf(value, isRoom),
-    next: (value: unknown): boolean => value === null || isText(value),
-  },
-  queued: {},
-  welcome: { id: isText, token: isText, room: isRoom, members: (value: unknown): boolean => isListOf(value, isMember) },
-  joined: { member: isMember },
-  member: { member: isMember },
-  room: { room: isRoom },
-  left: { id: isText, reason: isText },
-  signal: { from: isText, data: (value: unknown): boolean => value instanceof Uint8Array },
-  ping: {},
-  pong: {},
-  done: { ref: isCount },
-  refused: { ref: isCount, code: isText, message: isText },
-  error: { code: isText, message: isText },
-};
+/** Only what a client relies on is checked, so that a later server may add roles, reasons and error codes. */
+function serverSchemas(): ServerSchemas {
+  const string = v.string();
+  const count = whole(0, 2 ** 32);
+  const member = v.object({ id: string, properties: RECORD });
+  const room = v.object({ code: string, size: ROOM_SIZE, properties: RECORD });
+  return {
+    hello: v.object({ heartbeatMs: count, resumeMs: count }),
+    ice: v.object({ iceServers: v.array(RECORD), ttlMs: count }),
+    rooms: v.object({ ref: count, rooms: v.array(room), next: v.union([string, v.null()]) }),
+    queued: RECORD,
+    welcome: v.object({ id: string, token: string, room, members: v.array(member) }),
+    joined: v.object({ member }),
+    member: v.object({ member }),
+    room: v.object({ room }),
+    left: v.object({ id: string, reason: string }),
+    signal: v.object({ from: string, data: BYTES }),
+    ping: RECORD,
+    pong: RECORD,
+    done: v.object({ ref: count }),
+    refused: v.object({ ref: count, code: string, message: string }),
+    error: v.object({ code: string, message: string }),
+  };
+}
 
-/** Throws `malformed`. Unknown fields are let through, so that a later server may add some. */
+const FROM_SERVER: ServerSchemas = /* @__PURE__ */ serverSchemas();
+
+/** Throws `malformed`. Unknown fields are kept, so that a later server gets its own back in a `RoomBackup`. */
 export function readServerMessage(bytes: Uint8Array): ServerMessage {
   const value = decode(bytes);
   if (!isRecord(value) || typeof value.type !== 'string' || !Object.hasOwn(FROM_SERVER, value.type)) {
     throw new HitconfirmError('malformed', 'The signaling message has no known type');
   }
-  for (const [field, check] of Object.entries<Check>(FROM_SERVER[value.type as ServerMessage['type']])) {
-    if (!check(value[field])) {
-      throw new HitconfirmError('malformed', `The signaling message "${value.type}" has a bad "${field}"`);
-    }
-  }
-  return value as ServerMessage;
+  const { issues } = v.safeParse(FROM_SERVER[value.type as ServerMessage['type']], value, { abortEarly: true });
+  if (!issues) return value as ServerMessage;
+  throw new HitconfirmError(
+    'malformed',
+    `The signaling message "${value.type}" has a bad "${issues[0].path?.[0].key}"`,
+  );
 }

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type Server, WebSocketServer } from 'ws';
+import { TokenBucket } from '../src/base/token-bucket.js';
 import { encode } from '../src/bytes/msgpack.js';
 import { ClientConnection, type EventHandler } from './client-connection.js';
 import type { SignalingLimits } from './limits.js';
@@ -102,13 +103,12 @@ export class Sockets {
   };
 
   #accept(connection: ClientConnection, stream: Duplex, address: string): void {
-    const { burst, connections, connectionsPerAddress } = this.#limits;
+    const { burst, messagesPerSecond, connections, connectionsPerAddress } = this.#limits;
     const fromAddress = (this.#perAddress.get(address) ?? 0) + 1;
     connection.name = `${this.#process}.${(this.#accepted++).toString(36)}`;
     connection.stream = stream;
     connection.address = address;
-    connection.allowance = burst;
-    connection.allowanceAt = Math.floor(performance.now());
+    connection.allowance = new TokenBucket(messagesPerSecond, burst);
     this.#perAddress.set(address, fromAddress);
     this.open.set(connection.name, connection);
     connection.handle = this.#handle;
@@ -140,14 +140,12 @@ export class Sockets {
   /** Charges one frame to the client's token bucket, and says whether to act on it. */
   #admit(connection: ClientConnection): boolean {
     const { burst, messagesPerSecond } = this.#limits;
-    const now = Math.floor(performance.now());
-    const earned = ((now - connection.allowanceAt) * messagesPerSecond) / 1000;
-    connection.allowance = Math.min(burst, connection.allowance + earned) - 1;
-    connection.allowanceAt = now;
+    const now = performance.now();
+    const isInDebt = connection.allowance.borrow(now, 1) > 0;
     connection.answered = true;
     // A refused client gets time to read why, unless it keeps flooding.
-    if (connection.allowance < -burst) connection.terminate();
-    if (connection.allowance < 0) {
+    if (connection.allowance.available(now) < -burst) connection.terminate();
+    if (isInDebt) {
       this.refuse(
         connection,
         'rate-limited',

@@ -127,9 +127,9 @@ export class Relay {
 
   async #admit(client: RelayClient, bytes: Buffer): Promise<void> {
     client.hasSpoken = true;
-    const seat = readRelayLogin(bytes);
-    if (!seat) return this.#refuse(client, 'malformed');
-    const member = await findMember(this.#parts.store, seat);
+    const login = readRelayLogin(bytes);
+    if (!login) return this.#refuse(client, 'malformed');
+    const member = await findMember(this.#parts.store, login);
     if (!member) return this.#refuse(client, 'seat-lost');
     if (!isOpen(client)) return;
     const returns = this.#forwarder.rooms.get(member.room)?.has(member.id);

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { decode } from '../../src/bytes/msgpack.js';
-import { isRoomCode } from '../messages.js';
+import { readMessage } from '../../src/bytes/shapes.js';
+import { ROOM_CODE } from '../messages.js';
 import type { Seat } from '../room-state.js';
 import { roomFromText } from '../room-text.js';
 import { keyOf } from '../rooms.js';
@@ -14,27 +14,23 @@ export interface MemberAddress {
   readonly id: string;
 }
 
-const MAX_SEAT_VALUES: number = 64;
-const RELAY_SEAT: v.GenericSchema<unknown, RelayLogin> = v.object({
+const MAX_LOGIN_VALUES: number = 64;
+const LOGIN: v.GenericSchema<unknown, RelayLogin> = v.object({
   game: v.string(),
   gameVersion: v.string(),
-  code: v.custom<string>(isRoomCode),
+  code: ROOM_CODE,
   token: v.string(),
 });
 
 /** Undefined for anything but a `RelayLogin`. */
 export function readRelayLogin(bytes: Uint8Array): RelayLogin | undefined {
-  try {
-    return v.parse(RELAY_SEAT, decode(bytes, MAX_SEAT_VALUES));
-  } catch {
-    return undefined;
-  }
+  return readMessage(LOGIN, bytes, MAX_LOGIN_VALUES);
 }
 
 /** Undefined whether the room or the token is wrong, so that the relay tells nothing about room codes. */
-export async function findMember(store: Store, seat: RelayLogin): Promise<MemberAddress | undefined> {
-  const room = keyOf(digest(seat.game, seat.gameVersion), seat.code);
-  const proof = digest(seat.token);
+export async function findMember(store: Store, login: RelayLogin): Promise<MemberAddress | undefined> {
+  const room = keyOf(digest(login.game, login.gameVersion), login.code);
+  const proof = digest(login.token);
   const found = (await seatsIn(store, room)).find(({ member }): boolean => member.proof === proof);
   return found && { room, id: found.member.id };
 }

@@ -1,3 +1,4 @@
+import { TokenBucket } from '../../src/base/token-bucket.js';
 import {
   addressBytes,
   BINDING,
@@ -9,9 +10,10 @@ import {
   XOR_MAPPED_ADDRESS,
 } from './message.js';
 
+/** In a second, and at once. */
 export const ANSWERS_PER_ADDRESS: number = 100;
 export const ANSWERS_IN_ALL: number = 5000;
-const WINDOW_MS: number = 1000;
+const SWEEP_MS: number = 1000;
 /** The most that the standard lets a client send when it does not know the path's MTU. */
 const MAX_REQUEST_BYTES: number = 1232;
 /** A server must understand any attribute below this, and this one understands none. */
@@ -22,10 +24,10 @@ const FIRST_OPTIONAL_ATTRIBUTE: number = 0x8000;
  * the protocol allows and few, and errors get none.
  */
 export class Responder {
-  /** This window's answers by IPv4 address or IPv6 /64. Only an answer adds an entry, which bounds its size. */
-  readonly #answered: Map<string, number> = new Map();
-  #total: number = 0;
-  #since: number = -Infinity;
+  /** By IPv4 address or IPv6 /64. Only an answer adds an entry, which bounds its size. */
+  readonly #quotas: Map<string, TokenBucket> = new Map();
+  readonly #total: TokenBucket = new TokenBucket(ANSWERS_IN_ALL, ANSWERS_IN_ALL);
+  #sweptAt: number = -Infinity;
 
   answer(bytes: Buffer, from: Endpoint, now: number): Buffer | 'ignored' | 'limited' {
     const request = bytes.length <= MAX_REQUEST_BYTES ? readStun(bytes) : undefined;
@@ -38,15 +40,18 @@ export class Responder {
   }
 
   #admit(network: string, now: number): boolean {
-    if (now - this.#since >= WINDOW_MS) {
-      this.#answered.clear();
-      this.#total = 0;
-      this.#since = now;
+    if (now - this.#sweptAt >= SWEEP_MS) this.#forgetFullQuotas(now);
+    const quota = this.#quotas.get(network) ?? new TokenBucket(ANSWERS_PER_ADDRESS, ANSWERS_PER_ADDRESS);
+    // In this order, so that an address that is past its own quota spends nothing of the others'.
+    if (this.#total.available(now) < 1 || !quota.take(now)) return false;
+    this.#quotas.set(network, quota);
+    return this.#total.take(now);
+  }
+
+  #forgetFullQuotas(now: number): void {
+    this.#sweptAt = now;
+    for (const [network, quota] of this.#quotas) {
+      if (quota.available(now) >= ANSWERS_PER_ADDRESS) this.#quotas.delete(network);
     }
-    const answered = this.#answered.get(network) ?? 0;
-    if (answered >= ANSWERS_PER_ADDRESS || this.#total >= ANSWERS_IN_ALL) return false;
-    this.#answered.set(network, answered + 1);
-    this.#total++;
-    return true;
   }
 }

@@ -37,9 +37,13 @@ export function readValue<Value>(schema: v.GenericSchema<unknown, Value>, value:
 }
 
 /** Undefined unless the bytes are MessagePack, and what they hold fits. It never throws. */
-export function readMessage<Value>(schema: v.GenericSchema<unknown, Value>, bytes: Uint8Array): Value | undefined {
+export function readMessage<Value>(
+  schema: v.GenericSchema<unknown, Value>,
+  bytes: Uint8Array,
+  maxValues?: number,
+): Value | undefined {
   try {
-    return readValue(schema, decode(bytes));
+    return readValue(schema, decode(bytes, maxValues));
   } catch {
     return undefined;
   }

@@ -1,6 +1,7 @@
-import { isRoomCode, MAX_ROOM_SIZE } from '../../signaling/messages.js';
-import { HitconfirmError, isWhole } from '../base/error.js';
-import { isRecord } from '../bytes/msgpack.js';
+import * as v from 'valibot';
+import { MAX_ROOM_SIZE, ROOM_CODE, ROOM_SIZE } from '../../signaling/messages.js';
+import { HitconfirmError } from '../base/error.js';
+import { list, readValue } from '../bytes/shapes.js';
 import type { DataConnection, Registration } from '../transport/peerjs/registration.js';
 import type { PeerId } from '../transport/transport.js';
 
@@ -11,9 +12,15 @@ export interface Admission {
   size: number;
   /** The host. Released peers read it under this name. */
   keeper: PeerId;
-  others: PeerId[];
+  others: readonly PeerId[];
 }
 
+const ADMISSION: v.GenericSchema<unknown, Admission> = v.object({
+  code: ROOM_CODE,
+  size: ROOM_SIZE,
+  keeper: v.string(),
+  others: list(v.string(), MAX_ROOM_SIZE),
+});
 const FULL: string = 'full';
 const REQUEST_TIMEOUT_MS: number = 15_000;
 // Less than a room's default timeout, so that the error can name the cause.
@@ -86,18 +93,19 @@ export function requestSeat(self: Registration, pass: string, signal: AbortSigna
     connection.on('error', unreachable);
     connection.on('close', (): void => finish(undefined));
     connection.on('data', (answer: unknown): void => {
-      if (isWelcome(answer)) finish(undefined, answer);
+      const admission = readAdmission(answer);
+      if (admission) finish(undefined, admission);
       else if (answer === FULL) finish(new HitconfirmError('room-full', 'Every seat in the room is taken'));
       else finish(new HitconfirmError('malformed', "The room's host gave an answer that cannot be read"));
     });
   });
 }
 
-function isWelcome(value: unknown): value is Admission {
-  if (!isRecord(value) || !isRoomCode(value.code) || !isWhole(value.size, 2, MAX_ROOM_SIZE)) return false;
-  const { others, keeper, size } = value;
-  if (!Array.isArray(others) || others.length >= size) return false;
-  return others.includes(keeper) && others.every((id: unknown): boolean => typeof id === 'string');
+function readAdmission(value: unknown): Admission | undefined {
+  const admission = readValue(ADMISSION, value);
+  if (!admission) return undefined;
+  const { others, keeper, size } = admission;
+  return others.length < size && others.includes(keeper) ? admission : undefined;
 }
 
 function noRoute(): HitconfirmError {

@@ -12,7 +12,7 @@ const UNWANTED = {
   devtools: /^src\/devtools/,
   PeerJS: /peerjs/,
   // These two files of the server's are its wire formats, which the client reads too.
-  server: /^signaling\/(?!(messages|relay\/frames)\.ts$)|^cli\/|node_modules\/(ws|pino|prom-client|valibot|@redis)\//,
+  server: /^signaling\/(?!(messages|relay\/frames)\.ts$)|^cli\/|node_modules\/(ws|pino|prom-client|@redis)\//,
 };
 
 const WANTED = { 'simple-peer': /^\Wsimple-peer$/, msgpackr: /node_modules\/msgpackr\// };

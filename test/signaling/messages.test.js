@@ -23,6 +23,14 @@ it('the client refuses a bad field', () => {
   expect(() => readServerMessage(encode({ type: 'joined', member: 1 }))).toThrow('bad "member"');
 });
 
+it("the client passes a later server's fields and values", () => {
+  const member = { id: 'a', role: 'referee', properties: { constructor: 1 }, later: [1] };
+  const message = { type: 'welcome', id: 'a', token: 't', room: { code: 'x', size: 2, properties: {}, later: 1 } };
+  const welcome = { ...message, members: [member], later: {} };
+  expect(readServerMessage(encode(welcome))).toEqual(welcome);
+  expect(() => readServerMessage(encode({ ...message, members: [{ ...member, id: 1 }] }))).toThrow('bad "members"');
+});
+
 it('codes have no look-alikes, and ignore case, spaces and dashes', () => {
   expect(Array.from({ length: 200 }, randomRoomCode).join('')).not.toMatch(/[0O1IL2Z5S6G8B]/);
   expect(roomKey(' k7q–dm ')).toBe('K7QDM');

@@ -159,12 +159,15 @@ describe('the STUN responder', () => {
       responder.answer(request(), { address: addressAt(at), port: 1 }, now),
     ).filter(Buffer.isBuffer).length;
 
-  it('limits each address and each IPv6 network, for a second, and serves others meanwhile', () => {
+  it('limits each address and each IPv6 network to its rate, and serves others meanwhile', () => {
     const responder = new Responder();
     expect(answered(responder, ANSWERS_IN_ALL, () => '192.0.2.1', 0)).toBe(ANSWERS_PER_ADDRESS);
     expect(answered(responder, 500, (at) => `2001:db8::${at}`, 0)).toBe(ANSWERS_PER_ADDRESS);
-    expect(answered(responder, 3, (at) => ['192.0.2.1', '192.0.2.2', '2001:db8:0:1::1'][at], 999)).toBe(2);
-    expect(answered(responder, 1, () => '192.0.2.1', 1000)).toBe(1);
+    expect(answered(responder, 3, (at) => ['192.0.2.1', '192.0.2.2', '2001:db8:0:1::1'][at], 9)).toBe(2);
+    for (const now of [505, 1005, 1505]) {
+      expect(answered(responder, 500, () => '192.0.2.1', now)).toBe(ANSWERS_PER_ADDRESS / 2);
+    }
+    expect(answered(responder, 500, () => '192.0.2.1', 60_000)).toBe(ANSWERS_PER_ADDRESS);
   });
 
   it('limits all addresses together', () => {

@@ -1,34 +1,31 @@
-import { isWhole } from '../../base/error.js';
-import { isRecord } from '../../bytes/msgpack.js';
+import * as v from 'valibot';
+import { optional, readValue, text, UINT32, whole } from '../../bytes/shapes.js';
 
 /** What two peers tell each other through the signaling server. `id` names the connection, or the request for one. */
-export type Signal = {
-  id: number;
-} /** `relay` asks the reader to connect to the relay. `no-route` says that the sender has tried long enough. */ & (
-  | { type: 'request' | 'relay' | 'no-route' }
-  | { type: 'offer' | 'answer'; sdp: string }
-  | { type: 'candidate'; candidate: { candidate: string; sdpMid: string | null; sdpMLineIndex: number } }
-);
+export type Signal =
+  /** `relay` asks the reader to connect to the relay. `no-route` says that the sender has tried long enough. */
+  | { type: 'request' | 'relay' | 'no-route'; id: number }
+  | { type: 'offer' | 'answer'; id: number; sdp: string }
+  | { type: 'candidate'; id: number; candidate: { candidate: string; sdpMid?: string; sdpMLineIndex: number } };
 
 export const MAX_CANDIDATES: number = 256;
 
+const SIGNAL: v.GenericSchema<unknown, Signal> = v.variant('type', [
+  v.object({ type: v.picklist(['request', 'relay', 'no-route']), id: UINT32 }),
+  v.object({ type: v.picklist(['offer', 'answer']), id: UINT32, sdp: text(1, Infinity) }),
+  v.object({
+    type: v.literal('candidate'),
+    id: UINT32,
+    // A connection has one media section, which is what a missing index stands for.
+    candidate: v.object({
+      candidate: v.string(),
+      sdpMid: optional(v.string()),
+      sdpMLineIndex: v.nullish(whole(0, 255), 0),
+    }),
+  }),
+]);
+
 /** Copies the known fields only, because simple-peer acts on others, such as a request for a media track. */
 export function readSignal(value: unknown): Signal | undefined {
-  if (!isRecord(value)) return undefined;
-  const { type, id, sdp } = value;
-  if (!isWhole(id, 0, 0xffff_ffff)) return undefined;
-  if (type === 'request' || type === 'relay' || type === 'no-route') return { type, id };
-  if ((type === 'offer' || type === 'answer') && typeof sdp === 'string' && sdp !== '') return { type, id, sdp };
-  if (type !== 'candidate' || !isRecord(value.candidate)) return undefined;
-  const { candidate, sdpMid, sdpMLineIndex } = value.candidate;
-  if (typeof candidate !== 'string') return undefined;
-  return {
-    type,
-    id,
-    candidate: {
-      candidate,
-      sdpMid: typeof sdpMid === 'string' ? sdpMid : null,
-      sdpMLineIndex: isWhole(sdpMLineIndex, 0, 255) ? sdpMLineIndex : 0,
-    },
-  };
+  return readValue(SIGNAL, value);
 }
