@@ -156,6 +156,8 @@ export class RequestHandler implements SocketListener, StoreListener {
       case 'resume':
       case 'queue':
         if (connection.stage !== 'greeted') throw new Refusal('malformed', 'A connection takes one seat only');
+        // Its page went while `authenticate` ran. It would keep a seat from its own reload, or take that seat away.
+        if (!connection.isOpen) return;
         return message.type === 'queue' ? this.#enqueue(connection, message) : this.#takeSeat(connection, message);
       default:
         return this.#change(connection, message);

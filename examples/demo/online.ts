@@ -22,7 +22,7 @@ import { playerControls } from './controls.js';
 import { delayFor } from './input-delay.js';
 import { MatchScreen } from './match-screen.js';
 import { showScreen } from './screens.js';
-import { keepSeat, takeSavedSeat } from './seat.js';
+import { keepSeat, savedSeat, untilUnload } from './seat.js';
 import { linkToTab, playerName, withSliders } from './settings.js';
 import { stageMatch } from './stage.js';
 
@@ -44,11 +44,19 @@ export async function host(signal: AbortSignal): Promise<void> {
 }
 
 export async function playInRoom(code: string, signal: AbortSignal): Promise<void> {
-  const seat = takeSavedSeat(code);
+  const seat = savedSeat(code);
   setText('#where', `Room ${code}`);
   showScreen({ title: 'Joining the room' });
   const token = seat?.roomToken;
-  const room = await joinRoom({ transport: connector(), game, code, create: true, token, ...SEATS, signal });
+  const room = await joinRoom({
+    transport: connector(),
+    game,
+    code,
+    create: true,
+    token,
+    ...SEATS,
+    signal: untilUnload(signal),
+  });
   await fight(room, signal, room.resumed ? seat?.matchToken : undefined);
 }
 
@@ -76,7 +84,7 @@ export async function watchRoom(code: string, signal: AbortSignal): Promise<void
 }
 
 async function fight(room: Room, signal: AbortSignal, rejoin?: string): Promise<void> {
-  const seat = keepSeat(room, signal);
+  const seat = keepSeat(room, signal, rejoin);
   setPlace({ room: room.code });
   showLinks(room, signal);
 
@@ -89,7 +97,7 @@ async function fight(room: Room, signal: AbortSignal, rejoin?: string): Promise<
   const match = await room
     .play(game, { wrap, signal, ready: Boolean(rejoin), rejoin, rejoinTimeout: room.token ? REJOIN_MS : 0 })
     .finally(stopTelling);
-  seat.follow(match, Boolean(rejoin));
+  seat.follow(match);
 
   const screen = new MatchScreen(match, { room, pick: (): Promise<LocalPlayer[]> => pickFor(match) }, signal);
   const { playsItself } = address;

@@ -9,32 +9,45 @@ interface SavedSeat {
   readonly matchToken: string;
 }
 
-/** The seat that this tab had in a fight before it was reloaded. It is good for one attempt. */
-export function takeSavedSeat(code: string): SavedSeat | undefined {
+/** The seat that this tab had in a fight before it was reloaded. It stays saved until a room is entered. */
+export function savedSeat(code: string): SavedSeat | undefined {
   const seat: SavedSeat | null = JSON.parse(recall('seat') ?? 'null');
-  remember('seat', undefined);
   return seat?.code === code ? seat : undefined;
 }
 
-/** A page that unloads in a fight keeps its seat, for a reload. At any other time it frees it at once. */
-export function keepSeat(room: Room, signal: AbortSignal): { follow(match: FightMatch, rejoins: boolean): void } {
-  let fighting: FightMatch | undefined;
+/**
+ * A page that unloads in a fight, or on its way back to the fight of `rejoin`, keeps its seat for a reload. At any
+ * other time it frees it at once.
+ */
+export function keepSeat(room: Room, signal: AbortSignal, rejoin?: string): { follow(match: FightMatch): void } {
+  let followed: FightMatch | undefined;
+  let matchToken = rejoin;
   const unload = (): void => {
     const { code, token } = room;
-    if (!fighting || fighting.closed || !token) return void room.leave();
-    remember('seat', JSON.stringify({ code, roomToken: token, matchToken: fighting.token } satisfies SavedSeat));
+    if (!matchToken || followed?.closed || !token) return void room.leave();
+    remember('seat', JSON.stringify({ code, roomToken: token, matchToken } satisfies SavedSeat));
   };
+  // Saved only while the page is away, since a duplicated tab would get a copy and take the seat.
+  remember('seat', undefined);
   addEventListener('pagehide', unload, { signal });
   onEnd(signal, (): void => void room.leave());
   return {
-    follow(match: FightMatch, rejoins: boolean): void {
-      if (rejoins) fighting = match;
+    follow(match: FightMatch): void {
+      followed = match;
       match.on('running', (): void => {
-        fighting = match;
+        matchToken = match.token;
       });
       match.on('ended', (): void => {
-        fighting = undefined;
+        matchToken = undefined;
       });
     },
   };
+}
+
+/** For entering a room: a page that unloads just then must not leave a new seat taken whose token it never learnt. */
+export function untilUnload(signal: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  addEventListener('pagehide', (): void => controller.abort(), { signal });
+  onEnd(signal, (): void => controller.abort());
+  return controller.signal;
 }

@@ -161,13 +161,14 @@ export function connectAndAwait<T>(
   firstRequest: FirstRequest,
   signal: AbortSignal,
   answer: (message: ServerMessage, socket: SignalingSocket) => T | undefined,
-  abandon: 'leave' | 'close' = 'leave',
 ): Promise<T> {
   return new Promise((resolve: (value: T) => void, reject: (error: unknown) => void): void => {
     signal.throwIfAborted();
     const fail = (error: unknown): void => {
       signal.removeEventListener('abort', abort);
-      void socket[abandon]();
+      // A seat that was held before this try stays held, so that the next try finds it.
+      if (firstRequest.message.type === 'resume') socket.close();
+      else void socket.leave();
       reject(error);
     };
     const abort = (): void => fail(signal.reason);

@@ -270,7 +270,7 @@ export class SimplePeerMembership implements ServerMembership {
       this.#adopt(socket, welcome);
       return true;
     };
-    return connectAndAwait(endpoint, { ...firstRequest, message }, signal, answer, 'close');
+    return connectAndAwait(endpoint, { ...firstRequest, message }, signal, answer);
   }
 
   #end(error: HitconfirmError): void {
