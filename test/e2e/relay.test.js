@@ -40,6 +40,8 @@ function chatter(rooms) {
     clearInterval(timer);
     for (const end of heard) {
       await eventually(() => expect(numbers(end, true).at(-1)).toBe(sent - 1));
+      // It is sent after the last reliable message, so it may still be on its way.
+      await eventually(() => expect(numbers(end, false)).toContain(sent - 1));
       expect(numbers(end, true)).toEqual([...Array(sent).keys()]);
       expect(new Set(numbers(end, false)).size).toBe(numbers(end, false).length);
     }
