@@ -8,7 +8,7 @@ import { shortenPrivateNames } from './scripts/private-names.js';
 import { bundleSimplePeer } from './scripts/simple-peer/plugin.js';
 
 /** Compiled for size: short private names, and no field that is declared only to be assigned. */
-const IN_EVERY_GAME = /src.(bytes|input|rollback|protocol|record|match)\W/;
+const IN_EVERY_GAME = /src.(bytes|input|rollback|protocol|record|match|session|recovery|spectate)\W/;
 
 const entryPoints = {
   index: 'src/index.ts',

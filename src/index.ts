@@ -4,6 +4,7 @@ export { type CombineOptions, combineInputs } from './browser/combine.js';
 export { type GamepadControl, type GamepadOptions, gamepad } from './browser/gamepad.js';
 export { keyboard } from './browser/keyboard.js';
 export { type LoopOptions, runLoop, type View } from './browser/run-loop.js';
+export { type DesyncReport, explainDesyncs } from './desync/explain.js';
 export type { FieldSpec, Prediction } from './input/fields.js';
 export { defineInput, type InputData, type InputSchema } from './input/schema.js';
 export type { Progress, WaitOptions } from './lobby/cancellable.js';
@@ -27,10 +28,8 @@ export type { MatchEvents } from './match/events.js';
 export type { Channel, InputSource, InputSources, Match, MatchStatus, Player } from './match/match.js';
 export type { InputDelay, LocalPlayer, MatchOptions, RematchOptions } from './match/options.js';
 export type { MatchStats, PeerStats } from './match/stats.js';
-export { type DesyncReport, explainDesyncs } from './replay/explain-desyncs.js';
 export { type Recording, type RecordOptions, recordReplay } from './replay/recording.js';
 export { openReplay, type Replay } from './replay/replay.js';
-export { type SpectateOptions, spectate } from './replay/spectator.js';
 export type { Effect, EffectHandler } from './rollback/effects.js';
 export {
   type CommandRequest,
@@ -44,4 +43,5 @@ export {
   type Setup,
 } from './rollback/game.js';
 export type { SyncedData } from './rollback/input-queue.js';
+export { type SpectateOptions, spectate } from './spectate/spectator.js';
 export type { PeerId, Route, Transport, TransportListener } from './transport/transport.js';

@@ -1,7 +1,7 @@
 import { HitconfirmError } from '../base/error.js';
+import { type DesyncReport, explainDesyncs } from '../desync/explain.js';
 import type { Match, Player } from '../match/match.js';
 import type { MatchStats, PeerStats } from '../match/stats.js';
-import { type DesyncReport, explainDesyncs } from '../replay/explain-desyncs.js';
 import { button, COLOURS, make, setText } from './dom.js';
 
 /** Time for the browser to begin the download. */

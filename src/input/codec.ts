@@ -4,7 +4,7 @@ import { hashBytes } from '../bytes/hash.js';
 import type { Field } from './fields.js';
 
 /** Commands ride on a tick of a player's input, so that they take effect on the same tick everywhere. */
-export const Command = { none: 0, pause: 1, resume: 2, forfeit: 3, end: 4, ready: 5, regroup: 6 } as const;
+export const Command = { none: 0, pause: 1, resume: 2, forfeit: 3, end: 4, ready: 5, halt: 6 } as const;
 const COMMAND_BITS: number = 3;
 const CACHE_SLOTS: number = 1024;
 
@@ -48,6 +48,9 @@ export class InputCodec {
     if (typeof values !== 'object' || values === null || Array.isArray(values)) {
       throw new HitconfirmError('invalid-input', `An input must be an object of fields, not ${show(values)}`);
     }
+    if (values instanceof Promise) {
+      throw new HitconfirmError('invalid-input', 'An input source must return its input at once, and cannot be async');
+    }
     for (const name in values) {
       if (this.names.has(name)) continue;
       const known = [...this.names].join(', ');
@@ -64,8 +67,7 @@ export class InputCodec {
     const cached = this.cached(slot, bytes);
     if (cached) return cached;
     const input = this.build(bytes.slice());
-    const valid =
-      input.command <= Command.regroup && sameBytes(this.write(input.data, input.command), bytes, this.size);
+    const valid = input.command <= Command.halt && sameBytes(this.write(input.data, input.command), bytes, this.size);
     return valid ? this.remember(slot, input) : undefined;
   }
 

@@ -1,24 +1,35 @@
 import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { TokenBucket } from '../base/token-bucket.js';
 import { encode } from '../bytes/msgpack.js';
-import { Budget, MAX_CHANNEL_BYTES, MAX_NAME } from '../protocol/limits.js';
+import type { EntryOf } from '../protocol/control.js';
+import { MAX_CHANNEL_BYTES, MAX_NAME, messageCost } from '../protocol/limits.js';
+import type { MatchContext } from '../session/match-context.js';
+import type { Peer } from '../session/peer.js';
+import type { Session } from '../session/session.js';
 import type { PeerId } from '../transport/transport.js';
 import { callEach, Listeners } from './events.js';
 import type { Channel } from './match.js';
-import { asSent, invalid } from './options.js';
-import type { Party } from './party.js';
+import { asSent, checkListener, invalid } from './options.js';
 
 /** Half of what a peer accepts, so that honest messages are never held up. */
 const PER_SECOND: number = 30;
 const BURST: number = 100;
+/** What the others keep of a log for forwarding. */
+const MOST_UNDELIVERED: number = 1000;
 
-/** The game's own reliable messages. */
+/** The game's own reliable messages. They are numbered for the life of the page, so a halt loses and reorders none. */
 export class Channels {
   readonly listeners: Listeners<(data: unknown, from: PeerId) => void> = new Listeners();
-  private readonly host: { readonly party: Party };
-  private readonly budget: Budget = new Budget(PER_SECOND, BURST);
+  readonly #context: MatchContext;
+  readonly #session: () => Session;
+  readonly #rate: TokenBucket = new TokenBucket(PER_SECOND, BURST);
+  /** By peer: the page that it last wrote from, and the number of that message. */
+  readonly #heard: Map<Peer, { readonly page: number; readonly number: number }> = new Map();
+  #sent: number = 0;
 
-  constructor(host: { readonly party: Party }) {
-    this.host = host;
+  constructor(context: MatchContext, session: () => Session) {
+    this.#context = context;
+    this.#session = session;
   }
 
   open<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
@@ -27,31 +38,43 @@ export class Channels {
     }
     if (typeof accepts !== 'function') throw invalid('A channel needs a function that checks what peers send on it');
     return {
-      send: (data: Data): void => this.send(name, data, accepts),
-      onMessage: (listener: (data: Data, from: PeerId) => void): (() => void) =>
-        this.listeners.add(name, (data, from) => {
-          if (passes(accepts, data)) listener(data as Data, from);
-        }),
+      send: (data: Data): void => this.#send(name, data, accepts),
+      onMessage: (listener: (data: Data, from: PeerId) => void): (() => void) => {
+        checkListener(`A listener on channel ${show(name)}`, listener);
+        return this.listeners.add(name, (data, from) => passes(accepts, data) && listener(data as Data, from));
+      },
     };
   }
 
-  readonly receive = (name: string, data: unknown, from: PeerId): void => {
-    this.host.party.events.later(() => callEach(this.listeners.of(name), (listener) => listener(data, from)));
-  };
+  receive(from: Peer, page: number, { number, channel, data }: EntryOf<'message'>): void {
+    const last = this.#heard.get(from);
+    if (last?.page === page && number <= last.number) return;
+    this.#heard.set(from, { page, number });
+    this.#context.events.later(() => callEach(this.listeners.of(channel), (listener) => listener(data, from.id)));
+  }
 
-  private send(channel: string, value: unknown, accepts: (data: unknown) => boolean): void {
-    const { broadcast, clock, peers } = this.host.party;
+  /** Sends again in the next session whatever the last one may not have delivered. */
+  carryOver(from: Session, to: Session): void {
+    for (const message of from.undelivered) to.log.publish(message);
+  }
+
+  #send(channel: string, value: unknown, accepts: (data: unknown) => boolean): void {
+    const { log, roster } = this.#session();
     const data = asSent(`A message on channel ${show(channel)}`, value, MAX_CHANNEL_BYTES);
     if (!passes(accepts, data))
       throw invalid(`Channel ${show(channel)} does not accept this message, so peers would drop it`);
-    if (!this.budget.spend(clock.awake, encode(data).length)) {
-      throw new HitconfirmError(
-        'rate-limit',
-        `At most ${PER_SECOND} messages a second may be sent, and each 2 kB counts as another. This one was not sent`,
-      );
+    if (log.unacknowledged(roster.agreement.members).length >= MOST_UNDELIVERED) {
+      throw notSent(`${MOST_UNDELIVERED} messages are waiting for a peer that does not answer`);
     }
-    if (peers.length) broadcast.publish({ type: 'message', channel, data });
+    if (!this.#rate.take(this.#context.clock.awake, messageCost(encode(data).length))) {
+      throw notSent(`At most ${PER_SECOND} messages a second may be sent, and each 2 kB counts as another`);
+    }
+    if (this.#context.peers.length) log.publish({ type: 'message', number: this.#sent++, channel, data });
   }
+}
+
+function notSent(why: string): HitconfirmError {
+  return new HitconfirmError('rate-limit', `${why}. This one was not sent`);
 }
 
 /** A check such as `data.text.length < 99` throws on data of another shape, which a peer must not be able to cause. */

@@ -1,9 +1,11 @@
 import { isWhole, show } from '../base/error.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
+import type { PlayedMatch } from '../record/journal.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
+import { serveSpectators } from '../spectate/player-feed.js';
 import type { PeerId, Transport } from '../transport/transport.js';
+import { within } from './input-delay.js';
 import { LiveMatch } from './live-match.js';
-import { within } from './local-input.js';
 import type { Match } from './match.js';
 import { invalid, type MatchOptions } from './options.js';
 
@@ -35,7 +37,22 @@ export function createMatch<Input, State>(
     throw invalid(`A peer id must be a string of 1 to ${MAX_ID_LENGTH} characters, not ${show(id)}`);
   }
   if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
-  return new LiveMatch(game, transport, ids, matchOptions);
+  return liveMatch(game, transport, ids, matchOptions);
+}
+
+/** The only random numbers of a match are drawn here. */
+export function liveMatch<Input, State>(
+  game: Game<Input, State>,
+  transport: Transport,
+  ids: readonly PeerId[],
+  options: MatchOptions,
+  takenOver?: PlayedMatch<Input, State>,
+): Match<Input, State> {
+  const token = options.rejoin || JSON.stringify([crypto.getRandomValues(new Uint32Array(4)).join('-'), ...ids]);
+  const identity = { token, page: Math.floor(Math.random() * 2 ** 32) };
+  const match = new LiveMatch(game, { transport, ids, identity, options }, takenOver);
+  serveSpectators(match);
+  return match;
 }
 
 /** Some of them may have left the room since, so the token remembers who they were. */

@@ -1,10 +1,19 @@
 import type { Effect, EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
 import { callEach, Listeners } from './events.js';
+import { checkListener, invalid } from './options.js';
 
 /** The game's effect handlers, and what each of them returned from `play`. */
 export class EffectHandlers {
   readonly listeners: Listeners<EffectHandler> = new Listeners();
   private readonly handles: WeakMap<TrackedEffect, Map<EffectHandler, unknown>> = new WeakMap();
+
+  add(kind: string, handler: EffectHandler | undefined): () => void {
+    const stages = (['play', 'confirm', 'cancel'] as const).filter((stage) => handler?.[stage] !== undefined);
+    if (!handler || !stages.length)
+      throw invalid('onEffect needs a function, or an object with play, confirm or cancel');
+    for (const stage of stages) checkListener(`An effect's ${stage}`, handler[stage]);
+    return this.listeners.add(kind, handler);
+  }
 
   /** `frames` is how many have been simulated. */
   call(stage: EffectStage, tracked: TrackedEffect, frames: number): void {

@@ -25,13 +25,13 @@ export interface MatchEvents {
   interrupted: { readonly peer: PeerId; readonly timeLeft: number };
   /** An interrupted peer is back. */
   resumed: { readonly peer: PeerId };
-  /** Nothing more is taken from this peer directly. `reason` is `'flooding'`, `'oversized'` or `'rewrote-input'`. */
+  /** The peer is no longer heard directly. `reason` is `'flooding'`, `'oversized'`, `'rewrote-input'` or `'halting'`. */
   misbehaved: { readonly peer: PeerId; readonly reason: string };
   /** The peer's state differs from ours, at `tick` or before. Raised once per peer and match; play goes on. */
   desync: { readonly peer: PeerId; readonly tick: number };
   /** The last event of every `update`. */
   updated: undefined;
-  /** The peers cannot play together. With no listener, `update` throws it. */
+  /** The peers cannot play together, or the state is too large to send. With no listener, `update` throws it. */
   error: HitconfirmError;
 }
 

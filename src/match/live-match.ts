@@ -1,255 +1,264 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { Command } from '../input/codec.js';
-import { goneIn } from '../rollback/flow.js';
+import { BulkChannel } from '../protocol/bulk-channel.js';
+import type { PlayedMatch } from '../record/journal.js';
+import { goneIn, indicesIn, peersOf } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import type { PeerId, Transport } from '../transport/transport.js';
-import type { Bout, Continuation } from './bout.js';
-import { Channels } from './channels.js';
+import { checkSerializable } from '../rollback/state-store.js';
+import { Inbox } from '../session/inbox.js';
+import { type MatchArguments, MatchContext } from '../session/match-context.js';
+import type { PeerId } from '../transport/transport.js';
+import { BaseMatch, CLOSED_WAIT_MS } from './base-match.js';
+import { statusOf } from './flow-events.js';
+import { Lifecycle } from './lifecycle.js';
 import type { LocalInput } from './local-input.js';
-import type { Channel, InputSources, Match, MatchStatus, Player } from './match.js';
-import { MatchClock } from './match-clock.js';
-import { CLOSED_WAIT_MS, checkTime, MatchFace } from './match-face.js';
+import type { Channel, InputSources, Match, MatchStatus } from './match.js';
 import {
   delayRange,
   type InputDelay,
   invalid,
   type LocalPlayer,
-  type MatchOptions,
   REMATCH_OPTIONS,
   type RematchOptions,
 } from './options.js';
-import type { Party } from './party.js';
+import { Cadence } from './pacer.js';
+import { PacketRouter } from './packet-router.js';
+import type { Phase } from './phase.js';
 import { readStats } from './read-stats.js';
-import type { Session } from './session.js';
-import { type MatchStats, simulationTally } from './stats.js';
-import { Succession } from './succession.js';
+import type { MatchStats } from './stats.js';
+import type { TickLoop } from './tick-loop.js';
 
-/** The `Match` of players, online or local. */
-export class LiveMatch<Input, State> extends MatchFace<Input, State> implements Match<Input, State> {
+/** How soon to look again when the next step depends on a packet, and when nothing is going on. */
+const EAGER_MS: number = 2;
+const RESTING_MS: number = 16;
+
+/** The `Match` of players, online or local: what a game calls, checked and passed on. */
+export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements Match<Input, State> {
   readonly token: string;
-  readonly succession: Succession<Input, State>;
-  private readonly channels: Channels = new Channels(this);
-  private seconds: number = 0;
-  private closing: boolean = false;
+  readonly context: MatchContext;
+  readonly bulk: BulkChannel;
+  readonly #lifecycle: Lifecycle<Input, State>;
+  readonly #router: PacketRouter<Input, State>;
+  readonly #inbox: Inbox;
+  readonly #cadence: Cadence = new Cadence();
+  /** `close` has been called from inside an update, and waits for its end. */
+  #mustClose: boolean = false;
 
-  constructor(
-    game: Game<Input, State>,
-    transport: Transport,
-    ids: readonly PeerId[],
-    options: MatchOptions,
-    continuation?: Continuation<Input, State>,
-  ) {
+  constructor(game: Game<Input, State>, given: MatchArguments, takenOver?: PlayedMatch<Input, State>) {
     super(game);
-    this.token = options.rejoin || JSON.stringify([crypto.getRandomValues(new Uint32Array(4)).join('-'), ...ids]);
-    const commons = {
-      transport,
-      ids,
-      token: this.token,
-      clock: new MatchClock(),
-      events: this.events,
-      tally: simulationTally(),
-    };
-    this.succession = new Succession(this, commons, this.channels, options, continuation);
+    this.token = given.identity.token;
+    this.context = new MatchContext(given, this);
+    const { rejoinTimeout, allowResync, broadcastDelay } = this.context.config;
+    if (given.options.rejoin || rejoinTimeout || allowResync || broadcastDelay !== undefined) checkSerializable(game);
+    this.bulk = new BulkChannel(given.transport);
+    this.#lifecycle = new Lifecycle(this, this.context, this.bulk, takenOver);
+    this.#router = new PacketRouter(this.context, this.#lifecycle, this.observers);
+    this.#inbox = new Inbox(given.transport, this.bulk, this.#router);
+    this.#router.sendDue(0);
+    this.#inbox.release();
   }
 
-  get session(): Session<Input, State> {
-    return this.succession.session;
+  get phase(): Phase<Input, State> {
+    return this.#lifecycle.phase;
   }
 
-  get party(): Party {
-    return this.session.party;
+  get played(): TickLoop<Input, State> | undefined {
+    return this.phase.loop;
   }
 
-  get chronicle(): Bout<Input, State> | undefined {
-    return this.succession.bout;
-  }
-
-  get status(): MatchStatus {
-    const { status } = this.session;
-    return status === 'notStarted' && (this.party.clock.awake > 0 || this.chronicle !== this.session.bout)
-      ? 'waiting'
-      : status;
-  }
-
-  get alpha(): number {
-    const { playing } = this.session;
-    return playing?.pacer.alpha(playing.simulation.tick) ?? 1;
-  }
-
-  get players(): readonly Player[] {
-    return this.chronicle?.players ?? [];
-  }
-
-  get waitingFor(): readonly PeerId[] {
-    const { playing, starter, status } = this.session;
-    if (status !== 'waiting') return [];
-    if (!playing) return this.session.arranging ? starter.waitingFor : [];
-    const flow = playing.simulation.confirmedFlow;
-    const awaited = flow.alone ? flow.away : ~(flow.ready | goneIn(flow) | flow.away);
-    const late = playing.players.filter(({ index }) => (awaited >> index) & 1);
-    return [...new Set(late.map((player) => player.peer))];
+  get closed(): boolean {
+    return this.phase.name === 'closed';
   }
 
   get result(): MatchResult | undefined {
-    const { failure, bout, status } = this.session;
-    return status === 'ended' ? (failure ?? bout?.verdict.result) : undefined;
+    const { phase } = this;
+    return 'result' in phase ? phase.result : undefined;
+  }
+
+  get status(): MatchStatus {
+    const { phase } = this;
+    if (this.result) return 'ended';
+    if (!this.clock.hasStarted) return 'notStarted';
+    return phase.name === 'playing' ? statusOf(phase.loop.simulation.confirmedFlow) : 'waiting';
+  }
+
+  get alpha(): number {
+    return this.phase.name === 'playing' ? this.phase.loop.alpha : 1;
+  }
+
+  get waitingFor(): readonly PeerId[] {
+    const { phase } = this;
+    if (this.status !== 'waiting') return [];
+    let peers = phase.session.start.waitingFor;
+    if (phase.name === 'playing') {
+      const flow = phase.loop.simulation.confirmedFlow;
+      const players = flow.halted ? 0 : flow.alone ? flow.away : ~(flow.ready | goneIn(flow) | flow.away);
+      peers = peersOf(players, phase.loop.peerOf);
+    }
+    return indicesIn(peers).map((peer) => this.context.ids[peer]);
   }
 
   get stats(): MatchStats {
-    return readStats(this.session);
+    return readStats(this, this.phase);
   }
 
   update(now: number, input?: InputSources<Input>): number {
     if (this.closed) return CLOSED_WAIT_MS;
-    this.enter(now);
-    let wait: number;
+    this.#enter(now);
+    const period = 1000 / this.context.config.tickRate;
+    let repeat: number;
     try {
-      wait = this.succession.update(input);
+      this.#cadence.called(this.clock.now, period);
+      this.#lifecycle.update(input, this.#cadence.matches(period));
+      repeat = this.#router.sendDue(this.clock.now);
+      this.updateObservers();
+      this.bulk.sendDue();
     } catch (error) {
       // After an error in the game its state is unknown, so the peers are told rather than left to desync.
-      const { bout } = this.session;
-      if (bout?.sampling) bout.sampling = false;
-      else this.closing = true;
+      this.#mustClose = true;
       throw error;
     } finally {
-      this.leave();
+      this.#leave();
     }
+    const wait = this.#wait(repeat, period);
     this.deliver();
+    this.played?.localPlayers.throwFailure();
     return wait;
   }
 
   poll(now: number): number {
     if (this.closed) return Number.POSITIVE_INFINITY;
-    this.enter(now);
+    this.#enter(now);
     try {
-      return this.succession.sendDue(this.party.clock.now);
+      return this.#router.sendDue(this.clock.now);
     } finally {
-      this.leave();
+      this.#leave();
     }
   }
 
   channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
-    return this.channels.open(name, accepts);
+    return this.#lifecycle.channels.open(name, accepts);
   }
 
   ready(localPlayers?: readonly LocalPlayer[]): void {
-    const { starter, arranging } = this.session;
-    if (localPlayers) {
-      if (!arranging || starter.hasAnnounced) {
-        throw invalid('The picks have been sent already. Make the match with ready: false to choose them later');
-      }
-      this.succession.configure({ localPlayers });
+    const { name, session } = this.phase;
+    if (localPlayers && name !== 'returning' && (name !== 'starting' || session.start.announced)) {
+      throw invalid('The picks have been sent already. Make the match with ready: false to choose them later');
     }
-    this.session.ready();
+    if (localPlayers) this.context.configure({ localPlayers });
+    this.#lifecycle.ready();
   }
 
   setInputDelay(delay: InputDelay, player?: number): void {
     const range = delayRange(delay);
-    const { bout, options } = this.succession;
-    const chosen = player === undefined ? undefined : bout?.locals.indexOf(this.local(player));
-    if (player !== undefined && !bout) throw invalid('Players have no numbers before the start, so leave player out');
-    const localPlayers = (options.localPlayers ?? [{}]).map((seat, i) =>
-      chosen === undefined || chosen === i ? { ...seat, inputDelay: chosen === i ? delay : undefined } : seat,
+    if (player !== undefined && !this.played)
+      throw invalid('Players have no numbers before the start, so leave player out');
+    const inputs = this.played?.localPlayers.inputs ?? [];
+    const chosen = player === undefined ? undefined : inputs.indexOf(this.#local(player));
+    const localPlayers = (this.context.options.localPlayers ?? [{}]).map((local, i) =>
+      (chosen ?? i) === i ? { ...local, inputDelay: chosen === i ? delay : undefined } : local,
     );
-    this.succession.configure(chosen === undefined ? { localPlayers, inputDelay: delay } : { localPlayers });
-    bout?.locals.forEach((local, i) => {
-      if ((chosen ?? i) === i) bout.setDelay(local, range);
-    });
+    this.context.configure(chosen === undefined ? { localPlayers, inputDelay: delay } : { localPlayers });
+    for (const [i, input] of inputs.entries()) if ((chosen ?? i) === i) input.setDelay(range);
   }
 
   pause(player?: number): void {
-    this.command(Command.pause, player);
+    this.#command(Command.pause, player);
   }
 
   resume(player?: number): void {
-    this.command(Command.resume, player);
+    this.#command(Command.resume, player);
   }
 
   forfeit(player?: number): void {
-    if (player !== undefined) this.command(Command.forfeit, player);
-    else for (const local of this.commanded?.locals ?? []) local.command(Command.forfeit);
+    if (player !== undefined) this.#command(Command.forfeit, player);
+    else for (const input of this.#commandable ?? []) input.command(Command.forfeit);
   }
 
   end(player?: number): void {
-    this.command(Command.end, player);
+    this.#command(Command.end, player);
   }
 
-  resync(from: PeerId = this.party.transport.id): void {
-    const source = this.party.ids.indexOf(from);
+  resync(from: PeerId = this.context.transport.id): void {
+    const source = this.context.ids.indexOf(from);
     if (source < 0) throw invalid(`There is no peer ${show(from)} in this match`);
-    if (!this.party.config.allowResync) throw invalid('resync needs the match option allowResync, on all peers');
-    this.session.playing?.regroup(0, source);
+    if (!this.context.config.allowResync) throw invalid('resync needs the match option allowResync, on all peers');
+    if (this.#commandable) this.#lifecycle.halts.resync(source);
   }
 
   rematch(options: RematchOptions = {}): boolean {
-    const { session, party } = this;
-    const isAlone = party.peers.length > 0 && !party.peers.some((peer) => party.isMember(peer));
-    if (this.closed || session.incompatible || isAlone) return false;
+    const { name, session, loop } = this.phase;
+    if (name === 'closed' || name === 'failed' || session.roster.deserted) return false;
     checkKeys('rematch option', options, REMATCH_OPTIONS);
-    if (session.arranging && session.bout) {
+    if (name === 'starting' && loop) {
       if (Object.keys(options).length) throw invalid('This peer has agreed to the rematch already, with other options');
       return true;
     }
-    if (session.status !== 'ended') throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
-    this.succession.configure(options);
-    session.rematch();
+    if (name !== 'ended') throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
+    this.context.configure(options);
+    this.#lifecycle.rematch();
     return true;
   }
 
   close(): void {
-    const { session, succession } = this;
     if (this.closed) return;
-    this.closing = true;
-    if (succession.switchboard.busy) return;
-    this.closed = succession.switchboard.busy = true;
-    const ended = session.status === 'ended';
-    if (!ended) session.failure = { winners: [], reason: 'closed', frame: this.frame, majority: false };
+    this.#mustClose = this.#inbox.holding;
+    if (this.#mustClose) return;
+    this.#inbox.hold();
+    this.#inbox.stop();
     try {
-      succession.close(ended);
-      this.keepJournals();
+      this.#lifecycle.close();
     } finally {
-      this.forgetListeners();
-      this.channels.listeners.clear();
-      for (const listener of succession.simulationListeners) listener();
-      this.chronicle?.simulation.dispose();
+      this.#lifecycle.channels.listeners.clear();
+      this.release();
     }
   }
 
-  private enter(now: number): void {
-    const { party } = this;
-    const { switchboard } = this.succession;
-    checkTime(now);
-    if (switchboard.busy)
+  protected override inputDelayOf(player: number): number | undefined {
+    return this.played?.localPlayers.inputOf(player)?.delay;
+  }
+
+  #enter(now: number): void {
+    if (this.#inbox.holding)
       throw new HitconfirmError('reentrant', 'update was called from inside the game or its input source');
-    switchboard.busy = true;
-    party.clock.advance(now);
-    if (party.clock.awake < (this.seconds + 1) * 1000) return;
-    this.seconds++;
-    for (const { tally } of [party, ...party.peers]) tally.nextSecond();
+    this.advanceClock(now);
+    this.#inbox.hold();
+    for (const { tally } of this.context.peers) tally.advance(this.clock.awake);
   }
 
-  private leave(): void {
-    this.succession.switchboard.release();
-    if (this.closing) this.close();
+  #leave(): void {
+    this.#inbox.release();
+    if (this.#mustClose) this.close();
   }
 
-  /** The bout that takes commands. One that is halted hands them on to the next. */
-  private get commanded(): Bout<Input, State> | undefined {
-    const { chronicle } = this;
-    return this.session.failure || chronicle?.simulation.ending?.outcome ? undefined : chronicle;
+  /** The milliseconds until there is more to do. */
+  #wait(repeat: number, period: number): number {
+    const { phase } = this;
+    if (phase.name === 'playing' && !phase.loop.over) {
+      const tick = phase.loop.blockers ? EAGER_MS : phase.loop.msToNextTick;
+      return this.#cadence.ask(Math.min(tick, repeat, Math.max(period, RESTING_MS) * 1.5));
+    }
+    const { start, roster } = phase.session;
+    const isAboutToBegin = phase.name === 'halted' || (phase.name === 'starting' && start.willing);
+    return isAboutToBegin && this.clock.awake - roster.bornAt < 1000 ? EAGER_MS : RESTING_MS;
   }
 
-  /** Outside play a command does nothing, since a key press can always race with the end. */
-  private command(command: number, player: number | undefined): void {
-    const bout = this.commanded;
-    if (!bout) return;
-    const present = bout.locals.find((local) => !bout.players[local.player].gone);
-    (player === undefined ? present : this.local(player))?.command(command);
+  /** Outside play a command does nothing, since a key press can always race with the end. In a halt it waits. */
+  get #commandable(): readonly LocalInput[] | undefined {
+    const { name, loop } = this.phase;
+    const isOn = (name === 'playing' || name === 'halted') && !loop?.simulation.ending?.outcome;
+    return isOn ? loop?.localPlayers.inputs : undefined;
   }
 
-  private local(player: number): LocalInput {
-    const local = this.chronicle?.locals.find((candidate) => candidate.player === player);
-    if (local) return local;
+  #command(command: number, player: number | undefined): void {
+    const inputs = this.#commandable;
+    const present = inputs?.find((input) => !this.players[input.player].gone);
+    if (inputs) (player === undefined ? present : this.#local(player))?.command(command);
+  }
+
+  #local(player: number): LocalInput {
+    const input = this.played?.localPlayers.inputOf(player);
+    if (input) return input;
     throw invalid(`Player ${show(player)} is not a local player`);
   }
 }

@@ -13,6 +13,10 @@ export class MatchClock {
   private shift: number = 0;
   private started: boolean = false;
 
+  get hasStarted(): boolean {
+    return this.started;
+  }
+
   advance(callerNow: number): void {
     const elapsed = this.started ? callerNow + this.shift - this.now : 0;
     this.started = true;

@@ -55,7 +55,7 @@ export interface DelayRange {
   readonly max: number;
 }
 
-export interface Seat {
+export interface LocalPlayerConfig {
   readonly name: string;
   readonly data: unknown;
   readonly delay: DelayRange;
@@ -63,7 +63,7 @@ export interface Seat {
 
 /** The options, checked and with defaults filled in. */
 export interface Config {
-  readonly seats: readonly Seat[];
+  readonly localPlayers: readonly LocalPlayerConfig[];
   readonly rollbackWindow: number;
   readonly tickRate: number;
   readonly checksumInterval: number;
@@ -109,7 +109,7 @@ export function resolveOptions(options: MatchOptions): Config {
     throw invalid(`localPlayers must be a list of 1 to ${MAX_PLAYERS} players, such as [{ name: 'Ada' }]`);
   }
   return {
-    seats: localPlayers.map((player) => seatOf(player, options.inputDelay ?? 2)),
+    localPlayers: localPlayers.map((player) => localPlayerConfig(player, options.inputDelay ?? 2)),
     rollbackWindow: wholeOption('rollbackWindow', options.rollbackWindow ?? 8, 0, MAX_WINDOW),
     tickRate: wholeOption('tickRate', options.tickRate ?? 60, 10, 240),
     checksumInterval: wholeOption('checksumInterval', options.checksumInterval ?? 30, 0, 3600),
@@ -156,7 +156,7 @@ function checkPlain(path: string, value: unknown, depth: number): void {
   for (const [key, item] of Object.entries(value)) checkPlain(`${path}.${key}`, item, depth + 1);
 }
 
-function seatOf(player: LocalPlayer, matchDelay: InputDelay): Seat {
+function localPlayerConfig(player: LocalPlayer, matchDelay: InputDelay): LocalPlayerConfig {
   if (typeof player !== 'object' || !player) throw invalid(`A local player must be an object, not ${show(player)}`);
   checkKeys('option of a local player', player, ['name', 'data', 'inputDelay']);
   const { name = '' } = player;
@@ -165,6 +165,10 @@ function seatOf(player: LocalPlayer, matchDelay: InputDelay): Seat {
   }
   const data = asSent("A player's data", player.data, MAX_SETUP_BYTES);
   return { name, data, delay: delayRange(player.inputDelay ?? matchDelay) };
+}
+
+export function checkListener(what: string, listener: unknown): void {
+  if (typeof listener !== 'function') throw invalid(`${what} must be a function, not ${show(listener)}`);
 }
 
 export function invalid(problem: string): HitconfirmError {

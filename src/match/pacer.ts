@@ -62,14 +62,11 @@ export class Cadence {
 export class Pacer {
   /** Whether the clock itself has stopped, in a long stall. */
   stopped: boolean = false;
-  /** Set when the clock moved other than by time. Whoever compares clocks clears it. */
-  jumped: boolean = false;
-  /** Of the links, in milliseconds. It says how much of a measured offset may be noise. */
-  jitter: number = 0;
+  private jumped: boolean = false;
   private readonly period: number;
   /** In ticks. Tick `n` is due once this reaches `n`. */
   private position: number = 0;
-  private readAt: number = 0;
+  private readAt: number | undefined;
   private rate: number = 1;
   private drift: number = 0;
   /** How long after they are due ticks really run: a display makes them wait for its next frame. */
@@ -80,36 +77,38 @@ export class Pacer {
   private cooldown: number = 0;
   private wasStalled: boolean = false;
 
-  constructor(period: number, now: number, startAt: number) {
+  /** `now` is undefined for a match that is made before its first update, which its clock then starts with. */
+  constructor(period: number, now: number | undefined, position: number) {
     this.period = period;
     this.readAt = now;
-    this.position = (now - startAt) / period;
-  }
-
-  /** For a match that was made before its first update. */
-  restart(now: number, tick: number): void {
-    this.readAt = now;
-    this.position = tick;
+    this.position = position;
   }
 
   /** The tick that is in effect being run at `now`, with its fraction. */
   clock(now: number): number {
-    const since = this.stopped ? 0 : clamp((now - this.readAt) / this.period, LONGEST_BURST);
+    const since = this.stopped ? 0 : clamp((now - (this.readAt ?? now)) / this.period, LONGEST_BURST);
     return this.position + since - this.lateness;
+  }
+
+  /** Whether the clock has moved other than by time since the last call. */
+  takeJump(): boolean {
+    const { jumped } = this;
+    this.jumped = false;
+    return jumped;
   }
 
   /**
    * How many ticks to run now, from `tick` on. `offset` is how far we lead the peers on average, and `peerClock` a
-   * reading that one of them has surely reached. Either may be NaN.
+   * reading that one of them has surely reached. Either may be NaN. `jitter` says how much of the offset may be noise.
    */
-  due(now: number, tick: number, offset: number, peerClock: number, locked: boolean): number {
-    const elapsed = Math.max(0, now - this.readAt) / this.period;
+  due(now: number, tick: number, offset: number, jitter: number, peerClock: number, locked: boolean): number {
+    const elapsed = Math.max(0, now - (this.readAt ?? now)) / this.period;
     this.readAt = now;
     this.locked = locked;
     this.position += elapsed * this.rate;
     this.cooldown -= elapsed;
     if (locked) this.slip(tick, offset || 0);
-    else this.steer(offset || 0, Math.min(elapsed, 1));
+    else this.steer(offset || 0, jitter, Math.min(elapsed, 1));
     const behind = Math.min(peerClock - this.position + this.lateness, this.owed);
     if (behind > CATCH_UP_FROM && !this.wasStalled) this.jump(locked ? Math.round(behind) : behind);
     this.limit(tick + LONGEST_BURST - 2 * EPSILON);
@@ -137,8 +136,8 @@ export class Pacer {
     return this.locked ? 1 : Math.min(1, Math.max(0, this.position - tick + 1));
   }
 
-  private steer(measured: number, elapsed: number): void {
-    const offset = measured - NOISE_DISCOUNT * clamp(measured, (NOISE_PER_JITTER * this.jitter) / this.period);
+  private steer(measured: number, jitter: number, elapsed: number): void {
+    const offset = measured - NOISE_DISCOUNT * clamp(measured, (NOISE_PER_JITTER * jitter) / this.period);
     const push = Math.abs(offset) < 1 ? offset * DRIFT_GAIN : 0;
     this.drift = clamp(this.drift + (push - this.drift * DRIFT_LEAK) * elapsed, MOST_STEERING);
     this.rate = 1 - clamp(offset * GAIN + this.drift, MOST_STEERING);

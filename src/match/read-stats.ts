@@ -1,40 +1,54 @@
-import type { Peer } from './peer.js';
-import type { Session } from './session.js';
+import type { Peer } from '../session/peer.js';
+import type { BaseMatch } from './base-match.js';
+import type { Phase } from './phase.js';
 import type { MatchStats, PeerStats } from './stats.js';
 
-export function readStats<Input, State>(session: Session<Input, State>): MatchStats {
-  const { tally, peers, clock } = session.party;
+export function readStats<Input, State>(match: BaseMatch<Input, State>, phase: Phase<Input, State>): MatchStats {
+  const { tally, clock } = match;
+  const transfer = phase.name === 'halted' ? phase.halt.transfer : undefined;
   return {
     total: tally.total,
     recent: tally.recent,
-    recentSeconds: tally.fullSeconds + (clock.awake % 1000) / 1000,
-    peers: peers.map((peer) => peerStats(session, peer)),
+    recentSeconds: tally.recentSeconds(clock.awake),
+    peers: phase.session.roster.context.peers.map((peer) => peerStats(phase, peer, match.timeToReturn(peer.index))),
+    ...(transfer && { transfer }),
   };
 }
 
-function peerStats<Input, State>({ party, bout, membership }: Session<Input, State>, peer: Peer): PeerStats {
-  const { id, meter, tally } = peer;
-  const checksums = bout?.wire.checksums.peers[peer.index];
-  const alive = peer.interrupted ? 'interrupted' : peer.greeted ? 'connected' : 'connecting';
-  const away = party.isMember(peer) ? undefined : bout?.timeToReturn(peer.bit);
-  const status = party.isMember(peer) ? alive : away === undefined ? 'gone' : 'away';
+function peerStats<Input, State>(
+  { name, session, loop }: Phase<Input, State>,
+  peer: Peer,
+  timeToReturn?: number,
+): PeerStats {
+  const { roster, datagrams, drops } = session;
+  const { transport, clock, config } = roster.context;
+  const { meter, clocks, heardAt, aliveAt } = datagrams.links[peer.index];
+  const checksums = name === 'halted' ? undefined : loop?.wire.checksums.peers[peer.index];
+  const alive = drops.silence.isInterrupted(peer)
+    ? 'interrupted'
+    : roster.hasGreeted(peer)
+      ? 'connected'
+      : 'connecting';
+  const status = roster.isMember(peer) ? alive : timeToReturn === undefined ? 'gone' : 'away';
   return {
-    id,
+    id: peer.id,
     status,
-    timeLeft: status === 'interrupted' ? Math.max(0, membership.timeLeft(peer)) : away,
+    timeLeft:
+      status === 'interrupted'
+        ? Math.max(0, drops.silence.timeLeft(peer))
+        : status === 'away'
+          ? timeToReturn
+          : undefined,
     rtt: meter.rtt,
     jitter: meter.jitter,
     loss: meter.loss,
-    ticksAhead: peer.clocks.offset(party.clock.now) || 0,
+    ticksAhead: clocks.offset(clock.now) || 0,
     checksum: checksums?.status ?? 'unchecked',
     checkedTick: checksums?.checkedTick,
-    relayed: party.transport.relayed?.(id),
-    route: party.transport.route?.(id),
-    forwarded:
-      status === 'connected' &&
-      party.clock.awake - peer.heardAt > party.config.interruptTimeout &&
-      peer.aliveAt > peer.greetedAt,
-    total: tally.total,
-    recent: tally.recent,
+    relayed: transport.relayed?.(peer.id),
+    route: transport.route?.(peer.id),
+    forwarded: status === 'connected' && clock.awake - heardAt > config.interruptTimeout && aliveAt > heardAt,
+    total: peer.tally.total,
+    recent: peer.tally.recent,
   };
 }

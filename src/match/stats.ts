@@ -59,6 +59,8 @@ export interface MatchStats {
   readonly recent: SimulationCounts;
   readonly recentSeconds: number;
   readonly peers: readonly PeerStats[];
+  /** In bytes, while the match waits for a state on its way to this peer, or to another player. */
+  readonly transfer?: { readonly received: number; readonly total: number };
 }
 
 const RECENT_SECONDS: number = 5;
@@ -69,6 +71,7 @@ export class Tally<Counts extends { deepestRollback: number }> {
   private readonly zero: Counts;
   private readonly window: Counts[];
   private readonly older: Counts;
+  private seconds: number = 0;
 
   constructor(zero: Counts) {
     this.zero = zero;
@@ -85,11 +88,14 @@ export class Tally<Counts extends { deepestRollback: number }> {
     return addTo(this.recent, this.older);
   }
 
-  get fullSeconds(): number {
-    return this.window.length - 1;
+  recentSeconds(awake: number): number {
+    return this.window.length - 1 + (awake % 1000) / 1000;
   }
 
-  nextSecond(): void {
+  /** Call it on every update, with the time for which the match has been running. */
+  advance(awake: number): void {
+    if (awake < (this.seconds + 1) * 1000) return;
+    this.seconds++;
     if (this.window.length === RECENT_SECONDS) addTo(this.older, this.window.shift() as Counts);
     this.second = { ...this.zero };
     this.window.push(this.second);

@@ -1,69 +1,72 @@
-import { isWhole } from '../base/error.js';
-import { decode, encode, isRecord } from '../bytes/msgpack.js';
+import * as v from 'valibot';
+import { encode } from '../bytes/msgpack.js';
+import { BYTES, list, optional, RECORD, readMessage, text, UINT32, whole } from '../bytes/shapes.js';
 import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES } from './limits.js';
 
-export const PROTOCOL_VERSION: number = 1;
+export const PROTOCOL_VERSION: number = 2;
+/** At two a second, more than a transfer of the largest state takes on the slowest link that can keep one going. */
+export const MAX_PROGRESS_STEPS: number = 3600;
 /** With the version after it, the start of every control message in every version. */
 const MAGIC: number = 0x68;
 
-/** The first entry of every log: what two peers must share to play at all. */
-export interface Hello {
-  readonly type: 'hello';
-  readonly game: string;
-  readonly content: unknown;
-  readonly input: Readonly<Record<string, unknown>>;
-  readonly peers: readonly string[];
-  readonly disconnectTimeout: number;
-  /** What the sender must show to take its seat back. */
-  readonly token: unknown;
-  /** 0, or a hash of the moment that the session goes on from. */
-  readonly lineage: unknown;
-}
+export const PEER: v.GenericSchema<number> = whole(0, MAX_PLAYERS - 1);
+/** A set of peers, as a bit mask. */
+export const PEERS: v.GenericSchema<number> = whole(0, 2 ** MAX_PLAYERS - 1);
+/** It holds the ids of all peers. */
+export const TOKEN: v.GenericSchema<string> = text(1, 8192);
+const COUNTS = list(UINT32, MAX_PLAYERS);
+const PICK = v.custom((data: unknown): boolean => encode(data).length <= MAX_SETUP_BYTES);
 
-export interface Ready {
-  readonly type: 'ready';
-  readonly bout: number;
-  readonly players: readonly { readonly name: string; readonly data: unknown }[];
-  /** The shortest input delay among the players. */
-  readonly delay: number;
-  readonly terms: Readonly<Record<string, unknown>>;
-}
+const ENTRY = v.variant('type', [
+  // The first entry of every log: what two peers must share to play at all, and who the sender is.
+  v.object({
+    type: v.literal('hello'),
+    game: v.string(),
+    content: v.unknown(),
+    input: RECORD,
+    peers: list(v.string(), MAX_PLAYERS),
+    disconnectTimeout: UINT32,
+    lineage: UINT32,
+    token: TOKEN,
+    page: UINT32,
+  }),
+  // The sender is ready to start, or to go on after a halt. `delay` is the shortest input delay among its players.
+  v.object({
+    type: v.literal('ready'),
+    match: UINT32,
+    players: list(v.object({ name: text(0, MAX_NAME), data: optional(PICK) }), MAX_PLAYERS),
+    delay: whole(0, MAX_DELAY),
+    terms: RECORD,
+  }),
+  // The sender is fetching the state to go on from. `steps` counts these entries.
+  v.object({ type: v.literal('progress'), steps: whole(1, MAX_PROGRESS_STEPS), received: UINT32, total: UINT32 }),
+  // The sender has stopped listening to the `suspects`, and holds this much of every stream and log.
+  v.object({ type: v.literal('report'), suspects: PEERS, match: UINT32, inputs: COUNTS, logs: COUNTS }),
+  // The sender has confirmed the end or a halt. `digest` covers the outcome and the states that led to it. After a halt
+  // it says whom it lets back in, and whose state it asks all to go on from.
+  v.object({
+    type: v.literal('result'),
+    match: UINT32,
+    tick: UINT32,
+    digest: UINT32,
+    halted: v.boolean(),
+    admits: list(v.object({ peer: PEER, page: UINT32, session: UINT32, remembers: v.boolean() }), MAX_PLAYERS),
+    source: optional(PEER),
+  }),
+  // The sender was let back in but could not get the state, and is away again.
+  v.object({ type: v.literal('withdraw') }),
+  v.object({ type: v.literal('goodbye'), match: UINT32, inputs: BYTES }),
+  // The game's own. A page numbers them across sessions.
+  v.object({ type: v.literal('message'), number: UINT32, channel: v.string(), data: v.unknown() }),
+]);
 
-/** The sender has stopped listening to the peers in the mask `suspects`, and holds this much of every stream and log. */
-export interface Report {
-  readonly type: 'report';
-  readonly suspects: number;
-  readonly bout: number;
-  readonly inputs: readonly number[];
-  readonly logs: readonly number[];
-}
+const MESSAGE = v.union([v.strictTuple([UINT32, COUNTS]), v.strictTuple([UINT32, v.string(), UINT32, ENTRY])]);
 
-/** The sender has confirmed the end of a bout. `digest` covers the outcome and the states that led to it. */
-export interface Result {
-  readonly type: 'result';
-  readonly bout: number;
-  readonly tick: number;
-  readonly digest: number;
-  /** After a halt: a mask of the peers that the sender lets back in, and whose state it asks all to go on from. */
-  readonly admits: number;
-  readonly source: unknown;
-}
+export type Entry = v.InferOutput<typeof ENTRY>;
+export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
+export type Admission = EntryOf<'result'>['admits'][number];
 
-export interface Goodbye {
-  readonly type: 'goodbye';
-  readonly bout: number;
-  readonly inputs: Uint8Array;
-}
-
-export interface ChannelMessage {
-  readonly type: 'message';
-  readonly channel: string;
-  readonly data: unknown;
-}
-
-export type Entry = Hello | Ready | Report | Result | Goodbye | ChannelMessage;
-
-/** `session` is the random number of the match object that wrote it: for an entry, of the one at `origin`. */
+/** An entry of the log of the peer with the id `origin`, or a receipt. `session` is the number of its writer's. */
 export type Control =
   | { readonly session: number; readonly origin: string; readonly index: number; readonly entry: Entry }
   | { readonly session: number; readonly holds: readonly number[] };
@@ -87,71 +90,10 @@ export function versionOf(bytes: Uint8Array): number | undefined {
 
 /** Undefined unless it is a well-formed message of this version. */
 export function decodeControl(bytes: Uint8Array): Control | undefined {
-  if (versionOf(bytes) !== PROTOCOL_VERSION) return undefined;
-  let parts: unknown;
-  try {
-    parts = decode(bytes.subarray(2));
-  } catch {
-    return undefined;
-  }
-  if (!Array.isArray(parts) || !isCount(parts[0])) return undefined;
-  const [session, second, index, entry] = parts;
-  if (parts.length === 2) return isList(second, isCount) ? { session, holds: second } : undefined;
-  const valid =
-    typeof second === 'string' && isCount(index) && isEntry(entry) && (entry.type === 'hello') === (index === 0);
-  return valid ? { session, origin: second, index, entry } : undefined;
-}
-
-function isCount(value: unknown): value is number {
-  return isWhole(value, 0, 2 ** 32 - 1);
-}
-
-function isList<Item>(value: unknown, isItem: (item: unknown) => item is Item): value is Item[] {
-  return Array.isArray(value) && value.length <= MAX_PLAYERS && value.every(isItem);
-}
-
-function isText(value: unknown): value is string {
-  return typeof value === 'string';
-}
-
-function isPlayer(value: unknown): value is Ready['players'][number] {
-  return (
-    isRecord(value) &&
-    isText(value.name) &&
-    value.name.length <= MAX_NAME &&
-    encode(value.data).length <= MAX_SETUP_BYTES
-  );
-}
-
-function isEntry(entry: unknown): entry is Entry {
-  if (!isRecord(entry)) return false;
-  switch (entry.type) {
-    case 'hello':
-      return (
-        isText(entry.game) && isRecord(entry.input) && isList(entry.peers, isText) && isCount(entry.disconnectTimeout)
-      );
-    case 'ready':
-      return (
-        isCount(entry.bout) &&
-        isList(entry.players, isPlayer) &&
-        entry.players.length > 0 &&
-        isWhole(entry.delay, 0, MAX_DELAY) &&
-        isRecord(entry.terms)
-      );
-    case 'report':
-      return (
-        isWhole(entry.suspects, 1, 255) &&
-        isCount(entry.bout) &&
-        isList(entry.inputs, isCount) &&
-        isList(entry.logs, isCount)
-      );
-    case 'result':
-      return isCount(entry.bout) && isCount(entry.tick) && isCount(entry.digest) && isCount(entry.admits);
-    case 'goodbye':
-      return isCount(entry.bout) && entry.inputs instanceof Uint8Array;
-    case 'message':
-      return isText(entry.channel);
-    default:
-      return false;
-  }
+  const parts = versionOf(bytes) === PROTOCOL_VERSION ? readMessage(MESSAGE, bytes.subarray(2)) : undefined;
+  if (!parts) return undefined;
+  if (parts.length === 2) return { session: parts[0], holds: parts[1] };
+  const [session, origin, index, entry] = parts;
+  const isValid = (entry.type === 'hello') === (index === 0) && (entry.type !== 'ready' || entry.players.length > 0);
+  return isValid ? { session, origin, index, entry } : undefined;
 }

@@ -1,8 +1,10 @@
-import type { Report } from './control.js';
+import type { EntryOf } from './control.js';
+
+export type Report = EntryOf<'report'>;
 
 /** Where the survivors stop each stream and log: at the most that any of them holds. */
 export interface Cut {
-  readonly bout: number;
+  readonly match: number;
   readonly inputs: readonly number[];
   readonly logs: readonly number[];
   readonly reports: ReadonlyMap<number, Report>;
@@ -16,12 +18,14 @@ export interface Cut {
  * another. Cutting at the highest report changes no tick that anyone has confirmed.
  */
 export class DropAgreement {
-  suspects: number = 0;
-  dropped: number = 0;
+  suspects: number;
+  dropped: number;
   private readonly rounds: readonly Map<number, Report>[];
   private readonly accusations: number[];
 
-  constructor(peers: number) {
+  /** Those in `absent` count as dropped from the start. */
+  constructor(peers: number, absent: number) {
+    this.suspects = this.dropped = absent;
     this.rounds = Array.from({ length: peers }, () => new Map());
     this.accusations = this.rounds.map(() => 0);
   }
@@ -49,6 +53,15 @@ export class DropAgreement {
     return this.accusations[peer] & this.members;
   }
 
+  suspect(peers: number): void {
+    this.suspects |= peers;
+  }
+
+  /** Closes the round, once its cut has been applied. */
+  drop(): void {
+    this.dropped = this.suspects;
+  }
+
   add(peer: number, report: Report): void {
     this.accusations[peer] |= report.suspects;
     if (!this.rounds[peer].has(report.suspects)) this.rounds[peer].set(report.suspects, report);
@@ -62,10 +75,10 @@ export class DropAgreement {
       if ((this.members >> peer) & 1) reports.set(peer, rounds.get(this.suspects) as Report);
     });
     const all = [...reports.values()];
-    const bout = Math.max(...all.map((report) => report.bout));
+    const match = Math.max(...all.map((report) => report.match));
     // Whoever had not begun the newest match holds nothing of it.
-    const inputs = highest(all.filter((report) => report.bout === bout).map((report) => report.inputs));
-    return { bout, inputs, logs: highest(all.map((report) => report.logs)), reports };
+    const inputs = highest(all.filter((report) => report.match === match).map((report) => report.inputs));
+    return { match, inputs, logs: highest(all.map((report) => report.logs)), reports };
   }
 }
 

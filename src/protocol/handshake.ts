@@ -1,6 +1,8 @@
-import { show } from '../base/error.js';
+import { HitconfirmError, show } from '../base/error.js';
 import { isRecord } from '../bytes/msgpack.js';
-import type { Hello } from './control.js';
+import { type EntryOf, PROTOCOL_VERSION } from './control.js';
+
+type Hello = EntryOf<'hello'>;
 
 const MOST_SHOWN: number = 5;
 
@@ -28,9 +30,14 @@ export function differences(ours: unknown, theirs: unknown, path: string = ''): 
   return Object.is(ours ?? null, theirs ?? null) ? [] : [`${path} is ${shown(ours)} here and ${shown(theirs)} there`];
 }
 
-export function describeMismatch(peer: string, found: readonly string[]): string {
+export function versionDifference(theirs: number): string {
+  return `protocol version is ${PROTOCOL_VERSION} here and ${theirs} there, so update hitconfirm`;
+}
+
+export function mismatchWith(peer: string, found: readonly string[]): HitconfirmError {
   const more = found.length > MOST_SHOWN ? `; and ${found.length - MOST_SHOWN} more` : '';
-  return `Cannot play with peer ${show(peer)}: ${found.slice(0, MOST_SHOWN).join('; ')}${more}`;
+  const what = found.slice(0, MOST_SHOWN).join('; ');
+  return new HitconfirmError('mismatch', `Cannot play with peer ${show(peer)}: ${what}${more}`);
 }
 
 function sameKind(a: unknown, b: unknown): boolean {

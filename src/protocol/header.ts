@@ -24,7 +24,7 @@ export class Header {
   /** For each peer, the newest sign of life that the sender knows of and passes on, or NONE. */
   readonly pulses: number[];
   /** Which match on these connections the rest belongs to, from 1. With 0 there is no rest. */
-  bout: number = 0;
+  match: number = 0;
 
   constructor(peers: number) {
     this.pulses = new Array(peers).fill(NONE);
@@ -47,7 +47,7 @@ export class Header {
       writer.write(this.closed, peers);
       for (const pulse of this.pulses) if (writer.flag(pulse !== NONE)) writer.write(pulse, 16);
     }
-    writer.count(this.bout, 1);
+    writer.count(this.match, 1);
   }
 
   read(reader: BitReader): void {
@@ -66,7 +66,7 @@ export class Header {
       this.closed = reader.read(peers);
       for (let peer = 0; peer < peers; peer++) this.pulses[peer] = reader.flag() ? reader.read(16) : NONE;
     }
-    this.bout = reader.count(1);
+    this.match = reader.count(1);
   }
 }
 

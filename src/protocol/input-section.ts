@@ -8,7 +8,7 @@ export interface InputStream {
   add(input: PackedInput): void;
 }
 
-export type SectionVerdict = 'ok' | 'invalid' | 'rewritten';
+export type SectionStatus = 'ok' | 'invalid' | 'rewritten';
 
 /** How far back a section may begin. */
 const LONGEST_SECTION: number = 320;
@@ -54,7 +54,7 @@ export class SectionCodec {
    * Reads a section of a stream that its sender holds up to `end`, and appends to `fresh` what `stream` lacks. It
    * changes no stream. Without one, the section is only skipped.
    */
-  read(reader: BitReader, end: number, stream: Omit<InputStream, 'add'> | undefined, fresh: InputList): SectionVerdict {
+  read(reader: BitReader, end: number, stream: Omit<InputStream, 'add'> | undefined, fresh: InputList): SectionStatus {
     const length = reader.count(3);
     let tick = end - length;
     if (tick < 0 || length > LONGEST_SECTION) return 'invalid';

@@ -1,4 +1,4 @@
-import { Budget } from './limits.js';
+import { TokenBucket } from '../base/token-bucket.js';
 import type { LinkMeter } from './link-meter.js';
 
 const REPEAT_GAP_MS: number = 4;
@@ -16,8 +16,8 @@ export class Redundancy {
   private rough: boolean = false;
   private quickRepeats: number = 0;
   // An analog stick changes on every tick, and must not double the traffic.
-  private readonly smoothBudget: Budget = new Budget(11, 8);
-  private readonly roughBudget: Budget = new Budget(60, 12);
+  private readonly smoothBudget: TokenBucket = new TokenBucket(11, 8);
+  private readonly roughBudget: TokenBucket = new TokenBucket(60, 12);
 
   afterInput(now: number, changed: boolean, meter: LinkMeter, period: number): void {
     const { outboundLoss, jitter } = meter;
@@ -26,14 +26,14 @@ export class Redundancy {
     const clean = outboundLoss === 0 && jitter < CLEAN_JITTER;
     this.quickRepeats = !changed || clean ? 0 : this.rough ? 3 : 1;
     // Half of the budget's burst stays in hand for the next change.
-    const steadyRepeat = this.rough && !changed && this.roughBudget.holds(now, 6);
+    const steadyRepeat = this.rough && !changed && this.roughBudget.available(now) >= 6;
     this.dueAt = steadyRepeat ? now + period / 2 : Number.POSITIVE_INFINITY;
     if (changed) this.afterRepeat(now);
-    else if (steadyRepeat) this.roughBudget.spend(now, 0);
+    else if (steadyRepeat) this.roughBudget.take(now);
   }
 
   afterRepeat(now: number): void {
-    const again = this.quickRepeats-- > 0 && (this.rough ? this.roughBudget : this.smoothBudget).spend(now, 0);
+    const again = this.quickRepeats-- > 0 && (this.rough ? this.roughBudget : this.smoothBudget).take(now);
     this.dueAt = again ? now + REPEAT_GAP_MS : Number.POSITIVE_INFINITY;
   }
 }

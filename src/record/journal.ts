@@ -1,20 +1,21 @@
 import type { InputCodec, PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Game, MatchResult } from '../rollback/game.js';
+import { outcomeText } from '../rollback/outcome-text.js';
 import type { Ending, Simulation } from '../rollback/simulation.js';
 import {
   type KeyRecord,
   keyRecord,
+  type MatchInfo,
   type MatchRecord,
-  type Opening,
   packTicks,
   startRecord,
   type TicksRecord,
 } from './records.js';
 
 /** A match that is being played or watched. */
-export interface Chronicle<Input, State> {
-  readonly opening: Opening;
+export interface PlayedMatch<Input, State> {
+  readonly info: MatchInfo;
   readonly simulation: Simulation<Input, State>;
 }
 
@@ -27,8 +28,8 @@ export function keyOf<Input, State>(game: Game<Input, State>, simulation: Simula
 }
 
 /** The ending's digest, unless the result came from outside the game, as when a match is closed at its last moment. */
-export function digestOf(ending: Ending | undefined, { winners, reason, frame }: MatchResult): number | undefined {
-  return JSON.stringify({ winners, reason, frame }) === JSON.stringify(ending?.outcome) ? ending?.digest : undefined;
+export function digestOf(ending: Ending | undefined, result: MatchResult): number | undefined {
+  return outcomeText(result) === outcomeText(ending?.outcome) ? ending?.digest : undefined;
 }
 
 /** Turns a match into records as its ticks are confirmed. */
@@ -53,18 +54,18 @@ export class Journal<Input, State> {
   }
 
   /** Leaves out a match that is over already. */
-  leaveOut(chronicle: Chronicle<Input, State> | undefined): void {
-    this.simulation = chronicle?.simulation;
+  leaveOut(match: PlayedMatch<Input, State> | undefined): void {
+    this.simulation = match?.simulation;
     this.ended = true;
   }
 
   /** Call it after every update. */
-  follow({ opening, simulation }: Chronicle<Input, State>, result: MatchResult | undefined): void {
+  follow({ info, simulation }: PlayedMatch<Input, State>, result: MatchResult | undefined): void {
     // Rejoining after a split can take a peer back in time, which no record can follow.
     const wentBack = simulation.origin !== this.origin && (simulation.origin?.moment.tick ?? this.next) < this.next;
     if (simulation !== this.simulation || (wentBack && !this.ended)) {
       if (simulation.over && (simulation.origin || simulation.confirmed > REMEMBERED_TICKS)) return;
-      this.begin(opening, simulation);
+      this.begin(info, simulation);
     }
     if (this.ended) return;
     const { origin, queues } = simulation;
@@ -100,7 +101,7 @@ export class Journal<Input, State> {
     this.write({ type: 'ticks', tick: next - count, end: next, inputs: packTicks(this.codec, rows), cuts, checksums });
   }
 
-  private begin(opening: Opening, simulation: Simulation<Input, State>): void {
+  private begin(info: MatchInfo, simulation: Simulation<Input, State>): void {
     const fromTheStart = !simulation.origin && simulation.confirmed <= REMEMBERED_TICKS;
     const key = fromTheStart ? undefined : keyOf(this.game, simulation);
     this.flush();
@@ -109,7 +110,7 @@ export class Journal<Input, State> {
     this.ended = false;
     this.next = key?.tick ?? 0;
     this.rows = simulation.queues.map(() => []);
-    this.write(startRecord(this.game, opening));
+    this.write(startRecord(this.game, info));
     if (key) this.write(key);
   }
 }

@@ -4,7 +4,7 @@ import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import { Simulation } from '../rollback/simulation.js';
-import { type Chronicle, digestOf } from './journal.js';
+import { digestOf, type PlayedMatch } from './journal.js';
 import {
   damaged,
   type EndRecord,
@@ -27,26 +27,31 @@ export class Divergence extends HitconfirmError {
 }
 
 /** Simulates a match from its records, and checks it against them. It never guesses. */
-export class Playback<Input, State> implements Chronicle<Input, State> {
-  readonly opening: StartRecord;
+export class Playback<Input, State> implements PlayedMatch<Input, State> {
+  readonly info: StartRecord;
   readonly simulation: Simulation<Input, State>;
   private readonly game: Game<Input, State>;
+  private readonly flowConfirmed: (tick: number, before: Flow, after: Flow) => void;
   private unpacked: { readonly record: TicksRecord; readonly rows: PackedInput[][] } | undefined;
 
   constructor(
     game: Game<Input, State>,
-    opening: StartRecord,
+    info: StartRecord,
     flowConfirmed: (tick: number, before: Flow, after: Flow) => void,
   ) {
     this.game = game;
-    this.opening = opening;
-    this.simulation = new Simulation(game, opening, 0, { flowConfirmed });
+    this.info = info;
+    this.flowConfirmed = flowConfirmed;
+    this.simulation = new Simulation(game, info, 0);
+    this.simulation.observer = { flowConfirmed };
   }
 
   takeKey(key: KeyRecord): void {
     const { simulation } = this;
     if (!key.state && key.tick !== simulation.confirmed) throw damaged(`ticks before ${key.tick} are missing`);
+    const before = simulation.confirmedFlow;
     simulation.resumeFrom(momentOf(this.game, key, simulation.queues.length), key.state);
+    this.flowConfirmed(key.tick, before, key.flow);
   }
 
   /** Runs the next tick, which `record` must hold. */
@@ -66,7 +71,7 @@ export class Playback<Input, State> implements Chronicle<Input, State> {
     for (const [player, at, kind] of record.cuts) if (at === tick) queues[player]?.cutAt(tick, kind);
     simulation.advance();
     if (!simulation.isChecked(tick)) return;
-    const { checksumInterval } = this.opening;
+    const { checksumInterval } = this.info;
     const recorded = record.checksums[tick / checksumInterval - Math.ceil(record.tick / checksumInterval)];
     if (recorded !== simulation.checksumOf(tick)) throw new Divergence(tick);
   }

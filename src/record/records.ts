@@ -1,29 +1,31 @@
 // A match as data: what replays store, spectators receive and a returning player is handed. docs/replays.md has the
 // format. Everything that is read here is untrusted.
-import { HitconfirmError, isWhole } from '../base/error.js';
+import * as v from 'valibot';
+import { HitconfirmError } from '../base/error.js';
 import { BitReader, BitWriter } from '../bytes/bits.js';
-import { decode, encode, isRecord } from '../bytes/msgpack.js';
+import { decode, encode } from '../bytes/msgpack.js';
+import { BYTES, list, optional, RECORD, readValue, text, UINT32, whole } from '../bytes/shapes.js';
 import { Command, type InputCodec, type PackedInput } from '../input/codec.js';
 import { codecOf, signatureOf } from '../input/schema.js';
 import { differences } from '../protocol/handshake.js';
 import { InputList, type InputStream, SectionCodec } from '../protocol/input-section.js';
 import { MAX_NAME, MAX_PLAYERS } from '../protocol/limits.js';
-import { FIRST_FLOW, type Flow } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
 import { CUT_KINDS, type CutKind } from '../rollback/input-queue.js';
-import type { Moment, Premise } from '../rollback/simulation.js';
+import type { Moment, SimulationSetup } from '../rollback/simulation.js';
+import { MAX_STATE_BYTES } from '../rollback/state-limits.js';
+import { PLAYER, STORED_FLOW, storeFlow, TICK } from './stored-flow.js';
 
 export const MOST_TICKS_A_RECORD: number = 240;
-export const LARGEST_RECORD: number = 16 * 2 ** 20;
-const LAST_TICK: number = 2 ** 31 - 1;
+export const LARGEST_RECORD: number = MAX_STATE_BYTES + 2 ** 16;
 
-/** Who plays what. `id` is the same for all who hold this match, and differs for a rematch. */
-export interface Opening extends Premise {
+/** Who plays what. `id` is the same for all who play or watch this match, and differs for a rematch. */
+export interface MatchInfo extends SimulationSetup {
   readonly id: number;
   readonly peers: readonly string[];
 }
 
-export interface StartRecord extends Opening {
+export interface StartRecord extends MatchInfo {
   readonly type: 'start';
   readonly game: string;
   readonly content: unknown;
@@ -62,8 +64,8 @@ export function damaged(why: string): HitconfirmError {
   return new HitconfirmError('malformed', `The record of the match is damaged: ${why}`);
 }
 
-export function startRecord<Input, State>(game: Game<Input, State>, opening: Opening): StartRecord {
-  const { id, peers, setup, peerOf, checksumInterval, rejoinTicks } = opening;
+export function startRecord<Input, State>(game: Game<Input, State>, info: MatchInfo): StartRecord {
+  const { id, peers, setup, peerOf, checksumInterval, rejoinTicks } = info;
   return {
     type: 'start',
     game: game.version,
@@ -142,135 +144,64 @@ function streamOver(codec: InputCodec, inputs: readonly PackedInput[]): Omit<Inp
 
 /** Ticks, which are nearly all of a replay, are a bare list. */
 export function encodeRecord(record: MatchRecord): Uint8Array {
+  if (record.type === 'key') return encode({ ...record, flow: storeFlow(record.flow) });
   if (record.type !== 'ticks') return encode(record);
   return encode([record.tick, record.end - record.tick, record.inputs, record.cuts, record.checksums]);
 }
 
 export function decodeRecord(bytes: Uint8Array): MatchRecord {
   const value = decode(bytes);
-  const record = Array.isArray(value)
-    ? readTicks(value)
-    : isRecord(value)
-      ? READERS.get(value.type)?.(value)
-      : undefined;
-  if (!record) throw damaged('a record has the wrong shape');
+  const record = Array.isArray(value) ? readTicks(value) : readValue(OTHER_RECORD, value);
+  if (!record || (record.type === 'start' && !seatsFit(record))) throw damaged('a record has the wrong shape');
   return record;
 }
 
-type Entries = Record<string, unknown>;
-
-const isTick = (value: unknown): value is number => isWhole(value, 0, LAST_TICK);
-const isWord = (value: unknown): value is number => isWhole(value, 0, 2 ** 32 - 1);
-const isPlayer = (value: unknown): value is number => isWhole(value, 0, MAX_PLAYERS - 1);
-const isBytes = (value: unknown): value is Uint8Array => value instanceof Uint8Array;
-const isText = (value: unknown): value is string => typeof value === 'string';
-
-function isList<Item>(
-  value: unknown,
-  isItem: (item: unknown) => item is Item,
-  most: number = MAX_PLAYERS,
-): value is Item[] {
-  return Array.isArray(value) && value.length <= most && value.every(isItem);
-}
-
-function readTicks([tick, count, inputs, cuts, checksums]: unknown[]): TicksRecord | undefined {
-  if (!isTick(tick) || !isWhole(count, 1, MOST_TICKS_A_RECORD) || !isBytes(inputs)) return undefined;
-  const isCut = (cut: unknown): cut is TicksRecord['cuts'][number] =>
-    Array.isArray(cut) && isPlayer(cut[0]) && isWhole(cut[1], tick, tick + count - 1) && CUT_KINDS.includes(cut[2]);
-  return isList(cuts, isCut) && isList(checksums, isWord, count)
-    ? { type: 'ticks', tick, end: tick + count, inputs, cuts, checksums }
-    : undefined;
-}
-
-function readStart({
-  game,
-  content,
-  input,
-  id,
-  peers,
-  setup,
-  peerOf,
-  checksumInterval,
-  rejoinTicks,
-}: Entries): StartRecord | undefined {
-  const isSeat = (seat: unknown): seat is { name: string; data: unknown } =>
-    isRecord(seat) && isText(seat.name) && seat.name.length <= MAX_NAME;
-  if (!isText(game) || !isRecord(input) || !isWord(id) || !isList(peers, isText) || !isList(peerOf, isPlayer))
-    return undefined;
-  if (
-    !isRecord(setup) ||
-    !isTick(checksumInterval) ||
-    !isTick(rejoinTicks) ||
-    peerOf.some((peer) => peer >= peers.length)
-  )
-    return undefined;
-  const { seed, players, settings, tickRate } = setup;
-  if (
-    !isWord(seed) ||
-    !isWhole(tickRate, 10, 240) ||
-    !isList(players, isSeat) ||
-    !isWhole(players.length, 1, MAX_PLAYERS)
-  )
-    return undefined;
-  if (players.length !== peerOf.length) return undefined;
-  const read = {
-    seed,
-    tickRate,
-    settings: settings ?? undefined,
-    players: players.map(({ name, data }) => ({ name, data: data ?? undefined })),
-  };
-  return {
-    type: 'start',
-    game,
-    content: content ?? undefined,
-    input,
-    id,
-    peers,
-    setup: read,
-    peerOf,
-    checksumInterval,
-    rejoinTicks,
-  };
-}
-
-function readFlow(given: unknown): Flow | undefined {
-  if (!isRecord(given)) return undefined;
-  const flow: Entries = { ...FIRST_FLOW };
-  for (const [name, blank] of Object.entries(FIRST_FLOW)) {
-    const value = given[name] ?? undefined;
-    const fits = Array.isArray(blank)
-      ? isList(value, isTick)
-      : typeof blank === 'number'
-        ? isTick(value)
-        : value === blank ||
-          (name === 'pausedBy' ? isPlayer(value) : name !== 'halted' && blank === false && value === true);
-    if (!fits) return undefined;
-    flow[name] = value;
-  }
-  return flow as unknown as Flow;
-}
-
-function readKey({ tick, frame, flow: givenFlow, checksum, lastPlayed, state }: Entries): KeyRecord | undefined {
-  const flow = readFlow(givenFlow);
-  if (!isTick(tick) || !isTick(frame) || !flow || !isWord(checksum) || !isList(lastPlayed, isBytes)) return undefined;
-  return state === null || isBytes(state)
-    ? { type: 'key', tick, frame, flow, checksum, lastPlayed, state: state ?? undefined }
-    : undefined;
-}
-
-function readEnd({ tick, result, digest }: Entries): EndRecord | undefined {
-  if (!isTick(tick) || !isRecord(result) || !(digest === null || isWord(digest))) return undefined;
-  const { winners, reason, frame, majority } = result;
-  if (!isList(winners, isPlayer, 64) || !isText(reason) || !isTick(frame) || typeof majority !== 'boolean')
-    return undefined;
-  return { type: 'end', tick, result: { winners, reason, frame, majority }, digest: digest ?? undefined };
-}
-
-const READERS: ReadonlyMap<unknown, (entries: Entries) => MatchRecord | undefined> = /* @__PURE__ */ new Map<
-  unknown,
-  (entries: Entries) => MatchRecord | undefined
->([
-  ['start', readStart],
-  ['key', readKey],
-  ['end', readEnd],
+const ANY = optional(v.unknown());
+const CUT = v.tuple([PLAYER, TICK, v.picklist(CUT_KINDS)]);
+const TICKS_RECORD = v.tuple([TICK, whole(1, MOST_TICKS_A_RECORD), BYTES, list(CUT, MAX_PLAYERS), v.array(UINT32)]);
+const OTHER_RECORD: v.GenericSchema<unknown, MatchRecord> = v.variant('type', [
+  v.object({
+    type: v.literal('start'),
+    game: v.string(),
+    content: ANY,
+    input: RECORD,
+    id: UINT32,
+    peers: list(v.string(), MAX_PLAYERS),
+    setup: v.object({
+      seed: UINT32,
+      tickRate: whole(10, 240),
+      settings: ANY,
+      players: list(v.object({ name: text(0, MAX_NAME), data: ANY }), MAX_PLAYERS),
+    }),
+    peerOf: list(PLAYER, MAX_PLAYERS),
+    checksumInterval: TICK,
+    rejoinTicks: TICK,
+  }),
+  v.object({
+    type: v.literal('key'),
+    tick: TICK,
+    frame: TICK,
+    flow: STORED_FLOW,
+    checksum: UINT32,
+    lastPlayed: list(BYTES, MAX_PLAYERS),
+    state: optional(BYTES),
+  }),
+  v.object({
+    type: v.literal('end'),
+    tick: TICK,
+    result: v.object({ winners: v.array(PLAYER), reason: v.string(), frame: TICK, majority: v.boolean() }),
+    digest: optional(UINT32),
+  }),
 ]);
+
+function readTicks(value: unknown): TicksRecord | undefined {
+  const parts = readValue(TICKS_RECORD, value);
+  if (!parts) return undefined;
+  const [tick, count, inputs, cuts, checksums] = parts;
+  const fits = checksums.length <= count && cuts.every(([, at]) => at >= tick && at < tick + count);
+  return fits ? { type: 'ticks', tick, end: tick + count, inputs, cuts, checksums } : undefined;
+}
+
+function seatsFit({ peers, peerOf, setup }: StartRecord): boolean {
+  return peerOf.length > 0 && peerOf.length === setup.players.length && peerOf.every((peer) => peer < peers.length);
+}

@@ -1,7 +1,7 @@
-import type { Channel, Match, MatchStatus, Player } from '../match/match.js';
-import { MatchClock } from '../match/match-clock.js';
-import { CLOSED_WAIT_MS, checkTime, MatchFace, playersOf, reportFlow, statusOf } from '../match/match-face.js';
-import { type MatchStats, type SimulationCounts, simulationTally, type Tally } from '../match/stats.js';
+import { BaseMatch, CLOSED_WAIT_MS, noWinner } from '../match/base-match.js';
+import { reportFlow, statusOf } from '../match/flow-events.js';
+import type { Channel, Match, MatchStatus } from '../match/match.js';
+import type { MatchStats } from '../match/stats.js';
 import { Playback } from '../record/playback.js';
 import type { StartRecord, TicksRecord } from '../record/records.js';
 import type { MatchResult } from '../rollback/game.js';
@@ -10,28 +10,29 @@ import type { PeerId } from '../transport/transport.js';
 export const IDLE_MS: number = 16;
 
 /** A match with no local players, which plays confirmed ticks. Commands that only players can give do nothing. */
-export abstract class PassiveMatch<Input, State> extends MatchFace<Input, State> implements Match<Input, State> {
+export abstract class PassiveMatch<Input, State> extends BaseMatch<Input, State> implements Match<Input, State> {
   readonly token: string = '';
   readonly waitingFor: readonly PeerId[] = [];
   protected playback: Playback<Input, State> | undefined;
   protected outcome: MatchResult | undefined;
-  protected readonly clock: MatchClock = new MatchClock();
-  protected readonly tally: Tally<SimulationCounts> = simulationTally();
   /** How far time has come towards the next tick, from 0 to 1. */
   protected progress: number = 1;
   /** While set, ticks raise no events and no effects. */
   protected silent: boolean = false;
-  private started: boolean = false;
-  private seconds: number = 0;
+  #closed: boolean = false;
 
-  get chronicle(): Playback<Input, State> | undefined {
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  get played(): Playback<Input, State> | undefined {
     return this.playback;
   }
 
   get status(): MatchStatus {
     if (this.outcome) return 'ended';
-    if (!this.started) return 'notStarted';
-    return this.playback ? statusOf(this.playback.simulation.confirmedFlow) : 'waiting';
+    if (!this.clock.hasStarted) return 'notStarted';
+    return this.playback && !this.silent ? statusOf(this.playback.simulation.confirmedFlow) : 'waiting';
   }
 
   get result(): MatchResult | undefined {
@@ -42,32 +43,17 @@ export abstract class PassiveMatch<Input, State> extends MatchFace<Input, State>
     return Math.min(1, this.progress);
   }
 
-  get players(): readonly Player[] {
-    return this.playback ? playersOf(this.playback, () => undefined) : [];
-  }
-
   get stats(): MatchStats {
     const { tally, clock } = this;
-    return {
-      total: tally.total,
-      recent: tally.recent,
-      recentSeconds: tally.fullSeconds + (clock.awake % 1000) / 1000,
-      peers: [],
-    };
+    return { total: tally.total, recent: tally.recent, recentSeconds: tally.recentSeconds(clock.awake), peers: [] };
   }
 
   update(now: number): number {
     if (this.closed) return CLOSED_WAIT_MS;
-    checkTime(now);
     const { clock } = this;
-    const before = clock.awake;
-    clock.advance(now);
-    if (clock.awake >= (this.seconds + 1) * 1000) {
-      this.seconds++;
-      this.tally.nextSecond();
-    }
-    if (!this.started) this.events.emit(this.playback ? 'running' : 'waiting', { tick: this.tick });
-    this.started = true;
+    const [before, isFirst] = [clock.awake, !clock.hasStarted];
+    this.advanceClock(now);
+    if (isFirst) this.events.emit(this.playback ? 'running' : 'waiting', { tick: this.tick });
     let wait: number;
     try {
       wait = this.play(clock.awake - before);
@@ -102,11 +88,9 @@ export abstract class PassiveMatch<Input, State> extends MatchFace<Input, State>
 
   close(): void {
     if (this.closed) return;
-    this.closed = true;
-    this.outcome ??= { winners: [], reason: 'closed', frame: this.frame, majority: false };
-    this.keepJournals();
-    this.forgetListeners();
-    this.playback?.simulation.dispose();
+    this.#closed = true;
+    this.outcome ??= noWinner('closed', this.frame);
+    this.release();
   }
 
   /** Lets `elapsed` milliseconds pass, and returns how long until there is more to do. */

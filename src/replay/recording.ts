@@ -1,12 +1,11 @@
-import { checkKeys, show } from '../base/error.js';
+import { checkKeys } from '../base/error.js';
+import { BaseMatch, type MatchObserver } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
-import { MatchFace } from '../match/match-face.js';
-import { invalid } from '../match/options.js';
-import { joined } from '../protocol/courier.js';
-import { type Chronicle, Journal } from '../record/journal.js';
+import { checkListener, invalid } from '../match/options.js';
+import { joined } from '../protocol/bulk-channel.js';
+import { Journal } from '../record/journal.js';
 import type { MatchRecord } from '../record/records.js';
-import type { MatchResult } from '../rollback/game.js';
-import { fileHeader, framed } from './replay-file.js';
+import { fileHeader, framed, LONGEST_REPLAY } from './replay-file.js';
 
 /** A crash loses at most this many. */
 const TICKS_A_RECORD: number = 120;
@@ -24,84 +23,91 @@ export interface RecordOptions {
   readonly onData?: (bytes: Uint8Array) => void;
 }
 
-export function faceOf<Input, State>(match: Match<Input, State>): MatchFace<Input, State> {
-  if (match instanceof MatchFace) return match;
-  throw invalid('This needs a match. Did you await room.play?');
-}
-
 /** Records the match that is being played or watched, or else the next to begin. A rematch is another recording. */
 export function recordReplay<Input, State>(match: Match<Input, State>, options: RecordOptions = {}): Recording {
   checkKeys('option of recordReplay', options, ['onData']);
   const { onData } = options;
-  if (onData !== undefined && typeof onData !== 'function')
-    throw invalid(`onData must be a function, not ${show(onData)}`);
-  const face = faceOf(match);
-  if ('seek' in face) throw invalid('A replay cannot be recorded again. Keep the bytes that it was opened from');
-  if (face.closed) throw invalid('The match is closed. Call recordReplay before it is played');
-  const recorder = new Recorder(face, onData);
+  if (onData !== undefined) checkListener('onData', onData);
+  if (!(match instanceof BaseMatch)) throw invalid('This needs a match. Did you await room.play?');
+  if ('seek' in match) throw invalid('A replay cannot be recorded again. Keep the bytes that it was opened from');
+  if (match.closed) throw invalid('The match is closed. Call recordReplay before it is played');
+  const recorder = new Recorder(match, onData);
   return {
     get finished(): boolean {
-      return recorder.finished || face.closed;
+      return recorder.finished || match.closed;
     },
     bytes: (): Uint8Array<ArrayBuffer> => recorder.bytes(),
     stop: (): void => recorder.stop(),
   };
 }
 
-/** Stays among the match's journals until its last piece is handed over, so that it hears of a close before then. */
-class Recorder<Input, State> extends Journal<Input, State> {
+/** Stays attached until its last piece is handed over, so that it hears of a close before then. */
+class Recorder<Input, State> implements MatchObserver {
   finished: boolean = false;
-  private readonly face: MatchFace<Input, State>;
-  private readonly onData: RecordOptions['onData'];
-  private readonly pieces: Uint8Array[] = [];
-  private handed: number = 0;
-  private handing: boolean = false;
+  readonly #match: BaseMatch<Input, State>;
+  readonly #onData: RecordOptions['onData'];
+  readonly #journal: Journal<Input, State>;
+  readonly #detach: () => void;
+  readonly #pieces: Uint8Array[] = [];
+  #ticks: number = 0;
+  #handed: number = 0;
+  #handing: boolean = false;
 
-  constructor(face: MatchFace<Input, State>, onData: RecordOptions['onData']) {
-    super(face.game, TICKS_A_RECORD, (record) => this.add(record));
-    this.face = face;
-    this.onData = onData;
-    this.leaveOut(face.status === 'ended' || face.chronicle?.simulation.ending?.outcome ? face.chronicle : undefined);
-    face.journals.add(this);
-    face.keepJournals();
+  constructor(match: BaseMatch<Input, State>, onData: RecordOptions['onData']) {
+    this.#match = match;
+    this.#onData = onData;
+    this.#journal = new Journal(match.game, TICKS_A_RECORD, (record) => this.#add(record));
+    this.#journal.leaveOut(
+      match.status === 'ended' || match.played?.simulation.ending?.outcome ? match.played : undefined,
+    );
+    // First, since it throws for a state that is too large.
+    this.update();
+    this.#detach = match.observe(this);
   }
 
-  override follow(chronicle: Chronicle<Input, State>, result: MatchResult | undefined): void {
-    if (!this.finished) super.follow(chronicle, result);
-    // Closing drops the calls that wait in the event queue.
-    if (this.face.closed) this.handOver();
+  update(): void {
+    const { played, result } = this.#match;
+    if (played && !this.finished) this.#journal.follow(played, result);
+  }
+
+  /** Closing drops the calls that wait in the event queue. */
+  close(): void {
+    this.#handOver();
   }
 
   bytes(): Uint8Array<ArrayBuffer> {
-    this.flush();
-    return joined(this.pieces) as Uint8Array<ArrayBuffer>;
+    this.#journal.flush();
+    return joined(this.#pieces);
   }
 
   stop(): void {
-    this.flush();
+    this.#journal.flush();
     this.finished = true;
-    this.handOver();
+    this.#handOver();
   }
 
-  private add(record: MatchRecord): void {
-    const { pieces } = this;
-    if (record.type === 'start' && pieces.length) this.finished = true;
-    if (!this.finished) pieces.push(pieces.length ? framed(record) : joined([fileHeader(), framed(record)]));
+  #add(record: MatchRecord): void {
+    const pieces = this.#pieces;
+    if (record.type === 'ticks') this.#ticks += record.end - record.tick;
+    if ((record.type === 'start' && pieces.length) || this.#ticks > LONGEST_REPLAY) this.finished = true;
+    // A match's id is random, and the same seed and inputs should give the same file.
+    const stored = record.type === 'start' ? { ...record, id: record.setup.seed } : record;
+    if (!this.finished) pieces.push(pieces.length ? framed(stored) : joined([fileHeader(), framed(stored)]));
     if (record.type === 'end') this.finished = true;
     // Later, because what a listener throws must not close the match.
-    this.face.events.later(() => this.handOver());
+    this.#match.events.later(() => this.#handOver());
   }
 
-  private handOver(): void {
+  #handOver(): void {
     // `onData` may itself stop the recording or close the match, and must still get the pieces in order.
-    if (this.handing) return;
-    this.handing = true;
+    if (this.#handing) return;
+    this.#handing = true;
     try {
       // A copy, which the listener may transfer to a worker.
-      while (this.onData && this.handed < this.pieces.length) this.onData(this.pieces[this.handed++].slice());
+      while (this.#onData && this.#handed < this.#pieces.length) this.#onData(this.#pieces[this.#handed++].slice());
     } finally {
-      this.handing = false;
+      this.#handing = false;
     }
-    if (this.finished) this.face.journals.delete(this);
+    if (this.finished) this.#detach();
   }
 }

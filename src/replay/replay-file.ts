@@ -1,9 +1,11 @@
 import { HitconfirmError } from '../base/error.js';
 import { crc16, hashBytes } from '../bytes/hash.js';
-import { joined } from '../protocol/courier.js';
+import { joined } from '../protocol/bulk-channel.js';
 import { damaged, decodeRecord, encodeRecord, LARGEST_RECORD, type MatchRecord } from '../record/records.js';
 
 export const FORMAT_VERSION: number = 1;
+/** A day at 60 ticks a second. A few bytes can declare hours of idle ticks, and all of them are simulated. */
+export const LONGEST_REPLAY: number = 5_184_000;
 const MAGIC: readonly number[] = [0x48, 0x43, 0x52, 0x50];
 /** The record's length, a check of that length, and a hash of the record. */
 const FRAME_HEADER: number = 10;

@@ -1,15 +1,15 @@
 import { isWhole, show } from '../base/error.js';
-import { OFFLINE } from '../match/create-match.js';
-import { LiveMatch } from '../match/live-match.js';
+import { noWinner } from '../match/base-match.js';
+import { liveMatch, OFFLINE } from '../match/create-match.js';
 import type { Match } from '../match/match.js';
-import { type InputDelay, invalid } from '../match/options.js';
+import { type InputDelay, invalid, resolveOptions } from '../match/options.js';
 import type { Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord } from '../record/records.js';
 import { withPlayersBack } from '../rollback/flow.js';
 import { checkGame, type Game } from '../rollback/game.js';
-import type { Moment } from '../rollback/simulation.js';
+import { type Moment, Simulation } from '../rollback/simulation.js';
 import { IDLE_MS, PassiveMatch } from './passive-match.js';
-import { ReplayReader } from './replay-file.js';
+import { LONGEST_REPLAY, ReplayReader } from './replay-file.js';
 
 /** A recorded match. `pause()` and `resume()` stop and start the playback. */
 export interface Replay<Input, State> extends Match<Input, State> {
@@ -30,8 +30,6 @@ export interface Replay<Input, State> extends Match<Input, State> {
 }
 
 const MARK_EVERY_TICKS: number = 300;
-/** A day at 60 ticks a second. A few bytes can declare hours of idle ticks, and all of them are simulated. */
-const LONGEST: number = 5_184_000;
 
 /** Reads a replay and plays it through once, so that it is known to be right and any seek is short. */
 export function openReplay<Input, State>(
@@ -46,7 +44,8 @@ export function openReplay<Input, State>(
   reader.finish();
   checkSameGame(game, start as StartRecord, 'The replay');
   const ticks = records.reduce((sum, record) => sum + (record.type === 'ticks' ? record.end - record.tick : 0), 0);
-  if (ticks > LONGEST) throw invalid(`The replay has ${ticks} ticks, and at most ${LONGEST} can be opened`);
+  if (ticks > LONGEST_REPLAY)
+    throw invalid(`The replay has ${ticks} ticks, and at most ${LONGEST_REPLAY} can be opened`);
   return new ReplayMatch(game, start as StartRecord, records, reader.complete);
 }
 
@@ -61,7 +60,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   readonly length: number;
   readonly complete: boolean;
   playing: boolean = true;
-  private readonly engine: Playback<Input, State>;
+  private readonly recorded: Playback<Input, State>;
   private readonly records: readonly MatchRecord[];
   private readonly marks: Mark<Input>[] = [];
   private record: number = 0;
@@ -71,8 +70,8 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     super(game);
     this.records = records;
     this.complete = complete;
-    this.engine = this.begin(start);
-    const { simulation } = this.engine;
+    this.recorded = this.begin(start);
+    const { simulation } = this.recorded;
     this.silent = true;
     try {
       this.playThrough();
@@ -118,7 +117,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     const mark = this.marks.filter(({ moment }) => moment.tick <= target).at(-1) as Mark<Input>;
     this.silent = true;
     if (this.tick > target || this.tick < mark.moment.tick) {
-      this.engine.simulation.jumpTo(mark.moment, mark.snapshot);
+      this.recorded.simulation.jumpTo(mark.moment, mark.snapshot);
       this.record = mark.record;
       this.outcome = undefined;
       this.takeUpToTicks();
@@ -129,43 +128,32 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   }
 
   takeOver(options: { readonly inputDelay?: InputDelay } = {}): Match<Input, State> {
-    const { simulation, opening: recorded } = this.engine;
+    const { simulation, info: recorded } = this.recorded;
     if (simulation.over || this.closed)
       throw invalid('There is nothing to take over at the end of a match. Seek back first');
     const peerOf = recorded.peerOf.map(() => 0);
-    const opening = { ...recorded, peers: [OFFLINE.id], peerOf };
+    const info = { ...recorded, peers: [OFFLINE.id], peerOf };
     const now = simulation.confirmedMoment();
     const moment = { ...now, flow: withPlayersBack({ ...now.flow, pausedBy: undefined }, now.flow.away, peerOf) };
     const { players, tickRate, seed, settings } = recorded.setup;
+    const { checksumInterval } = recorded;
+    const matchOptions = { ...options, localPlayers: players, tickRate, seed, settings, checksumInterval };
+    const copy = new Simulation(this.game, info, resolveOptions(matchOptions).rollbackWindow);
     const snapshot = simulation.store.save();
-    try {
-      const matchOptions = {
-        ...options,
-        localPlayers: players,
-        tickRate,
-        seed,
-        settings,
-        checksumInterval: recorded.checksumInterval,
-      };
-      return new LiveMatch(this.game, OFFLINE, [OFFLINE.id], matchOptions, {
-        opening,
-        moment,
-        state: undefined,
-        snapshot,
-      });
-    } finally {
-      simulation.store.release(snapshot);
-    }
+    copy.store.load(snapshot);
+    simulation.store.release(snapshot);
+    copy.resumeFrom(moment, undefined);
+    return liveMatch(this.game, OFFLINE, [OFFLINE.id], matchOptions, { info, simulation: copy });
   }
 
   override close(): void {
-    for (const { snapshot } of this.marks.splice(0)) this.engine.simulation.store.release(snapshot);
+    for (const { snapshot } of this.marks.splice(0)) this.recorded.simulation.store.release(snapshot);
     super.close();
   }
 
   protected play(elapsed: number): number {
     if (!this.playing || this.outcome) return IDLE_MS;
-    const perMs = (this.rate * this.engine.opening.setup.tickRate) / 1000;
+    const perMs = (this.rate * this.recorded.info.setup.tickRate) / 1000;
     // A timer that fires on the dot must not miss its tick by a rounding error.
     for (this.progress += elapsed * perMs; this.progress > 0.999 && !this.outcome; ) {
       this.progress = Math.max(0, this.progress - 1);
@@ -175,7 +163,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   }
 
   private playThrough(): void {
-    const { simulation } = this.engine;
+    const { simulation } = this.recorded;
     this.takeUpToTicks();
     for (let last = Number.NEGATIVE_INFINITY; ; this.advance(false)) {
       if (!this.marks.length || (simulation.tick - last >= MARK_EVERY_TICKS && !this.outcome)) {
@@ -200,10 +188,10 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     for (; !this.outcome; this.record++) {
       const record = this.records[this.record];
       if (record?.type === 'ticks' && record.end > this.tick) return;
-      if (record?.type === 'key') this.engine.takeKey(record);
-      if (record?.type === 'end') this.engine.checkEnd(record);
+      if (record?.type === 'key') this.recorded.takeKey(record);
+      if (record?.type === 'end') this.recorded.checkEnd(record);
       if (record && record.type !== 'end') continue;
-      this.finish(record?.result ?? { winners: [], reason: 'cut-off', frame: this.frame, majority: false });
+      this.finish(record?.result ?? noWinner('cut-off', this.frame));
       return;
     }
   }

@@ -2,6 +2,7 @@ import { HitconfirmError } from '../base/error.js';
 import { codecOf } from '../input/schema.js';
 import { Divergence, Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord, unpackTicks } from '../record/records.js';
+import { storeFlow } from '../record/stored-flow.js';
 import type { Game, MatchResult, Setup } from '../rollback/game.js';
 import { FORMAT_VERSION } from './replay-file.js';
 
@@ -99,9 +100,19 @@ export class ReplayVerifier<Input, State> {
 
   private hash(record: MatchRecord, players: number): void {
     const codec = codecOf(this.game.input);
-    if (record.type === 'start')
-      this.digest(JSON.stringify([record.game, record.setup, record.peerOf, record.rejoinTicks]));
-    if (record.type === 'key') this.digest(JSON.stringify([record.tick, record.frame, record.flow, record.checksum]));
+    // Users keep the hash, so these names and their order never change.
+    if (record.type === 'start') {
+      const { seed, tickRate, settings } = record.setup;
+      const setup = {
+        seed,
+        tickRate,
+        settings,
+        players: record.setup.players.map(({ name, data }) => ({ name, data })),
+      };
+      this.digest(JSON.stringify([record.game, setup, record.peerOf, record.rejoinTicks]));
+    } else if (record.type === 'key') {
+      this.digest(JSON.stringify([record.tick, record.frame, storeFlow(record.flow), record.checksum]));
+    }
     if (record.type !== 'ticks') return;
     const rows = unpackTicks(codec, record, players);
     const width = codec.size + 1;

@@ -20,7 +20,7 @@ export interface Flow {
   readonly away: number;
   readonly awaySince: readonly number[];
   readonly alone: boolean;
-  /** Stopped for good, so that the peers can regroup and go on from here. */
+  /** Stopped, so that the peers can take a player back or resync, and go on from here in a new session. */
   readonly halted: boolean;
   /** Whose command the rules refused on the tick before. */
   readonly refused: number;
@@ -45,7 +45,7 @@ export const FIRST_FLOW: Flow = {
   result: undefined,
 };
 
-export const COMMAND_NAMES = ['none', 'pause', 'resume', 'forfeit', 'end', 'ready', 'regroup'] as const;
+export const COMMAND_NAMES = ['none', 'pause', 'resume', 'forfeit', 'end', 'ready', 'halt'] as const;
 
 export function goneIn(flow: Flow): number {
   return flow.forfeited | flow.quit | flow.lost;
@@ -55,10 +55,10 @@ export function isPlaying(flow: Flow): boolean {
   return flow.pausedBy === undefined && !flow.held && !flow.alone && !flow.halted && !flow.result;
 }
 
-export function membersOf(mask: number): number[] {
-  const members: number[] = [];
-  for (let i = 0; mask >> i; i++) if ((mask >> i) & 1) members.push(i);
-  return members;
+export function indicesIn(mask: number): number[] {
+  const indices: number[] = [];
+  for (let i = 0; mask >> i; i++) if ((mask >> i) & 1) indices.push(i);
+  return indices;
 }
 
 export function withPlayersBack(flow: Flow, players: number, peerOf: readonly number[]): Flow {
@@ -70,8 +70,18 @@ function withAway(flow: Flow, away: number, peerOf: readonly number[]): Flow {
   return { ...flow, away, alone: away !== 0 && peersIn(present, peerOf) <= 1 };
 }
 
+/** The peers who hold any of these players. Both are masks. */
+export function peersOf(players: number, peerOf: readonly number[]): number {
+  return peerOf.reduce((mask, peer, player) => mask | (((players >> player) & 1) << peer), 0);
+}
+
+/** The players that these peers hold. Both are masks. */
+export function playersOf(peers: number, peerOf: readonly number[]): number {
+  return peerOf.reduce((mask, peer, player) => mask | (((peers >> peer) & 1) << player), 0);
+}
+
 function peersIn(players: number, peerOf: readonly number[]): number {
-  return new Set(membersOf(players).map((player) => peerOf[player])).size;
+  return indicesIn(peersOf(players, peerOf)).length;
 }
 
 /** Applies commands and departures to the flow, and tells the game's hooks. */
@@ -117,8 +127,8 @@ export class FlowRules<Input, State> {
     for (let player = 0; player < inputs.length; player++) {
       const { command } = inputs[player];
       const bit = 1 << player;
-      haltAsked ||= command === Command.regroup;
-      if (command === Command.none || command === Command.regroup || goneIn(flow) & bit) continue;
+      haltAsked ||= command === Command.halt;
+      if (command === Command.none || command === Command.halt || goneIn(flow) & bit) continue;
       if (command === Command.ready) flow = { ...flow, ready: flow.ready | bit };
       else if (!this.applies(command, before, flow)) continue;
       else if (!this.allows(command, player, before)) flow = { ...flow, refused: flow.refused | bit };
@@ -132,7 +142,7 @@ export class FlowRules<Input, State> {
     if (gone !== goneIn(before) && this.nobodyToPlay(gone)) {
       // Silence may be our own fault, so it never makes a winner.
       if (flow.lost & ~goneIn(before)) return this.end(flow, [], 'connection-lost', frame);
-      return this.end(flow, membersOf(this.everyone & ~gone), 'forfeit', frame);
+      return this.end(flow, indicesIn(this.everyone & ~gone), 'forfeit', frame);
     }
     if (endAsked) return this.end(flow, [], 'ended', frame);
     if (haltAsked) return { ...flow, halted: true };
@@ -177,7 +187,7 @@ export class FlowRules<Input, State> {
 
   private nobodyToPlay(gone: number): boolean {
     const left = this.everyone & ~gone;
-    return peersIn(this.everyone, this.peerOf) > 1 ? peersIn(left, this.peerOf) <= 1 : membersOf(left).length <= 1;
+    return peersIn(this.everyone, this.peerOf) > 1 ? peersIn(left, this.peerOf) <= 1 : indicesIn(left).length <= 1;
   }
 
   private depart(flow: Flow, player: number, tick: number, { cutKind }: InputQueue): Flow {

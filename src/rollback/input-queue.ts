@@ -23,7 +23,7 @@ export class InputQueue {
   /** How many real inputs there are. They have no gaps. */
   end: number = 0;
   /** Inputs from here on are not final, because the peers are agreeing where this stream stops. */
-  heldAt: number = Number.POSITIVE_INFINITY;
+  private heldAt: number = Number.POSITIVE_INFINITY;
   /** The tick from which the player is gone or away, and how that came about. */
   cut: number = Number.POSITIVE_INFINITY;
   cutKind: CutKind = 'lost';
@@ -72,6 +72,10 @@ export class InputQueue {
   restart(tick: number): void {
     this.first = this.end = this.simulated = tick;
     this.cut = this.heldAt = this.firstDirty = Number.POSITIVE_INFINITY;
+  }
+
+  holdAt(tick: number): void {
+    this.heldAt = Math.min(this.heldAt, tick);
   }
 
   cutAt(tick: number, kind: CutKind): void {

@@ -6,10 +6,11 @@ import { FIRST_FLOW, type Flow, FlowRules, goneIn, isPlaying } from './flow.js';
 import { FrameContext } from './frame.js';
 import type { Game, Outcome, Setup } from './game.js';
 import { InputQueue } from './input-queue.js';
+import { outcomeText } from './outcome-text.js';
 import { StateStore } from './state-store.js';
 
 /** All that decides how a match goes, but its inputs. */
-export interface Premise {
+export interface SimulationSetup {
   readonly setup: Setup;
   /** For each player, a number that tells their peer from the others. */
   readonly peerOf: readonly number[];
@@ -66,12 +67,12 @@ export class Simulation<Input, State> {
   readonly effects: EffectTracker = new EffectTracker();
   private readonly game: Game<Input, State>;
   readonly store: StateStore<State>;
-  observer: SimulationObserver;
+  observer: SimulationObserver = {};
   /** Where the streams last began anew, and the state that was put in there. */
   origin: { readonly moment: Moment<Input>; readonly state: Uint8Array | undefined } | undefined;
   /** When set, it is given the snapshot before every confirmed tick, and returns one that may be reused. */
   archive: ((tick: number, snapshot: unknown) => unknown) | undefined;
-  private readonly premise: Premise;
+  private readonly checksumInterval: number;
   private readonly window: number;
   private readonly checksums: Int32Array = new Int32Array(KEPT_CHECKSUMS);
   private readonly rules: FlowRules<Input, State>;
@@ -84,16 +85,15 @@ export class Simulation<Input, State> {
   private keepsPrevious: boolean = false;
   private previousState: State | undefined;
 
-  constructor(game: Game<Input, State>, premise: Premise, window: number, observer: SimulationObserver) {
+  constructor(game: Game<Input, State>, given: SimulationSetup, window: number) {
     const codec = codecOf(game.input);
     const neutral = codec.neutral.data as Input;
-    const { peerOf, setup } = premise;
+    const { peerOf, setup } = given;
     this.game = game;
-    this.premise = premise;
+    this.checksumInterval = given.checksumInterval;
     this.window = window;
-    this.observer = observer;
     this.store = new StateStore(game as Game<unknown, State>, setup);
-    this.rules = new FlowRules(game, this.store.state, peerOf, setup.tickRate, premise.rejoinTicks);
+    this.rules = new FlowRules(game, this.store.state, peerOf, setup.tickRate, given.rejoinTicks);
     this.context = new FrameContext(peerOf.length, neutral, this.effects);
     this.queues = peerOf.map(() => new InputQueue(codec));
     this.packed = peerOf.map(() => codec.neutral);
@@ -155,7 +155,7 @@ export class Simulation<Input, State> {
   }
 
   isChecked(tick: number): boolean {
-    const interval = this.premise.checksumInterval;
+    const interval = this.checksumInterval;
     return interval > 0 && tick % interval === 0;
   }
 
@@ -174,9 +174,11 @@ export class Simulation<Input, State> {
 
   serializeConfirmed(): Uint8Array {
     const snapshot = this.isAhead ? this.checkpointOf(this.confirmed).snapshot : this.store.save();
-    const bytes = this.store.serialize(snapshot);
-    if (!this.isAhead) this.store.release(snapshot);
-    return bytes;
+    try {
+      return this.store.serialize(snapshot);
+    } finally {
+      if (!this.isAhead) this.store.release(snapshot);
+    }
   }
 
   /** The snapshot before a tick that is confirmed but not yet archived. */
@@ -186,15 +188,13 @@ export class Simulation<Input, State> {
 
   /** Goes on from a moment with new input streams, from `state` if there is one and otherwise from the present one. */
   resumeFrom(moment: Moment<Input>, state: Uint8Array | undefined): void {
-    const before = this.confirmedFlow;
     const snapshot = state && this.store.deserialize(state);
     this.jumpTo(moment, snapshot);
     this.store.release(snapshot);
     this.origin = { moment, state };
-    this.observer.flowConfirmed?.(moment.tick, before, moment.flow);
   }
 
-  /** The same without a word to anyone, as for a seek. */
+  /** The same from a snapshot, and with no new `origin`, as for a seek. */
   jumpTo(moment: Moment<Input>, snapshot: unknown): void {
     if (snapshot !== undefined) this.store.load(snapshot);
     for (const checkpoint of this.checkpoints) this.release(checkpoint);
@@ -301,8 +301,8 @@ export class Simulation<Input, State> {
   }
 
   private finish(tick: number, outcome: Outcome | undefined): void {
-    let digest = mix(mix(this.checksum, tick), hashText(JSON.stringify(outcome ?? null)));
-    if (this.premise.checksumInterval) {
+    let digest = mix(mix(this.checksum, tick), hashText(outcomeText(outcome)));
+    if (this.checksumInterval) {
       const snapshot = this.store.save();
       digest = mix(digest, this.store.checksum(snapshot));
       this.store.release(snapshot);

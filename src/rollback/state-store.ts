@@ -1,6 +1,7 @@
 import { HitconfirmError, show } from '../base/error.js';
 import type { Game, Setup, StateKeeper } from './game.js';
 import { PlainKeeper } from './plain/keeper.js';
+import { checkStateSize, MAX_STATE_BYTES } from './state-limits.js';
 
 /** A game's live state and its pool of snapshots. */
 export class StateStore<State> {
@@ -40,8 +41,10 @@ export class StateStore<State> {
   }
 
   serialize(snapshot: unknown): Uint8Array {
-    if (this.keeper.serialize) return this.keeper.serialize(snapshot);
-    throw cannotSerialize();
+    if (!this.keeper.serialize) throw cannotSerialize();
+    const bytes = this.keeper.serialize(snapshot);
+    checkStateSize(bytes.length, MAX_STATE_BYTES, 'bytes');
+    return bytes;
   }
 
   deserialize(bytes: Uint8Array): unknown {
@@ -73,6 +76,10 @@ export class StateStore<State> {
     this.disposed = true;
     for (const snapshot of this.spare.splice(0)) this.keeper.dispose?.(snapshot);
   }
+}
+
+export function checkSerializable<Input, State>(game: Game<Input, State>): void {
+  if (game.save && !(game.serialize && game.deserialize)) throw cannotSerialize();
 }
 
 export function cannotSerialize(): HitconfirmError {

@@ -4,6 +4,7 @@ import type { InputSources, Match } from '../match/match.js';
 import type { MatchOptions } from '../match/options.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import type { Game } from '../rollback/game.js';
+import { checkMessageSize } from '../transport/message-size.js';
 import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
 import { Agenda } from './agenda.js';
 import { type Conditions, checkConditions, ImpairedLink, type Scheduler } from './conditions.js';
@@ -87,6 +88,7 @@ class VirtualNetwork implements Network, Scheduler {
     return {
       id,
       send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
+        checkMessageSize(bytes);
         if (this.listeners.get(id) !== listeners) return;
         this.carry(id, to, bytes.length, reliable, (listener) => listener.message(id, bytes, reliable, this.now));
       },

@@ -1,9 +1,9 @@
 import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
+import { describeDifferences, diffStates } from '../desync/state-diff.js';
 import { Command, type PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
-import { within } from '../match/local-input.js';
+import { within } from '../match/input-delay.js';
 import type { InputSource } from '../match/match.js';
-import { describeDifferences, diffStates } from '../replay/state-diff.js';
 import { checkGame, type Game, type PlayerSetup, playerRange } from '../rollback/game.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
 import { randomInput } from './random-input.js';
@@ -84,7 +84,7 @@ function playMatch<Input, State>(
   const count = wholeOption('players', Array.isArray(given) ? given.length : given, min, max);
   const seats: readonly Partial<PlayerSetup>[] = Array.isArray(given) ? given : Array(count).fill({});
   const players = seats.map(({ name = '', data }) => ({ name, data }));
-  const premise = {
+  const simulationSetup = {
     setup: { seed, players, settings, tickRate },
     peerOf: players.map((_, i) => i),
     checksumInterval: 0,
@@ -92,7 +92,7 @@ function playMatch<Input, State>(
   };
   const codec = codecOf(game.input);
   const guesser = randomInput(game.input, ~seed);
-  const [simulation, twin] = trap.during(-1, () => [0, 1].map(() => new Simulation(game, premise, 0, {})));
+  const [simulation, twin] = trap.during(-1, () => [0, 1].map(() => new Simulation(game, simulationSetup, 0)));
   const { store } = simulation;
   const fail = (tick: number, expected: unknown, found: unknown, ours: string, theirs: string): never => {
     const what = describeDifferences(diffStates(store.inspect(expected), store.inspect(found)), ours, theirs);

@@ -1,10 +1,7 @@
-import { HitconfirmError } from '../base/error.js';
 import { Link, type LinkEvents, type LinkState } from './link.js';
+import { checkMessageSize } from './message-size.js';
 import type { RelaySocket } from './relay/socket.js';
 import type { PeerId, Route, Transport, TransportListener } from './transport.js';
-
-/** What every browser's data channels and the server's relay can carry. */
-const MAX_MESSAGE_BYTES: number = 16 * 1024;
 
 /** A link to each other member, as a `Transport`. A subclass says how connections are made. */
 export abstract class Mesh {
@@ -21,10 +18,7 @@ export abstract class Mesh {
     this.transport = {
       id,
       send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
-        if (bytes.byteLength > MAX_MESSAGE_BYTES) {
-          const problem = `A message may have ${MAX_MESSAGE_BYTES} bytes, not ${bytes.byteLength}. Send it in pieces`;
-          throw new HitconfirmError('invalid-option', problem);
-        }
+        checkMessageSize(bytes);
         this.#links.get(to)?.send(bytes, reliable);
       },
       listen: (listener: TransportListener): (() => void) => {

@@ -9,7 +9,7 @@ import { expectAgreement, expectPlayed, input, table } from '../support/table.js
 const conditions = { delay: 50 };
 const rejected = ({ match }, peer = 0) => match.stats.peers[peer].total.packetsRejected;
 /** A cheat is a real match whose insides the test reaches into. */
-const insides = ({ match }) => ({ party: match.party, bout: match.session.bout });
+const insides = ({ match }) => match.phase;
 const started = (peers, settings) => {
   const made = table({ peers, conditions, ...settings });
   made.run(1500);
@@ -36,7 +36,7 @@ describe('a packet is dropped and counted', () => {
     const { seats, run } = started(2);
     const before = rejected(seats[0]);
     for (const type of [0xc6, 0xdb, 0xdd, 0xdf]) {
-      seats[1].wire.send('0', Uint8Array.from([0x68, 1, type, 255, 255, 255, 255, ...Array(13).fill(0)]), true);
+      seats[1].wire.send('0', Uint8Array.from([0x68, 2, type, 255, 255, 255, 255, ...Array(13).fill(0)]), true);
     }
     run(1000);
     expect(rejected(seats[0]) - before).toBe(4);
@@ -48,9 +48,9 @@ describe('a packet is dropped and counted', () => {
     const before = rejected(seats[0]);
     seats[1].freeze();
     run(100);
-    const { bout } = insides(seats[1]);
-    const honestEnd = bout.simulation.queues[1].end;
-    bout.simulation.queues[1].end += 1_000_000;
+    const { loop } = insides(seats[1]);
+    const honestEnd = loop.simulation.queues[1].end;
+    loop.simulation.queues[1].end += 1_000_000;
     seats[1].match.poll(1700);
     run(200);
     expect(rejected(seats[0]) - before).toBe(1);
@@ -96,7 +96,7 @@ describe('a peer is dropped with a reason', () => {
 
   test('for rewriting what it sent, which changes nothing here', () => {
     const { seats, run } = started(2, { source: () => () => ({}) });
-    const queue = insides(seats[1]).bout.simulation.queues[1];
+    const queue = insides(seats[1]).loop.simulation.queues[1];
     queue.inputs[(queue.end - 2) % 512] = codecOf(input).pack({ punch: true }, Command.none);
     run(300);
     expectDropped(seats, 'rewrote-input');
@@ -117,8 +117,7 @@ describe('a peer is dropped with a reason', () => {
 
   test('for accusing a peer that the others can hear', () => {
     const { seats, run } = started(4);
-    const { bout } = insides(seats[1]);
-    seats[1].match.session.membership.suspect(1 << 3, bout);
+    insides(seats[1]).session.drops.dismiss(seats[1].match.context.peerAt(3));
     run(11_000);
     for (const i of [0, 2, 3]) expect(seats[i].heard('playerLeft')).toMatchObject([{ player: 1 }]);
     expectPlayed([seats[0], seats[2], seats[3]], 200);
@@ -150,11 +149,11 @@ describe("a peer cannot pass off another's", () => {
     network.setLink('2', '0', { delay: 60 });
     run(3000);
     // It forwards player 2 unasked, sooner than the real input comes, with every tick turned into a punch.
-    const { bout } = insides(seats[1]);
+    const { loop } = insides(seats[1]);
     const refused = rejected(seats[0]);
     let forgeries = 0;
     const punch = codecOf(input).pack({ punch: true }, Command.none);
-    const { streams } = bout.wire.inputs;
+    const { streams } = loop.wire.inputs;
     const forged = {
       get end() {
         return streams[2].end;
@@ -162,11 +161,11 @@ describe("a peer cannot pass off another's", () => {
       real: (tick) => (tick % 2 && ++forgeries ? punch : streams[2].real(tick)),
       add: (added) => streams[2].add(added),
     };
-    const write = bout.wire.inputs.write.bind({
-      __proto__: bout.wire.inputs,
+    const write = loop.wire.inputs.write.bind({
+      __proto__: loop.wire.inputs,
       streams: [streams[0], streams[1], forged],
     });
-    bout.wire.inputs.write = (writer, to, base) => write(writer, to, base, 1 << 2);
+    loop.wire.inputs.write = (writer, to, base) => write(writer, to, base, 1 << 2);
     run(3000);
     expect([forgeries > 180, rejected(seats[0])]).toEqual([true, refused]);
     expect(seats[0].ticks.length).toBeGreaterThan(420);
@@ -175,11 +174,11 @@ describe("a peer cannot pass off another's", () => {
 
   test('goodbye', () => {
     const { seats, run } = started(3);
-    const { party } = insides(seats[2]);
-    const entry = { type: 'goodbye', bout: 1, inputs: new Uint8Array(0) };
+    const { session } = insides(seats[2]);
+    const entry = { type: 'goodbye', match: 1, inputs: new Uint8Array(0) };
     seats[1].wire.send(
       '0',
-      encodeControl({ session: party.session, origin: '2', index: party.broadcast.endOf(2), entry }),
+      encodeControl({ session: session.roster.session, origin: '2', index: session.log.endOf(2), entry }),
       true,
     );
     run(2000);
@@ -208,7 +207,7 @@ describe('fuzzing', () => {
         const tamper = ({ from, bytes, reliable, index }) => {
           if (from !== '1' || !cheat || (index + seed) % 3) return undefined;
           const changed = mutate(bytes, list[index % list.length]);
-          return reliable ? changed : seal(changed, insides(cheat).party.session);
+          return reliable ? changed : seal(changed, insides(cheat).session.roster.session);
         };
         const { seats, run } = table({ seed, peers, conditions: { delay: 30, loss: 0.05 }, tamper });
         cheat = seats[1];
@@ -230,23 +229,38 @@ describe('fuzzing', () => {
       fc.record({
         type: fc.constant('report'),
         suspects: fc.integer({ min: 1, max: 255 }),
-        bout: count,
+        match: count,
         inputs: counts,
         logs: counts,
       }),
-      fc.record({ type: fc.constant('goodbye'), bout: fc.nat(2), inputs: fc.uint8Array({ maxLength: 20 }) }),
-      fc.record({ type: fc.constant('message'), channel: fc.string(), data: fc.jsonValue({ maxDepth: 3 }) }),
+      fc.record({ type: fc.constant('goodbye'), match: fc.nat(2), inputs: fc.uint8Array({ maxLength: 20 }) }),
       fc.record({
-        type: fc.constant('result'),
-        bout: fc.nat(2),
-        tick: count,
-        digest: count,
-        admits: count,
-        source: count,
+        type: fc.constant('message'),
+        number: count,
+        channel: fc.string(),
+        data: fc.jsonValue({ maxDepth: 3 }),
       }),
       fc.record({
+        type: fc.constant('result'),
+        match: fc.nat(2),
+        tick: count,
+        digest: count,
+        halted: fc.boolean(),
+        admits: fc.array(fc.record({ peer: fc.nat(7), page: count, session: count, remembers: fc.boolean() }), {
+          maxLength: 3,
+        }),
+        source: fc.nat(7),
+      }),
+      fc.record({
+        type: fc.constant('progress'),
+        steps: fc.integer({ min: 1, max: 9 }),
+        received: count,
+        total: count,
+      }),
+      fc.constant({ type: 'withdraw' }),
+      fc.record({
         type: fc.constant('ready'),
-        bout: fc.nat(3),
+        match: fc.nat(3),
         delay: fc.nat(30),
         players: fc.array(fc.record({ name: fc.string() }), { minLength: 1, maxLength: 8 }),
         terms: fc.dictionary(
@@ -267,12 +281,12 @@ describe('fuzzing', () => {
             conditions: { delay: 30 },
             options: { disconnectTimeout: 500 },
           });
-          const { party } = insides(seats[1]);
+          const { session } = insides(seats[1]);
           const honest = [seats[0], seats[2], seats[3]];
           run(300);
           for (const [said, wait] of list) {
-            party.broadcast.publish(said);
-            seats[1].wire.send('0', encodeControl({ session: party.session, holds }), true);
+            session.log.publish(said);
+            seats[1].wire.send('0', encodeControl({ session: session.roster.session, holds }), true);
             run(wait);
           }
           seats[3].quit();
@@ -290,7 +304,7 @@ describe('fuzzing', () => {
   test('the control decoder takes any bytes', () => {
     fc.assert(
       fc.property(fc.uint8Array({ maxLength: 60 }), (bytes) => {
-        const message = decodeControl(Uint8Array.from([0x68, 1, 0x90 + (bytes.length % 5), ...bytes]));
+        const message = decodeControl(Uint8Array.from([0x68, 2, 0x90 + (bytes.length % 5), ...bytes]));
         return message === undefined || Number.isInteger(message.session);
       }),
       { seed: 1, numRuns: 200 * numRuns },

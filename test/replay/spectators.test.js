@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openReplay, recordReplay } from '../../src/index.js';
-import { Courier, isPiece } from '../../src/protocol/courier.js';
+import { BulkChannel, isPiece } from '../../src/protocol/bulk-channel.js';
+import { Feed } from '../../src/spectate/feed.js';
 import { expectAgreement, expectPlayed, table, watchedGame } from '../support/table.js';
 import { verified } from './replay-support.js';
 
@@ -138,21 +139,22 @@ test('one that never reads, never answers or floods costs the players nothing', 
   let sent = 0;
   const { network, seats, run } = open({ tamper: ({ to }) => void (to === 'pest' && sent++) });
   const wire = network.transport('pest');
-  const pest = new Courier(wire);
+  const pest = new BulkChannel(wire);
   network.setLink('0', 'pest', { loss: 1 });
-  pest.reply('0', { type: 'watch' });
+  pest.reply('0', { type: 'watch', subscription: 0 });
   for (let i = 0; i < 3000; i++) {
-    if (i < 2000) for (const type of ['here', 'watch', 'rejoin', 'welcome']) pest.reply('0', { type, id: i, tick: -1 });
+    for (const type of i < 2000 ? ['leave', 'watch', 'rejoin', 'welcome'] : []) {
+      pest.reply('0', { type, subscription: i, id: i, tick: (i % 3) - 1 });
+    }
     wire.send('0', Uint8Array.of(0x69, 1, i, 0, 255, 3, 1), true);
     run(20);
   }
-  const { succession } = seats[0].match;
-  expect([succession.audience.watchers.size, succession.switchboard.courier.waiting('pest'), sent > 0]).toEqual([
-    0,
-    0,
-    true,
-  ]);
-  expect(succession.audience.entries.length).toBeLessThan(200);
+  const fed = vi.spyOn(Feed.prototype, 'sendDue');
+  onTestFinished(() => fed.mockRestore());
+  run(100);
+  const feeds = [...new Set(fed.mock.contexts)].map(({ size }) => size);
+  expect(feeds).toEqual(seats.map(() => ({ watchers: 0, entries: expect.toSatisfy((count) => count < 200) })));
+  expect([seats[0].match.bulk.isSending('pest'), sent > 0]).toEqual([false, true]);
   expect(seats[0].wire.buffered('pest')).toBeLessThan(50_000);
   expectPlayed(seats, 3550);
 });
@@ -170,11 +172,11 @@ test('a 2 MB snapshot goes out while inputs flow, and a link that closes halfway
   run(5500);
   const first = watch('s');
   while (pieces < 70) run(5);
-  const { courier } = seats[sourceOf(first)].match.succession.switchboard;
-  expect(courier.waiting('s')).toBeGreaterThan(2e6);
+  const { bulk } = seats[sourceOf(first)].match;
+  expect(bulk.isSending('s')).toBe(true);
   network.disconnect('s');
   run(100);
-  expect([courier.waiting('s'), pieces < 80]).toEqual([0, true]);
+  expect([bulk.isSending('s'), pieces < 80]).toEqual([false, true]);
   const second = watch('t');
   run(5000);
   expect(second.match.state.memory.at(-1)).toBe(7);

@@ -1,5 +1,6 @@
 import { HitconfirmError, isWhole } from '../../base/error.js';
 import { decode, encode } from '../../bytes/msgpack.js';
+import { checkStateSize, MAX_STATE_VALUES } from '../state-limits.js';
 import { ALIAS, ARRAY, DICTIONARY, Marker, OBJECT, Tape, TYPED, type TypedArray, typeName } from './tape.js';
 
 const MARKERS: readonly Marker[] = [OBJECT, DICTIONARY, ARRAY, TYPED, ALIAS];
@@ -21,7 +22,6 @@ const TYPES = [
 /** Text that UTF-8 decoders alter: half of a surrogate pair, as `slice` can leave, or a byte order mark. */
 const FRAGILE_TEXT: RegExp = /\p{Cs}|^\ufeff/u;
 const DEEPEST: number = 200;
-const MOST_VALUES: number = 2_000_000;
 
 /**
  * Writes a tape that has no constants. A list of one item stands for a marker, a special value, a BigInt or the code
@@ -34,14 +34,20 @@ export function serializeTape({ cells, buffers }: Tape): Uint8Array {
     if (typeof cell === 'bigint') return [`${cell}`];
     return cell === undefined || Object.is(cell, -0) ? [MARKERS.length + (cell === undefined ? 0 : 1)] : cell;
   });
+  checkStateSize(countValues(items) + 2 + 3 * buffers.length, MAX_STATE_VALUES, 'values');
   return encode([items, buffers.map((array) => [typeName(array), new Uint8Array(array.buffer)])]);
+}
+
+/** As the decoder counts them. */
+function countValues(item: unknown): number {
+  return Array.isArray(item) ? item.reduce((sum: number, inner) => sum + countValues(inner), 1) : 1;
 }
 
 export function deserializeTape(bytes: Uint8Array): Tape {
   const check = (holds: unknown): void => {
     if (!holds) throw new HitconfirmError('malformed', 'The saved state cannot be read: it is damaged');
   };
-  const parts = decode(bytes, MOST_VALUES) as unknown[][];
+  const parts = decode(bytes, MAX_STATE_VALUES) as unknown[][];
   check(Array.isArray(parts) && Array.isArray(parts[0]) && Array.isArray(parts[1]));
   const [items, arrays] = parts;
   const tape = new Tape();

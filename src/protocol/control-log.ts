@@ -1,6 +1,6 @@
 import { type Entry, encodeControl } from './control.js';
 
-/** Entries kept of each log for peers that lack them. */
+/** Entries kept of another peer's log, for those who lack them. Our own are kept until all have them. */
 const KEPT: number = 1024;
 const IN_FLIGHT: number = 64;
 const RESEND_MS: number = 1000;
@@ -23,7 +23,7 @@ interface Cursor {
  * Control messages as one numbered log per peer. Numbering makes them survive a link that is made anew, lets a third
  * peer forward them, and lets the survivors agree on how much a lost peer had said.
  */
-export class Broadcast {
+export class ControlLog {
   private readonly ids: readonly string[];
   private readonly self: number;
   private readonly session: number;
@@ -81,12 +81,14 @@ export class Broadcast {
       // A peer may hold more of a third peer's log than we do, but not of ours.
       const held = Math.min(holds[origin] ?? 0, origin === this.self ? log.end : Number.POSITIVE_INFINITY);
       cursor.acknowledged = Math.max(cursor.acknowledged, held);
-      const readers = this.cursors.filter(
-        (_, other) => (members >> other) & 1 && other !== this.self && other !== origin,
-      );
-      const lacked = log.end - Math.min(...readers.map((cursors) => cursors[origin].acknowledged));
-      log.entries.splice(0, log.entries.length - Math.max(0, lacked));
+      this.trim(origin, members);
     });
+  }
+
+  /** The entries of our own log that some peer in the mask `members` may lack. */
+  unacknowledged(members: number): readonly Uint8Array[] {
+    this.trim(this.self, members);
+    return this.logs[this.self].entries;
   }
 
   /** Sends again all that the peer has not acknowledged of the logs in the mask `origins`. */
@@ -123,9 +125,16 @@ export class Broadcast {
     this.send(to, encodeControl({ session: this.session, holds: this.ends }));
   }
 
+  private trim(origin: number, members: number): void {
+    const { end, entries } = this.logs[origin];
+    const readers = this.cursors.filter((_, peer) => (members >> peer) & 1 && peer !== this.self && peer !== origin);
+    const lacked = end - Math.min(...readers.map((cursors) => cursors[origin].acknowledged));
+    entries.splice(0, entries.length - Math.max(0, lacked));
+  }
+
   private keep(origin: number, bytes: Uint8Array): void {
     const log = this.logs[origin];
     log.end++;
-    if (log.entries.push(bytes) > KEPT) log.entries.shift();
+    if (log.entries.push(bytes) > KEPT && origin !== this.self) log.entries.shift();
   }
 }

@@ -1,12 +1,13 @@
-import { isWhole } from '../base/error.js';
+import type { MatchObserver } from '../match/base-match.js';
 import { LiveMatch } from '../match/live-match.js';
 import type { Match } from '../match/match.js';
-import { invalid } from '../match/options.js';
-import type { Parcel } from '../protocol/courier.js';
+import { checkListener, invalid } from '../match/options.js';
+import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
+import { type Recording, recordReplay } from '../replay/recording.js';
 import type { Simulation } from '../rollback/simulation.js';
+import { isTooLarge } from '../rollback/state-limits.js';
 import { cannotSerialize } from '../rollback/state-store.js';
 import type { PeerId } from '../transport/transport.js';
-import { type Recording, recordReplay } from './recording.js';
 import { type Difference, describeDifferences, diffStates } from './state-diff.js';
 
 export interface DesyncReport {
@@ -30,21 +31,20 @@ const ANSWER_MS: number = 10_000;
 
 interface Inquiry {
   /** Set once we have noticed the desync ourselves. */
-  noticed?: { readonly tick: number; readonly at: number };
-  theirs?: Parcel;
+  noticed?: { readonly tick: number };
+  /** When the peer's answer last moved, and how many bytes of it had come. */
+  movedAt: number;
+  arrived?: number;
+  theirChecksums?: BulkMessageOf<'history'>['checksums'];
+  theirEngine?: string;
   theirState?: Uint8Array;
   /** The first tick before which the states differ. */
   first?: number;
   done?: boolean;
 }
 
-interface SharedExplainer {
-  readonly entries: Set<{ readonly listener: (report: DesyncReport) => void }>;
-  stop(): void;
-}
-
 /** A simulation has one archive, so all who listen to a match share one explainer. */
-const explainers: WeakMap<object, SharedExplainer> = new WeakMap();
+const explainers: WeakMap<object, Explainer<unknown, unknown>> = new WeakMap();
 
 /**
  * Finds the tick and the fields behind each desync. All peers must call it. It keeps a snapshot of every recent
@@ -56,35 +56,10 @@ export function explainDesyncs<Input, State>(
 ): () => void {
   if (!(match instanceof LiveMatch)) throw invalid('explainDesyncs needs a match that is being played');
   if (match.game.save && !match.game.serialize) throw cannotSerialize();
-  const shared = explainers.get(match) ?? share(match);
-  // An entry of its own, so that one function may listen twice.
-  const entry = { listener };
-  shared.entries.add(entry);
-  return (): void => {
-    if (shared.entries.delete(entry) && !shared.entries.size) shared.stop();
-  };
-}
-
-function share<Input, State>(match: LiveMatch<Input, State>): SharedExplainer {
-  const entries: SharedExplainer['entries'] = new Set();
-  const explainer = new Explainer<Input, State>(match, (report): void => {
-    for (const { listener } of [...entries]) listener(report);
-  });
-  const { parcelListeners, simulationListeners } = match.succession;
-  const stops = [match.on('desync', explainer.notice), match.on('updated', explainer.update)];
-  parcelListeners.add(explainer.receive);
-  simulationListeners.add(explainer.attach);
-  explainer.attach(match.chronicle?.simulation);
-  const stop = (): void => {
-    explainers.delete(match);
-    for (const stopListening of stops) stopListening();
-    parcelListeners.delete(explainer.receive);
-    simulationListeners.delete(explainer.attach);
-    explainer.attach(undefined);
-  };
-  const shared = { entries, stop };
-  explainers.set(match, shared);
-  return shared;
+  checkListener('The listener of explainDesyncs', listener);
+  const explainer = explainers.get(match) ?? new Explainer(match);
+  explainers.set(match, explainer);
+  return explainer.listen(listener);
 }
 
 export function engineName(): string {
@@ -92,22 +67,67 @@ export function engineName(): string {
   return process?.version ? `Node ${process.version}` : (navigator?.userAgent ?? 'unknown');
 }
 
-class Explainer<Input, State> {
+/** Keeps the recent states of a match, and compares them with a peer's after a desync. */
+class Explainer<Input, State> implements MatchObserver {
   private readonly match: LiveMatch<Input, State>;
-  private readonly listener: (report: DesyncReport) => void;
+  /** Each in an entry of its own, so that one function may listen twice. */
+  private readonly listeners: Set<{ readonly listener: (report: DesyncReport) => void }> = new Set();
+  private readonly stops: (() => void)[];
   /** By tick, oldest first. */
   private readonly history: Map<number, unknown> = new Map();
   private readonly inquiries: Map<PeerId, Inquiry> = new Map();
   private simulation: Simulation<Input, State> | undefined;
   private recording: Recording | undefined;
 
-  constructor(match: LiveMatch<Input, State>, listener: (report: DesyncReport) => void) {
+  constructor(match: LiveMatch<Input, State>) {
     this.match = match;
-    this.listener = listener;
+    this.began();
+    this.stops = [match.on('desync', this.notice), match.observe(this)];
   }
 
-  /** For each match, and each resumption of one. */
-  readonly attach = (simulation?: Simulation<Input, State>): void => {
+  listen(listener: (report: DesyncReport) => void): () => void {
+    const entry = { listener };
+    this.listeners.add(entry);
+    return (): void => {
+      if (this.listeners.delete(entry) && !this.listeners.size) this.close();
+    };
+  }
+
+  began(): void {
+    this.attach(this.match.played?.simulation);
+  }
+
+  close(): void {
+    explainers.delete(this.match);
+    for (const stop of this.stops) stop();
+    this.attach(undefined);
+  }
+
+  message(from: PeerId, message: BulkMessage): void {
+    if (message.type !== 'history' && message.type !== 'state') return;
+    if (!this.match.context.peerWithId(from) || message.id !== this.match.played?.info.id) return;
+    const inquiry = this.inquiryOf(from);
+    if (message.type === 'state') inquiry.theirState = message.state;
+    else Object.assign(inquiry, { theirChecksums: message.checksums, theirEngine: message.engine.slice(0, 300) });
+  }
+
+  update(): void {
+    for (const [peer, inquiry] of this.inquiries) {
+      if (!inquiry.noticed || inquiry.done) continue;
+      if (inquiry.first === undefined && inquiry.theirChecksums) {
+        inquiry.first = this.firstDifferent(inquiry.theirChecksums);
+        inquiry.theirChecksums = undefined;
+        if (inquiry.first !== undefined) this.sendState(peer, inquiry.first);
+      }
+      const answered = inquiry.first !== undefined && inquiry.theirState;
+      // A large state takes its time.
+      if (this.match.bulk.transferFrom(peer)?.received !== inquiry.arrived) inquiry.movedAt = this.match.clock.awake;
+      inquiry.arrived = this.match.bulk.transferFrom(peer)?.received;
+      if (answered || this.match.clock.awake - inquiry.movedAt > ANSWER_MS) this.report(peer, inquiry);
+    }
+  }
+
+  private attach(simulation: Simulation<Input, State> | undefined): void {
     const old = this.simulation;
     if (old) {
       old.archive = undefined;
@@ -121,44 +141,37 @@ class Explainer<Input, State> {
       this.recording = simulation && recordReplay(this.match);
     }
     if (simulation) simulation.archive = this.keep;
-  };
+  }
 
-  readonly notice = ({ peer, tick }: { peer: PeerId; tick: number }): void => {
+  private readonly notice = ({ peer, tick }: { peer: PeerId; tick: number }): void => {
     const { simulation, history } = this;
     if (!simulation) return;
     // The last two states have not left the simulation yet.
     if (simulation.over && !history.has(simulation.confirmed))
       history.set(simulation.confirmed, simulation.store.save());
     const ticks = [...history.keys(), simulation.confirmed - 1].filter((at) => this.snapshotAt(at) !== undefined);
-    const checksums = ticks.map((at) => [at, simulation.store.checksum(this.snapshotAt(at))]);
-    this.inquiryOf(peer).noticed = { tick, at: this.match.party.clock.awake };
-    this.send(peer, { type: 'history', checksums, engine: engineName() });
+    const checksums = ticks.map((at): [number, number] => [at, simulation.store.checksum(this.snapshotAt(at))]);
+    Object.assign(this.inquiryOf(peer), { noticed: { tick }, movedAt: this.match.clock.awake });
+    this.match.bulk.send(peer, { type: 'history', id: this.id, checksums, engine: engineName() });
   };
 
-  readonly receive = (from: PeerId, parcel: Parcel): void => {
-    if (!this.match.party.peerWithId(from) || parcel.id !== this.match.chronicle?.opening.id) return;
-    if (parcel.type === 'history') this.inquiryOf(from).theirs = parcel;
-    if (parcel.type === 'state' && parcel.state instanceof Uint8Array) this.inquiryOf(from).theirState = parcel.state;
-  };
+  private get id(): number {
+    return this.match.played?.info.id ?? 0;
+  }
 
-  readonly update = (): void => {
-    const { store } = this.simulation ?? {};
-    for (const [peer, inquiry] of this.inquiries) {
-      if (!store || !inquiry.noticed || inquiry.done) continue;
-      if (inquiry.first === undefined && inquiry.theirs) {
-        inquiry.first = this.firstDifferent(inquiry.theirs.checksums);
-        if (inquiry.first !== undefined)
-          this.send(peer, { type: 'state', state: store.serialize(this.snapshotAt(inquiry.first)) });
-        inquiry.theirs = { engine: inquiry.theirs.engine };
-      }
-      const answered = inquiry.first !== undefined && inquiry.theirState;
-      if (answered || this.match.party.clock.awake - inquiry.noticed.at > ANSWER_MS) this.report(peer, inquiry);
+  private sendState(peer: PeerId, tick: number): void {
+    try {
+      const state = (this.simulation as Simulation<Input, State>).store.serialize(this.snapshotAt(tick));
+      this.match.bulk.send(peer, { type: 'state', id: this.id, state });
+    } catch (error) {
+      // The reports then have the tick, and no fields.
+      if (!isTooLarge(error)) throw error;
     }
-  };
+  }
 
   private readonly keep = (tick: number, snapshot: unknown): unknown => {
     const { history } = this;
-    const size = (this.match.chronicle?.opening.checksumInterval ?? 0) + SPARE_TICKS;
+    const size = (this.match.played?.info.checksumInterval ?? 0) + SPARE_TICKS;
     history.set(tick, snapshot);
     // Evidence is not thrown away while an inquiry needs it, and the newest that was offered is not archived yet.
     const open = this.inquiries.size > 0 && [...this.inquiries.values()].some(({ done }) => !done);
@@ -173,22 +186,16 @@ class Explainer<Input, State> {
     return this.history.get(tick) ?? this.simulation?.unarchived(tick);
   }
 
-  private firstDifferent(checksums: unknown): number | undefined {
-    const differs = (entry: unknown): boolean => {
-      const snapshot = Array.isArray(entry) && isWhole(entry[0], 0, 2 ** 31) ? this.snapshotAt(entry[0]) : undefined;
-      return snapshot !== undefined && this.simulation?.store.checksum(snapshot) !== (entry as number[])[1];
-    };
-    const ticks = Array.isArray(checksums)
-      ? checksums
-          .slice(0, LONGEST_HISTORY + 2)
-          .filter(differs)
-          .map(([tick]) => tick)
-      : [];
-    return ticks.length ? Math.min(...ticks) : undefined;
+  private firstDifferent(checksums: BulkMessageOf<'history'>['checksums']): number | undefined {
+    const differing = checksums.filter(([tick, checksum]) => {
+      const snapshot = this.snapshotAt(tick);
+      return snapshot !== undefined && this.simulation?.store.checksum(snapshot) !== checksum;
+    });
+    return differing.length ? Math.min(...differing.map(([tick]) => tick)) : undefined;
   }
 
   private report(peer: PeerId, inquiry: Inquiry): void {
-    const { first, theirState, theirs, noticed } = inquiry;
+    const { first, theirState, theirEngine, noticed } = inquiry;
     const differences = first !== undefined && theirState ? this.compare(first, theirState) : undefined;
     const tick = first === undefined ? (noticed?.tick ?? 0) : first - 1;
     const who = `player ${this.match.players.find((player) => player.peer === peer)?.index}`;
@@ -197,16 +204,16 @@ class Explainer<Input, State> {
       : `the state differs from that of ${who}, who did not hand it over`;
     inquiry.done = true;
     inquiry.theirState = undefined;
-    this.listener({
+    const report: DesyncReport = {
       message: `${tick < 0 ? 'after init' : `tick ${tick}`}: ${what}`,
       peer,
       tick,
       differences: differences ?? [],
-      engines: {
-        ours: engineName(),
-        theirs: typeof theirs?.engine === 'string' ? theirs.engine.slice(0, 300) : undefined,
-      },
+      engines: { ours: engineName(), theirs: theirEngine },
       replay: (this.recording as Recording).bytes(),
+    };
+    this.match.events.later(() => {
+      for (const { listener } of [...this.listeners]) listener(report);
     });
   }
 
@@ -223,10 +230,6 @@ class Explainer<Input, State> {
   }
 
   private inquiryOf(peer: PeerId): Inquiry {
-    return this.inquiries.get(peer) ?? (this.inquiries.set(peer, {}).get(peer) as Inquiry);
-  }
-
-  private send(peer: PeerId, parcel: Parcel): void {
-    this.match.succession.switchboard.courier.send(peer, { ...parcel, id: this.match.chronicle?.opening.id });
+    return this.inquiries.get(peer) ?? (this.inquiries.set(peer, { movedAt: 0 }).get(peer) as Inquiry);
   }
 }

@@ -1,0 +1,163 @@
+import { HitconfirmError } from '../base/error.js';
+import { hashText } from '../bytes/hash.js';
+import { signatureOf } from '../input/schema.js';
+import type { Phase } from '../match/phase.js';
+import type { BulkChannel } from '../protocol/bulk-channel.js';
+import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
+import { mismatchWith, versionDifference } from '../protocol/handshake.js';
+import { checkSameGame, damaged, decodeRecord, type MatchInfo } from '../record/records.js';
+import { indicesIn, peersOf } from '../rollback/flow.js';
+import type { Game } from '../rollback/game.js';
+import type { MatchContext } from '../session/match-context.js';
+import type { Peer } from '../session/peer.js';
+import type { Handover } from './handover.js';
+
+const ASK_EVERY_MS: number = 500;
+/** How long one refusal waits for another peer to say yes. */
+const SECOND_OPINION_MS: number = 3000;
+
+/** Asks for this peer's seat: after a reload, or while it plays on in a match that the others may have left behind. */
+export class RejoinClient<Input, State> {
+  readonly #game: Game<Input, State>;
+  readonly #context: MatchContext;
+  readonly #bulk: BulkChannel;
+  /** By peer: the time in its last `wait`, and when that came. */
+  readonly #waits: Map<number, { readonly echo: number; readonly at: number }> = new Map();
+  #askedAt: number = Number.NEGATIVE_INFINITY;
+  #answeredAt: number = 0;
+  #welcome: BulkMessageOf<'welcome'> | undefined;
+  #refusal: { readonly error: HitconfirmError; readonly at: number } | undefined;
+  #hopeless: HitconfirmError | undefined;
+
+  constructor(game: Game<Input, State>, context: MatchContext, bulk: BulkChannel) {
+    this.#game = game;
+    this.#context = context;
+    this.#bulk = bulk;
+  }
+
+  /** For a page that has reloaded: why it must give up, once it must. `timeout` means that nobody answers. */
+  get failure(): HitconfirmError | 'timeout' | undefined {
+    const { clock, config, peers } = this.#context;
+    const refusedFor = this.#refusal ? clock.awake - Math.max(this.#refusal.at, this.#answeredAt) : 0;
+    if (refusedFor > (peers.length > 1 ? SECOND_OPINION_MS : 0)) return this.#refusal?.error;
+    return this.#hopeless ?? (clock.awake - this.#answeredAt > config.connectTimeout ? 'timeout' : undefined);
+  }
+
+  receive(from: Peer, message: BulkMessage): void {
+    const { clock, nextSession } = this.#context;
+    if (message.type === 'welcome' && message.session === nextSession) this.#welcome ??= message;
+    else if (message.type === 'refused') this.#refusal ??= { error: refused(message.why), at: clock.awake };
+    else if (message.type === 'other-version' && message.was === 'refused') {
+      this.#refusal ??= { error: mismatchWith(from.id, [versionDifference(message.version)]), at: clock.awake };
+    } else if (message.type === 'wait') {
+      // The peer is waiting for this echo.
+      const isNew = !(clock.awake - (this.#waits.get(from.index)?.at ?? Number.NaN) < 3 * ASK_EVERY_MS);
+      if (isNew) this.#askedAt = Number.NEGATIVE_INFINITY;
+      this.#waits.set(from.index, { echo: message.at, at: clock.awake });
+      this.#answeredAt = clock.awake;
+    }
+  }
+
+  /** Asks, if this peer has reason to. Returns how to join the others once they have let it in. */
+  update(phase: Phase<Input, State>): Handover<Input> | undefined {
+    const side = this.#hopeless ? undefined : sideToLeave(phase);
+    const welcome = this.#welcome;
+    this.#welcome = undefined;
+    if (side === undefined) return undefined;
+    if (welcome?.session === this.#context.nextSession) return this.#read(welcome, phase);
+    if (this.#context.clock.awake - this.#askedAt >= ASK_EVERY_MS) this.#ask(phase, side);
+    return undefined;
+  }
+
+  /** After a return that failed. With a reason, trying again would halt the others for nothing. */
+  failed(reason: Error | undefined): void {
+    this.#answeredAt = this.#context.clock.awake;
+    this.#refusal = undefined;
+    if (reason) this.#hopeless = refused(reason.message);
+  }
+
+  #ask({ name, session: { roster } }: Phase<Input, State>, side: number): void {
+    const { identity, nextSession: session, peers, self, clock } = this.#context;
+    const remembers = name !== 'returning' && !((roster.lineup.mayHaveVoted >> self) & 1);
+    const request = {
+      secret: identity.token,
+      page: identity.page,
+      game: gameHash(this.#game),
+      session,
+      side,
+      remembers,
+    };
+    this.#askedAt = clock.awake;
+    for (const { id, index, bit } of peers) {
+      if (!(roster.quit & bit))
+        this.#bulk.reply(id, { type: 'rejoin', ...request, echo: this.#waits.get(index)?.echo });
+    }
+  }
+
+  #read({ start, terms, lineup }: BulkMessageOf<'welcome'>, phase: Phase<Input, State>): Handover<Input> | undefined {
+    const { ids, self, clock } = this.#context;
+    try {
+      const info = decodeRecord(start);
+      if (info.type !== 'start' || !info.peerOf.includes(self) || !((lineup.present >> self) & 1) || !lineup.lineage) {
+        throw damaged('it has no seat for this peer');
+      }
+      checkSameGame(this.#game, info, 'The match');
+      const isOurs = phase.name !== 'playing' || phase.loop.info.id === info.id;
+      if (!isOurs || JSON.stringify(info.peers) !== JSON.stringify(ids)) throw new Error('it is another match');
+      if (phase.name !== 'playing') this.#adopt(info, terms);
+      return { ...lineup, info, admitted: [] };
+    } catch (error) {
+      this.#refusal ??= { error: refused((error as Error).message), at: clock.awake };
+      return undefined;
+    }
+  }
+
+  /** A page that has reloaded knows nothing of the match, not even how many players it had. */
+  #adopt(
+    { id, peerOf, checksumInterval, rejoinTicks, setup }: MatchInfo,
+    terms: BulkMessageOf<'welcome'>['terms'],
+  ): void {
+    const { players, seed, settings, tickRate } = setup;
+    const { localPlayers: own = [], rejoinTimeout } = this.#context.options;
+    this.#context.configure({
+      ...terms,
+      localPlayers: players
+        .filter((_, player) => peerOf[player] === this.#context.self)
+        .map((player, i) => ({ ...(own[i] ?? own[0]), ...player })),
+      // A seed that nobody chose is the match's id.
+      seed: seed === id ? undefined : seed,
+      settings,
+      tickRate,
+      checksumInterval,
+      rejoinTimeout: rejoinTimeout || Math.floor((rejoinTicks * 1000) / tickRate),
+      ready: true,
+    });
+  }
+}
+
+/** Undefined if there is no reason to ask. Otherwise whom this peer still plays with, or 0 if it only waits for all. */
+function sideToLeave<Input, State>(phase: Phase<Input, State>): number | undefined {
+  const { roster, drops, start } = phase.session;
+  if (phase.name === 'returning') return 0;
+  if (phase.name === 'starting') return start.announced && drops.silence.cutOff ? 0 : undefined;
+  // One whose input source fails would only be dropped again.
+  if (phase.name !== 'playing' || phase.loop.over || phase.loop.localPlayers.failing) return undefined;
+  if (drops.silence.cutOff) return 0;
+  const { away } = phase.loop.simulation.confirmedFlow;
+  const { members } = roster.agreement;
+  return away && outranks(peersOf(away, phase.loop.peerOf), members) ? members : undefined;
+}
+
+/** After a split both sides may have played on. The larger keeps its match, or else the one with the first peer. */
+export function outranks(side: number, other: number): boolean {
+  const [ours, theirs] = [indicesIn(side), indicesIn(other)];
+  return ours.length === theirs.length ? ours[0] < theirs[0] : ours.length > theirs.length;
+}
+
+export function gameHash<Input, State>({ version, contentHash, input }: Game<Input, State>): number {
+  return hashText(JSON.stringify([version, contentHash, signatureOf(input)])) >>> 0;
+}
+
+function refused(why: string): HitconfirmError {
+  return new HitconfirmError('rejoin-refused', `Cannot rejoin: ${why}`);
+}

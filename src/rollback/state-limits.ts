@@ -1,0 +1,15 @@
+import { HitconfirmError } from '../base/error.js';
+
+// Of a state that travels: to a spectator, to a returning player or into a replay.
+export const MAX_STATE_BYTES: number = 16 * 2 ** 20;
+export const MAX_STATE_VALUES: number = 2_000_000;
+
+export function checkStateSize(size: number, limit: number, unit: string): void {
+  if (size <= limit) return;
+  const problem = `The game's state takes ${size} ${unit}, and at most ${limit} can be sent or stored`;
+  throw new HitconfirmError('state-too-large', problem);
+}
+
+export function isTooLarge(error: unknown): error is HitconfirmError {
+  return error instanceof HitconfirmError && error.code === 'state-too-large';
+}

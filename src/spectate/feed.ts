@@ -1,0 +1,201 @@
+import type { BulkChannel } from '../protocol/bulk-channel.js';
+import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
+import { keyOf, type PlayedMatch } from '../record/journal.js';
+import { encodeRecord, type MatchRecord } from '../record/records.js';
+import type { Game } from '../rollback/game.js';
+
+export const HEARTBEAT_MS: number = 500;
+export const SILENCE_MS: number = 3000;
+/** How many spectators one peer feeds. The rest are sent on to those. */
+const MOST_FED: number = 2;
+const SNAPSHOT_EVERY_TICKS: number = 300;
+const MESSAGE_BYTES: number = 8000;
+/** A bound for when no snapshots come, or a spectator reads slowly. */
+const MOST_ENTRIES: number = 40_000;
+
+type Records = BulkMessageOf<'records'>;
+/** Whether more is to come: the match has yet to start, is on, is held back by a broadcast delay, or is over. */
+export type Outlook = Records['outlook'];
+/** A player has gone silent, and the match stands still for at most `timeLeft` milliseconds. */
+export type Interruption = Exclude<Records['records'][number], Uint8Array>;
+
+interface Entry {
+  /** The match, and the tick from which this entry carries it on. */
+  readonly id: number;
+  readonly tick: number;
+  readonly item: Uint8Array | Interruption;
+  readonly at: number;
+}
+
+/** A place to begin watching: these records, and then the stream from `position`. */
+interface StartingPoint {
+  readonly records: readonly Uint8Array[];
+  readonly position: number;
+  readonly at: number;
+}
+
+interface Watcher {
+  readonly subscription: number;
+  readonly since: number;
+  position: number | undefined;
+  serial: number;
+  heardAt: number;
+  sentAt: number;
+}
+
+/** The spectators that one peer feeds. Nothing that they do reaches the match, and they take bounded memory. */
+export class Feed {
+  readonly #bulk: BulkChannel;
+  readonly #delay: number;
+  readonly #watchers: Map<string, Watcher> = new Map();
+  readonly #entries: Entry[] = [];
+  /** The position of the first entry in the whole stream. */
+  #first: number = 0;
+  #startingPoints: StartingPoint[] = [];
+  /** The start records of the last few matches, by id. */
+  readonly #starts: Map<number, Uint8Array> = new Map();
+  #head: { readonly id: number; readonly tick: number } = { id: -1, tick: 0 };
+  #lastSnapshot: { readonly id: number; readonly tick: number } = this.#head;
+  #redirects: number = 0;
+
+  constructor(bulk: BulkChannel, delay: number) {
+    this.#bulk = bulk;
+    this.#delay = delay;
+  }
+
+  /** How many spectators are fed, and how many entries are kept. */
+  get size(): { watchers: number; entries: number } {
+    return { watchers: this.#watchers.size, entries: this.#entries.length };
+  }
+
+  add(record: MatchRecord | Interruption, now: number): void {
+    if ('silent' in record) {
+      this.#entries.push({ ...this.#head, item: record, at: now });
+      return;
+    }
+    const item = encodeRecord(record);
+    if (record.type === 'start') {
+      this.#starts.set(record.id, item);
+      if (this.#starts.size > 4) this.#starts.delete(this.#starts.keys().next().value as number);
+      // Any before it of the same match are of a history that was given up.
+      if (record.id === this.#head.id) this.#lastSnapshot = { id: -1, tick: 0 };
+      this.#startingPoints.push({ records: [], position: this.#first + this.#entries.length, at: now });
+    }
+    const place = record.type === 'start' ? { id: record.id, tick: 0 } : { id: this.#head.id, tick: record.tick };
+    this.#entries.push({ ...place, item, at: now });
+    this.#head = record.type === 'ticks' ? { ...place, tick: record.end } : place;
+  }
+
+  /** Now and then keeps this peer's confirmed state, for those who come late. */
+  keepSnapshot<Input, State>(
+    game: Game<Input, State>,
+    { info: { id }, simulation }: PlayedMatch<Input, State>,
+    now: number,
+  ): void {
+    const tick = simulation.confirmed;
+    if (simulation.over || tick < (this.#lastSnapshot.id === id ? this.#lastSnapshot.tick : 0) + SNAPSHOT_EVERY_TICKS)
+      return;
+    const start = this.#starts.get(id);
+    const position = this.#positionOf(id, tick);
+    this.#lastSnapshot = { id, tick };
+    if (!start || position === undefined) return;
+    this.#startingPoints.push({ records: [start, encodeRecord(keyOf(game, simulation))], position, at: now });
+  }
+
+  /** Takes a message from anyone. */
+  receive(from: string, message: BulkMessage, now: number): void {
+    if (message.type === 'leave') this.dismiss(from);
+    if (message.type !== 'watch') return;
+    const { subscription, id, tick } = message;
+    const watcher = this.#watchers.get(from);
+    // Asking again and again must not make us send a snapshot each time.
+    if (watcher && (watcher.subscription === subscription || now - watcher.since < SILENCE_MS / 2))
+      watcher.heardAt = now;
+    else if (!watcher && this.#watchers.size === MOST_FED) {
+      const others = [...this.#watchers.keys()];
+      // In turns, so that the tree stays shallow.
+      this.#bulk.reply(from, { type: 'full', others: this.#redirects++ % 2 ? others.reverse() : others });
+    } else {
+      const position = id === undefined || tick === undefined ? undefined : this.#positionOf(id, tick);
+      this.#bulk.cancel(from);
+      this.#watchers.set(from, { subscription, since: now, position, serial: 0, heardAt: now, sentAt: -Infinity });
+    }
+  }
+
+  dismiss(peer: string): void {
+    if (this.#watchers.delete(peer)) this.#bulk.cancel(peer);
+  }
+
+  sendDue(now: number, outlook: Outlook): void {
+    this.#forgetOld(now - this.#delay);
+    for (const [id, watcher] of this.#watchers) {
+      if (now - watcher.heardAt > SILENCE_MS || (watcher.position ?? this.#first) < this.#first) this.dismiss(id);
+      else if (!this.#bulk.isSending(id)) this.#feed(id, watcher, now - this.#delay, now, outlook);
+    }
+  }
+
+  /** Hands over the rest. A broadcast delay still holds, unless the match is `over`. */
+  close(now: number, over: boolean): void {
+    for (const [id, watcher] of this.#watchers) {
+      while (this.#feed(id, watcher, over ? now : now - this.#delay, now, 'over'));
+      this.#bulk.send(id, { type: 'gone' });
+    }
+    this.#bulk.sendDue(true);
+    this.#watchers.clear();
+  }
+
+  #forgetOld(released: number): void {
+    // Two stay, so that a spectator who moves here finds the ticks that it lacks.
+    while (this.#startingPoints.length > 2 && this.#startingPoints[2].at <= released) this.#startingPoints.shift();
+    let needed = this.#startingPoints[0]?.position ?? this.#first;
+    // A large snapshot takes a while to arrive, and its reader needs all that has come since.
+    for (const { position } of this.#watchers.values()) needed = Math.min(needed, position ?? needed);
+    const unneeded = Math.max(needed - this.#first, this.#entries.length - MOST_ENTRIES);
+    if (unneeded <= 0) return;
+    this.#entries.splice(0, unneeded);
+    this.#first += unneeded;
+    this.#startingPoints = this.#startingPoints.filter(({ position }) => position >= this.#first);
+  }
+
+  /** Returns whether there was anything to send. */
+  #feed(id: string, watcher: Watcher, released: number, now: number, outlook: Outlook): boolean {
+    const point =
+      watcher.position === undefined ? this.#startingPoints.filter(({ at }) => at <= released).at(-1) : undefined;
+    const records: Entry['item'][] = [...(point?.records ?? [])];
+    watcher.position ??= point?.position;
+    for (
+      let size = records.length ? MESSAGE_BYTES : 0;
+      watcher.position !== undefined && size < MESSAGE_BYTES;
+      watcher.position++
+    ) {
+      const { item, at } = this.#entries[watcher.position - this.#first] ?? { at: Infinity };
+      if (at > released) break;
+      records.push(
+        'silent' in item ? { ...item, timeLeft: Math.max(0, Math.round(item.timeLeft - (released - at))) } : item,
+      );
+      size += 'silent' in item ? 0 : item.length;
+    }
+    if (!records.length && now - watcher.sentAt < HEARTBEAT_MS) return false;
+    const isDelayed = (this.#entries.at(-1)?.at ?? released) > released;
+    const { subscription } = watcher;
+    watcher.sentAt = now;
+    this.#bulk.send(id, {
+      type: 'records',
+      subscription,
+      serial: watcher.serial++,
+      outlook: isDelayed ? 'delayed' : outlook,
+      records,
+    });
+    return records.length > 0;
+  }
+
+  /** The last entry of that match that begins before the tick. The receiver skips what it has. */
+  #positionOf(id: number, tick: number): number | undefined {
+    for (let i = this.#entries.length - 1; i >= 0; i--) {
+      const entry = this.#entries[i];
+      // Before the tick, so that nothing is skipped where several entries share one.
+      if (entry.id === id && (entry.tick < tick || entry.item === this.#starts.get(id))) return this.#first + i;
+    }
+    return undefined;
+  }
+}

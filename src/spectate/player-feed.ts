@@ -1,0 +1,63 @@
+import type { LiveMatch } from '../match/live-match.js';
+import type { BulkMessage } from '../protocol/bulk-messages.js';
+import { PROTOCOL_VERSION } from '../protocol/control.js';
+import { Journal } from '../record/journal.js';
+import { encodeRecord, startRecord } from '../record/records.js';
+import { isTooLarge } from '../rollback/state-limits.js';
+import type { PeerId } from '../transport/transport.js';
+import { Feed, type Outlook } from './feed.js';
+
+const TICKS_A_RECORD: number = 6;
+
+/** Has a player's match answer those who ask to watch: with its stream, or with a refusal. */
+export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): void {
+  const { game, bulk, clock } = match;
+  const delay = match.context.config.broadcastDelay;
+  const refuse = (from: PeerId, message: BulkMessage): void => {
+    if (message.type === 'watch' && delay === undefined) bulk.reply(from, { type: 'closed' });
+    if (message.type === 'other-version' && message.was === 'watch') bulk.reply(from, otherVersionNotice(match));
+  };
+  if (delay === undefined) {
+    match.observe({ message: refuse });
+    return;
+  }
+  const feed = new Feed(bulk, delay);
+  const journal = new Journal(game, TICKS_A_RECORD, (record) => feed.add(record, clock.awake));
+  let toldTooLarge = false;
+  match.on('interrupted', ({ peer, timeLeft }): void => {
+    if (match.phase.name !== 'playing') return;
+    journal.flush();
+    feed.add({ silent: peer, timeLeft: Math.max(0, Math.round(timeLeft)) }, clock.awake);
+  });
+  match.observe({
+    message(from: PeerId, message: BulkMessage): void {
+      refuse(from, message);
+      feed.receive(from, message, clock.awake);
+    },
+    linkClosed: (peer: PeerId): void => feed.dismiss(peer),
+    update(): void {
+      const { played, phase, result } = match;
+      // One who closes a running match has no word on its end: the others play on.
+      if (played) journal.follow(played, result?.reason === 'closed' ? undefined : result);
+      try {
+        if (phase.name === 'playing' && !toldTooLarge) feed.keepSnapshot(game, phase.loop, clock.awake);
+      } catch (error) {
+        if (!isTooLarge(error)) throw error;
+        toldTooLarge = true;
+        match.events.emit('error', error);
+      }
+      feed.sendDue(clock.awake, OUTLOOKS[phase.name] ?? 'over');
+    },
+    close: (): void => feed.close(clock.awake, match.result?.reason !== 'closed'),
+  });
+}
+
+const OUTLOOKS: Partial<Record<string, Outlook>> = { starting: 'starting', playing: 'playing', halted: 'playing' };
+
+/** A spectator of version 1 knows nothing of versions, but reports a start record of another game as `mismatch`. */
+function otherVersionNotice<Input, State>({ game }: LiveMatch<Input, State>): BulkMessage {
+  const setup = { seed: 0, tickRate: 60, settings: undefined, players: [{ name: '', data: undefined }] };
+  const info = { id: 0, peers: [''], setup, peerOf: [0], checksumInterval: 0, rejoinTicks: 0 };
+  const start = { ...startRecord(game, info), game: `${game.version} on hitconfirm's protocol ${PROTOCOL_VERSION}` };
+  return { type: 'records', subscription: 0, serial: 0, outlook: 'over', records: [encodeRecord(start)] };
+}

@@ -1,0 +1,250 @@
+import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
+import { noWinner } from '../match/base-match.js';
+import { reportStatus } from '../match/flow-events.js';
+import type { Match } from '../match/match.js';
+import { invalid } from '../match/options.js';
+import type { MatchStats } from '../match/stats.js';
+import { BulkChannel } from '../protocol/bulk-channel.js';
+import type { BulkMessage } from '../protocol/bulk-messages.js';
+import { Divergence } from '../record/playback.js';
+import { checkSameGame, decodeRecord, type MatchRecord } from '../record/records.js';
+import { IDLE_MS, PassiveMatch } from '../replay/passive-match.js';
+import { checkGame, type Game } from '../rollback/game.js';
+import type { Simulation } from '../rollback/simulation.js';
+import { isTooLarge } from '../rollback/state-limits.js';
+import { checkSerializable } from '../rollback/state-store.js';
+import { Inbox, type Recipient } from '../session/inbox.js';
+import type { PeerId } from '../transport/transport.js';
+import { Feed } from './feed.js';
+import { Interruptions } from './interruptions.js';
+import { RecordQueue } from './record-queue.js';
+import { SourceFinder, type Venue } from './source-finder.js';
+
+export interface SpectateOptions {
+  /** Milliseconds of play to keep in hand, so that late packets do not show. Default 300. */
+  readonly buffer?: number;
+  /** Milliseconds to look for someone to watch through. Default 30000. */
+  readonly connectTimeout?: number;
+}
+
+const FASTEST: number = 4;
+/** Further behind than this many seconds it hurries, with no effects, until it has caught up. */
+const HURRY_FROM: number = 1;
+const GENTLE_STEERING: number = 0.05;
+const SECOND_CHANCE_MS: number = 10_000;
+
+/** Watches the match in a room, or the one that the `peers` play. They must allow it with the `spectators` option. */
+export function spectate<Input, State>(
+  options: SpectateOptions & { readonly game: Game<Input, State> } & (Venue | { readonly room: Venue }),
+): Match<Input, State> {
+  checkKeys('option of spectate', options, ['game', 'room', 'transport', 'peers', 'buffer', 'connectTimeout']);
+  const { game } = options;
+  const venue = 'room' in options ? options.room : options;
+  checkGame(game);
+  checkSerializable(game);
+  if (!venue?.transport || !Array.isArray(venue.peers))
+    throw invalid("spectate needs a room, or a transport and the players' ids");
+  const buffer = wholeOption('buffer', options.buffer ?? 300, 0, 60_000);
+  const timeout = wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, 3_600_000);
+  return new Spectator(game, venue, buffer, timeout);
+}
+
+/** Plays the stream of a match a little behind it, and passes the stream on to other spectators. */
+class Spectator<Input, State> extends PassiveMatch<Input, State> implements Recipient {
+  readonly finder: SourceFinder;
+  readonly #bulk: BulkChannel;
+  readonly #inbox: Inbox;
+  readonly #feed: Feed;
+  readonly #queue: RecordQueue = new RecordQueue();
+  readonly #interruptions: Interruptions<Input, State> = new Interruptions(this);
+  readonly #buffer: number;
+  #pace: 'filling' | 'steady' | 'hurrying' | 'stopped' = 'filling';
+  /** Whether the source has sent a record in this subscription. */
+  #hasRecords: boolean = false;
+  #restartedAt: number = Number.NEGATIVE_INFINITY;
+
+  constructor(game: Game<Input, State>, venue: Venue, buffer: number, timeout: number) {
+    super(game);
+    this.#buffer = buffer;
+    this.#bulk = new BulkChannel(venue.transport);
+    this.finder = new SourceFinder(this.#bulk, venue, timeout, this.events.emit);
+    this.#feed = new Feed(this.#bulk, 0);
+    this.#inbox = new Inbox(venue.transport, this.#bulk, this);
+    this.#inbox.release();
+  }
+
+  override get stats(): MatchStats {
+    const { source } = this.finder;
+    const transfer = source === undefined || this.#queue.ticks ? undefined : this.#bulk.transferFrom(source);
+    return { ...super.stats, peers: this.#interruptions.stats, ...(transfer && { transfer }) };
+  }
+
+  override close(): void {
+    this.#stop();
+    super.close();
+  }
+
+  packet(): void {}
+
+  admitsPiece(peer: PeerId): true | undefined {
+    return peer === this.finder.source || undefined;
+  }
+
+  linkChanged(peer: PeerId, open: boolean): void {
+    if (open) return;
+    this.#feed.dismiss(peer);
+    this.bulkMessage(peer, { type: 'gone' });
+  }
+
+  bulkMessage(from: PeerId, message: BulkMessage | undefined): void {
+    const { awake } = this.clock;
+    if (message) this.#feed.receive(from, message, awake);
+    if (!message || !this.finder.receive(from, message, awake, this.#queue.position) || message.type !== 'records')
+      return;
+    try {
+      if (message.serial === 0) this.#hasRecords = false;
+      for (const item of message.records) {
+        const record = 'silent' in item ? item : decodeRecord(item);
+        const isNew = this.#queue.add(record, 'silent' in item ? 0 : item.length, !this.#hasRecords);
+        this.#hasRecords = true;
+        if (!isNew) continue;
+        this.#feed.add(record, awake);
+        if (!('silent' in record)) this.finder.progressed(awake);
+      }
+    } catch {
+      this.finder.abandon();
+    }
+  }
+
+  protected play(elapsed: number): number {
+    const { awake } = this.clock;
+    if (this.#pace === 'stopped') return IDLE_MS;
+    this.#inbox.hold();
+    try {
+      this.finder.update(awake, this.#queue.position);
+      const wait = this.#watch(elapsed);
+      this.updateObservers();
+      this.#passOn(awake);
+      const { failure } = this.finder;
+      if (failure && !this.#queue.next) this.#giveUp(failure === 'timeout' ? undefined : failure);
+      return wait;
+    } catch (error) {
+      if (!(error instanceof HitconfirmError)) throw error;
+      this.#recover(error);
+      return IDLE_MS;
+    } finally {
+      this.#inbox.release();
+    }
+  }
+
+  #passOn(awake: number): void {
+    try {
+      if (this.playback && !this.silent) this.#feed.keepSnapshot(this.game, this.playback, awake);
+    } catch (error) {
+      // It is the players who are told.
+      if (!isTooLarge(error)) throw error;
+    }
+    this.#feed.sendDue(awake, this.finder.outlook(awake));
+    this.#bulk.sendDue();
+  }
+
+  /** Its source may have been on the side of a split that has since given way, so it tries a fresh snapshot first. */
+  #recover(error: HitconfirmError): void {
+    if (error instanceof Divergence) {
+      this.tally.second.desyncs++;
+      this.events.emit('desync', { peer: this.finder.source ?? '', tick: error.tick });
+    }
+    if (error.code === 'mismatch' || this.clock.awake - this.#restartedAt <= SECOND_CHANCE_MS) {
+      this.#giveUp(error);
+      return;
+    }
+    this.#restartedAt = this.clock.awake;
+    this.#queue.clear();
+    this.finder.abandon();
+  }
+
+  /** Plays the ticks that are due. It stops at a change of status, so that its listeners see the state that it is of. */
+  #watch(elapsed: number): number {
+    const queue = this.#queue;
+    if (!this.#takeUpToTicks()) return 0;
+    const tickRate = this.playback?.info.setup.tickRate ?? 60;
+    const speed = this.#speed(queue.ticks / tickRate - this.#buffer / 1000);
+    if (!speed) {
+      if (!this.result && this.tick) this.tally.second.stalledMs += elapsed;
+      return IDLE_MS;
+    }
+    this.progress += (elapsed * speed * tickRate) / 1000;
+    const { status } = this;
+    for (let next = queue.next; this.progress >= 1 && next && 'end' in next; next = queue.next) {
+      this.progress--;
+      queue.noteTickPlayed();
+      this.runTick(next, this.#pace !== 'hurrying');
+      this.#interruptions.settle();
+      if (this.status !== status || !this.#takeUpToTicks()) break;
+    }
+    if (!queue.ticks && !this.result) this.tally.second.stalls++;
+    this.progress = Math.min(this.progress, 1);
+    return Math.max(1, ((1 - this.progress) * 1000) / tickRate / speed);
+  }
+
+  /** `excess` is the seconds of play in hand beyond the buffer. 0 means that it waits for more. */
+  #speed(excess: number): number {
+    const { ticks, position } = this.#queue;
+    const complete = position?.ended || this.finder.failure || position?.id !== this.playback?.info.id;
+    // Once the end is in hand there is nothing live to catch up with.
+    const hurries = !position?.ended && excess > (this.#pace === 'hurrying' ? 0 : HURRY_FROM);
+    const fills = !ticks || (this.#pace === 'filling' && excess < 0 && !complete);
+    this.#pace = fills ? 'filling' : hurries ? 'hurrying' : 'steady';
+    if (fills || hurries) return fills ? 0 : FASTEST;
+    return 1 + (complete ? 0 : Math.max(-GENTLE_STEERING, Math.min(GENTLE_STEERING, excess / 4)));
+  }
+
+  /** Takes in all that comes before the next tick. Returns false at an end, whose listeners run before a rematch begins. */
+  #takeUpToTicks(): boolean {
+    for (let next = this.#queue.next; next && !('end' in next && next.end > this.tick); next = this.#queue.next) {
+      this.updateObservers();
+      this.#queue.shift();
+      if ('silent' in next) this.#interruptions.add(next);
+      else this.#take(next);
+      if ('result' in next) return false;
+    }
+    if (this.playback && this.#queue.ticks) this.#announce(this.playback.simulation);
+    return true;
+  }
+
+  #take(record: MatchRecord): void {
+    if (record.type === 'start') {
+      checkSameGame(this.game, record, 'The match');
+      this.silent = true;
+      this.begin(record);
+    } else if (record.type === 'key') this.playback?.takeKey(record);
+    else if (record.type === 'end') {
+      this.playback?.checkEnd(record);
+      this.silent = false;
+      this.finish(record.result);
+      this.#interruptions.settle();
+    }
+  }
+
+  /** One who comes late hears the status that it joins, and nothing of what led there. */
+  #announce({ tick, confirmedFlow }: Simulation<Input, State>): void {
+    if (!this.silent) return;
+    this.silent = false;
+    reportStatus(this.events.emit, tick, confirmedFlow);
+  }
+
+  #giveUp(error: HitconfirmError | undefined): void {
+    this.#stop();
+    this.silent = false;
+    if (error) this.events.emit('error', error);
+    if (!this.result) this.finish(noWinner(error?.code === 'mismatch' ? 'mismatch' : 'connection-lost', this.frame));
+  }
+
+  #stop(): void {
+    if (this.#pace === 'stopped') return;
+    this.#pace = 'stopped';
+    this.#inbox.stop();
+    this.#feed.close(this.clock.awake, true);
+    this.finder.abandon();
+  }
+}
