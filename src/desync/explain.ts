@@ -1,4 +1,5 @@
 import type { MatchObserver } from '../match/base-match.js';
+import { callEach } from '../match/events.js';
 import { LiveMatch } from '../match/live-match.js';
 import type { Match } from '../match/match.js';
 import { checkListener, invalid } from '../match/options.js';
@@ -113,6 +114,8 @@ class Explainer<Input, State> implements MatchObserver {
 
   update(): void {
     for (const [peer, inquiry] of this.inquiries) {
+      // Only the peer has seen a desync, or says so. Snapshots must not stand still for it.
+      if (!inquiry.noticed && this.match.clock.awake - inquiry.movedAt > ANSWER_MS) inquiry.done = true;
       if (!inquiry.noticed || inquiry.done) continue;
       if (inquiry.first === undefined && inquiry.theirChecksums) {
         inquiry.first = this.firstDifferent(inquiry.theirChecksums);
@@ -151,7 +154,7 @@ class Explainer<Input, State> implements MatchObserver {
       history.set(simulation.confirmed, simulation.store.save());
     const ticks = [...history.keys(), simulation.confirmed - 1].filter((at) => this.snapshotAt(at) !== undefined);
     const checksums = ticks.map((at): [number, number] => [at, simulation.store.checksum(this.snapshotAt(at))]);
-    Object.assign(this.inquiryOf(peer), { noticed: { tick }, movedAt: this.match.clock.awake });
+    Object.assign(this.inquiryOf(peer), { noticed: { tick }, done: false, movedAt: this.match.clock.awake });
     this.match.bulk.send(peer, { type: 'history', id: this.id, checksums, engine: engineName() });
   };
 
@@ -212,9 +215,7 @@ class Explainer<Input, State> implements MatchObserver {
       engines: { ours: engineName(), theirs: theirEngine },
       replay: (this.recording as Recording).bytes(),
     };
-    this.match.events.later(() => {
-      for (const { listener } of [...this.listeners]) listener(report);
-    });
+    this.match.events.later(() => callEach([...this.listeners], ({ listener }) => listener(report)));
   }
 
   private compare(tick: number, bytes: Uint8Array): Difference[] | undefined {
@@ -230,6 +231,8 @@ class Explainer<Input, State> implements MatchObserver {
   }
 
   private inquiryOf(peer: PeerId): Inquiry {
-    return this.inquiries.get(peer) ?? (this.inquiries.set(peer, { movedAt: 0 }).get(peer) as Inquiry);
+    return (
+      this.inquiries.get(peer) ?? (this.inquiries.set(peer, { movedAt: this.match.clock.awake }).get(peer) as Inquiry)
+    );
   }
 }

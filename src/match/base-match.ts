@@ -1,6 +1,6 @@
 import { show } from '../base/error.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
-import type { PlayedMatch } from '../record/journal.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import type { EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
 import { goneIn, indicesIn, playersOf } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';

@@ -1,6 +1,6 @@
 import { isWhole, show } from '../base/error.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
-import type { PlayedMatch } from '../record/journal.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import { serveSpectators } from '../spectate/player-feed.js';
 import type { PeerId, Transport } from '../transport/transport.js';

@@ -2,12 +2,12 @@ import { HitconfirmError } from '../base/error.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { EntryOf } from '../protocol/control.js';
-import type { PlayedMatch } from '../record/journal.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import { Halt } from '../recovery/halt.js';
 import { HaltRequests } from '../recovery/halt-requests.js';
 import { type Handover, handoverAfter } from '../recovery/handover.js';
-import { RejoinClient } from '../recovery/rejoin-client.js';
-import { RejoinHost } from '../recovery/rejoin-host.js';
+import { RejoinRequester } from '../recovery/rejoin-requester.js';
+import { RejoinResponder } from '../recovery/rejoin-responder.js';
 import { Simulation } from '../rollback/simulation.js';
 import type { MatchContext } from '../session/match-context.js';
 import type { Peer } from '../session/peer.js';
@@ -29,8 +29,8 @@ export class Lifecycle<Input, State> implements SessionListener {
   readonly #match: BaseMatch<Input, State>;
   readonly #context: MatchContext;
   readonly #bulk: BulkChannel;
-  readonly #rejoinHost: RejoinHost<Input, State>;
-  readonly #rejoinClient: RejoinClient<Input, State>;
+  readonly #rejoinResponder: RejoinResponder<Input, State>;
+  readonly #rejoinRequester: RejoinRequester<Input, State>;
   #phase: Phase<Input, State>;
   /** Whether `ready` was called for a hold of a match that has not begun here. */
   #readyEarly: boolean = false;
@@ -47,8 +47,8 @@ export class Lifecycle<Input, State> implements SessionListener {
     this.#bulk = bulk;
     this.channels = new Channels(context, () => this.#phase.session);
     this.halts = new HaltRequests(context);
-    this.#rejoinHost = new RejoinHost(match.game, context, bulk, this.halts);
-    this.#rejoinClient = new RejoinClient(match.game, context, bulk);
+    this.#rejoinResponder = new RejoinResponder(match.game, context, bulk, this.halts);
+    this.#rejoinRequester = new RejoinRequester(match.game, context, bulk);
     const session = new Session(match.game, context, firstLineup(context.ids.length), this);
     this.#phase = { name: context.options.rejoin ? 'returning' : 'starting', session };
     if (this.#phase.name !== 'starting') return;
@@ -63,16 +63,14 @@ export class Lifecycle<Input, State> implements SessionListener {
 
   /** One update. It may pass through several phases, so that a match that can begin plays its first tick at once. */
   update(sources: InputSources<Input> | undefined, locked: boolean): void {
-    const { name, session, loop } = this.#phase;
-    if (name === 'failed') return;
-    if (name !== 'returning') {
-      const stall = this.#phase.name === 'halted' ? this.#phase.halt : name === 'playing' ? loop : undefined;
-      session.watchPeers(stall, name === 'starting');
-    }
+    const atEntry = this.#phase;
+    if (atEntry.name === 'failed') return;
+    const stall = atEntry.name === 'halted' ? atEntry.halt : atEntry.name === 'playing' ? atEntry.loop : undefined;
+    if (atEntry.name !== 'returning') atEntry.session.watchPeers(stall, atEntry.name === 'starting');
     if (this.#phase.name === 'starting') this.#start(this.#phase);
     else if (this.#phase.name === 'halted') this.#resume(this.#phase);
     if (this.#phase.name === 'playing') this.#play(this.#phase, sources, locked);
-    if (this.#context.config.rejoinTimeout || name === 'returning') this.#askForSeat();
+    if (this.#context.config.rejoinTimeout || atEntry.name === 'returning') this.#askForSeat();
   }
 
   /** The first call is for the start, if the match waits for one. Any other is for a hold. */
@@ -101,12 +99,12 @@ export class Lifecycle<Input, State> implements SessionListener {
 
   bulkMessage(from: Peer, message: BulkMessage): void {
     const phase = this.#phase;
-    if (message.type === 'rejoin') this.#rejoinHost.receive(phase, from, message);
+    if (message.type === 'rejoin') this.#rejoinResponder.receive(phase, from, message);
     else if (message.type === 'other-version' && message.was === 'rejoin') {
       this.#bulk.reply(from.id, { type: 'refused', why: 'the match is on another version of hitconfirm' });
     }
     if (phase.name === 'halted') phase.halt.receive(from, message);
-    this.#rejoinClient.receive(from, message);
+    this.#rejoinRequester.receive(from, message);
   }
 
   message(from: Peer, page: number, message: EntryOf<'message'>): void {
@@ -173,19 +171,19 @@ export class Lifecycle<Input, State> implements SessionListener {
     this.halts.charge(loop);
     session.retire();
     const halted = this.#halt(handoverAfter(votes, session.roster, loop), { lastSession: session });
-    this.#rejoinHost.welcome(halted, () => true);
+    this.#rejoinResponder.welcome(halted, () => true);
   }
 
   /** A peer that has reloaded or was cut off goes into `halted` too, when the others have halted to let it in. */
   #askForSeat(): void {
     const fallback = this.#phase;
-    const handover = this.#rejoinClient.update(fallback);
+    const handover = this.#rejoinRequester.update(fallback);
     if (handover) {
       if (this.#match.status !== 'waiting') this.#context.events.emit('waiting', { tick: this.#match.confirmedTick });
       this.#halt(handover, { fallback });
       return;
     }
-    const failure = fallback.name === 'returning' && this.#rejoinClient.failure;
+    const failure = fallback.name === 'returning' && this.#rejoinRequester.failure;
     if (failure) this.#endUnplayed('failed', 'connection-lost', failure === 'timeout' ? undefined : failure);
   }
 
@@ -214,22 +212,24 @@ export class Lifecycle<Input, State> implements SessionListener {
     const failure = halt.update();
     if (failure && fallback) {
       session.leave('withdraw');
-      this.#rejoinClient.failed(failure === 'lost' ? undefined : failure);
+      this.#rejoinRequester.failed(failure === 'lost' ? undefined : failure);
       this.#enter(fallback);
       if (this.#match.status !== 'waiting' && loop)
         reportStatus(emit, loop.simulation.confirmed, loop.simulation.confirmedFlow);
     }
     if (!halt.resumption) return;
     const { simulation, moment, state } = halt.resumption;
+    // A page that has reloaded has a new simulation, and no players yet.
     const localPlayers = simulation === loop?.simulation ? loop.localPlayers : undefined;
     session.start.agree(localPlayers?.inputs.map(({ delay }) => delay));
     const start = session.start.poll(session.silenced);
     if (!start) return;
-    this.#rejoinHost.settle(phase);
-    // Its status has been `waiting`, whatever its flow says.
-    if (localPlayers) reportFlow(emit, moment.tick, { ...simulation.confirmedFlow, halted: true }, moment.flow);
-    if (localPlayers) localPlayers.resume(moment, state, !fallback);
-    else simulation.resumeFrom(moment, state);
+    this.#rejoinResponder.settle(phase);
+    if (localPlayers) {
+      // Its status has been `waiting`, whatever its flow says.
+      reportFlow(emit, moment.tick, { ...simulation.confirmedFlow, halted: true }, moment.flow);
+      localPlayers.resume(moment, state, !fallback);
+    } else simulation.resumeFrom(moment, state);
     this.#begin(session, start, { info: halt.handover.info, simulation }, localPlayers);
   }
 

@@ -1,7 +1,7 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { Command } from '../input/codec.js';
 import { BulkChannel } from '../protocol/bulk-channel.js';
-import type { PlayedMatch } from '../record/journal.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import { goneIn, indicesIn, peersOf } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
 import { checkSerializable } from '../rollback/state-store.js';
@@ -21,7 +21,7 @@ import {
   REMATCH_OPTIONS,
   type RematchOptions,
 } from './options.js';
-import { Cadence } from './pacer.js';
+import { DisplayDetector } from './pacer.js';
 import { PacketRouter } from './packet-router.js';
 import type { Phase } from './phase.js';
 import { readStats } from './read-stats.js';
@@ -40,7 +40,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   readonly #lifecycle: Lifecycle<Input, State>;
   readonly #router: PacketRouter<Input, State>;
   readonly #inbox: Inbox;
-  readonly #cadence: Cadence = new Cadence();
+  readonly #display: DisplayDetector = new DisplayDetector();
   /** `close` has been called from inside an update, and waits for its end. */
   #mustClose: boolean = false;
 
@@ -108,8 +108,8 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     const period = 1000 / this.context.config.tickRate;
     let repeat: number;
     try {
-      this.#cadence.called(this.clock.now, period);
-      this.#lifecycle.update(input, this.#cadence.matches(period));
+      this.#display.called(this.clock.now, period);
+      this.#lifecycle.update(input, this.#display.matches(period));
       repeat = this.#router.sendDue(this.clock.now);
       this.updateObservers();
       this.bulk.sendDue();
@@ -154,12 +154,16 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     if (player !== undefined && !this.played)
       throw invalid('Players have no numbers before the start, so leave player out');
     const inputs = this.played?.localPlayers.inputs ?? [];
-    const chosen = player === undefined ? undefined : inputs.indexOf(this.#local(player));
-    const localPlayers = (this.context.options.localPlayers ?? [{}]).map((local, i) =>
-      (chosen ?? i) === i ? { ...local, inputDelay: chosen === i ? delay : undefined } : local,
-    );
-    this.context.configure(chosen === undefined ? { localPlayers, inputDelay: delay } : { localPlayers });
-    for (const [i, input] of inputs.entries()) if ((chosen ?? i) === i) input.setDelay(range);
+    const seats = this.context.options.localPlayers ?? [{}];
+    if (player === undefined) {
+      this.context.configure({ inputDelay: delay, localPlayers: seats.map(({ inputDelay, ...rest }) => rest) });
+      for (const input of inputs) input.setDelay(range);
+      return;
+    }
+    const input = this.#local(player);
+    const localPlayers = seats.map((seat, i) => (inputs[i] === input ? { ...seat, inputDelay: delay } : seat));
+    this.context.configure({ localPlayers });
+    input.setDelay(range);
   }
 
   pause(player?: number): void {
@@ -187,10 +191,10 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   }
 
   rematch(options: RematchOptions = {}): boolean {
-    const { name, session, loop } = this.phase;
+    const { name, session } = this.phase;
     if (name === 'closed' || name === 'failed' || session.roster.deserted) return false;
     checkKeys('rematch option', options, REMATCH_OPTIONS);
-    if (name === 'starting' && loop) {
+    if (name === 'starting' && session.start.isRematch) {
       if (Object.keys(options).length) throw invalid('This peer has agreed to the rematch already, with other options');
       return true;
     }
@@ -236,7 +240,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     const { phase } = this;
     if (phase.name === 'playing' && !phase.loop.over) {
       const tick = phase.loop.blockers ? EAGER_MS : phase.loop.msToNextTick;
-      return this.#cadence.ask(Math.min(tick, repeat, Math.max(period, RESTING_MS) * 1.5));
+      return this.#display.ask(Math.min(tick, repeat, Math.max(period, RESTING_MS) * 1.5));
     }
     const { start, roster } = phase.session;
     const isAboutToBegin = phase.name === 'halted' || (phase.name === 'starting' && start.willing);

@@ -43,8 +43,8 @@ export class LocalInput {
 
   command(command: number): void {
     if (this.#commands.at(-1) === command) return;
-    // Only the game's own calls can be too many.
-    if (this.#commands.length >= MOST_WAITING_COMMANDS && command < Command.ready) {
+    const isGamesCall = command !== Command.ready && command !== Command.halt;
+    if (isGamesCall && this.#commands.length >= MOST_WAITING_COMMANDS) {
       throw new HitconfirmError('rate-limit', `${MOST_WAITING_COMMANDS} commands are waiting, and one goes per tick`);
     }
     this.#commands.push(command);

@@ -52,9 +52,9 @@ export class LocalPlayers<Input, State> {
 
   /**
    * Samples each player who needs it for the next tick. If a source throws, the error is kept for `throwFailure`, and
-   * this returns false. With `orUnset` the input is unset instead, so that the match can still reach its end.
+   * this returns false. With `unsetOnError` the input is unset instead, so that the match can still reach its end.
    */
-  sample(sources: InputSources<Input> | undefined, orUnset: boolean): boolean {
+  sample(sources: InputSources<Input> | undefined, unsetOnError: boolean): boolean {
     const { tick } = this.#simulation;
     for (let i = 0; i < this.inputs.length; i++) {
       const input = this.inputs[i];
@@ -64,7 +64,7 @@ export class LocalPlayers<Input, State> {
         if (this.#failure?.thrown) this.#failure = undefined;
       } catch (error) {
         this.#failure = { error, thrown: false };
-        if (!orUnset) return false;
+        if (!unsetOnError) return false;
         input.add(tick, {});
       }
       this.#unsent = true;

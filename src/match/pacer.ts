@@ -28,7 +28,7 @@ const SLIP_COOLDOWN: number = 60;
 const EPSILON: number = 0.002;
 
 /** Tells whether `update` is called by a display at about the tick rate, rather than when it asks to be. */
-export class Cadence {
+export class DisplayDetector {
   private interval: number = 0;
   private intervals: number = 0;
   private regularity: number = 1;

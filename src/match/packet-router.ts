@@ -39,8 +39,8 @@ export class PacketRouter<Input, State> implements Recipient {
     if (phase.name !== 'playing' || phase.loop.over) this.sendDue(now);
   }
 
-  admitsPiece(from: PeerId, bytes: number, arrivedAt: number): boolean | undefined {
-    return this.#context.peerWithId(from)?.admit(bytes, this.#context.clock.arrival(arrivedAt), 1);
+  admitsPiece(from: PeerId, bytes: number, arrivedAt: number): boolean | 'stranger' {
+    return this.#context.peerWithId(from)?.admit(bytes, this.#context.clock.arrival(arrivedAt), 1) ?? 'stranger';
   }
 
   bulkMessage(from: PeerId, message: BulkMessage | undefined): void {

@@ -23,7 +23,7 @@ function peerStats<Input, State>(
   const { roster, datagrams, drops } = session;
   const { transport, clock, config } = roster.context;
   const { meter, clocks, heardAt, aliveAt } = datagrams.links[peer.index];
-  const checksums = name === 'halted' ? undefined : loop?.wire.checksums.peers[peer.index];
+  const checksums = name === 'halted' ? undefined : loop?.packet.checksums.peers[peer.index];
   const alive = drops.silence.isInterrupted(peer)
     ? 'interrupted'
     : roster.hasGreeted(peer)

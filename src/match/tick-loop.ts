@@ -1,5 +1,5 @@
 import { codecOf } from '../input/schema.js';
-import type { PlayedMatch } from '../record/journal.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import type { MatchInfo } from '../record/records.js';
 import { COMMAND_NAMES, type Flow } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
@@ -7,7 +7,7 @@ import type { InputQueue } from '../rollback/input-queue.js';
 import type { Simulation, SimulationObserver } from '../rollback/simulation.js';
 import type { Stall } from '../session/drop-detection.js';
 import type { MatchContext } from '../session/match-context.js';
-import { MatchWire, type RunningMatch } from '../session/match-wire.js';
+import { MatchPacket, type RunningMatch } from '../session/match-packet.js';
 import type { Session } from '../session/session.js';
 import type { Start } from '../session/start-agreement.js';
 import { reportFlow } from './flow-events.js';
@@ -27,7 +27,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
   readonly queues: readonly InputQueue[];
   readonly firstTick: number;
   readonly period: number;
-  readonly wire: MatchWire;
+  readonly packet: MatchPacket;
   readonly #session: Session;
   readonly #context: MatchContext;
   readonly #pacer: Pacer;
@@ -53,7 +53,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     this.queues = simulation.queues;
     this.firstTick = simulation.tick;
     this.period = 1000 / info.setup.tickRate;
-    this.wire = new MatchWire(session.roster, codecOf(game.input), this.queues, this.peerOf);
+    this.packet = new MatchPacket(session.roster, codecOf(game.input), this.queues, this.peerOf);
     this.#session = session;
     this.#context = context;
     this.#pacer = new Pacer(this.period, now, this.firstTick + ((now ?? start.at) - start.at) / this.period);
@@ -127,7 +127,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
   }
 
   checksummed(tick: number, checksum: number): void {
-    this.wire.checksums.record(tick, checksum);
+    this.packet.checksums.record(tick, checksum);
   }
 
   delayMayChange(): void {
@@ -177,7 +177,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     return this.#pacer.due(
       now,
       this.simulation.tick,
-      offsets / count,
+      count ? offsets / count : Number.NaN,
       jitters / (count || 1),
       furthest - delay,
       locked,

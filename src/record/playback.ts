@@ -4,7 +4,7 @@ import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import { Simulation } from '../rollback/simulation.js';
-import { digestOf, type PlayedMatch } from './journal.js';
+import { digestOf, type PlayedMatch } from './record-writer.js';
 import {
   damaged,
   type EndRecord,

@@ -1,7 +1,7 @@
 import type { BulkChannel, Transfer } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { type EntryOf, MAX_PROGRESS_STEPS } from '../protocol/control.js';
-import { keyOf } from '../record/journal.js';
+import { keyOf } from '../record/record-writer.js';
 import { damaged, decodeRecord, encodeRecord, momentOf } from '../record/records.js';
 import type { Game } from '../rollback/game.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';

@@ -1,6 +1,6 @@
 import { mix } from '../bytes/hash.js';
 import type { Admission } from '../protocol/control.js';
-import type { PlayedMatch } from '../record/journal.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import type { MatchInfo } from '../record/records.js';
 import { indicesIn, playersOf, withPlayersBack } from '../rollback/flow.js';
 import type { Moment } from '../rollback/simulation.js';

@@ -3,7 +3,7 @@ import { BaseMatch, type MatchObserver } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
 import { checkListener, invalid } from '../match/options.js';
 import { joined } from '../protocol/bulk-channel.js';
-import { Journal } from '../record/journal.js';
+import { RecordWriter } from '../record/record-writer.js';
 import type { MatchRecord } from '../record/records.js';
 import { fileHeader, framed, LONGEST_REPLAY } from './replay-file.js';
 
@@ -46,7 +46,7 @@ class Recorder<Input, State> implements MatchObserver {
   finished: boolean = false;
   readonly #match: BaseMatch<Input, State>;
   readonly #onData: RecordOptions['onData'];
-  readonly #journal: Journal<Input, State>;
+  readonly #writer: RecordWriter<Input, State>;
   readonly #detach: () => void;
   readonly #pieces: Uint8Array[] = [];
   #ticks: number = 0;
@@ -56,8 +56,8 @@ class Recorder<Input, State> implements MatchObserver {
   constructor(match: BaseMatch<Input, State>, onData: RecordOptions['onData']) {
     this.#match = match;
     this.#onData = onData;
-    this.#journal = new Journal(match.game, TICKS_A_RECORD, (record) => this.#add(record));
-    this.#journal.leaveOut(
+    this.#writer = new RecordWriter(match.game, TICKS_A_RECORD, (record) => this.#add(record));
+    this.#writer.leaveOut(
       match.status === 'ended' || match.played?.simulation.ending?.outcome ? match.played : undefined,
     );
     // First, since it throws for a state that is too large.
@@ -67,7 +67,7 @@ class Recorder<Input, State> implements MatchObserver {
 
   update(): void {
     const { played, result } = this.#match;
-    if (played && !this.finished) this.#journal.follow(played, result);
+    if (played && !this.finished) this.#writer.follow(played, result);
   }
 
   /** Closing drops the calls that wait in the event queue. */
@@ -76,12 +76,12 @@ class Recorder<Input, State> implements MatchObserver {
   }
 
   bytes(): Uint8Array<ArrayBuffer> {
-    this.#journal.flush();
+    this.#writer.flush();
     return joined(this.#pieces);
   }
 
   stop(): void {
-    this.#journal.flush();
+    this.#writer.flush();
     this.finished = true;
     this.#handOver();
   }

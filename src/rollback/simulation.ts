@@ -56,7 +56,10 @@ interface Checkpoint<Input> {
 const CHECKPOINTS: number = 64;
 const KEPT_CHECKSUMS: number = 256;
 
-/** Runs a game on streams of input that arrive late: guesses, rolls back, and confirms. It knows nothing of peers. */
+/**
+ * Runs a game on streams of input that arrive late: guesses, rolls back, and confirms. It knows nothing of peers or of
+ * time: match/tick-loop.ts drives it.
+ */
 export class Simulation<Input, State> {
   tick: number = 0;
   frame: number = 0;

@@ -2,7 +2,7 @@ import { BitReader, BitWriter } from '../bytes/bits.js';
 import type { ControlLog } from '../protocol/control-log.js';
 import { Header, isSealed, NONE, seal } from '../protocol/header.js';
 import { MAX_MESSAGE_BYTES } from '../protocol/limits.js';
-import type { RunningMatch } from './match-wire.js';
+import type { RunningMatch } from './match-packet.js';
 import type { Peer } from './peer.js';
 import { PeerLink } from './peer-link.js';
 import type { Roster } from './roster.js';
@@ -80,13 +80,13 @@ export class Datagrams {
     // Of a packet from another match, only what it says of the link is true.
     const current = match?.number === header.match ? match : undefined;
     const clock = current?.clock(now) ?? 0;
-    if (reader.failed || (current && !current.wire.read(reader, peer, clock))) {
+    if (reader.failed || (current && !current.packet.read(reader, peer, clock))) {
       peer.reject(now, true);
       return true;
     }
     const link = this.links[peer.index];
-    current?.wire.apply(peer);
-    current?.wire.compareClocks(link.clocks, clock, now);
+    current?.packet.apply(peer);
+    current?.packet.compareClocks(link.clocks, clock, now);
     link.noteHeard(this.#roster.context.clock.awake);
     if (!link.meter.receive(header, now)) return true;
     if (current && header.hasReport) link.clocks.reported(header.lead, now);
@@ -115,7 +115,7 @@ export class Datagrams {
     if (!match) return meter.rttSamples < SETTLED_RTT_SAMPLES && datagramsSent < PROBES ? PROBE_MS : IDLE_MS;
     // New input goes at once, so in steady play this gap must be one that never passes.
     if (!match.over) return Math.min(IDLE_MS, match.blockers ? match.period : 1.75 * match.period);
-    return match.wire.inputs.owes(index, wants) ? Math.min(IDLE_MS, match.period) : IDLE_MS;
+    return match.packet.inputs.owes(index, wants) ? Math.min(IDLE_MS, match.period) : IDLE_MS;
   }
 
   #send(peer: Peer, match: RunningMatch | undefined, now: number): void {
@@ -127,9 +127,9 @@ export class Datagrams {
     header.match = match?.number ?? 0;
     if (this.links.length > 2) this.#addMeshNews(link, now);
     header.write(this.#writer);
-    match?.wire.write(this.#writer, peer, link.wants, match.clock(now), match.clockStopped);
+    match?.packet.write(this.#writer, peer, link.wants, match.clock(now), match.clockStopped);
     link.noteSent(now);
-    peer.send(seal(this.#writer.finish(), this.#roster.session), false);
+    peer.send(seal(this.#writer.finish(), this.#roster.sessionNumber), false);
   }
 
   #addMeshNews(to: PeerLink, now: number): void {

@@ -1,4 +1,4 @@
-import type { RunningMatch } from './match-wire.js';
+import type { RunningMatch } from './match-packet.js';
 import { maskOf, type Peer } from './peer.js';
 import { type PeerLink, QUIET_MS } from './peer-link.js';
 import type { Roster } from './roster.js';

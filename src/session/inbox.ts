@@ -10,8 +10,8 @@ const MOST_HELD: number = 4096;
 export interface Recipient {
   /** Anything but a piece of a bulk message. */
   packet(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void;
-  /** Whether to take this piece. Undefined for a stranger, who may send small messages only, at a shared rate. */
-  admitsPiece(from: PeerId, bytes: number, arrivedAt: number): boolean | undefined;
+  /** Whether to take this piece. A stranger may send small messages only, at a rate that all of them share. */
+  admitsPiece(from: PeerId, bytes: number, arrivedAt: number): boolean | 'stranger';
   /** Without a message, a piece or what it completed could not be read. */
   bulkMessage(from: PeerId, message: BulkMessage | undefined): void;
   linkChanged(peer: PeerId, open: boolean): void;
@@ -43,8 +43,11 @@ export class Inbox implements TransportListener {
   }
 
   release(): void {
-    this.#holding = false;
-    for (let next = this.#held.shift(); next; next = this.#held.shift()) this.message(...next);
+    try {
+      for (let next = this.#held.shift(); next; next = this.#held.shift()) this.#take(...next);
+    } finally {
+      this.#holding = false;
+    }
   }
 
   message(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void {
@@ -57,8 +60,7 @@ export class Inbox implements TransportListener {
     }
     this.hold();
     try {
-      if (reliable && isPiece(bytes)) this.#takePiece(from, bytes, arrivedAt);
-      else this.#recipient.packet(from, bytes, reliable, arrivedAt);
+      this.#take(from, bytes, reliable, arrivedAt);
     } finally {
       this.release();
     }
@@ -76,9 +78,14 @@ export class Inbox implements TransportListener {
     this.#recipient.linkChanged(peer, false);
   }
 
+  #take(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void {
+    if (reliable && isPiece(bytes)) this.#takePiece(from, bytes, arrivedAt);
+    else this.#recipient.packet(from, bytes, reliable, arrivedAt);
+  }
+
   #takePiece(from: PeerId, bytes: Uint8Array, arrivedAt: number): void {
     const admitted = this.#recipient.admitsPiece(from, bytes.length, arrivedAt);
-    if (!(admitted ?? this.#strangers.take(arrivedAt, messageCost(bytes.length)))) return;
+    if (!admitted || (admitted === 'stranger' && !this.#strangers.take(arrivedAt, messageCost(bytes.length)))) return;
     const message = this.#bulk.receive(from, bytes, admitted === true);
     if (message !== 'incomplete') this.#recipient.bulkMessage(from, message === 'rejected' ? undefined : message);
   }

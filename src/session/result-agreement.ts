@@ -3,7 +3,7 @@ import type { ControlLog } from '../protocol/control-log.js';
 import { indicesIn, peersOf } from '../rollback/flow.js';
 import type { MatchResult, Outcome } from '../rollback/game.js';
 import type { Ending } from '../rollback/simulation.js';
-import type { RunningMatch } from './match-wire.js';
+import type { RunningMatch } from './match-packet.js';
 import type { Peer } from './peer.js';
 import type { Roster } from './roster.js';
 
@@ -61,7 +61,7 @@ export class ResultAgreement {
       if (vote?.match !== match.number) continue;
       votes[index] = vote;
       const differs = ending ? vote.digest !== ending.digest : confirmed > vote.tick;
-      if (differs) match.wire.checksums.differs(index, Math.min(vote.tick, ending?.tick ?? vote.tick));
+      if (differs) match.packet.checksums.differs(index, Math.min(vote.tick, ending?.tick ?? vote.tick));
     }
     if (!ending) return undefined;
     if (!votes[self]) {

@@ -22,7 +22,7 @@ export class Roster {
   readonly context: MatchContext;
   readonly lineup: Lineup;
   /** Ours. It tells this session's packets from those of earlier ones, and goes into the seed. */
-  readonly session: number;
+  readonly sessionNumber: number;
   readonly agreement: DropAgreement;
   /** Like all times in a session but those of packets, on the clock `awake`. */
   readonly bornAt: number;
@@ -35,7 +35,7 @@ export class Roster {
     const { ids, self, identity, clock } = context;
     this.context = context;
     this.lineup = lineup;
-    this.session = context.takeSessionNumber();
+    this.sessionNumber = context.takeSessionNumber();
     this.agreement = new DropAgreement(ids.length, (2 ** ids.length - 1) & ~lineup.present);
     this.bornAt = clock.awake;
     this.#identities = ids.map((_, index) => (index === self ? identity : lineup.identities[index]));

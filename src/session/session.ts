@@ -5,12 +5,12 @@ import { ControlLog } from '../protocol/control-log.js';
 import { helloDifferences, mismatchWith } from '../protocol/handshake.js';
 import { MAX_MESSAGE_BYTES } from '../protocol/limits.js';
 import type { Game } from '../rollback/game.js';
-import { Control, type ControlListener } from './control.js';
+import { ControlChannel, type ControlListener } from './control-channel.js';
 import { Datagrams } from './datagrams.js';
 import { DropDetection, type Stall } from './drop-detection.js';
-import { DropRounds } from './drop-rounds.js';
+import { DropNegotiation } from './drop-negotiation.js';
 import type { MatchContext } from './match-context.js';
-import type { RunningMatch } from './match-wire.js';
+import type { RunningMatch } from './match-packet.js';
 import type { Peer } from './peer.js';
 import { ResultAgreement } from './result-agreement.js';
 import { type Lineup, Roster } from './roster.js';
@@ -36,8 +36,8 @@ export class Session implements ControlListener {
   readonly start: StartAgreement;
   readonly results: ResultAgreement;
   readonly drops: DropDetection;
-  readonly #rounds: DropRounds;
-  readonly #control: Control;
+  readonly #negotiation: DropNegotiation;
+  readonly #control: ControlChannel;
   readonly #listener: SessionListener;
   readonly #hello: EntryOf<'hello'>;
   /** The newest, which may be over. */
@@ -46,15 +46,15 @@ export class Session implements ControlListener {
   constructor(game: SessionGame, context: MatchContext, lineup: Lineup, listener: SessionListener) {
     const roster = new Roster(context, lineup);
     const send = (to: number, bytes: Uint8Array): void => context.peerAt(to).send(bytes, true);
-    const log = new ControlLog(context.ids, context.self, roster.session, send);
+    const log = new ControlLog(context.ids, context.self, roster.sessionNumber, send);
     this.roster = roster;
     this.log = log;
     this.datagrams = new Datagrams(roster, log);
     this.start = new StartAgreement(roster, log, this.datagrams, game);
     this.results = new ResultAgreement(roster, log);
     this.drops = new DropDetection(roster, this.datagrams.links);
-    this.#rounds = new DropRounds(roster, log);
-    this.#control = new Control(roster, log, this.datagrams.links, this);
+    this.#negotiation = new DropNegotiation(roster, log);
+    this.#control = new ControlChannel(roster, log, this.datagrams.links, this);
     this.#listener = listener;
     this.#hello = {
       type: 'hello',
@@ -73,7 +73,7 @@ export class Session implements ControlListener {
 
   /** The dropped peers from whom nothing more can come. */
   get silenced(): number {
-    return this.#rounds.finalLogs;
+    return this.#negotiation.finalLogs;
   }
 
   /** Our channel messages that some member may still lack. */
@@ -87,7 +87,7 @@ export class Session implements ControlListener {
   begin(match: RunningMatch): void {
     this.#match = match;
     for (const { clocks } of this.datagrams.links) clocks.reset();
-    this.#rounds.prepare(match);
+    this.#negotiation.prepare(match);
   }
 
   /** After a halt the next session starts the same input queues anew, and late packets must not reach them. */
@@ -98,8 +98,8 @@ export class Session implements ControlListener {
   /** Gives up the peers that are lost, and agrees with the others on where their streams end. */
   watchPeers(stall: Stall | undefined, starting: boolean): void {
     const { roster, drops } = this;
-    this.#rounds.suspect(drops.update(this.#match, stall, starting), this.#match);
-    if (roster.agreement.pending) this.#rounds.conclude(this.#match, !drops.waitedOut);
+    this.#negotiation.suspect(drops.update(this.#match, stall, starting), this.#match);
+    if (roster.agreement.pending) this.#negotiation.conclude(this.#match, !drops.waitedOut);
     if (roster.context.peers.length > 1) roster.want(drops.wanted(stall));
   }
 
@@ -117,7 +117,7 @@ export class Session implements ControlListener {
   /** A goodbye is a quit, and brings our last inputs. One who withdraws is only away. */
   leave(how: 'goodbye' | 'withdraw'): void {
     const members = this.roster.members.map((peer) => peer.index);
-    const inputs = (members.length && this.#match?.wire.inputs.lastInputs(members)) || new Uint8Array(0);
+    const inputs = (members.length && this.#match?.packet.inputs.lastInputs(members)) || new Uint8Array(0);
     this.log.publish(how === 'goodbye' ? { type: how, match: this.#match?.number ?? 0, inputs } : { type: how });
     this.#control.sendLast();
   }
@@ -147,7 +147,7 @@ export class Session implements ControlListener {
       roster.noteGoodbye(origin);
       // Once we have reported what we hold of a peer, more may only come from those who reported more.
       const match = roster.isMember(origin) && entry.match === this.#match?.number ? this.#match : undefined;
-      match?.wire.inputs.takeLastInputs(origin.index, entry.inputs);
+      match?.packet.inputs.takeLastInputs(origin.index, entry.inputs);
     }
   }
 

@@ -61,6 +61,10 @@ export class StartAgreement {
     return this.#willing;
   }
 
+  get isRematch(): boolean {
+    return this.#number > 1;
+  }
+
   get announced(): boolean {
     return this.#readies[this.#roster.context.self].length > 0;
   }
@@ -167,6 +171,6 @@ export class StartAgreement {
     });
     // Read back, so that `init` gets here exactly what it gets on the other peers.
     const { entry } = decodeControl(sent) as { entry: EntryOf<'ready'> };
-    this.#readies[self].push({ ...entry, peer: self, session: this.#roster.session, arrivedAt: clock.now });
+    this.#readies[self].push({ ...entry, peer: self, session: this.#roster.sessionNumber, arrivedAt: clock.now });
   }
 }

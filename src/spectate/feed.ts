@@ -1,6 +1,6 @@
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
-import { keyOf, type PlayedMatch } from '../record/journal.js';
+import { keyOf, type PlayedMatch } from '../record/record-writer.js';
 import { encodeRecord, type MatchRecord } from '../record/records.js';
 import type { Game } from '../rollback/game.js';
 

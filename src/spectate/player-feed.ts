@@ -1,7 +1,7 @@
 import type { LiveMatch } from '../match/live-match.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { PROTOCOL_VERSION } from '../protocol/control.js';
-import { Journal } from '../record/journal.js';
+import { RecordWriter } from '../record/record-writer.js';
 import { encodeRecord, startRecord } from '../record/records.js';
 import { isTooLarge } from '../rollback/state-limits.js';
 import type { PeerId } from '../transport/transport.js';
@@ -22,11 +22,13 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
     return;
   }
   const feed = new Feed(bulk, delay);
-  const journal = new Journal(game, TICKS_A_RECORD, (record) => feed.add(record, clock.awake));
+  const writer = new RecordWriter(game, TICKS_A_RECORD, (record) => feed.add(record, clock.awake));
   let toldTooLarge = false;
+  // One who closes a running match has no word on its end: the others play on.
+  let hasEnded = false;
   match.on('interrupted', ({ peer, timeLeft }): void => {
     if (match.phase.name !== 'playing') return;
-    journal.flush();
+    writer.flush();
     feed.add({ silent: peer, timeLeft: Math.max(0, Math.round(timeLeft)) }, clock.awake);
   });
   match.observe({
@@ -37,8 +39,8 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
     linkClosed: (peer: PeerId): void => feed.dismiss(peer),
     update(): void {
       const { played, phase, result } = match;
-      // One who closes a running match has no word on its end: the others play on.
-      if (played) journal.follow(played, result?.reason === 'closed' ? undefined : result);
+      if (!match.closed) hasEnded = result !== undefined;
+      if (played) writer.follow(played, hasEnded ? result : undefined);
       try {
         if (phase.name === 'playing' && !toldTooLarge) feed.keepSnapshot(game, phase.loop, clock.awake);
       } catch (error) {
@@ -48,7 +50,7 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
       }
       feed.sendDue(clock.awake, OUTLOOKS[phase.name] ?? 'over');
     },
-    close: (): void => feed.close(clock.awake, match.result?.reason !== 'closed'),
+    close: (): void => feed.close(clock.awake, hasEnded),
   });
 }
 

@@ -15,8 +15,8 @@ import { isTooLarge } from '../rollback/state-limits.js';
 import { checkSerializable } from '../rollback/state-store.js';
 import { Inbox, type Recipient } from '../session/inbox.js';
 import type { PeerId } from '../transport/transport.js';
+import { Countdowns } from './countdowns.js';
 import { Feed } from './feed.js';
-import { Interruptions } from './interruptions.js';
 import { RecordQueue } from './record-queue.js';
 import { SourceFinder, type Venue } from './source-finder.js';
 
@@ -56,7 +56,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   readonly #inbox: Inbox;
   readonly #feed: Feed;
   readonly #queue: RecordQueue = new RecordQueue();
-  readonly #interruptions: Interruptions<Input, State> = new Interruptions(this);
+  readonly #countdowns: Countdowns<Input, State> = new Countdowns(this);
   readonly #buffer: number;
   #pace: 'filling' | 'steady' | 'hurrying' | 'stopped' = 'filling';
   /** Whether the source has sent a record in this subscription. */
@@ -76,7 +76,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   override get stats(): MatchStats {
     const { source } = this.finder;
     const transfer = source === undefined || this.#queue.ticks ? undefined : this.#bulk.transferFrom(source);
-    return { ...super.stats, peers: this.#interruptions.stats, ...(transfer && { transfer }) };
+    return { ...super.stats, peers: this.#countdowns.stats, ...(transfer && { transfer }) };
   }
 
   override close(): void {
@@ -86,8 +86,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
 
   packet(): void {}
 
-  admitsPiece(peer: PeerId): true | undefined {
-    return peer === this.finder.source || undefined;
+  admitsPiece(peer: PeerId): true | 'stranger' {
+    return peer === this.finder.source || 'stranger';
   }
 
   linkChanged(peer: PeerId, open: boolean): void {
@@ -179,7 +179,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       this.progress--;
       queue.noteTickPlayed();
       this.runTick(next, this.#pace !== 'hurrying');
-      this.#interruptions.settle();
+      this.#countdowns.settle();
       if (this.status !== status || !this.#takeUpToTicks()) break;
     }
     if (!queue.ticks && !this.result) this.tally.second.stalls++;
@@ -204,7 +204,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     for (let next = this.#queue.next; next && !('end' in next && next.end > this.tick); next = this.#queue.next) {
       this.updateObservers();
       this.#queue.shift();
-      if ('silent' in next) this.#interruptions.add(next);
+      if ('silent' in next) this.#countdowns.add(next);
       else this.#take(next);
       if ('result' in next) return false;
     }
@@ -222,7 +222,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       this.playback?.checkEnd(record);
       this.silent = false;
       this.finish(record.result);
-      this.#interruptions.settle();
+      this.#countdowns.settle();
     }
   }
 

@@ -153,7 +153,7 @@ describe("a peer cannot pass off another's", () => {
     const refused = rejected(seats[0]);
     let forgeries = 0;
     const punch = codecOf(input).pack({ punch: true }, Command.none);
-    const { streams } = loop.wire.inputs;
+    const { streams } = loop.packet.inputs;
     const forged = {
       get end() {
         return streams[2].end;
@@ -161,11 +161,11 @@ describe("a peer cannot pass off another's", () => {
       real: (tick) => (tick % 2 && ++forgeries ? punch : streams[2].real(tick)),
       add: (added) => streams[2].add(added),
     };
-    const write = loop.wire.inputs.write.bind({
-      __proto__: loop.wire.inputs,
+    const write = loop.packet.inputs.write.bind({
+      __proto__: loop.packet.inputs,
       streams: [streams[0], streams[1], forged],
     });
-    loop.wire.inputs.write = (writer, to, base) => write(writer, to, base, 1 << 2);
+    loop.packet.inputs.write = (writer, to, base) => write(writer, to, base, 1 << 2);
     run(3000);
     expect([forgeries > 180, rejected(seats[0])]).toEqual([true, refused]);
     expect(seats[0].ticks.length).toBeGreaterThan(420);
@@ -178,7 +178,7 @@ describe("a peer cannot pass off another's", () => {
     const entry = { type: 'goodbye', match: 1, inputs: new Uint8Array(0) };
     seats[1].wire.send(
       '0',
-      encodeControl({ session: session.roster.session, origin: '2', index: session.log.endOf(2), entry }),
+      encodeControl({ session: session.roster.sessionNumber, origin: '2', index: session.log.endOf(2), entry }),
       true,
     );
     run(2000);
@@ -207,7 +207,7 @@ describe('fuzzing', () => {
         const tamper = ({ from, bytes, reliable, index }) => {
           if (from !== '1' || !cheat || (index + seed) % 3) return undefined;
           const changed = mutate(bytes, list[index % list.length]);
-          return reliable ? changed : seal(changed, insides(cheat).session.roster.session);
+          return reliable ? changed : seal(changed, insides(cheat).session.roster.sessionNumber);
         };
         const { seats, run } = table({ seed, peers, conditions: { delay: 30, loss: 0.05 }, tamper });
         cheat = seats[1];
@@ -286,7 +286,7 @@ describe('fuzzing', () => {
           run(300);
           for (const [said, wait] of list) {
             session.log.publish(said);
-            seats[1].wire.send('0', encodeControl({ session: session.roster.session, holds }), true);
+            seats[1].wire.send('0', encodeControl({ session: session.roster.sessionNumber, holds }), true);
             run(wait);
           }
           seats[3].quit();

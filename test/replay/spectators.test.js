@@ -201,6 +201,14 @@ test('a delayed broadcast plays to its end, at its own pace and with effects, af
   }
 });
 
+test("it hears an end for which the game gives the reason 'closed'", () => {
+  const step = (_, __, frame) => frame.number === 100 && frame.end([0], 'closed');
+  const { run, watch } = open({ game: { step } });
+  const watcher = watch('s');
+  run(5000);
+  expect(watcher.heard('ended')).toMatchObject([{ winners: [0], reason: 'closed' }]);
+});
+
 test('when its source reloads, it prefers anyone who has the frames that it lacks', () => {
   const { seats, run, watch } = open({ options: { spectators: true, rejoinTimeout: 20_000 } });
   const watchers = ['a', 'b', 'c', 'd'].map((id) => watch(id));

@@ -68,6 +68,17 @@ test('any state survives being serialised, with its shared parts, and damaged by
   );
 });
 
+test('a state is refused by its sender if its receiver would refuse it', () => {
+  const nested = (levels) => (levels ? [nested(levels - 1)] : 0);
+  const travel = (state) => {
+    const store = storeOf(state);
+    return store.deserialize(store.serialize(store.save()));
+  };
+  for (const state of [nested(200), [-(10n ** 1999n)]]) expect(travel(state)).toBeDefined();
+  for (const state of [nested(201), [10n ** 2000n]])
+    expect(() => travel(state)).toThrow(expect.objectContaining({ code: 'state-too-large' }));
+});
+
 test('a load never writes into a table that the game shares', () => {
   const MOVES = { jab: { damage: 1 }, kick: { damage: 5 } };
   const store = storeOf({ move: MOVES.jab });

@@ -22,6 +22,7 @@ const TYPES = [
 /** Text that UTF-8 decoders alter: half of a surrogate pair, as `slice` can leave, or a byte order mark. */
 const FRAGILE_TEXT: RegExp = /\p{Cs}|^\ufeff/u;
 const DEEPEST: number = 200;
+const LONGEST_BIGINT: number = 2000;
 
 /**
  * Writes a tape that has no constants. A list of one item stands for a marker, a special value, a BigInt or the code
@@ -31,16 +32,34 @@ export function serializeTape({ cells, buffers }: Tape): Uint8Array {
   const items = cells.map((cell) => {
     if (cell instanceof Marker) return [MARKERS.indexOf(cell)];
     if (typeof cell === 'string' && FRAGILE_TEXT.test(cell)) return [cell.split('').map((unit) => unit.charCodeAt(0))];
-    if (typeof cell === 'bigint') return [`${cell}`];
+    if (typeof cell === 'bigint') {
+      checkStateSize(`${cell}`.replace('-', '').length, LONGEST_BIGINT, 'digits in one BigInt');
+      return [`${cell}`];
+    }
     return cell === undefined || Object.is(cell, -0) ? [MARKERS.length + (cell === undefined ? 0 : 1)] : cell;
   });
   checkStateSize(countValues(items) + 2 + 3 * buffers.length, MAX_STATE_VALUES, 'values');
+  checkStateSize(depthOf(cells), DEEPEST, 'levels of nesting');
   return encode([items, buffers.map((array) => [typeName(array), new Uint8Array(array.buffer)])]);
 }
 
 /** As the decoder counts them. */
 function countValues(item: unknown): number {
   return Array.isArray(item) ? item.reduce((sum: number, inner) => sum + countValues(inner), 1) : 1;
+}
+
+function depthOf(cells: readonly unknown[]): number {
+  let at = 0;
+  const depthOfNext = (): number => {
+    const marker = cells[at++];
+    if (!(marker instanceof Marker)) return 0;
+    const operand = cells[at++] as number;
+    const children = marker === TYPED || marker === ALIAS ? 0 : marker === ARRAY ? operand : 2 * operand;
+    let deepest = 0;
+    for (let i = 0; i < children; i++) deepest = Math.max(deepest, depthOfNext());
+    return deepest + 1;
+  };
+  return depthOfNext();
 }
 
 export function deserializeTape(bytes: Uint8Array): Tape {
@@ -69,7 +88,7 @@ export function deserializeTape(bytes: Uint8Array): Tape {
       cells.push(code.map((unit) => String.fromCharCode(unit)).join(''));
       return cells.at(-1);
     }
-    const isBig = typeof code === 'string' && /^-?\d{1,2000}$/.test(code);
+    const isBig = typeof code === 'string' && /^-?\d+$/.test(code) && code.replace('-', '').length <= LONGEST_BIGINT;
     check(typeof item !== 'object' || item === null || isBig || isWhole(code, 0, MARKERS.length + 1));
     cells.push(code === undefined ? item : isBig ? BigInt(code) : (MARKERS[code] ?? SPECIAL[code - MARKERS.length]));
     return cells.at(-1);

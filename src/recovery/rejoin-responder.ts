@@ -8,7 +8,7 @@ import type { Game } from '../rollback/game.js';
 import type { MatchContext } from '../session/match-context.js';
 import type { Peer } from '../session/peer.js';
 import type { HaltRequests } from './halt-requests.js';
-import { gameHash, outranks } from './rejoin-client.js';
+import { gameHash, outranks } from './rejoin-requester.js';
 
 /** A request must echo an answer of ours that is no older, which shows that the link works both ways, and now. */
 const FRESH_ECHO_MS: number = 2500;
@@ -16,7 +16,7 @@ const FRESH_ECHO_MS: number = 2500;
 type Request = BulkMessageOf<'rejoin'>;
 
 /** Answers the peers who ask for their seats back, and has the match halted for those with a right to one. */
-export class RejoinHost<Input, State> {
+export class RejoinResponder<Input, State> {
   readonly #game: Game<Input, State>;
   readonly #context: MatchContext;
   readonly #bulk: BulkChannel;

@@ -17,7 +17,7 @@ export interface RunningMatch {
   readonly period: number;
   readonly peerOf: readonly number[];
   readonly queues: readonly InputQueue[];
-  readonly wire: MatchWire;
+  readonly packet: MatchPacket;
   /** Whether it has confirmed its end or a halt. */
   readonly over: boolean;
   /** A mask of the peers whose input it is waiting for. */
@@ -33,7 +33,7 @@ const CLOCK_RANGE: number = 2 ** CLOCK_BITS;
 const FURTHEST_CLOCK: number = 256;
 
 /** The part of a datagram that belongs to a match: the sender's clock, a checksum, acknowledgements and inputs. */
-export class MatchWire {
+export class MatchPacket {
   readonly inputs: InputExchange;
   readonly checksums: ChecksumExchange;
   readonly #roster: Roster;

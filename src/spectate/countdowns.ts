@@ -4,7 +4,7 @@ import type { PeerId } from '../transport/transport.js';
 import type { Interruption } from './feed.js';
 
 /** Tells a spectator why its match stands still, with the players' own events and countdown. */
-export class Interruptions<Input, State> {
+export class Countdowns<Input, State> {
   readonly #match: BaseMatch<Input, State>;
   /** When each silent player will be dropped. */
   readonly #deadlines: Map<PeerId, number> = new Map();

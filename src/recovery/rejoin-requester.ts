@@ -17,7 +17,7 @@ const ASK_EVERY_MS: number = 500;
 const SECOND_OPINION_MS: number = 3000;
 
 /** Asks for this peer's seat: after a reload, or while it plays on in a match that the others may have left behind. */
-export class RejoinClient<Input, State> {
+export class RejoinRequester<Input, State> {
   readonly #game: Game<Input, State>;
   readonly #context: MatchContext;
   readonly #bulk: BulkChannel;
@@ -60,6 +60,7 @@ export class RejoinClient<Input, State> {
 
   /** Asks, if this peer has reason to. Returns how to join the others once they have let it in. */
   update(phase: Phase<Input, State>): Handover<Input> | undefined {
+    if (phase.name === 'ended') this.#hopeless = undefined;
     const side = this.#hopeless ? undefined : sideToLeave(phase);
     const welcome = this.#welcome;
     this.#welcome = undefined;

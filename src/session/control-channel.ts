@@ -17,7 +17,7 @@ export interface ControlListener {
 }
 
 /** The reliable channel: hands on each peer's log in order, whichever way it came. */
-export class Control {
+export class ControlChannel {
   readonly #roster: Roster;
   readonly #log: ControlLog;
   readonly #links: readonly PeerLink[];

@@ -33,7 +33,7 @@ export function digestOf(ending: Ending | undefined, result: MatchResult): numbe
 }
 
 /** Turns a match into records as its ticks are confirmed. */
-export class Journal<Input, State> {
+export class RecordWriter<Input, State> {
   private readonly game: Game<Input, State>;
   private readonly codec: InputCodec;
   private readonly batch: number;

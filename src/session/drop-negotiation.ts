@@ -2,12 +2,12 @@ import type { ControlLog } from '../protocol/control-log.js';
 import type { Cut, Report } from '../protocol/drop-agreement.js';
 import type { CutKind } from '../rollback/input-queue.js';
 import { MARGIN_MS } from './drop-detection.js';
-import type { RunningMatch } from './match-wire.js';
+import type { RunningMatch } from './match-packet.js';
 import type { Peer } from './peer.js';
 import type { Roster } from './roster.js';
 
 /** Carries out the agreement on lost peers: reports what we hold of them, and cuts their streams where all agree. */
-export class DropRounds {
+export class DropNegotiation {
   readonly #roster: Roster;
   readonly #log: ControlLog;
   #finalLogs: number;
