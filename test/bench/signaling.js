@@ -42,10 +42,10 @@ async function measure(bundle) {
   return contenders.map(({ finish }) => finish());
 }
 
-function pairingTimes({ findParties }) {
+function pairingTimes({ findGroups }) {
   const ticket = (_, at) => ({ pool: 'p', size: 2, rating: (at * 7919) % 3001, since: at, seeker: `${at}`, avoid: [] });
   const queues = [CLIENTS / 10, CLIENTS].map((length) => Array.from({ length }, ticket));
-  const pairings = queues.map((queue) => () => findParties(queue, CLIENTS + 60_000));
+  const pairings = queues.map((queue) => () => findGroups(queue, CLIENTS + 60_000));
   return [...race(pairings, { calls: 3 }), 2 * pairings[1]().length];
 }
 
