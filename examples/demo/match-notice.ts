@@ -15,6 +15,11 @@ export function isDeserted({ peers }: MatchStats): boolean {
 export function noticeOf(match: FightMatch, stats: MatchStats, plays: boolean): Notice | undefined {
   const { status, result, players, pausedBy = 0 } = match;
   if (status === 'ended' && result) return resultNotice(match, result, plays, isDeserted(stats));
+  if (stats.transfer) {
+    const { received, total } = stats.transfer;
+    const detail = `${(received / 1000).toFixed(1)} of ${(total / 1000).toFixed(1)} kB have arrived.`;
+    return { title: 'Transferring the match', detail, actions: ['to-menu'] };
+  }
   const silent = stats.peers.find((peer) => peer.status === 'interrupted' || peer.status === 'away');
   if (silent && plays) {
     const player = players.findIndex(({ peer }) => peer === silent.id);

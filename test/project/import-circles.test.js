@@ -31,7 +31,7 @@ test('no file imports itself by way of others', () => {
   const files = ['src', 'signaling', 'cli']
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => `${folder}/${file}`))
     .map((file) => file.replaceAll('\\', '/'))
-    .filter((file) => file.endsWith('.ts') && !file.startsWith('src/match/'));
+    .filter((file) => file.endsWith('.ts'));
   expect(files).toContain('src/world/world.ts');
   expect(circlesIn(new Map(files.map((file) => [file, readFileSync(join(root, file), 'utf8')])))).toEqual([]);
 });
