@@ -1,39 +1,17 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromium, startServerProcess } from '../support/browser.js';
 import { runDoctor } from '../support/doctor.js';
 import { DIST, playerInTab } from '../support/player.js';
 import { meet, playToTheEnd, untilAll } from '../support/players.js';
-import { cannotRun, findProgram, hasProgram } from '../support/programs.js';
+import { hasProgram } from '../support/programs.js';
+import { buildReleased, canBuildReleased } from '../support/released.js';
 
 const SUITE = 'beside the released version';
-const RELEASED = '19f7404';
-const root = fileURLToPath(new URL('../..', import.meta.url));
 
-function hasHistory() {
-  const { status } = spawnSync(findProgram('git'), ['cat-file', '-e', RELEASED], { cwd: root });
-  return status === 0 || cannotRun(SUITE, `This copy lacks the commit ${RELEASED}: git fetch --unshallow`);
-}
-
-/** Builds the released command and script tag, by their own configuration, with today's packages. */
-function buildReleased(folder) {
-  const run = (program, ...args) => execFileSync(program, args, { cwd: folder });
-  run(findProgram('git'), '-C', root, 'archive', '--output', join(folder, 'source.tar'), RELEASED);
-  run('tar', '-xf', 'source.tar');
-  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'), 'junction');
-  const parts = `import all from './rollup.config.mjs';
-    const [modules, _types, scriptTag] = all;
-    export default [modules, scriptTag];`;
-  writeFileSync(join(folder, 'parts.mjs'), parts);
-  run(process.execPath, 'node_modules/rollup/dist/bin/rollup', '--silent', '--config', 'parts.mjs');
-  return join(folder, 'dist');
-}
-
-describe.runIf(hasProgram('git', SUITE) && hasProgram('chromium', SUITE) && hasHistory())(SUITE, () => {
+describe.runIf(canBuildReleased(SUITE) && hasProgram('chromium', SUITE))(SUITE, () => {
   const builds = { new: DIST };
   let [folder, browser] = [];
   beforeAll(async () => {

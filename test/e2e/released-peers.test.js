@@ -1,0 +1,92 @@
+// A released page and a new one meet in virtual time. They play together, or are told at once that they cannot.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import * as current from '../../dist/index.js';
+import { createNetwork } from '../../dist/testing.js';
+import { fixtureGame } from '../fixtures/replay-game.js';
+import { buildReleased, canBuildReleased } from '../support/released.js';
+
+const SUITE = 'released peers beside new ones';
+/** Far less than any timeout. A released page that is refused waits 3 s for another player to say yes. */
+const AT_ONCE_MS = 1000;
+const SECOND_OPINION_MS = 3000;
+
+describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
+  const builds = { new: current };
+  let folder;
+  beforeAll(async () => {
+    folder = mkdtempSync(join(tmpdir(), 'hitconfirm-released-'));
+    builds.released = await import(pathToFileURL(join(buildReleased(folder), 'index.js')));
+  });
+  afterAll(() => rmSync(folder, { recursive: true }));
+
+  function meeting(playerBuilds) {
+    const network = createNetwork({ conditions: { delay: 30 } });
+    const peers = playerBuilds.map((_, i) => `${i}`);
+    function open(build, make, id, options) {
+      const game = fixtureGame(builds[build]);
+      const match = builds[build][make]({ game, transport: network.transport(id), peers, ...options });
+      const page = { match, errors: [], misbehaved: [], freeze: network.drive(match, () => ({})) };
+      match.on('error', ({ code }) => page.errors.push(code));
+      match.on('misbehaved', (event) => page.misbehaved.push(event));
+      return page;
+    }
+    const terms = { settings: { frames: 9999 }, rejoinTimeout: 20_000, spectators: true };
+    const join = (build, id, options) => open(build, 'createMatch', id, { ...terms, ...options });
+    const players = playerBuilds.map((build, i) => join(build, peers[i]));
+    return { network, players, join, watch: (build) => open(build, 'spectate', 's') };
+  }
+
+  function expectUndisturbed(network, players) {
+    const before = players.map(({ match }) => match.frame);
+    network.run(8000);
+    for (const [i, { match, errors, misbehaved }] of players.entries())
+      expect([errors, misbehaved, match.frame > before[i] + 120]).toEqual([[], [], true]);
+  }
+
+  test.each([
+    [['released', 'new']],
+    [['new', 'released']],
+    [['new', 'released', 'new']],
+    [['released', 'released', 'new']],
+  ])('the players %j play, or all get mismatch', (playerBuilds) => {
+    const { network, players } = meeting(playerBuilds);
+    network.run(AT_ONCE_MS);
+    if (players.every(({ match }) => match.status === 'running')) return expectUndisturbed(network, players);
+    for (const { match, errors } of players) expect([errors, match.result?.reason]).toEqual([['mismatch'], 'mismatch']);
+  });
+
+  const crossings = [
+    ['released', 'new'],
+    ['new', 'released'],
+  ];
+
+  test.each(crossings)('a %s spectator of %s players watches, or is refused', (build, playerBuild) => {
+    const { network, players, watch } = meeting([playerBuild, playerBuild]);
+    network.run(7000);
+    const { match, errors } = watch(build);
+    network.run(AT_ONCE_MS);
+    if (!match.tick) expect(errors).toEqual([expect.stringMatching(/^(mismatch|spectators-refused)$/)]);
+    expectUndisturbed(network, players);
+    if (!errors.length) expect(players[0].match.tick - match.tick).toBeLessThan(60);
+  });
+
+  test.each(crossings)(
+    'a page that reloads as %s among %s players gets its seat, or is refused',
+    (build, playerBuild) => {
+      const { network, players, join } = meeting([playerBuild, playerBuild, playerBuild]);
+      network.run(2000);
+      const leaver = players.pop();
+      leaver.freeze();
+      network.disconnect('2');
+      network.run(1000);
+      const { match, errors } = join(build, '2', { rejoin: leaver.match.token });
+      network.run(AT_ONCE_MS + SECOND_OPINION_MS);
+      if (match.status !== 'running') expect(errors).toEqual([expect.stringMatching(/^(mismatch|rejoin-refused)$/)]);
+      expectUndisturbed(network, players);
+    },
+  );
+});
