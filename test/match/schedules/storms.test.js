@@ -13,6 +13,8 @@ test(
       fc.property(storms, (plan) => {
         const stage = new Stage(plan);
         playUntilWhole(stage);
+        // The last halt may only just have ended, and checksums are compared anew after it.
+        stage.network.run(2000);
         expectPromisesKept(stage);
         expectAgreement(stage.table.seats);
         for (const { match } of stage.table.seats)
