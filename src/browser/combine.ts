@@ -42,10 +42,10 @@ export function combineInputs<Input = UncheckedInput>(
 
   /** For each local player and pair, the button that was held alone last. It loses to the other, which came later. */
   const earlier: (PropertyKey | undefined)[][] = [];
-  const sample = (player = 0): Partial<Input> => {
-    const input = merge(sources.map((source) => source(player) as Values));
-    earlier[player] ??= [];
-    const alone = earlier[player];
+  /** For each local player, what each source gave last. It stands in for a source that has no `peek`. */
+  const sampled: Values[][] = [];
+  const resolve = (inputs: readonly Values[], alone: (PropertyKey | undefined)[]): Partial<Input> => {
+    const input = merge(inputs);
     opposites.forEach(([one, other], pair) => {
       if (!input[one] || !input[other]) alone[pair] = input[one] ? one : input[other] ? other : undefined;
       else {
@@ -55,11 +55,29 @@ export function combineInputs<Input = UncheckedInput>(
     });
     return input as Partial<Input>;
   };
+  const sample = (player = 0): Partial<Input> => {
+    sampled[player] = sources.map((source) => source(player) as Values);
+    earlier[player] ??= [];
+    return resolve(sampled[player], earlier[player]);
+  };
   return Object.assign(sample, {
+    peek(player = 0): Partial<Input> {
+      const inputs = sources.map((source, i) => (source.peek?.(player) ?? sampled[player]?.[i]) as Values);
+      return resolve(inputs, [...(earlier[player] ?? [])]);
+    },
+    onChange: (listener: () => void): (() => void) => onAnyChange(sources, listener),
     dispose(): void {
       for (const source of sources) (source as Partial<DisposableSource<Input>>).dispose?.();
     },
   });
+}
+
+/** Listens to each source that tells of its changes. Returns the function that stops it. */
+export function onAnyChange<Input>(sources: readonly InputSource<Input>[], listener: () => void): () => void {
+  const stops = [...new Set(sources)].map((source) => source.onChange?.(listener));
+  return (): void => {
+    for (const stop of stops) stop?.();
+  };
 }
 
 function merge(inputs: readonly Values[]): Values {

@@ -49,6 +49,9 @@ type Reader = (pad: Gamepad, deadZone: number) => number;
 
 /** The sine of 22.5°, which gives a stick at full tilt eight equal directions. */
 const EIGHT_WAY_THRESHOLD: number = 0.38;
+/** Pads raise no events. Chromium reads them every 4 ms. */
+const POLL_MS: number = 4;
+const POLL_WITHOUT_PAD_MS: number = 250;
 
 /** Reads gamepads. They may be plugged in and pulled out at any time. */
 export function gamepad<Input = UncheckedInput>(
@@ -68,8 +71,9 @@ export function gamepad<Input = UncheckedInput>(
   let wires = readersOf(bindings);
   let disposed = false;
 
+  const chosenPads = (): Gamepad[] => (disposed ? [] : currentPads().filter(isChosen));
   const sample = (): Partial<Input> => {
-    const pads = disposed ? [] : currentPads().filter(isChosen);
+    const pads = chosenPads();
     return readWires(wires, threshold, ({ controls }) => {
       let strongest = 0;
       for (const pad of pads) for (const read of controls) strongest = Math.max(strongest, read(pad, deadZone));
@@ -77,6 +81,20 @@ export function gamepad<Input = UncheckedInput>(
     });
   };
   return Object.assign(sample, {
+    peek: (): Partial<Input> => sample(),
+    onChange(listener: () => void): () => void {
+      let timer: ReturnType<typeof setTimeout>;
+      let seen: string | undefined;
+      const look = (): void => {
+        if (disposed) return;
+        timer = setTimeout(look, chosenPads().length ? POLL_MS : POLL_WITHOUT_PAD_MS);
+        const before = seen;
+        seen = Object.values(sample()).join();
+        if (before !== undefined && seen !== before) listener();
+      };
+      look();
+      return (): void => clearTimeout(timer);
+    },
     remap(next: Bindings<Input, GamepadControl>): void {
       wires = readersOf(next);
     },

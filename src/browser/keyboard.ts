@@ -21,6 +21,7 @@ const INPUTS_WITHOUT_TYPING: RegExp = /^(button|checkbox|color|file|image|radio|
 export function keyboard<Input = UncheckedInput>(bindings: NoInfer<Bindings<Input>>): DeviceSource<Input> {
   const held = new Set<string>();
   const listening = new AbortController();
+  const changes = new EventTarget();
   let latches = latchesOf(bindings);
 
   const isBound = (code: string): boolean => latches.some(({ controls }) => controls.includes(code));
@@ -32,9 +33,13 @@ export function keyboard<Input = UncheckedInput>(bindings: NoInfer<Bindings<Inpu
       latch.lastEdgeAt = performance.now();
     }
   };
+  const keysChanged = (): void => {
+    latchEdges();
+    changes.dispatchEvent(new Event('change'));
+  };
   const releaseAll = (): void => {
     held.clear();
-    latchEdges();
+    keysChanged();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     // A modifier that the game uses as a button makes no shortcut.
@@ -43,13 +48,13 @@ export function keyboard<Input = UncheckedInput>(bindings: NoInfer<Bindings<Inpu
     if (!isBound(event.code) || isTyping(event)) return;
     event.preventDefault();
     held.add(event.code);
-    latchEdges();
+    keysChanged();
   };
   const onKeyUp = ({ code, key }: KeyboardEvent): void => {
     // macOS sends no keyup for keys let go while Command is down.
     if (key === 'Meta') held.clear();
     held.delete(code);
-    latchEdges();
+    keysChanged();
   };
 
   if (typeof document !== 'undefined') {
@@ -62,6 +67,12 @@ export function keyboard<Input = UncheckedInput>(bindings: NoInfer<Bindings<Inpu
   }
 
   return Object.assign((player = 0): Partial<Input> => readWires(latches, 1, (latch) => report(latch, player)), {
+    peek: (player = 0): Partial<Input> => readWires(latches, 1, (latch) => nextCount(latch, player) % 2),
+    onChange(listener: () => void): () => void {
+      const call = (): void => listener();
+      changes.addEventListener('change', call);
+      return (): void => changes.removeEventListener('change', call);
+    },
     remap(next: Bindings<Input>): void {
       latches = latchesOf(next);
       latchEdges();
@@ -85,13 +96,17 @@ function forgetStale(latch: Latch): void {
 }
 
 function report(latch: Latch, player: number): number {
+  latch.reported[player] = nextCount(latch, player);
+  return latch.reported[player] % 2;
+}
+
+/** How many edges the player will have been given after the next report. */
+function nextCount(latch: Latch, player: number): number {
   forgetStale(latch);
   let count = Math.max(latch.reported[player] ?? 0, latch.stale);
   // Skips whole taps only, so that up and down still alternate.
   while (latch.edges - count > MAX_BACKLOG) count += 2;
-  if (count < latch.edges) count++;
-  latch.reported[player] = count;
-  return count % 2;
+  return Math.min(count + 1, latch.edges);
 }
 
 function isTyping(event: KeyboardEvent): boolean {

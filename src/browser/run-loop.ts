@@ -1,5 +1,6 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import type { InputSources, Match } from '../match/match.js';
+import { onAnyChange } from './combine.js';
 import { createTimer } from './timer.js';
 
 /** What to draw. It is a live view of the match, so keep none of it past `render`. */
@@ -44,6 +45,7 @@ export function runLoop<Input, State>(
   const stop = (): void => {
     stopped = true;
     timer.dispose();
+    stopHinting();
     if (!page) return;
     cancelAnimationFrame(frameRequest);
     page.removeEventListener('visibilitychange', onTimer);
@@ -82,6 +84,7 @@ export function runLoop<Input, State>(
     if (!stopped && match.state !== undefined) render?.(view);
   };
 
+  const stopHinting = onAnyChange([input ?? []].flat(), () => wakeWithin(match.poll(performance.now(), input)));
   if (page) {
     frameRequest = requestAnimationFrame(onFrame);
     page.addEventListener('visibilitychange', onTimer);

@@ -27,6 +27,8 @@ export class InputCodec {
   readonly bits: number;
   readonly size: number;
   readonly neutral: PackedInput;
+  /** A mask of the bits of the digital fields. */
+  readonly hintable: Uint8Array;
   private readonly names: ReadonlySet<string>;
   private readonly repeatsAll: boolean;
   private readonly writer: BitWriter;
@@ -40,6 +42,9 @@ export class InputCodec {
     this.bits = fields.reduce((sum, field) => sum + field.bits, COMMAND_BITS);
     this.size = (this.bits + 7) >> 3;
     this.writer = new BitWriter(this.size);
+    this.writer.write(0, COMMAND_BITS);
+    for (const { bits, digital } of fields) for (let bit = 0; bit < bits; bit++) this.writer.flag(digital);
+    this.hintable = this.writer.bytes.slice();
     this.neutral = this.pack({}, Command.none);
   }
 
@@ -71,11 +76,26 @@ export class InputCodec {
     return valid ? this.remember(slot, input) : undefined;
   }
 
-  /** The guess for `age` ticks after the last real input. Commands are never guessed. */
-  predict(last: PackedInput, age: number): PackedInput {
-    if (this.repeatsAll && last.command === Command.none) return last;
-    for (const { name, predict } of this.fields) {
-      this.guess[name] = predict ? predict(last.data[name], age) : last.data[name];
+  /** `last` with the digital fields of `next`, and no command. Undefined if those are the same, or no input. */
+  hint(last: PackedInput, next: Uint8Array): PackedInput | undefined {
+    const { hintable } = this;
+    if (hintable.every((mask, i) => !((last.bytes[i] ^ next[i]) & mask))) return undefined;
+    const bytes = last.bytes.map((byte, i) => (byte & ~hintable[i]) | (next[i] & hintable[i]));
+    bytes[0] &= -1 << COMMAND_BITS;
+    return this.unpack(bytes);
+  }
+
+  /**
+   * The guess for `age` ticks after the last real input. A field that the hint changes is guessed as if the hint were
+   * the real input of the first of those ticks. Commands are never guessed.
+   */
+  predict(last: PackedInput, age: number, hint?: PackedInput): PackedInput {
+    if (this.repeatsAll && (hint || last.command === Command.none)) return hint ?? last;
+    for (const { name, predict, digital } of this.fields) {
+      const isHinted = hint && digital && hint.data[name] !== last.data[name];
+      const value = isHinted ? hint.data[name] : last.data[name];
+      const ticksSince = isHinted ? age - 1 : age;
+      this.guess[name] = predict && ticksSince ? predict(value, ticksSince) : value;
     }
     return this.pack(this.guess, Command.none);
   }

@@ -63,6 +63,8 @@ export interface Field extends FieldCodec {
   /** Absent for fields that repeat. */
   readonly predict: ((last: unknown, age: number) => unknown) | undefined;
   readonly oneShot: boolean;
+  /** Whether it changes in steps that a hand makes one at a time. Only such a field is hinted. */
+  readonly digital: boolean;
 }
 
 type Spec = Readonly<Record<string, unknown>>;
@@ -71,6 +73,7 @@ type Complain = (problem: string) => never;
 const CODE_POINT_BITS: number = 21;
 const DECAY_PER_TICK: number = 0.8;
 const DECAYING_TYPES: readonly unknown[] = ['axis', 'int', 'fixed', 'vec2', 'vec3'];
+const DIGITAL_TYPES: readonly unknown[] = ['button', 'int', 'enum'];
 const FIXED_OPTIONS: readonly string[] = ['min', 'max', 'step'];
 const OPTIONS: Readonly<Record<string, readonly string[]>> = {
   int: ['min', 'max'],
@@ -272,5 +275,7 @@ export function compileField(name: string, declared: FieldSpec): Field {
   const codec = codecOf(spec, complain);
   const known = ['type', 'predict', ...(OPTIONS[spec.type as string] ?? [])];
   for (const key in spec) if (!known.includes(key)) complain(`it takes ${known.join(', ')}, not ${show(key)}`);
-  return { name, predict, oneShot: spec.predict === 'reset', ...codec };
+  // An int that decays stands for a stick.
+  const digital = DIGITAL_TYPES.includes(spec.type) && spec.predict !== 'decay';
+  return { name, predict, oneShot: spec.predict === 'reset', digital, ...codec };
 }

@@ -126,10 +126,11 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     return wait;
   }
 
-  poll(now: number): number {
+  poll(now: number, input?: InputSources<Input>): number {
     if (this.closed) return Number.POSITIVE_INFINITY;
     this.#enter(now);
     try {
+      if (input && this.phase.name === 'playing') this.phase.loop.hint(input);
       return this.#router.sendDue(this.clock.now);
     } finally {
       this.#leave();

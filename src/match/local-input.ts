@@ -1,6 +1,6 @@
 import { HitconfirmError } from '../base/error.js';
 import { Command, type InputCodec, type PackedInput, sameInput } from '../input/codec.js';
-import type { InputStream } from '../protocol/input-section.js';
+import type { InputQueue } from '../rollback/input-queue.js';
 import { within } from './input-delay.js';
 import type { DelayRange } from './options.js';
 
@@ -13,13 +13,13 @@ const MOST_WAITING_COMMANDS: number = 16;
 export class LocalInput {
   readonly player: number;
   readonly #codec: InputCodec;
-  readonly #stream: InputStream;
+  readonly #stream: InputQueue;
   /** They wait for a tick each. */
   #commands: number[] = [];
   #range: DelayRange;
   #delay: number;
 
-  constructor(player: number, codec: InputCodec, stream: InputStream, range: DelayRange, delay: number) {
+  constructor(player: number, codec: InputCodec, stream: InputQueue, range: DelayRange, delay: number) {
     this.player = player;
     this.#codec = codec;
     this.#stream = stream;
@@ -58,11 +58,21 @@ export class LocalInput {
   add(tick: number, values: unknown): boolean {
     const stream = this.#stream;
     const input = this.#codec.pack(values, this.#commands.length ? this.#commands[0] : Command.none);
-    const last = stream.real(stream.end - 1);
+    const { last } = stream;
     this.#commands.shift();
     while (stream.end < tick + this.#delay) stream.add(this.#codec.sustain(last));
     stream.add(input);
     return !sameInput(input, last);
+  }
+
+  /** Returns whether the hint has changed. After a change of delay, the next sample is not for the next tick of the stream. */
+  hint(tick: number, values: unknown): boolean {
+    const stream = this.#stream;
+    if (stream.end !== tick + this.#delay) return false;
+    const hint = this.#codec.hint(stream.last, this.#codec.pack(values, Command.none).bytes);
+    if (hint && stream.hint ? sameInput(hint, stream.hint) : hint === stream.hint) return false;
+    stream.setHint(hint);
+    return true;
   }
 
   /**
@@ -72,7 +82,7 @@ export class LocalInput {
    */
   carryOver(haltTick: number | undefined): () => void {
     const [stream, codec] = [this.#stream, this.#codec];
-    const held = codec.sustain(stream.real(stream.end - 1));
+    const held = codec.sustain(stream.last);
     const inputs: PackedInput[] = haltTick === undefined ? Array(this.#delay).fill(held) : [];
     for (let tick = haltTick ?? stream.end; tick < stream.end; tick++) {
       const input = stream.real(tick);

@@ -2,7 +2,7 @@ import { HitconfirmError } from '../base/error.js';
 import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
-import type { Game } from '../rollback/game.js';
+import { type Game, INPUT_KEEPERS } from '../rollback/game.js';
 import type { Moment, Simulation } from '../rollback/simulation.js';
 import { LocalInput } from './local-input.js';
 import type { InputSources } from './match.js';
@@ -70,6 +70,18 @@ export class LocalPlayers<Input, State> {
       this.#unsent = true;
     }
     return true;
+  }
+
+  /** Sets each player's hint, and returns whether any has changed. */
+  peek(sources: InputSources<Input>): boolean {
+    // It may change any field, and may be called only once for a tick.
+    if (this.#game.produceInput && !INPUT_KEEPERS.has(this.#game.produceInput)) return false;
+    let changed = false;
+    for (let i = 0; i < this.inputs.length; i++) {
+      const source = typeof sources === 'function' ? sources : sources[i];
+      if (source?.peek && this.inputs[i].hint(this.#simulation.tick, source.peek(i))) changed = true;
+    }
+    return changed;
   }
 
   throwFailure(): void {

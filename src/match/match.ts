@@ -7,7 +7,13 @@ import type { InputDelay, LocalPlayer, RematchOptions } from './options.js';
 import type { MatchStats } from './stats.js';
 
 /** Gives the input to use now. It is called once per new tick for each local player, counted from 0 on this peer. */
-export type InputSource<Input> = (localPlayer: number) => Partial<Input>;
+export interface InputSource<Input> {
+  (localPlayer: number): Partial<Input>;
+  /** For hints: what the next call would give if nothing more changed. It must use nothing up. */
+  peek?(localPlayer: number): Partial<Input>;
+  /** For hints under `runLoop`: calls the listener when `peek` has changed. Returns the function that removes it. */
+  onChange?(listener: () => void): () => void;
+}
 
 /** One source for all local players, or one for each. */
 export type InputSources<Input> = InputSource<Input> | readonly InputSource<Input>[];
@@ -72,9 +78,10 @@ export interface Match<Input, State> {
   update(now: number, input?: InputSources<Input>): number;
   /**
    * Sends the packets that are due, and simulates nothing. Between two display frames it gets a changed input repeated
-   * sooner. Returns the milliseconds until the next such repeat, or Infinity.
+   * sooner. With `input`, it also hints to the peers what the sources' `peek` gives, so call it as soon as that changes.
+   * Returns the milliseconds until the next repeat, or Infinity.
    */
-  poll(now: number): number;
+  poll(now: number, input?: InputSources<Input>): number;
   /** Returns the function that removes the listener. */
   on<Name extends keyof MatchEvents>(name: Name, listener: (event: MatchEvents[Name]) => void): () => void;
   /** Handles what `step` emits. A function alone is `play`. Returns the function that removes the handler. */

@@ -46,6 +46,8 @@ export interface MatchOptions extends RematchOptions {
   readonly rejoin?: string | null;
   /** Allows `match.resync`, by which any peer can replace the state of all. Default false; equal on all peers. */
   readonly allowResync?: boolean;
+  /** False neither sends nor believes hints, which tell of a key press before the tick that samples it. Default true. */
+  readonly hints?: boolean;
   /** Lets others watch through this peer. With a `delay` in milliseconds, they are kept that far behind. */
   readonly spectators?: boolean | { readonly delay: number };
 }
@@ -74,6 +76,7 @@ export interface Config {
   readonly connectTimeout: number;
   readonly rejoinTimeout: number;
   readonly allowResync: boolean;
+  readonly hints: boolean;
   /** Undefined if nobody may watch. */
   readonly broadcastDelay: number | undefined;
 }
@@ -96,6 +99,7 @@ const OPTIONS: readonly (keyof MatchOptions)[] = [
   'rejoinTimeout',
   'rejoin',
   'allowResync',
+  'hints',
   'spectators',
 ];
 const LONGEST_TIMEOUT: number = 3_600_000;
@@ -120,6 +124,7 @@ export function resolveOptions(options: MatchOptions): Config {
     connectTimeout: wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, LONGEST_TIMEOUT),
     rejoinTimeout: wholeOption('rejoinTimeout', options.rejoinTimeout ?? 0, 0, LONGEST_TIMEOUT),
     allowResync: options.allowResync === true,
+    hints: options.hints !== false,
     broadcastDelay: spectators
       ? wholeOption('spectators.delay', spectators === true ? 0 : spectators.delay, 0, 600_000)
       : undefined,

@@ -25,6 +25,13 @@ export interface PeerCounts {
   resimulatedTicks: number;
   deepestRollback: number;
   stalls: number;
+  /** Packets that told this peer early of a change of input. */
+  hintsSent: number;
+  /** Ticks of its input that it told us of early, and how many of those hints the real input contradicted. */
+  hintsReceived: number;
+  falseHints: number;
+  /** How many more ticks would have been resimulated without its hints. */
+  ticksSavedByHints: number;
 }
 
 export interface PeerStats {
@@ -132,5 +139,9 @@ export function peerTally(): Tally<PeerCounts> {
     resimulatedTicks: 0,
     deepestRollback: 0,
     stalls: 0,
+    hintsSent: 0,
+    hintsReceived: 0,
+    falseHints: 0,
+    ticksSavedByHints: 0,
   });
 }

@@ -1,7 +1,7 @@
 import { codecOf } from '../input/schema.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import type { MatchInfo } from '../record/records.js';
-import { COMMAND_NAMES, type Flow } from '../rollback/flow.js';
+import { COMMAND_NAMES, type Flow, isPlaying } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import type { InputQueue } from '../rollback/input-queue.js';
 import type { Simulation, SimulationObserver } from '../rollback/simulation.js';
@@ -86,6 +86,14 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     this.#pacer.ran(simulation.tick, simulation.tick - first, stalled);
     this.#context.tally.second.ticks += simulation.tick - first;
     this.#noteStall(stalled && !simulation.over, simulation.tick > first);
+  }
+
+  /** Between ticks: tells the peers what the next sample will be, if they may have to guess it. */
+  hint(sources: InputSources<Input>): void {
+    const { config, peers } = this.#context;
+    const isGuessed = peers.length > 0 && config.rollbackWindow > 0 && isPlaying(this.simulation.confirmedFlow);
+    if (!config.hints || !isGuessed || this.#blockers) return;
+    if (this.localPlayers.peek(sources)) this.#session.datagrams.sendHint(this);
   }
 
   get over(): boolean {

@@ -8,6 +8,8 @@ const SECTIONS_BYTES: number = MAX_MESSAGE_BYTES - 1000;
 
 /** Which inputs go to whom: what each peer has acknowledged of each stream, and what it may be believed about. */
 export class InputExchange {
+  /** How much of each stream the sender of the last datagram held. */
+  readonly ends: number[];
   private readonly streams: readonly InputStream[];
   private readonly peerOf: readonly number[];
   private readonly self: number;
@@ -16,7 +18,6 @@ export class InputExchange {
   /** The most that any stream can be past another: its owner had to be able to simulate that far. */
   private readonly spread: number;
   private readonly acknowledged: number[][];
-  private readonly ends: number[];
   private readonly fresh: InputList[];
 
   constructor(

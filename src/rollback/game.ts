@@ -130,6 +130,9 @@ export function defineGame<Input, State, Snapshot = never>(
   return game;
 }
 
+/** The `produceInput` functions that are known to return what they are given, as most worlds' do. */
+export const INPUT_KEEPERS: WeakSet<object> = /* @__PURE__ */ new WeakSet();
+
 export function playerRange({ players }: Pick<Game<never, never>, 'players'>): { min: number; max: number } {
   return typeof players === 'number' ? { min: players, max: players } : (players ?? { min: 1, max: 8 });
 }

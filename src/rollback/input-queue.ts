@@ -29,10 +29,13 @@ export class InputQueue {
   cutKind: CutKind = 'lost';
   /** The earliest simulated tick that used something other than what is now known. */
   firstDirty: number = Number.POSITIVE_INFINITY;
+  /** The first tick that has not been simulated. */
+  simulated: number = 0;
+  /** What the player's hand holds for the tick `end`, which has not been sampled yet. Guesses follow it. */
+  hint: PackedInput | undefined;
   private readonly codec: InputCodec;
   private readonly inputs: PackedInput[];
   private readonly dirty: Uint8Array = new Uint8Array(CAPACITY);
-  private simulated: number = 0;
   private first: number = 0;
 
   constructor(codec: InputCodec) {
@@ -45,6 +48,15 @@ export class InputQueue {
     return this.cut <= this.end ? Number.POSITIVE_INFINITY : Math.min(this.end, this.heldAt);
   }
 
+  get last(): PackedInput {
+    return this.real(this.end - 1);
+  }
+
+  /** How many ticks have been simulated on a guess. */
+  get guessed(): number {
+    return Math.max(0, Math.min(this.simulated, this.cut) - this.end);
+  }
+
   /** The real input of a recent tick; before the stream's first, the unset input. */
   real(tick: number): PackedInput {
     return tick < this.first ? this.codec.neutral : this.inputs[tick % CAPACITY];
@@ -55,22 +67,28 @@ export class InputQueue {
     const slot = tick % CAPACITY;
     const wrong = tick < this.simulated && !sameInput(this.inputs[slot], input);
     this.inputs[slot] = input;
+    this.hint = undefined;
     this.dirty[slot] = wrong ? 1 : 0;
     if (wrong) this.firstDirty = Math.min(this.firstDirty, tick);
+  }
+
+  setHint(hint: PackedInput | undefined): void {
+    if (this.guessed && hint !== this.hint) this.firstDirty = Math.min(this.firstDirty, this.end);
+    this.hint = hint;
   }
 
   /** The input to simulate with. A guess waits in the slot of the real input, to be compared with it. */
   use(tick: number): PackedInput {
     if (tick >= this.simulated) this.simulated = tick + 1;
     if (tick >= this.cut) return this.codec.neutral;
-    if (tick >= this.end)
-      this.inputs[tick % CAPACITY] = this.codec.predict(this.real(this.end - 1), tick - this.end + 1);
+    if (tick >= this.end) this.inputs[tick % CAPACITY] = this.codec.predict(this.last, tick - this.end + 1, this.hint);
     return this.inputs[tick % CAPACITY];
   }
 
   /** Forgets everything, and begins a new stream at `tick`. */
   restart(tick: number): void {
     this.first = this.end = this.simulated = tick;
+    this.hint = undefined;
     this.cut = this.heldAt = this.firstDirty = Number.POSITIVE_INFINITY;
   }
 

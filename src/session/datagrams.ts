@@ -55,6 +55,16 @@ export class Datagrams {
     }
   }
 
+  /** Sends the local players' new hints at once, on each link that has a packet to spare. */
+  sendHint(match: RunningMatch): void {
+    const { peers, clock } = this.#roster.context;
+    for (const peer of peers) {
+      if (!this.#reaches(peer) || !this.links[peer.index].redundancy.takeForHint(clock.now)) continue;
+      this.#send(peer, match, clock.now);
+      peer.tally.second.hintsSent++;
+    }
+  }
+
   /** Sends repeats and heartbeats. Returns the time to the next repeat. */
   sendDue(match: RunningMatch | undefined, now: number): number {
     let next = Number.POSITIVE_INFINITY;
@@ -85,10 +95,11 @@ export class Datagrams {
       return true;
     }
     const link = this.links[peer.index];
-    current?.packet.apply(peer);
-    current?.packet.compareClocks(link.clocks, clock, now);
     link.noteHeard(this.#roster.context.clock.awake);
-    if (!link.meter.receive(header, now)) return true;
+    const isNewest = link.meter.receive(header, now);
+    current?.packet.apply(peer, isNewest);
+    current?.packet.compareClocks(link.clocks, clock, now);
+    if (!isNewest) return true;
     if (current && header.hasReport) link.clocks.reported(header.lead, now);
     if (this.links.length > 2) this.#takeMeshNews(peer);
     return true;

@@ -6,6 +6,7 @@ import { CLOCK_STEPS } from '../protocol/header.js';
 import { InputExchange } from '../protocol/input-exchange.js';
 import type { SectionStatus } from '../protocol/input-section.js';
 import type { InputQueue } from '../rollback/input-queue.js';
+import { HintExchange } from './hint-exchange.js';
 import type { Peer } from './peer.js';
 import type { Roster } from './roster.js';
 
@@ -32,10 +33,11 @@ const CLOCK_RANGE: number = 2 ** CLOCK_BITS;
 /** No peer that plays with us is this many ticks away. */
 const FURTHEST_CLOCK: number = 256;
 
-/** The part of a datagram that belongs to a match: the sender's clock, a checksum, acknowledgements and inputs. */
+/** The part of a datagram that belongs to a match: the sender's clock, a checksum, acknowledgements, inputs, hints. */
 export class MatchPacket {
   readonly inputs: InputExchange;
   readonly checksums: ChecksumExchange;
+  readonly #hints: HintExchange;
   readonly #roster: Roster;
   #remoteClock: number = 0;
   #remoteStopped: boolean = false;
@@ -44,6 +46,7 @@ export class MatchPacket {
     const { context } = roster;
     this.#roster = roster;
     this.inputs = new InputExchange(codec, queues, peerOf, context.self, context.config.rollbackWindow);
+    this.#hints = new HintExchange(context, codec, queues, peerOf);
     this.checksums = new ChecksumExchange(context.config.checksumInterval, (peer, tick) => {
       // One whom we have given up may have given us up first, and its last checksum is then of another history.
       if (!roster.isMember(context.peerAt(peer))) return;
@@ -59,6 +62,7 @@ export class MatchPacket {
     writer.flag(stopped);
     this.checksums.write(writer, to.index, base);
     this.inputs.write(writer, to.index, base, forwarded);
+    this.#hints.write(writer);
   }
 
   /** Changes nothing until `apply`, except to ban a peer that has cheated. */
@@ -69,8 +73,10 @@ export class MatchPacket {
     return status === 'ok' && !from.banned;
   }
 
-  apply(from: Peer): void {
+  /** A hint in a datagram that another has overtaken is out of date. */
+  apply(from: Peer, isNewest: boolean): void {
     this.inputs.apply(from.index);
+    if (isNewest) this.#hints.apply(from, this.inputs.ends);
     this.checksums.apply(from.index);
   }
 
@@ -93,6 +99,7 @@ export class MatchPacket {
     const base = Math.floor(this.#remoteClock);
     this.checksums.read(reader, base);
     const status = this.inputs.read(reader, from.index, base, this.#roster.wanted);
+    this.#hints.read(reader, from);
     return reader.finished ? status : 'invalid';
   }
 }

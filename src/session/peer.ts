@@ -4,6 +4,8 @@ import { type PeerCounts, peerTally, type Tally } from '../match/stats.js';
 import { MAX_MESSAGE_BYTES, messageCost } from '../protocol/limits.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 
+const FALSE_HINTS_AT_ONCE: number = 8;
+
 /** Another machine in the match, for as long as the match object lives: its link, its limits and its counts. */
 export class Peer {
   readonly index: number;
@@ -16,6 +18,8 @@ export class Peer {
   readonly #messages: TokenBucket = new TokenBucket(600, 2000);
   /** Spent by what no honest peer sends. */
   readonly #patience: TokenBucket = new TokenBucket(50, 5000);
+  /** Spent by false hints, each of which shows the other players a move that was never made. */
+  readonly #trust: TokenBucket = new TokenBucket(0.25, FALSE_HINTS_AT_ONCE);
   #linkClosed: boolean = false;
   #banned: boolean = false;
 
@@ -60,6 +64,16 @@ export class Peer {
   reject(now: number, blame: boolean): void {
     this.tally.second.packetsRejected++;
     if (blame && !this.#patience.take(now)) this.ban('flooding');
+  }
+
+  hintsAreTrusted(awake: number): boolean {
+    return this.#trust.available(awake) >= 1;
+  }
+
+  noteFalseHint(awake: number): void {
+    this.tally.second.falseHints++;
+    // It runs into debt, but no further than an honest player whose switch has stopped bouncing can pay off.
+    if (this.#trust.available(awake) > -FALSE_HINTS_AT_ONCE) this.#trust.borrow(awake, 1);
   }
 
   ban(reason: string): void {

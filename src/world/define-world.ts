@@ -1,7 +1,7 @@
 import { checkKeys, wholeOption } from '../base/error.js';
 import { hashText, mix } from '../bytes/hash.js';
 import { codecOf } from '../input/schema.js';
-import { defineGame, type Game, type PlayerSetup } from '../rollback/game.js';
+import { defineGame, type Game, INPUT_KEEPERS, type PlayerSetup } from '../rollback/game.js';
 import { Behaviour } from './behaviour.js';
 import type { BehaviourClass, Component } from './entity.js';
 import { joinBytes, splitBytes, type WorldPhysics } from './extension.js';
@@ -117,6 +117,8 @@ export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Inp
     },
   });
   compiled.set(game, templates);
+  const changesInput = [...templates.registry.byName.values()].some(({ type }) => type.prototype.onSyncedInput);
+  if (!changesInput) INPUT_KEEPERS.add(game.produceInput as object);
   return game;
 }
 

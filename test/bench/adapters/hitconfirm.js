@@ -6,7 +6,7 @@ const input = defineInput({ mask: { type: 'int', min: 0, max: 0xffff } });
 
 export default {
   hasDelay: true,
-  create({ me, players, delay, window, game, input: sample, send, note }) {
+  create({ me, players, delay, window, game, input: sample, held, refresh, send, note }) {
     let listener;
     const match = createMatch({
       game: defineGame({
@@ -33,10 +33,22 @@ export default {
       rollbackWindow: window,
     });
     match.on('desync', () => note('desync'));
-    const source = () => ({ mask: sample() });
+    const source = Object.assign(() => ({ mask: sample() }), { peek: () => ({ mask: held() }) });
+    // As in runLoop, a timer sends the repeats that fall due between two updates.
+    let timer;
+    const poll = (input) => {
+      const wait = match.poll(performance.now(), input);
+      clearTimeout(timer);
+      if (wait < Infinity) timer = setTimeout(() => poll(), Math.ceil(wait));
+    };
     return {
       receive: (from, bytes, reliable) => listener?.message(`${from}`, bytes, reliable, performance.now()),
-      tick: () => match.update(performance.now(), source) / FRAME_MS,
+      tick() {
+        const wait = match.update(performance.now(), source);
+        if (refresh) poll();
+        return wait / FRAME_MS;
+      },
+      inputChanged: () => poll(source),
       leave: () => match.close(),
       peerGone: (slot) => listener?.peerGone(`${slot}`),
     };
