@@ -69,9 +69,14 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
       isFirst = false;
       const outage = watchOutage(membership, wait);
       const { seekers } = membership;
+      failure = undefined;
+      // As it happens, since the other end fails too, and has perhaps left by the time the offer is settled.
+      const unwatch = membership.watch((): void => {
+        failure ??= noRoute(membership);
+      });
       let outcome: OfferOutcome | undefined;
       try {
-        outcome = await settleOffer(membership, accept, acceptTimeout, wait).finally(outage.stop);
+        outcome = await settleOffer(membership, accept, acceptTimeout, wait).finally(outage.stop).finally(unwatch);
         if (outcome === 'agreed') wait.report('ready');
         wait.signal.throwIfAborted();
       } catch (error) {
@@ -79,7 +84,6 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
         throw error;
       }
       if (outcome === 'agreed') return roomOf(membership, options.game.version);
-      failure = noRoute(membership);
       void membership.leave(outcome === 'declined');
       if (outcome === 'unanswered') {
         throw new HitconfirmError('timeout', `accept gave no answer within ${acceptTimeout} ms`);

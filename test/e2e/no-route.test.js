@@ -30,9 +30,21 @@ it('with no route both players get the error and its cause, in a room and in a q
       super(url.includes('relay') ? 'ws://127.0.0.1:1' : url);
     }
   }
+  /** Like a busy Node process, it reads the other's last signal and the news of its leaving in one go. */
+  class Busy extends WebSocket {
+    #unread = [];
+    emit(name, ...rest) {
+      if (name !== 'message') return super.emit(name, ...rest);
+      if (this.#unread.push(rest) > 1) return true;
+      setTimeout(() => this.#unread.splice(0).map((message) => super.emit(name, ...message)), 1500);
+      return true;
+    }
+  }
   const [rooms, searches, relayed] = await Promise.all([
     Promise.all([0, 0, 1, 1, 2, 2, 3, 3].map((table) => playAndLeave(blocked(plain), `table ${table}`))),
-    Promise.all([0, 1].map(() => failureOf(quickMatch({ transport: blocked(plain), game })))),
+    Promise.all(
+      [{ WebSocket: Busy }, {}].map((options) => failureOf(quickMatch({ transport: blocked(plain, options), game }))),
+    ),
     Promise.all([{ WebSocket: NoRelay }, {}].map((options) => playAndLeave(blocked(relaying, options), 'dojo'))),
   ]);
   const noStun = expect.stringMatching(/^connection-failed: .*no STUN server.*--relay/);
