@@ -7,8 +7,14 @@ import { MAX_PLAYERS, MAX_WINDOW } from './limits.js';
 const TIME = whole(0, Number.MAX_SAFE_INTEGER);
 
 const MESSAGE = v.variant('type', [
-  // From a spectator, as its heartbeat too. A new `subscription` asks for the stream anew, from that match and tick.
-  v.object({ type: v.literal('watch'), subscription: UINT32, id: optional(UINT32), tick: optional(UINT32) }),
+  // From a spectator, as its heartbeat too. A new `subscription` asks for the stream anew, `from` that match and tick.
+  v.object({
+    type: v.literal('watch'),
+    subscription: UINT32,
+    from: optional(
+      v.object({ id: UINT32, tick: UINT32, departures: v.object({ since: UINT32, cuts: list(TIME, 32) }) }),
+    ),
+  }),
   v.object({ type: v.literal('leave') }),
   // To a spectator. `serial` counts these from 0 in a subscription, and `outlook` says whether more is to come.
   v.object({
@@ -19,7 +25,7 @@ const MESSAGE = v.variant('type', [
     records: v.array(v.union([BYTES, v.object({ silent: v.string(), timeLeft: TIME })])),
   }),
   v.object({ type: v.literal('full'), others: list(v.string(), 2) }),
-  v.object({ type: v.picklist(['closed', 'gone']) }),
+  v.object({ type: v.picklist(['closed', 'gone', 'other-side']) }),
 
   // From a peer who asks for its seat. `side` is whom it still plays with, and `echo` the `at` of the last `wait`.
   v.object({
@@ -30,6 +36,8 @@ const MESSAGE = v.variant('type', [
     session: UINT32,
     side: PEERS,
     remembers: v.boolean(),
+    // The last matches that it has seen end. The other side of a split may still be in one of them.
+    finished: list(UINT32, 8),
     echo: optional(TIME),
   }),
   v.object({ type: v.literal('wait'), at: TIME }),

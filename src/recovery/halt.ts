@@ -3,6 +3,7 @@ import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { type EntryOf, MAX_PROGRESS_STEPS } from '../protocol/control.js';
 import { keyOf } from '../record/record-writer.js';
 import { damaged, decodeRecord, encodeRecord, momentOf } from '../record/records.js';
+import { indicesIn } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
 import { isTooLarge } from '../rollback/state-limits.js';
@@ -65,22 +66,30 @@ export class Halt<Input, State> implements Stall {
     return this.#resumption;
   }
 
-  /** Of all who are fetching the state, together. */
+  /** Of all who need the state, together, including those who must wait for their turn. */
   get transfer(): Transfer | undefined {
     const { roster, start } = this.#session;
-    const fetching = roster.agreement.members & ~start.ready & ~(this.#resumption ? 1 << roster.context.self : 0);
-    const all = [...this.#progress].filter(([peer]) => (fetching >> peer) & 1);
-    const sum = (field: keyof Transfer): number => all.reduce((bytes, [, progress]) => bytes + progress[field], 0);
-    return all.length ? { received: sum('received'), total: sum('total') } : undefined;
+    const { source, stayed } = this.handover;
+    const size = Math.max(0, ...[...this.#progress.values()].map(({ total }) => total));
+    const served = start.ready | (this.#resumption ? 1 << roster.context.self : 0);
+    const needy = indicesIn(roster.agreement.members & ~(source === undefined ? stayed : 1 << source));
+    const receivedBy = (peer: number): number =>
+      (served >> peer) & 1 ? size : (this.#progress.get(peer)?.received ?? 0);
+    const received = needy.reduce((bytes, peer) => bytes + receivedBy(peer), 0);
+    return size && needy.length ? { received, total: size * needy.length } : undefined;
   }
 
   get blockers(): number {
     return this.#resumption ? this.#session.start.waitingFor : this.#providers;
   }
 
-  /** Late enough for a peer that has yet to say hello to have had its own time. */
+  /** A peer that has yet to say hello has a time of its own for that. */
   get blockedSince(): number {
-    return this.#movedAt + 2 * this.#session.roster.context.config.disconnectTimeout;
+    const { roster } = this.#session;
+    return Math.max(
+      this.#movedAt,
+      ...roster.members.map((peer) => roster.greetedAt(peer) ?? roster.context.clock.awake),
+    );
   }
 
   receive(from: Peer, message: BulkMessage): void {

@@ -28,6 +28,7 @@ export class RejoinRequester<Input, State> {
   #welcome: BulkMessageOf<'welcome'> | undefined;
   #refusal: { readonly error: HitconfirmError; readonly at: number } | undefined;
   #hopeless: HitconfirmError | undefined;
+  #finished: number[] = [];
 
   constructor(game: Game<Input, State>, context: MatchContext, bulk: BulkChannel) {
     this.#game = game;
@@ -60,7 +61,7 @@ export class RejoinRequester<Input, State> {
 
   /** Asks, if this peer has reason to. Returns how to join the others once they have let it in. */
   update(phase: Phase<Input, State>): Handover<Input> | undefined {
-    if (phase.name === 'ended') this.#hopeless = undefined;
+    if (phase.name === 'ended' && phase.loop) this.#noteEnd(phase.loop.info.id);
     const side = this.#hopeless ? undefined : sideToLeave(phase);
     const welcome = this.#welcome;
     this.#welcome = undefined;
@@ -77,6 +78,11 @@ export class RejoinRequester<Input, State> {
     if (reason) this.#hopeless = refused(reason.message);
   }
 
+  #noteEnd(match: number): void {
+    this.#hopeless = undefined;
+    if (this.#finished[0] !== match) this.#finished = [match, ...this.#finished.slice(0, 7)];
+  }
+
   #ask({ name, session: { roster } }: Phase<Input, State>, side: number): void {
     const { identity, nextSession: session, peers, self, clock } = this.#context;
     const remembers = name !== 'returning' && !((roster.lineup.mayHaveVoted >> self) & 1);
@@ -87,6 +93,7 @@ export class RejoinRequester<Input, State> {
       session,
       side,
       remembers,
+      finished: this.#finished,
     };
     this.#askedAt = clock.awake;
     for (const { id, index, bit } of peers) {

@@ -35,6 +35,7 @@ export class RejoinResponder<Input, State> {
     const { roster, drops } = phase.session;
     const identity = roster.identities[peer.index];
     if (phase.name === 'returning' || (phase.name === 'starting' && !identity)) return;
+    if (phase.name === 'playing' && request.finished.includes(phase.loop.info.id)) return;
     const isOwner = request.secret === identity?.token && !peer.banned;
     // A new page holds the seat's token, so the one in this session is dead.
     if (isOwner && request.page !== identity.page && this.#context.config.rejoinTimeout) drops.dismiss(peer);

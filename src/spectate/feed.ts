@@ -3,6 +3,7 @@ import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { keyOf, type PlayedMatch } from '../record/record-writer.js';
 import { encodeRecord, type MatchRecord } from '../record/records.js';
 import type { Game } from '../rollback/game.js';
+import { agreeUpTo, type Departures, departuresAfter, NO_DEPARTURES } from './departures.js';
 
 export const HEARTBEAT_MS: number = 500;
 export const SILENCE_MS: number = 3000;
@@ -52,8 +53,8 @@ export class Feed {
   /** The position of the first entry in the whole stream. */
   #first: number = 0;
   #startingPoints: StartingPoint[] = [];
-  /** The start records of the last few matches, by id. */
-  readonly #starts: Map<number, Uint8Array> = new Map();
+  /** The last few matches, by id. */
+  readonly #matches: Map<number, { readonly start: Uint8Array; departures: Departures }> = new Map();
   #head: { readonly id: number; readonly tick: number } = { id: -1, tick: 0 };
   #lastSnapshot: { readonly id: number; readonly tick: number } = this.#head;
   #redirects: number = 0;
@@ -75,13 +76,15 @@ export class Feed {
     }
     const item = encodeRecord(record);
     if (record.type === 'start') {
-      this.#starts.set(record.id, item);
-      if (this.#starts.size > 4) this.#starts.delete(this.#starts.keys().next().value as number);
+      this.#matches.set(record.id, { start: item, departures: NO_DEPARTURES });
+      if (this.#matches.size > 4) this.#matches.delete(this.#matches.keys().next().value as number);
       // Any before it of the same match are of a history that was given up.
       if (record.id === this.#head.id) this.#lastSnapshot = { id: -1, tick: 0 };
       this.#startingPoints.push({ records: [], position: this.#first + this.#entries.length, at: now });
     }
     const place = record.type === 'start' ? { id: record.id, tick: 0 } : { id: this.#head.id, tick: record.tick };
+    const match = this.#matches.get(place.id);
+    if (match) match.departures = departuresAfter(match.departures, record, this.#head.tick);
     this.#entries.push({ ...place, item, at: now });
     this.#head = record.type === 'ticks' ? { ...place, tick: record.end } : place;
   }
@@ -95,7 +98,7 @@ export class Feed {
     const tick = simulation.confirmed;
     if (simulation.over || tick < (this.#lastSnapshot.id === id ? this.#lastSnapshot.tick : 0) + SNAPSHOT_EVERY_TICKS)
       return;
-    const start = this.#starts.get(id);
+    const start = this.#matches.get(id)?.start;
     const position = this.#positionOf(id, tick);
     this.#lastSnapshot = { id, tick };
     if (!start || position === undefined) return;
@@ -106,7 +109,8 @@ export class Feed {
   receive(from: string, message: BulkMessage, now: number): void {
     if (message.type === 'leave') this.dismiss(from);
     if (message.type !== 'watch') return;
-    const { subscription, id, tick } = message;
+    const { subscription, from: place } = message;
+    const ours = place && this.#matches.get(place.id)?.departures;
     const watcher = this.#watchers.get(from);
     // Asking again and again must not make us send a snapshot each time.
     if (watcher && (watcher.subscription === subscription || now - watcher.since < SILENCE_MS / 2))
@@ -115,8 +119,10 @@ export class Feed {
       const others = [...this.#watchers.keys()];
       // In turns, so that the tree stays shallow.
       this.#bulk.reply(from, { type: 'full', others: this.#redirects++ % 2 ? others.reverse() : others });
+    } else if (ours && !agreeUpTo(Math.min(place.tick, this.#reached(place.id)), ours, place.departures)) {
+      this.#bulk.reply(from, { type: 'other-side' });
     } else {
-      const position = id === undefined || tick === undefined ? undefined : this.#positionOf(id, tick);
+      const position = place && this.#positionOf(place.id, place.tick);
       this.#bulk.cancel(from);
       this.#watchers.set(from, { subscription, since: now, position, serial: 0, heardAt: now, sentAt: -Infinity });
     }
@@ -142,6 +148,10 @@ export class Feed {
     }
     this.#bulk.sendDue(true);
     this.#watchers.clear();
+  }
+
+  #reached(id: number): number {
+    return id === this.#head.id ? this.#head.tick : Number.POSITIVE_INFINITY;
   }
 
   #forgetOld(released: number): void {
@@ -194,7 +204,7 @@ export class Feed {
     for (let i = this.#entries.length - 1; i >= 0; i--) {
       const entry = this.#entries[i];
       // Before the tick, so that nothing is skipped where several entries share one.
-      if (entry.id === id && (entry.tick < tick || entry.item === this.#starts.get(id))) return this.#first + i;
+      if (entry.id === id && (entry.tick < tick || entry.item === this.#matches.get(id)?.start)) return this.#first + i;
     }
     return undefined;
   }

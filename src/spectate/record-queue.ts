@@ -1,4 +1,5 @@
 import { damaged, type MatchRecord } from '../record/records.js';
+import { agreeUpTo, departuresAfter, departuresIn, NO_DEPARTURES } from './departures.js';
 import type { Interruption } from './feed.js';
 import type { Position } from './source-finder.js';
 
@@ -19,6 +20,11 @@ export class RecordQueue {
 
   get next(): MatchRecord | Interruption | undefined {
     return this.#waiting[0]?.record;
+  }
+
+  /** Whether the newest word is that a player is silent, so that no more ticks are to be expected for now. */
+  get isInterrupted(): boolean {
+    return 'silent' in (this.#waiting.at(-1)?.record ?? {});
   }
 
   get ticks(): number {
@@ -55,19 +61,28 @@ export class RecordQueue {
       if (record.id === position?.id && isFirst) return false;
       // A source starts the same match again when its side of a split has given way.
       if (record.id === position?.id) this.clear();
-      this.#position = { id: record.id, tick: 0, ended: false };
+      this.#position = { id: record.id, tick: 0, ended: false, departures: NO_DEPARTURES };
       this.#lastKeyTick = -1;
       return true;
     }
     const end = record.type === 'ticks' ? record.end : record.tick;
     const skips = record.type === 'key' && record.state;
     if (!position || (record.tick > position.tick && !skips)) throw damaged('ticks are missing');
+    // The source was behind us when we came, and has since taken another way.
+    if (
+      record.type === 'ticks' &&
+      !agreeUpTo(Math.min(end, position.tick), position.departures, departuresIn(record))
+    ) {
+      this.clear();
+      throw damaged('it is of the other side of a split');
+    }
     const repeats =
       record.type === 'ticks' ? end === position.tick : record.type === 'key' && end === this.#lastKeyTick;
     if (position.ended || end < position.tick || repeats) return false;
     if (record.type === 'ticks') this.#ticks += end - position.tick;
     if (record.type === 'key') this.#lastKeyTick = end;
-    this.#position = { id: position.id, tick: end, ended: record.type === 'end' };
+    const departures = departuresAfter(position.departures, record, position.tick);
+    this.#position = { id: position.id, tick: end, ended: record.type === 'end', departures };
     return true;
   }
 }

@@ -5,6 +5,7 @@ import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { mismatchWith, versionDifference } from '../protocol/handshake.js';
 import type { PeerId, Transport } from '../transport/transport.js';
+import type { Departures } from './departures.js';
 import { HEARTBEAT_MS, type Outlook, SILENCE_MS } from './feed.js';
 
 const MOST_CANDIDATES: number = 64;
@@ -21,6 +22,7 @@ export interface Position {
   readonly id: number;
   readonly tick: number;
   readonly ended: boolean;
+  readonly departures: Departures;
 }
 
 /**
@@ -34,6 +36,7 @@ export class SourceFinder {
   readonly #emit: Emit;
   readonly #refusers: Set<PeerId> = new Set();
   readonly #tried: Set<PeerId> = new Set();
+  readonly #passedOver: Set<PeerId> = new Set();
   #candidates: PeerId[] = [];
   #searches: number = 0;
   #source: PeerId | undefined;
@@ -87,12 +90,7 @@ export class SourceFinder {
     if (this.#source === undefined) this.#tryNext(now);
     if (this.#source === undefined || now - this.#sentAt < HEARTBEAT_MS) return;
     this.#sentAt = now;
-    this.#bulk.reply(this.#source, {
-      type: 'watch',
-      subscription: this.#subscription,
-      id: position?.id,
-      tick: position?.tick,
-    });
+    this.#bulk.reply(this.#source, { type: 'watch', subscription: this.#subscription, from: position });
   }
 
   /** Returns whether the message holds the next records of the stream. */
@@ -100,6 +98,12 @@ export class SourceFinder {
     if (from !== this.#source) return false;
     if (message.type === 'records') {
       if (message.subscription !== this.#subscription) return false;
+      // It may have been dropped from a match that goes on, so a newcomer asks the others first.
+      if (!position && message.outlook === 'over' && !this.#passedOver.has(from) && this.#players.length > 1) {
+        this.#passedOver.add(from);
+        this.abandon();
+        return false;
+      }
       const isNext = message.serial === this.#serial;
       if (isNext) this.#hear(message.serial, message.outlook, now, position);
       // A source that begins again has forgotten us, as after a reload. Any other gap is a message lost with a link.
@@ -107,6 +111,7 @@ export class SourceFinder {
       else this.#subscribe(from, now);
       return isNext;
     }
+    if (message.type === 'other-side') this.#subscribe(from, now);
     if (message.type === 'other-version') this.#failure = mismatchWith(from, [versionDifference(message.version)]);
     if (message.type === 'closed') this.#refusers.add(from);
     if (message.type === 'closed' && this.#players.every((id) => this.#refusers.has(id))) {

@@ -99,6 +99,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   bulkMessage(from: PeerId, message: BulkMessage | undefined): void {
     const { awake } = this.clock;
     if (message) this.#feed.receive(from, message, awake);
+    // What it has is of the other side of a split, so it begins again from a snapshot.
+    if (message?.type === 'other-side' && from === this.finder.source) this.#queue.clear();
     if (!message || !this.finder.receive(from, message, awake, this.#queue.position) || message.type !== 'records')
       return;
     try {
@@ -189,8 +191,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
 
   /** `excess` is the seconds of play in hand beyond the buffer. 0 means that it waits for more. */
   #speed(excess: number): number {
-    const { ticks, position } = this.#queue;
-    const complete = position?.ended || this.finder.failure || position?.id !== this.playback?.info.id;
+    const { ticks, position, isInterrupted } = this.#queue;
+    const complete = position?.ended || isInterrupted || this.finder.failure || position?.id !== this.playback?.info.id;
     // Once the end is in hand there is nothing live to catch up with.
     const hurries = !position?.ended && excess > (this.#pace === 'hurrying' ? 0 : HURRY_FROM);
     const fills = !ticks || (this.#pace === 'filling' && excess < 0 && !complete);

@@ -1,4 +1,5 @@
 import { createTimer } from '../browser/timer.js';
+import { checkMessageSize } from '../transport/message-size.js';
 import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
 import { Agenda } from './agenda.js';
 import { type Conditions, checkConditions, ImpairedLink, type Scheduler } from './conditions.js';
@@ -41,6 +42,7 @@ export function withConditions(transport: Transport, initial: Conditions = {}): 
       conditions = checkConditions(next);
     },
     send(to: PeerId, bytes: Uint8Array, reliable: boolean): void {
+      checkMessageSize(bytes);
       const link = links.get(to) ?? new ImpairedLink(scheduler, Math.random, () => conditions);
       links.set(to, link);
       // With no listener the match is closing: its goodbye must leave before the connection does.

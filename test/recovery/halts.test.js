@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { expectAgreement, input, table } from '../support/table.js';
 import { codeOf } from '../support/watched-game.js';
-import { codesOf, expectInStep, stateOfSize } from './recovery-support.js';
+import { codesOf, endingAfter, expectInStep, stateOfSize } from './recovery-support.js';
 
 const conditions = { delay: 30, jitter: 5 };
 const options = { allowResync: true, rejoinTimeout: 120_000, spectators: true };
@@ -103,6 +103,14 @@ describe('the others play for most of a minute beside', () => {
     expect(codesOf(made.seats[2])).toEqual(['rejoin-refused']);
   });
 
+  test('a returning page whose link loses every large message', () => {
+    const tamper = ({ to, bytes }) => (to === '2' && bytes.length > 1200 ? null : undefined);
+    const made = table({ peers: 3, conditions, options: slow, game: stateOfSize(100_000), tamper });
+    made.run(1000);
+    made.seats[2].reload(100);
+    expectMostlyPlaying(made);
+  });
+
   test.each([
     ['as soon as the others halt', 'waiting'],
     ['as soon as it is back', 'playerBack'],
@@ -135,4 +143,24 @@ test('two quick reloads get the seat back, wherever the second falls', () => {
       expectAgreement(made.seats);
     }
   }
+});
+
+test('a player who has seen the end is not let back into that match by the other side of a split', () => {
+  const made = table({
+    peers: 3,
+    conditions,
+    options: { ...options, disconnectTimeout: 1000 },
+    game: endingAfter(200),
+  });
+  const { seats, run, runUntil, cut, heal } = made;
+  run(1000);
+  for (const other of [1, 2]) cut(0, other);
+  // Having lost one first, player 0 drops the other too, and does not wait for both with the streams as they are.
+  seats[0].match.phase.session.drops.dismiss(seats[0].match.context.peerAt(1));
+  runUntil(() => seats.slice(1).every(({ match }) => match.status === 'ended'));
+  for (const seat of seats.slice(1)) seat.match.rematch();
+  seats[1].freeze();
+  for (const other of [1, 2]) heal(0, other);
+  run(6000);
+  expect(seats[0].heard('playerBack')).toEqual([]);
 });

@@ -85,6 +85,7 @@ describe('16 MB over an uplink of 5 Mbit/s', () => {
   test.each([
     ['a duel', 2, false],
     ['a mesh', 3, false],
+    ['a mesh with a dead link', 3, true],
   ])('reach everyone in a resync of %s', (_, peers, deadLink) => {
     const made = narrowTable(peers, desyncOf(peers - 1));
     const { seats, run, runUntil, cut } = made;

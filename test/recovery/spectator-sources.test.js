@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { expectWatchedOnlyWhatWasPlayed } from '../support/oracle.js';
 import { expectAgreement, table } from '../support/table.js';
 import { codesOf, endingAfter } from './recovery-support.js';
 
@@ -25,6 +26,18 @@ describe('spectators pass over', () => {
     expectSameEnd(audience, seats[0]);
   });
 
+  test('a player who was dropped, and has stayed on the page', () => {
+    const made = table({ peers: 4, conditions, options, game: endingAfter(600) });
+    const { seats, run, cut, heal } = made;
+    run(2000);
+    for (const other of [0, 1, 2]) cut(other, 3);
+    run(8000);
+    for (const other of [0, 1, 2]) heal(other, 3);
+    const audience = watchers(made, 8);
+    run(45_000);
+    expectSameEnd(audience, seats[0]);
+  });
+
   test('a page that is still asking for its seat', () => {
     const made = table({
       peers: 3,
@@ -41,6 +54,20 @@ describe('spectators pass over', () => {
     run(32_000);
     expectSameEnd(audience, seats[0]);
   });
+});
+
+test('a spectator who moves to the other side of a split shows no frame that neither side played', () => {
+  const { run, watch, cut } = table({ peers: 4, conditions, options: { ...options, disconnectTimeout: 1000 } });
+  const watcher = watch('s');
+  for (const player of [0, 1]) cut(player, 's');
+  run(10_000);
+  for (const one of [0, 1]) for (const other of [2, 3]) cut(one, other);
+  run(3000);
+  for (const player of [0, 1]) cut(player, 's', null);
+  for (const player of [2, 3]) cut(player, 's');
+  run(15_000);
+  expect(watcher.witness.watched.length).toBeGreaterThan(100);
+  expectWatchedOnlyWhatWasPlayed(watcher.witness);
 });
 
 describe('spectators end', () => {
@@ -112,6 +139,16 @@ describe('a spectator can show the countdown', () => {
     expect(Math.abs(shown.timeLeft - real.timeLeft)).toBeLessThan(1000);
     return { ...made, watcher, shown };
   }
+
+  test('of a player who is interrupted', () => {
+    const { seats, run, watcher, shown } = watchingThrough(2, 9000);
+    const [{ timeLeft }] = seats[0].heard('interrupted');
+    expect(shown.status).toBe('interrupted');
+    expect(watcher.heard('interrupted')).toEqual([{ peer: '1', timeLeft: expect.closeTo(timeLeft, -3.3) }]);
+    seats[1].thaw();
+    run(3000);
+    expect([watcher.heard('resumed'), watcher.match.stats.peers]).toEqual([[{ peer: '1' }], []]);
+  });
 
   test('of a player who is away', () => {
     const { seats, run, runUntil, watcher, shown } = watchingThrough(3, 12_000);

@@ -144,7 +144,11 @@ test('one that never reads, never answers or floods costs the players nothing', 
   pest.reply('0', { type: 'watch', subscription: 0 });
   for (let i = 0; i < 3000; i++) {
     for (const type of i < 2000 ? ['leave', 'watch', 'rejoin', 'welcome'] : []) {
-      pest.reply('0', { type, subscription: i, id: i, tick: (i % 3) - 1 });
+      pest.reply('0', {
+        type,
+        subscription: i,
+        from: { id: i, tick: (i % 3) - 1, departures: { since: 0, cuts: [] } },
+      });
     }
     wire.send('0', Uint8Array.of(0x69, 1, i, 0, 255, 3, 1), true);
     run(20);
@@ -207,6 +211,22 @@ test("it hears an end for which the game gives the reason 'closed'", () => {
   const watcher = watch('s');
   run(5000);
   expect(watcher.heard('ended')).toMatchObject([{ winners: [0], reason: 'closed' }]);
+});
+
+test('it never joins the ticks of one side of a split to those of the other', () => {
+  const { network, seats, run, watch } = open({ peers: 3, options: { spectators: true, rejoinTimeout: 30_000 } });
+  const watcher = watch('s');
+  run(3000);
+  // Its source plays a few ticks on input that the others never get, and is then cut off from them.
+  const source = sourceOf(watcher);
+  const others = seats.map((_, i) => `${i}`).filter((id) => id !== source);
+  for (const id of others) network.setLink(source, id, { loss: 1 });
+  run(400);
+  for (const id of others) network.setLink(id, source, { loss: 1 });
+  run(15_000);
+  expect(others).toContain(sourceOf(watcher));
+  expect([watcher.heard('desync'), watcher.match.status]).toEqual([[], 'running']);
+  expect(lagOf(watcher, seats[others[0]])).toBeLessThan(90);
 });
 
 test('when its source reloads, it prefers anyone who has the frames that it lacks', () => {
