@@ -1,9 +1,9 @@
 const MOST_STEERING: number = 0.015;
 /** Rate change per tick of offset, and the slow term that cancels a steady difference between two clocks. */
 const GAIN: number = 0.012;
-const DRIFT_GAIN: number = 0.00006;
+const DRIFT_GAIN: number = 0.00003;
 /** Without it, both peers could settle on the same wrong rate. */
-const DRIFT_LEAK: number = 0.0003;
+const DRIFT_LEAK: number = 0.0001;
 /** An offset that may be mere noise is followed gently, or the ticks would wobble with the link. */
 const NOISE_PER_JITTER: number = 0.6;
 const NOISE_DISCOUNT: number = 0.8;
@@ -138,7 +138,8 @@ export class Pacer {
 
   private steer(measured: number, jitter: number, elapsed: number): void {
     const offset = measured - NOISE_DISCOUNT * clamp(measured, (NOISE_PER_JITTER * jitter) / this.period);
-    const push = Math.abs(offset) < 1 ? offset * DRIFT_GAIN : 0;
+    // Noise averages out of the slow term, and a discount there would leave a steady offset on a link with jitter.
+    const push = Math.abs(offset) < 1 ? measured * DRIFT_GAIN : 0;
     this.drift = clamp(this.drift + (push - this.drift * DRIFT_LEAK) * elapsed, MOST_STEERING);
     this.rate = 1 - clamp(offset * GAIN + this.drift, MOST_STEERING);
   }

@@ -159,7 +159,7 @@ test('a player who has seen the end is not let back into that match by the other
   seats[0].match.phase.session.drops.dismiss(seats[0].match.context.peerAt(1));
   runUntil(() => seats.slice(1).every(({ match }) => match.status === 'ended'));
   for (const seat of seats.slice(1)) seat.match.rematch();
-  seats[1].freeze();
+  cut(1, 2);
   for (const other of [1, 2]) heal(0, other);
   run(6000);
   expect(seats[0].heard('playerBack')).toEqual([]);
