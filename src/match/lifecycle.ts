@@ -218,12 +218,13 @@ export class Lifecycle<Input, State> implements SessionListener {
         reportStatus(emit, loop.simulation.confirmed, loop.simulation.confirmedFlow);
     }
     if (!halt.resumption) return;
-    const { simulation, moment, state } = halt.resumption;
+    const { simulation, state } = halt.resumption;
     // A page that has reloaded has a new simulation, and no players yet.
     const localPlayers = simulation === loop?.simulation ? loop.localPlayers : undefined;
     session.start.agree(localPlayers?.inputs.map(({ delay }) => delay));
     const start = session.start.poll(session.silenced);
     if (!start) return;
+    const moment = halt.momentFor(start, halt.resumption);
     this.#rejoinResponder.settle(phase);
     if (localPlayers) {
       // Its status has been `waiting`, whatever its flow says.

@@ -3,13 +3,14 @@ import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { type EntryOf, MAX_PROGRESS_STEPS } from '../protocol/control.js';
 import { keyOf } from '../record/record-writer.js';
 import { damaged, decodeRecord, encodeRecord, momentOf } from '../record/records.js';
-import { indicesIn } from '../rollback/flow.js';
+import { indicesIn, playersOf, withPlayersBack } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
 import { isTooLarge } from '../rollback/state-limits.js';
 import type { Stall } from '../session/drop-detection.js';
 import type { Peer } from '../session/peer.js';
 import type { Session } from '../session/session.js';
+import type { Start } from '../session/start-agreement.js';
 import type { Handover } from './handover.js';
 import { StateDownload } from './state-download.js';
 
@@ -118,6 +119,13 @@ export class Halt<Input, State> implements Stall {
     if (failure && moment && this.#own) this.#resumption = { simulation: this.#own, moment, state: undefined };
     if (this.#resumption) this.#serve(this.#resumption);
     return undefined;
+  }
+
+  /** The moment to go on from, with the players of all who are ready back in it. */
+  momentFor({ readies }: Start, { moment }: Resumption<Input, State>): Moment<Input> {
+    const { peerOf } = this.handover.info;
+    const ready = readies.reduce((mask, { peer }) => mask | (1 << peer), 0);
+    return { ...moment, flow: withPlayersBack(moment.flow, playersOf(ready, peerOf), peerOf) };
   }
 
   /** For a halt that is given up. */

@@ -56,7 +56,8 @@ export function handoverAfter<Input, State>(
     identities,
     info,
     stayed,
-    moment: { ...halt, flow: withPlayersBack(halt.flow, playersOf(present, info.peerOf), info.peerOf) },
+    // Nobody is back until they have said that they are ready.
+    moment: { ...halt, flow: withPlayersBack(halt.flow, 0, info.peerOf) },
     source,
     admitted,
   };

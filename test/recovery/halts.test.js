@@ -109,6 +109,7 @@ describe('the others play for most of a minute beside', () => {
     made.run(1000);
     made.seats[2].reload(100);
     expectMostlyPlaying(made);
+    expect(['playerAway', 'playerBack'].map((name) => made.seats[0].heard(name).length)).toEqual([1, 0]);
   });
 
   test.each([
