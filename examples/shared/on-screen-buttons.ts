@@ -1,22 +1,29 @@
 import type { InputSource } from 'hitconfirm';
 
-/** Any function is an input source. This one makes the key legend work under a finger. */
+/** Makes the key legend work under a finger. Any function is an input source; `peek` and `onChange` add hints. */
 export function onScreenButtons<Pad>(): InputSource<Pad> {
   const held: Record<string, boolean> = {};
+  const listeners = new Set<() => void>();
   let tapped: Record<string, boolean> = {};
   for (const button of document.querySelectorAll<HTMLElement>('[data-control]')) {
     const field = button.dataset.control as string;
-    button.onpointerdown = (): void => {
-      held[field] = true;
-      tapped[field] = true;
+    const hold = (down: boolean): void => {
+      held[field] = down;
+      if (down) tapped[field] = true;
+      for (const listener of listeners) listener();
     };
-    button.onpointerup = button.onpointerleave = (): void => {
-      held[field] = false;
-    };
+    button.onpointerdown = (): void => hold(true);
+    button.onpointerup = button.onpointerleave = (): void => hold(false);
   }
-  return (): Partial<Pad> => {
-    const pad = { ...held, ...tapped };
+  const peek = (): Partial<Pad> => ({ ...held, ...tapped }) as Partial<Pad>;
+  const sample = (): Partial<Pad> => {
+    const pad = peek();
     tapped = {};
-    return pad as Partial<Pad>;
+    return pad;
   };
+  const onChange = (listener: () => void): (() => void) => {
+    listeners.add(listener);
+    return (): void => void listeners.delete(listener);
+  };
+  return Object.assign(sample, { peek, onChange });
 }

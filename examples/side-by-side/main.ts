@@ -5,6 +5,8 @@ import { type ConditionedTransport, type Conditions, withConditions } from 'hitc
 import { bot, CHARACTERS, controls, createView, type FightMatch, game, type Pad } from '../fighter/index.js';
 import { onScreenButtons } from '../shared/on-screen-buttons.js';
 import { element, setText } from '../shared/page.js';
+import { DepthMeter } from './depth-meter.js';
+import { switchHints } from './hints.js';
 import { Netcode, optionsFor, type Settings, TICK_MS } from './netcode.js';
 import { readSettings, setUpPanel } from './panel.js';
 
@@ -17,7 +19,7 @@ interface Side {
 }
 
 const SIDES: readonly Side[] = [
-  { id: 'you', name: 'You', sound: true, input: (): InputSource<Pad> => controls(onScreenButtons<Pad>()) },
+  { id: 'you', name: 'You', sound: true, input: yourInput },
   { id: 'bot', name: 'Bot', sound: false, input: bot },
 ];
 
@@ -28,10 +30,12 @@ let failed: boolean = false;
 
 async function main(): Promise<void> {
   const links: ConditionedTransport[] = [];
+  const depths = new DepthMeter(readSettings());
   let netcode: Netcode | undefined;
   setUpPanel((settings): void => {
     for (const link of links) link.conditions = conditionsFor(settings);
     netcode?.change(settings);
+    depths.change(settings);
   });
   for (const view of views) view.drawIdle();
 
@@ -53,6 +57,11 @@ async function main(): Promise<void> {
   keeper.change(readSettings());
   matches.forEach(play);
   matches[0].on('updated', (): void => showVerdict(matches[0], keeper));
+  matches[1].on('updated', (): void => depths.count(matches[1].stats.total));
+}
+
+function yourInput(): InputSource<Pad> {
+  return switchHints(controls(onScreenButtons<Pad>()), (): boolean => readSettings().hints);
 }
 
 /** Each peer delays what it sends, so each adds half of the round trip. */

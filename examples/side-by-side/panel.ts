@@ -5,18 +5,21 @@ import type { Mode, Settings } from './netcode.js';
 export function readSettings(): Settings {
   return {
     mode: element<HTMLInputElement>('[name=mode]:checked').value as Mode,
+    hints: element<HTMLInputElement>('[name=hints][value=on]').checked,
     ping: element<HTMLInputElement>('#ping').valueAsNumber,
     loss: element<HTMLInputElement>('#loss').valueAsNumber / 100,
   };
 }
 
-/** Brings the switch, the sliders and the legend of keys to life. */
+/** Brings the switches, the sliders and the legend of keys to life. */
 export function setUpPanel(changed: (settings: Settings) => void): void {
   const form = element('form');
   const show = (): void => {
     const settings = readSettings();
     setText('#ping-value', `${settings.ping} ms`);
     setText('#loss-value', `${Math.round(settings.loss * 100)}%`);
+    // Without rollback nothing is guessed, so there is nothing to hint.
+    element<HTMLFieldSetElement>('#hints').disabled = settings.mode === 'delay';
     changed(settings);
   };
   form.oninput = show;

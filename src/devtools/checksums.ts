@@ -7,7 +7,7 @@ import { button, COLOURS, make, setText } from './dom.js';
 /** Time for the browser to begin the download. */
 const DOWNLOAD_MS: number = 10_000;
 
-/** Whether each peer's state equals ours, and if not, why. */
+/** Each peer's link and hints, and whether its state equals ours, and if not, why. */
 export class Checksums {
   private readonly peers: HTMLElement = make('div', { whiteSpace: 'pre-wrap' });
   private readonly report: HTMLElement = make('div', { color: COLOURS.bad, whiteSpace: 'pre-wrap' });
@@ -62,5 +62,11 @@ function describePeer(peer: PeerStats, players: readonly Player[]): string {
   const who = seats.length ? `Player ${seats.join(', ')}` : `Peer ${peer.id.slice(0, 8)}`;
   const link = `${peer.status}${peer.relayed ? ` by ${peer.route === 'turn' ? 'TURN' : 'relay'}` : ''}${peer.forwarded ? ', forwarded' : ''}`;
   const checked = peer.checkedTick === undefined ? '' : ` at tick ${peer.checkedTick}`;
-  return `${who}: ${link}, ${Math.round(peer.loss * 100)}% loss\nChecksum ${peer.checksum}${checked}`;
+  const { hintsSent, hintsReceived, falseHints, ticksSavedByHints } = peer.total;
+  const saved = `${ticksSavedByHints} ${ticksSavedByHints === 1 ? 'tick' : 'ticks'}`;
+  return [
+    `${who}: ${link}, ${Math.round(peer.loss * 100)}% loss`,
+    `Hints: ${hintsSent} out, ${hintsReceived} in, ${falseHints} false, ${saved} saved`,
+    `Checksum ${peer.checksum}${checked}`,
+  ].join('\n');
 }

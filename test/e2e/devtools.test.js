@@ -89,6 +89,33 @@ describe.runIf(hasProgram('chromium', 'the overlay'))('the overlay, under a stri
     expect(left).toEqual([0, false]);
   });
 
+  test('counts hints, the false ones, and what they saved', async () => {
+    const counts = await page.evaluate(() => {
+      const [network, peers] = [createNetwork({ seed: 1, conditions: { delay: 70 } }), ['a', 'b']];
+      const [ours, theirs] = peers.map((id) =>
+        createMatch({ game: gameThatBreaksAt(-1), transport: network.transport(id), peers }),
+      );
+      let punch = false;
+      network.drive(ours, () => ({}));
+      network.drive(theirs, () => ({ punch }));
+      network.run(2000);
+      for (let hint = 0; hint < 20; hint++) {
+        const peek = () => ({ punch: !punch });
+        theirs.poll(
+          network.now,
+          Object.assign(() => ({}), { peek }),
+        );
+        const isTrue = hint % 10 > 0;
+        if (isTrue) punch = !punch;
+        network.run(303);
+      }
+      showOverlay(ours);
+      return ours.stats.peers[0].total;
+    });
+    expect(counts.ticksSavedByHints).toBeGreaterThan(1);
+    expect(await text()).toContain(`Hints: 0 out, 20 in, 2 false, ${counts.ticksSavedByHints} ticks saved`);
+  });
+
   test('shares the desync report with the game, and one may stop without the other', async () => {
     await page.evaluate(playOnline, 'Ada', 60);
     await page.evaluate(() => {
