@@ -1,4 +1,4 @@
-import type { Match } from 'hitconfirm';
+import type { InputSource, Match } from 'hitconfirm';
 import Phaser from 'phaser';
 import { type Pad, RUNNER_SIZE, type Tag } from './game.js';
 
@@ -14,12 +14,15 @@ export class TagScene extends Phaser.Scene {
   create(): void {
     this.cursors = this.input.keyboard?.createCursorKeys();
     this.boxes = [0, 1].map(() => this.add.rectangle(-RUNNER_SIZE, 0, RUNNER_SIZE, RUNNER_SIZE).setOrigin(0));
+    // Hints a key to the opponent at once, ahead of the next update.
+    const hint = (): void => void this.match?.poll(performance.now(), this.pad);
+    this.input.keyboard?.on('keydown', hint).on('keyup', hint);
   }
 
   override update(): void {
     if (!this.match || this.match.closed) return;
     // Not the time that Phaser passes: the match needs the clock that stamps its packets.
-    this.match.update(performance.now(), this.readPad);
+    this.match.update(performance.now(), this.pad);
     const { state } = this.match;
     state?.runners.forEach(({ x, y }, player) => {
       this.boxes[player].setPosition(x, y).setFillStyle(player === state.chaser ? CHASER_COLOUR : RUNNER_COLOUR);
@@ -31,4 +34,7 @@ export class TagScene extends Phaser.Scene {
     const { left, right, up, down } = this.cursors;
     return { left: left.isDown, right: right.isDown, up: up.isDown, down: down.isDown };
   };
+
+  /** Reading Phaser's keys uses nothing up, so the same function serves to peek. */
+  private readonly pad: InputSource<Pad> = Object.assign(() => this.readPad(), { peek: this.readPad });
 }

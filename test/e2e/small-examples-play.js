@@ -38,3 +38,20 @@ export async function walkInBothTabs(tabs, { row, start }) {
   expect(expected.map((x, player) => x < start[player])).toEqual([true, true]);
   expect(tabs.flatMap((tab) => tab.errors)).toEqual([]);
 }
+
+/** For a page that keeps its match to itself: a packet that leaves while a key event is being handled is a hint. */
+export async function untilKeyIsHinted(page) {
+  await page.evaluate(() => {
+    let key;
+    addEventListener('keydown', (event) => (key = event), { capture: true });
+    const { send } = RTCDataChannel.prototype;
+    RTCDataChannel.prototype.send = function (data) {
+      window.hinted ||= key !== undefined && key.eventPhase !== Event.NONE;
+      send.call(this, data);
+    };
+  });
+  await until('a key is hinted', async () => {
+    await page.keyboard.press('ArrowLeft', { delay: 40 });
+    return page.evaluate(() => window.hinted);
+  });
+}

@@ -7,7 +7,7 @@ import { startSignalingServer } from '../../dist/server.js';
 import { launchChromium, openTab, screenshot, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { root } from './package-apps.js';
-import { openTwoTabs, walkInBothTabs } from './small-examples-play.js';
+import { openTwoTabs, untilKeyIsHinted, walkInBothTabs } from './small-examples-play.js';
 
 const MINIMAL = pathToFileURL(join(root, 'examples/minimal/index.html'));
 const statusOf = (page) => page.$eval('p', (line) => line.textContent);
@@ -30,6 +30,7 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
     await until('both play again', async () =>
       (await Promise.all(tabs.map(statusOf))).every((text) => /Push/.test(text)),
     );
+    await untilKeyIsHinted(tabs[1]);
   });
 
   test('the one-file game says what to do when its server has stopped', async () => {
@@ -56,5 +57,6 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
     await screenshot(tabs[1], 'phaser');
     await tabs[1].reload();
     await walkInBothTabs(tabs, { row: 120, start: [100, 360] });
+    await untilKeyIsHinted(tabs[1]);
   });
 });
