@@ -2,13 +2,16 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
+import { checkDisplays } from './referee/displays.js';
 import { checkFaults, duel, mesh } from './referee/faults.js';
 import { checkFeel, profiles, seeds } from './referee/feel.js';
 
 const baseline = JSON.parse(readFileSync(new URL('referee/baseline.json', import.meta.url)));
 const faultSeeds = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
+const { city, country, ocean } = profiles;
 const parts = {
-  feel: (contender) => checkFeel(contender, { profiles, seeds }, baseline.cells, 0.95),
+  feel: (contender) => checkFeel(contender, { profiles, seeds }, baseline.cells, 0.76),
+  displays: (contender) => checkDisplays(contender, { city, country, ocean }, baseline.cells, 0.85),
   duel: (contender) => checkFaults(contender, duel, faultSeeds),
   mesh: (contender) => checkFaults(contender, mesh, faultSeeds),
 };

@@ -8,6 +8,7 @@ export const FRAME = 1000 / 60;
 const START_LIMIT = 60_000,
   TRANSPORT_TIMEOUT = 5000,
   FROZEN_AFTER = 5000,
+  STICK = 15,
   CLOSED = Symbol('closed');
 
 // Besides the link's fields, a profile has one entry per peer in: rates (clock speed), startMs,
@@ -46,6 +47,9 @@ export async function runMatch({
     bornAt: (profile.startMs?.[me] ?? 0) + phase() * FRAME,
     game: new WatchedGame(players, capacity, me === 1 ? bugAtFrame : undefined),
     script: inputScript(seed, me, capacity),
+    hand: rng(seed, `hand${me}`),
+    held: 0,
+    sampled: -1,
     backlog: [],
     sent: 0,
     packets: 0,
@@ -70,6 +74,24 @@ export async function runMatch({
   };
   const links = hosts.map((a) => hosts.map((b) => new Link(clock, profile, seed, `${a.me}>${b.me}`, deliver(a.me, b))));
 
+  // A hand moves between two ticks, the stick and the buttons each at a moment of their own.
+  function sample(h) {
+    const { frame } = h.game;
+    if (frame <= h.sampled) return h.script[frame];
+    const next = h.script[frame + 1];
+    h.sampled = frame;
+    h.held = h.script[frame];
+    for (const part of [STICK, ~STICK]) {
+      if (!((h.held ^ next) & part)) continue;
+      clock.after((h.hand() * FRAME) / h.rate, () => {
+        if (h.sampled !== frame) return;
+        h.held = (h.held & ~part) | (next & part);
+        h.guard(() => h.peer.inputChanged?.());
+      });
+    }
+    return h.held;
+  }
+
   async function boot(h) {
     clock.runUntil(h.bornAt);
     clock.host = h;
@@ -81,7 +103,8 @@ export async function runMatch({
       options,
       game: h.game,
       refresh: h.refresh,
-      input: () => h.script[h.game.frame],
+      input: () => sample(h),
+      held: () => h.held,
       note: (text) => tally(notes, text),
       send(to, bytes, reliable = false) {
         h.packets++;
