@@ -56,9 +56,11 @@ export function combineInputs<Input = UncheckedInput>(
     return input as Partial<Input>;
   };
   const sample = (player = 0): Partial<Input> => {
-    sampled[player] = sources.map((source) => source(player) as Values);
+    const inputs = sources.map((source) => source(player) as Values);
+    // Copied, since a source may fill the same object again for another player.
+    sampled[player] = inputs.map((input) => ({ ...input }));
     earlier[player] ??= [];
-    return resolve(sampled[player], earlier[player]);
+    return resolve(inputs, earlier[player]);
   };
   return Object.assign(sample, {
     peek(player = 0): Partial<Input> {

@@ -26,20 +26,19 @@ export function keyboard<Input = UncheckedInput>(bindings: NoInfer<Bindings<Inpu
 
   const isBound = (code: string): boolean => latches.some(({ controls }) => controls.includes(code));
   const latchEdges = (): void => {
+    let changed = false;
     for (const latch of latches) {
       if (latch.controls.some((code) => held.has(code)) === (latch.edges % 2 === 1)) continue;
       forgetStale(latch);
       latch.edges++;
       latch.lastEdgeAt = performance.now();
+      changed = true;
     }
-  };
-  const keysChanged = (): void => {
-    latchEdges();
-    changes.dispatchEvent(new Event('change'));
+    if (changed) changes.dispatchEvent(new Event('change'));
   };
   const releaseAll = (): void => {
     held.clear();
-    keysChanged();
+    latchEdges();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     // A modifier that the game uses as a button makes no shortcut.
@@ -48,13 +47,13 @@ export function keyboard<Input = UncheckedInput>(bindings: NoInfer<Bindings<Inpu
     if (!isBound(event.code) || isTyping(event)) return;
     event.preventDefault();
     held.add(event.code);
-    keysChanged();
+    latchEdges();
   };
   const onKeyUp = ({ code, key }: KeyboardEvent): void => {
     // macOS sends no keyup for keys let go while Command is down.
     if (key === 'Meta') held.clear();
     held.delete(code);
-    keysChanged();
+    latchEdges();
   };
 
   if (typeof document !== 'undefined') {

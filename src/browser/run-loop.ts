@@ -79,7 +79,8 @@ export function runLoop<Input, State>(
     try {
       if (!match.closed) match.update(lastFrameAt, input);
     } finally {
-      wakeWithin(match.closed ? 0 : match.poll(performance.now()));
+      // No event tells of the release of a tap that the tick has only just sampled.
+      wakeWithin(match.closed ? 0 : match.poll(performance.now(), input));
     }
     if (!stopped && match.state !== undefined) render?.(view);
   };

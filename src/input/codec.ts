@@ -76,13 +76,26 @@ export class InputCodec {
     return valid ? this.remember(slot, input) : undefined;
   }
 
-  /** `last` with the digital fields of `next`, and no command. Undefined if those are the same, or no input. */
+  /** `last` with the digital fields of `next`, and no command. Undefined if that is no news, or no input. */
   hint(last: PackedInput, next: Uint8Array): PackedInput | undefined {
     const { hintable } = this;
     if (hintable.every((mask, i) => !((last.bytes[i] ^ next[i]) & mask))) return undefined;
     const bytes = last.bytes.map((byte, i) => (byte & ~hintable[i]) | (next[i] & hintable[i]));
     bytes[0] &= -1 << COMMAND_BITS;
-    return this.unpack(bytes);
+    const hint = this.unpack(bytes);
+    // That a field which resets will be unset is the guess already.
+    const isNews = ({ name, digital, oneShot }: Field): boolean =>
+      digital && hint?.data[name] !== last.data[name] && !(oneShot && hint?.data[name] === this.neutral.data[name]);
+    return this.fields.some(isNews) ? hint : undefined;
+  }
+
+  /** Whether `real` has each change that `hint` made to `last`. A hand may let go on its way to another value. */
+  bearsOut(last: PackedInput, hint: PackedInput, real: PackedInput): boolean {
+    return this.fields.every(({ name, digital }) => {
+      const [before, hinted, after] = [last.data[name], hint.data[name], real.data[name]];
+      if (!digital || hinted === before || hinted === after) return true;
+      return hinted === this.neutral.data[name] && after !== before;
+    });
   }
 
   /**

@@ -106,7 +106,8 @@ const LONGEST_TIMEOUT: number = 3_600_000;
 
 export function resolveOptions(options: MatchOptions): Config {
   checkKeys('match option', options, OPTIONS);
-  const { localPlayers = [{}], seed, spectators, rejoin } = options;
+  const { localPlayers = [{}], seed, spectators, rejoin, hints = true } = options;
+  if (typeof hints !== 'boolean') throw invalid(`hints must be true or false, not ${show(hints)}`);
   if (rejoin != null && typeof rejoin !== 'string')
     throw invalid(`rejoin must be an earlier match's token, not ${show(rejoin)}`);
   if (!Array.isArray(localPlayers) || !isWhole(localPlayers.length, 1, MAX_PLAYERS)) {
@@ -124,7 +125,7 @@ export function resolveOptions(options: MatchOptions): Config {
     connectTimeout: wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, LONGEST_TIMEOUT),
     rejoinTimeout: wholeOption('rejoinTimeout', options.rejoinTimeout ?? 0, 0, LONGEST_TIMEOUT),
     allowResync: options.allowResync === true,
-    hints: options.hints !== false,
+    hints,
     broadcastDelay: spectators
       ? wholeOption('spectators.delay', spectators === true ? 0 : spectators.delay, 0, 600_000)
       : undefined,

@@ -1,5 +1,5 @@
 import type { BitReader, BitWriter } from '../bytes/bits.js';
-import type { InputCodec } from '../input/codec.js';
+import type { InputCodec, PackedInput } from '../input/codec.js';
 import { flipsBetween, readFlips, writeFlips } from '../protocol/hint-codec.js';
 import type { InputQueue } from '../rollback/input-queue.js';
 import type { MatchContext } from './match-context.js';
@@ -12,10 +12,9 @@ const NO_FLIPS: readonly number[] = [];
 /** What a peer has hinted for one tick of one player, kept until the real input shows whether it was true. */
 interface Claim {
   readonly tick: number;
-  /** Of all its hints for that tick together. */
-  readonly flips: Set<number>;
+  /** In order. Undefined stands for one that took the others back. */
+  readonly hints: (PackedInput | undefined)[];
   newest: string;
-  hints: number;
   /** How many ticks had to be simulated again for them. Undefined if they were not believed. */
   cost: number | undefined;
 }
@@ -71,31 +70,33 @@ export class HintExchange {
   #take(from: Peer, player: number): void {
     const queue = this.#queues[player];
     const flips = this.#read[player];
-    this.#claims[player] ??= { tick: queue.end, flips: new Set(), newest: '', hints: 0, cost: undefined };
+    this.#claims[player] ??= { tick: queue.end, hints: [], newest: '', cost: undefined };
     const claim = this.#claims[player];
-    if (claim.newest === flips.join() || claim.hints === MOST_HINTS_A_TICK) return;
+    if (claim.newest === flips.join() || claim.hints.length === MOST_HINTS_A_TICK) return;
     claim.newest = flips.join();
-    claim.hints++;
     const bytes = queue.last.bytes.slice();
-    for (const position of flips) {
-      bytes[position >> 3] ^= 1 << (position & 7);
-      claim.flips.add(position);
-    }
+    for (const position of flips) bytes[position >> 3] ^= 1 << (position & 7);
+    const hint = this.#codec.hint(queue.last, bytes);
+    claim.hints.push(hint);
     // One that is not believed is still judged, so that a peer who goes on lying is never believed again.
     if (!from.hintsAreTrusted(this.#context.clock.awake)) return;
-    claim.cost = (claim.cost ?? 0) + queue.guessed;
-    queue.setHint(this.#codec.hint(queue.last, bytes));
+    // It costs nothing more if those ticks are to be simulated again anyway.
+    claim.cost = (claim.cost ?? 0) + (queue.firstDirty > queue.end ? queue.guessed : 0);
+    queue.setHint(hint);
   }
 
-  #judge(from: Peer, player: number, { tick, flips, cost }: Claim): void {
+  #judge(from: Peer, player: number, { tick, hints, cost }: Claim): void {
     const queue = this.#queues[player];
-    const real = flipsBetween(queue.real(tick - 1).bytes, queue.real(tick).bytes, this.#codec.hintable);
+    const isFalse = hints.some((hint) => hint && !this.#codec.bearsOut(queue.real(tick - 1), hint, queue.real(tick)));
     const counts = from.tally.second;
     this.#claims[player] = undefined;
+    if (!hints.some(Boolean)) return;
     counts.hintsReceived++;
-    if (![...flips].every((position) => real.includes(position))) from.noteFalseHint(this.#context.clock.awake);
+    if (isFalse) from.noteFalseHint(this.#context.clock.awake);
     else if (cost !== undefined && queue.firstDirty > tick) {
-      counts.ticksSavedByHints += Math.max(0, queue.simulated - tick - cost);
+      // Input that another peer forwarded may have come long before this datagram.
+      const depth = Math.min(queue.simulated - tick, this.#context.config.rollbackWindow);
+      counts.ticksSavedByHints += Math.max(0, depth - cost);
     }
   }
 }

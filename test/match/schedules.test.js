@@ -2,8 +2,9 @@
 // those with recoveries.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { randomHands } from '../support/hands.js';
 import { expectAgreement, table } from '../support/table.js';
-import { LONGEST_RUN_MS, runsOf } from './schedules/plans.js';
+import { hands, LONGEST_RUN_MS, runsOf } from './schedules/plans.js';
 
 const TIMEOUT = 1000;
 /** Long enough for a false accusation to run out, and for the rounds that it sets off. */
@@ -33,9 +34,10 @@ const schedule = fc.record({
   delay: fc.nat(80),
   rollbackWindow: fc.constantFrom(0, 3, 8, 8, 30),
   events: fc.array(fc.tuple(fc.oneof(fc.nat(100), fc.nat(1500)), event), { maxLength: 10, size: 'max' }),
+  hands,
 });
 
-function play({ seed, peers, delay, rollbackWindow, events }) {
+function play({ seed, peers, delay, rollbackWindow, events, hands }) {
   const options = (i) => ({
     seed,
     rollbackWindow,
@@ -52,6 +54,7 @@ function play({ seed, peers, delay, rollbackWindow, events }) {
     conditions: { delay, jitter: delay / 4 },
     options,
     game,
+    source: randomHands(seed, hands),
   });
   const at = (index) => seats[index % peers];
   for (const seat of seats) {
@@ -119,7 +122,7 @@ function play({ seed, peers, delay, rollbackWindow, events }) {
 test(
   'peers who stay together agree on everything, and nobody hangs',
   () => {
-    const seen = { rollbacks: 0, drops: 0, pauses: 0, rematches: 0 };
+    const seen = { rollbacks: 0, drops: 0, pauses: 0, rematches: 0, ticksSavedByHints: 0, falseHints: 0 };
     fc.assert(
       fc.property(schedule, (drawn) => {
         for (const group of new Map(play(drawn).map((group) => [group.map(({ id }) => id).join(), group])).values()) {
@@ -130,6 +133,10 @@ test(
           for (const i of first.matches.keys()) expectAgreement(group.map(({ matches }) => matches[i]));
           for (const { heard } of group) expect([...heard('misbehaved'), ...heard('error')]).toEqual([]);
           seen.rollbacks += first.match.stats.total.rollbacks;
+          for (const { total } of first.match.stats.peers) {
+            seen.ticksSavedByHints += total.ticksSavedByHints;
+            seen.falseHints += total.falseHints;
+          }
           seen.drops += first.heard('playerLeft').length;
           seen.pauses += first.heard('paused').length;
           seen.rematches += first.matches.filter(({ result }) => result.reason === 'ended').length;

@@ -1,5 +1,6 @@
 // Whole matches in virtual time, watched from outside, with one oracle for all of them.
 import { createMatch, spectate } from '../../src/index.js';
+import { seededRandom } from '../../src/testing/random.js';
 import { createNetwork, randomInput } from '../../src/testing.js';
 import { linksOver } from './links.js';
 import { input, watchedGame } from './watched-game.js';
@@ -49,6 +50,7 @@ class Seat {
 /**
  * `options`, `game` and `source` may be functions of the peer's number. `tamper(packet)` may return other bytes, or
  * null to lose the packet. Peers listed in `absent` are made later, by `seat.join()`. `uplink` is in bits a second.
+ * A source with `peek` is polled for hints once between two updates.
  * `onPage(seat)` is called for each match that is made, before its first update.
  */
 export function table({
@@ -92,14 +94,23 @@ export function table({
     for (const name of EVENTS) match.on(name, (event) => seat.events.push({ name, event, at: network.now }));
     onPage?.(seat);
     const update = match.update.bind(match);
+    const moment = seededRandom(seed, `hand ${seat.id}`);
+    let frozen = false;
+    const hint = () => frozen || match.poll(seat.clock?.(network.now) ?? network.now, pad);
     match.update = (now, source) => {
       const wait = update(seat.clock?.(now) ?? now, source && ((local) => witness.sampled(local, source(local))));
       witness.updated();
+      if (pad?.peek) network.at(network.now + moment() * wait, hint);
       return wait;
     };
     seat.thaw = () => {
       seat.freeze?.();
-      seat.freeze = network.drive(match, pad, { refreshRate });
+      const stop = network.drive(match, pad, { refreshRate });
+      frozen = false;
+      seat.freeze = () => {
+        frozen = true;
+        stop();
+      };
     };
     /** The page goes without a word. Its links stay, unless the browser has the time to close them. */
     seat.vanish = ({ closesLinks = false } = {}) => {

@@ -10,6 +10,9 @@ export const runsOf = (usual) => ({
   numRuns: Number(process.env.SCHEDULES ?? usual),
 });
 
+/** By peer, the chance that a hint of its players is made up. With undefined they give none. */
+export const hands = fc.array(fc.constantFrom(0, 0, 0.05, 1, undefined), { minLength: 8, maxLength: 8 });
+
 const peer = fc.nat(7);
 /** Around the timeout, one peer gives another up while the rest do not. */
 const duration = fc.oneof(
@@ -45,6 +48,7 @@ const match = {
   rollbackWindow: fc.constantFrom(8, 8, 0, 2, 20),
   inputDelay: fc.constantFrom(2, 2, 0, 5, 'auto'),
   holds: fc.boolean(),
+  hands,
 };
 
 /** Mishaps pile up on each other's recovery, but one page stays, and all is over well within `rejoinTimeout`. */

@@ -1,3 +1,4 @@
+import { randomHands } from '../../support/hands.js';
 import { table } from '../../support/table.js';
 import { Page } from './page.js';
 import { TICK_RATE, TIMEOUT } from './plans.js';
@@ -33,7 +34,8 @@ export class Stage {
     const conditions = { delay, jitter: delay / 4, loss, reorder, duplicate: reorder / 3 };
     const onPage = (seat) => this.pages.push(new Page(seat, this));
     const absent = [...Array(peers).keys()];
-    this.table = table({ seed, peers, conditions, options, game: this.game, tamper, onPage, absent });
+    const source = randomHands(seed, plan.hands);
+    this.table = table({ seed, peers, conditions, options, source, game: this.game, tamper, onPage, absent });
     this.network = this.table.network;
     for (const seat of this.table.seats) seat.join();
     this.reach('made');
