@@ -15,6 +15,7 @@ const entryPoints = {
   'simple-peer': 'src/simple-peer.ts',
   peerjs: 'src/peerjs.ts',
   math: 'src/math.ts',
+  state: 'src/state.ts',
   world: 'src/world.ts',
   physics2d: 'src/physics2d.ts',
   physics3d: 'src/physics3d.ts',

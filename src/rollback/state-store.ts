@@ -3,6 +3,9 @@ import type { Game, Setup, StateKeeper } from './game.js';
 import { PlainKeeper } from './plain/keeper.js';
 import { checkStateSize, MAX_STATE_BYTES } from './state-limits.js';
 
+/** The key of a member by which a keeper of ours sees the state before its first step. */
+export const AFTER_INIT: unique symbol = /* @__PURE__ */ Symbol();
+
 /** A game's live state and its pool of snapshots. */
 export class StateStore<State> {
   readonly state: State;
@@ -15,6 +18,7 @@ export class StateStore<State> {
     if (game.save) {
       this.keeper = game as StateKeeper<State, unknown>;
       this.state = state;
+      (game as { [AFTER_INIT]?(state: State): void })[AFTER_INIT]?.(state);
     } else {
       const keeper = new PlainKeeper<State>();
       this.keeper = keeper;

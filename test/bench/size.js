@@ -7,6 +7,7 @@ import { judge } from './measure.js';
 
 const MAX_KILOBYTES = 74;
 const UNWANTED = {
+  state: /^src\/state/,
   world: /^src\/(world|gameplay)/,
   physics: /^src\/physics|rapier/,
   devtools: /^src\/devtools/,

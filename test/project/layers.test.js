@@ -22,6 +22,7 @@ const LAYERS = {
   'src/math/': ['src/base/'],
   'src/input/': ['src/bytes/', 'src/math/'],
   'src/rollback/': ['src/input/'],
+  'src/state/': ['src/rollback/'],
   'src/world/': ['src/rollback/'],
   'src/gameplay/': ['src/world/'],
   'src/physics/': ['src/world/'],

@@ -32,7 +32,7 @@ export function hashTape({ cells, buffers, hasAliases }: Tape): number {
   return next();
 }
 
-function hashTypedArray(array: TypedArray): number {
+export function hashTypedArray(array: TypedArray): number {
   const type = typeName(array);
   const { buffer, byteLength } = array;
   const tail = new Uint8Array(buffer, byteLength & ~3);

@@ -1,0 +1,1 @@
+export { type ObjectStateOptions, objectState } from './state/object-state.js';

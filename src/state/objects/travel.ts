@@ -1,0 +1,147 @@
+// A state that goes to another peer: what `init` made is found there by its origin, and the rest is made anew.
+import { HitconfirmError } from '../../base/error.js';
+import { copyOf, type TypedArray, typeName } from '../../rollback/plain/tape.js';
+import type { Catalogue, GraphOptions } from './catalogue.js';
+import { contentOf } from './save.js';
+import { contentsOf, invalidAt, type NodeContents, ObjectSnapshot, pairsOf, Skipped } from './snapshot.js';
+import { DICTIONARY, Tracked } from './tracked.js';
+
+const BASES: Partial<Record<string, new () => object>> = {
+  object: Object,
+  array: Array,
+  map: Map,
+  set: Set,
+  date: Date,
+};
+
+/** Throws an error that names the first value that another peer could neither find nor make. */
+export function checkTravels(snapshot: ObjectSnapshot): void {
+  if (!snapshot.owner) return;
+  const bound = boundMethods(contentsOf(snapshot));
+  const refuse = (value: Tracked, problem: string): never => {
+    throw invalidAt(snapshot, value, `${problem}. It was made after init, so it cannot be sent to a peer or stored`);
+  };
+  for (const cell of snapshot.cells) {
+    if (!(cell instanceof Tracked) || cell.origin >= 0) continue;
+    if (cell.problem) refuse(cell, cell.problem);
+    if (cell.kind === 'constant' && !bound.has(cell))
+      refuse(cell, `is a ${typeof cell.value}`.replace('object', 'RegExp'));
+  }
+  const shared = sharesMemory(snapshot.nodes.filter(({ kind }) => kind === 'bytes'));
+  if (shared) refuse(shared, 'shares its memory with another view');
+}
+
+export function canBeMade({ kind, type }: Tracked, { classes }: GraphOptions): boolean {
+  if (kind === 'constant') return type.startsWith('bound ');
+  if (kind === 'bytes' || type === kind || (kind === 'object' && type === DICTIONARY)) return true;
+  const prototype = classes.get(type)?.prototype;
+  const base = CONTAINER_BASES.find(([, Base]) => prototype instanceof (Base as new () => object))?.[0] ?? 'object';
+  return prototype !== undefined && base === kind;
+}
+
+const CONTAINER_BASES = Object.entries(BASES).filter(([kind]) => kind !== 'object');
+
+/** The same snapshot in terms of this peer's objects. It changes nothing in the state, so it may still be refused. */
+export function localized(foreign: ObjectSnapshot, catalogue: Catalogue): ObjectSnapshot {
+  checkTravels(foreign);
+  const contents = contentsOf(foreign);
+  const locals = new Map(contents.map((content) => [content.node, localNode(content, catalogue)]));
+  for (const [method, { node, key }] of boundMethods(contents)) {
+    const owner = locals.get(node)?.value;
+    const found = methodOf(owner, key);
+    if (found) locals.set(method, catalogue.track(found.bind(owner)));
+  }
+  const localCell = (cell: unknown, current?: unknown): unknown => {
+    if (cell instanceof Skipped) return new Skipped(catalogue.skipped.get(cell.place ?? '') ?? current, cell.place);
+    if (!(cell instanceof Tracked)) return cell;
+    const local = locals.get(cell) ?? catalogue.origins[cell.origin];
+    if (local?.kind !== cell.kind) throw misfit();
+    return local;
+  };
+  const isMissing = (cell: unknown): boolean => cell instanceof Skipped && cell.value === undefined;
+  const snapshot = new ObjectSnapshot();
+  for (const { node, items, properties, buffer } of contents) {
+    const local = locals.get(node) as Tracked;
+    const own = (key: unknown): unknown => {
+      const value = typeof key === 'object' ? undefined : (local.value as never)[key as string];
+      return catalogue.isSkipped(value, key as string) ? value : undefined;
+    };
+    let cells = items.map((item, index) =>
+      localCell(item, item instanceof Skipped && own(index) ? own(index) : undefined),
+    );
+    if (node.kind === 'set') cells = cells.filter((cell) => !isMissing(cell));
+    if (node.kind === 'map') cells = pairsOf(cells).flatMap((pair) => (isMissing(pair[0]) ? [] : pair));
+    const pairs = properties.map(([key, cell]) => [
+      localCell(key),
+      localCell(cell, cell instanceof Skipped ? own(key) : undefined),
+    ]);
+    for (const cell of [cells.length, ...cells, pairs.length, ...pairs.flat()]) snapshot.cells.push(cell);
+    // The slow way, which takes any keys.
+    snapshot.nodes.push(
+      Object.assign(new Tracked(local.value, local.kind, ''), { keys: buffer ? 'none' : 'descriptors' }),
+    );
+    if (buffer) snapshot.buffers.push(buffer);
+  }
+  return snapshot;
+}
+
+function localNode({ node, buffer }: NodeContents, catalogue: Catalogue): Tracked {
+  const { kind, type, origin } = node;
+  if (origin >= 0) {
+    const local = catalogue.origins[origin];
+    if (local?.kind !== kind || local.type !== type) throw misfit();
+    if (buffer && contentOf(local.value).length !== buffer.length) throw misfit();
+    return local;
+  }
+  if (buffer) return new Tracked(viewOf(type, copyOf(buffer)), kind, type);
+  const Base = BASES[kind] as new () => object;
+  const Type = catalogue.options.classes.get(type) ?? Base;
+  // No constructor of the game's runs.
+  return new Tracked(type === DICTIONARY ? Object.create(null) : Reflect.construct(Base, [], Type), kind, type);
+}
+
+function viewOf(type: string, content: TypedArray): unknown {
+  if (type === typeName(content)) return content;
+  return type === 'DataView' ? new DataView(content.buffer) : content.buffer;
+}
+
+function methodOf(owner: unknown, key: string): ((...parameters: unknown[]) => unknown) | undefined {
+  for (let above = Object.getPrototypeOf(owner); above && Object.getPrototypeOf(above); ) {
+    const value = Object.getOwnPropertyDescriptor(above, key)?.value;
+    if (typeof value === 'function' && key !== 'constructor') return value;
+    above = Object.getPrototypeOf(above);
+  }
+  return undefined;
+}
+
+/** The one closure that can be made anew: `this.hit = this.hit.bind(this)`. */
+function boundMethods(contents: readonly NodeContents[]): Map<Tracked, { node: Tracked; key: string }> {
+  const found = new Map<Tracked, { node: Tracked; key: string }>();
+  for (const { node, properties } of contents) {
+    for (const [key, cell] of properties) {
+      if (!(cell instanceof Tracked) || cell.origin >= 0 || typeof key !== 'string' || cell.type !== `bound ${key}`)
+        continue;
+      const fits = !node.value || methodOf(node.value, key)?.length === (cell.value as () => void).length;
+      if (fits && !found.has(cell)) found.set(cell, { node, key });
+    }
+  }
+  return found;
+}
+
+/** A view made after `init` that overlaps another, since its copy would have memory of its own. */
+function sharesMemory(views: readonly Tracked[]): Tracked | undefined {
+  const spans = views.map((node) => ({ node, view: contentOf(node.value) })).filter(({ view }) => view.length);
+  const furthest = new Map<unknown, { node: Tracked; end: number }>();
+  for (const { node, view } of spans.sort((a, b) => a.view.byteOffset - b.view.byteOffset)) {
+    const before = furthest.get(view.buffer);
+    const end = view.byteOffset + view.byteLength;
+    const later = before && view.byteOffset < before.end && [node, before.node].find(({ origin }) => origin < 0);
+    if (later) return later;
+    if (!before || end > before.end) furthest.set(view.buffer, { node, end });
+  }
+  return undefined;
+}
+
+function misfit(): HitconfirmError {
+  return new HitconfirmError('malformed', 'The saved state does not fit what init has made here');
+}
