@@ -45,7 +45,7 @@ export default {
       receive: (from, bytes, reliable) => listener?.message(`${from}`, bytes, reliable, performance.now()),
       tick() {
         const wait = match.update(performance.now(), source);
-        if (refresh) poll();
+        if (refresh) poll(source);
         return wait / FRAME_MS;
       },
       inputChanged: () => poll(source),
