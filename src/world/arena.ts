@@ -1,4 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
+import type { KeyIndex } from './fields/key-index.js';
 
 /** How reference fields find entities. */
 export interface Directory {
@@ -17,10 +18,18 @@ export class Arena {
   /** Whether values that are read as copies are frozen, so that a write to one is noticed. */
   freezes: boolean = false;
   directory: Directory = NOBODY;
+  /** By the position of their map. Whoever writes over a map's words, or moves them, drops its index. */
+  readonly keyIndexes: Map<number, KeyIndex> = new Map();
 
   constructor(words: number) {
     this.floats = new Float64Array((words + 1) >> 1);
     this.ints = new Int32Array(this.floats.buffer);
+  }
+
+  /** Writes over it from the start. */
+  load(words: Int32Array): void {
+    this.ints.set(words);
+    if (this.keyIndexes.size) this.keyIndexes.clear();
   }
 
   checkWritable(what: string): void {

@@ -52,7 +52,7 @@ export function buildLayout(name: string, type: BehaviourClass): Layout {
     draft: new Arena(words),
     signature: signatureOf(name, members, scripts),
     construct(): AnyBehaviour {
-      layout.draft.ints.set(layout.defaults);
+      layout.draft.load(layout.defaults);
       const view = new View();
       view.$views = undefined;
       return view;

@@ -15,6 +15,8 @@ interface Query {
   readonly members: AnyBehaviour[];
   /** What was last handed out, until a member comes or goes. */
   answer: readonly AnyBehaviour[] | undefined;
+  /** How many members at the front are known to be destroyed, so that `first` passes each only once. */
+  passed: number;
 }
 
 /** Keeps the entities in the arena, and their objects in step with it across spawns, destroys and loads. */
@@ -85,7 +87,10 @@ export class Population implements EntityHost, Directory {
   }
 
   first(type: BehaviourClass): AnyBehaviour | undefined {
-    return this.queryFor(type).members.find(({ entity }) => entity.alive);
+    const query = this.queryFor(type);
+    const { members } = query;
+    while (query.passed < members.length && !members[query.passed].entity.alive) query.passed++;
+    return members[query.passed];
   }
 
   spawn(template: Template, owner: number | null): LiveEntity {
@@ -150,11 +155,11 @@ export class Population implements EntityHost, Directory {
     this.destroyed = [];
     this.callbacks.remove(destroyed);
     const behaviours = destroyed.flatMap((entity) => entity.behaviours);
-    for (const [type, { members }] of this.queries)
-      removeFrom(
-        members,
-        behaviours.filter((behaviour) => behaviour instanceof type),
-      );
+    for (const [type, query] of this.queries) {
+      const leaving = behaviours.filter((behaviour) => behaviour instanceof type);
+      removeFrom(query.members, leaving);
+      query.passed = 0;
+    }
     removeFrom(this.members, destroyed);
     for (const entity of destroyed) this.banish(entity);
     // Waiting until a fifth is waste makes closing the gaps cost a constant for each destroy.
@@ -170,7 +175,7 @@ export class Population implements EntityHost, Directory {
   }
 
   load({ words, census }: Snapshot): void {
-    this.arena.ints.set(words);
+    this.arena.load(words);
     if (census === this.census) return;
     this.census = census ?? {};
     const { ints } = this.arena;
@@ -200,7 +205,7 @@ export class Population implements EntityHost, Directory {
   private queryFor(type: BehaviourClass): Query {
     let query = this.queries.get(type);
     if (!query) {
-      query = { members: [], answer: undefined };
+      query = { members: [], answer: undefined, passed: 0 };
       for (const { behaviours } of this.members)
         for (const behaviour of behaviours) if (behaviour instanceof type) query.members.push(behaviour);
       this.queries.set(type, query);
@@ -245,6 +250,7 @@ export class Population implements EntityHost, Directory {
     }
     ints[Header.used] = end;
     ints[Header.waste] = 0;
+    this.arena.keyIndexes.clear();
     this.census = {};
   }
 

@@ -67,6 +67,8 @@ export function watch<Instance extends AnyBehaviour, Name extends keyof Fields<I
   /** By tick. A resimulation writes over its guesses. */
   const unconfirmed = new Map<number, Readings>();
   let nextTick = 0;
+  /** What the listener threw in this update. It is thrown on once every change has been told. */
+  const thrown: unknown[] = [];
 
   const read = (): Readings => {
     const mine = (world?.all(type) ?? []).filter(
@@ -95,8 +97,12 @@ export function watch<Instance extends AnyBehaviour, Name extends keyof Fields<I
     for (const [entity, { value, player }] of readings) {
       const old = before.get(entity);
       const previous = old?.player === player ? old : undefined;
-      if (!previous || !isSame(value, previous.value))
+      if (previous && isSame(value, previous.value)) continue;
+      try {
         listener(value as never, { previous: previous?.value as never, entity, player });
+      } catch (error) {
+        thrown.push(error);
+      }
     }
   };
 
@@ -118,6 +124,7 @@ export function watch<Instance extends AnyBehaviour, Name extends keyof Fields<I
     // Without this, a seek or a watcher that starts after the end would wait for a tick that never comes.
     const settled = match.confirmedTick >= match.tick || (match.status === 'ended' && !told.size);
     if (!confirmed || settled) tell(read());
+    if (thrown.length) throw thrown.splice(0)[0];
   });
   return (): void => {
     stop();

@@ -77,3 +77,19 @@ test('a confirmed watcher never hears the guesses that a player made before rejo
   expect(returner.length).toBeLessThan(stayer.length - 100);
   expect(returner.filter((sum) => !stayer.includes(sum))).toEqual([]);
 });
+
+test.each([false, true])('a listener that throws still hears every change once (confirmed: %s)', (confirmed) => {
+  const { match, play } = playWorld({ behaviours: { Counter }, scene: [Counter, Counter, Counter] });
+  const [calm, troubled] = [[], []];
+  watch(match, Counter, 'sum', (sum, { entity }) => calm.push([entity, sum]), { confirmed });
+  const listener = (sum, { entity }) => {
+    troubled.push([entity, sum]);
+    if (match.tick > 3) throw new Error(`no sound for ${entity}`);
+  };
+  watch(match, Counter, 'sum', listener, { confirmed });
+  play(3);
+  // Several ticks pass in each of these updates.
+  for (const now of [100, 150, 200]) expect(() => match.update(now, () => ({}))).toThrow('no sound for 1');
+  expect(troubled).toEqual(calm);
+  expect(troubled.at(-1)).toEqual([3, match.state.first(Counter).sum]);
+});

@@ -1,7 +1,13 @@
 import { isWhole, show } from '../../base/error.js';
 import { Arena } from '../arena.js';
 import { type Codec, inside, Misfit, misfit, type Place } from './codec.js';
+import { KeyIndex, type Spelling, spell } from './key-index.js';
 import { record } from './records.js';
+
+/** A map this small is always scanned. */
+const SMALL_MAP: number = 32;
+/** Indexing a map costs about as much as scanning it this often. */
+const SCANS_BEFORE_INDEXING: number = 32;
 
 /** A tracked list with a fixed capacity. Items are values: to change one, `set` it. */
 export interface SyncedList<Item> extends Iterable<Item> {
@@ -19,7 +25,7 @@ export interface SyncedList<Item> extends Iterable<Item> {
   clear(): void;
 }
 
-/** A tracked map with a fixed capacity, in order of insertion. Keys compare by value, and finding one is a scan. */
+/** A tracked map with a fixed capacity, in order of insertion. Keys compare by value. */
 export interface SyncedMap<Key, Value> extends Iterable<[Key, Value]> {
   readonly size: number;
   readonly capacity: number;
@@ -73,13 +79,15 @@ export function map<Key, Value>(key: Codec<Key>, value: Codec<Value>, capacity: 
     write(arena: Arena, at: number, given: unknown): void {
       const iterable = typeof given === 'object' && given && Symbol.iterator in given;
       const items = iterable ? [...(given as Iterable<unknown>)] : undefined;
+      arena.keyIndexes.delete(at);
       entries.write(
         arena,
         at,
         items?.map((pair) => (Array.isArray(pair) ? { key: pair[0], value: pair[1] } : pair)) ?? given,
       );
       const keys = (entries.toJson(arena, at) as { key: unknown }[]).map((pair) => JSON.stringify(pair.key));
-      const twice = keys.find((text, i) => keys.indexOf(text) < i);
+      const seen = new Set<string>();
+      const twice = keys.find((text) => seen.has(text) || !seen.add(text));
       if (twice) throw new Misfit(`has the key ${twice} twice`);
     },
     // Wide members come first in a record.
@@ -90,7 +98,7 @@ export function map<Key, Value>(key: Codec<Key>, value: Codec<Value>, capacity: 
 
 class ListView<Item> implements SyncedList<Item> {
   readonly capacity: number;
-  private readonly place: Place;
+  readonly place: Place;
   private readonly item: Codec<Item>;
   private needle: Arena | undefined;
 
@@ -139,7 +147,8 @@ class ListView<Item> implements SyncedList<Item> {
   }
 
   indexOf(item: Item): number {
-    return this.find(this.item, 0, item);
+    const words = this.encode(this.item, item);
+    return words ? this.scan(words, this.item.words, 0) : -1;
   }
 
   includes(item: Item): boolean {
@@ -155,28 +164,33 @@ class ListView<Item> implements SyncedList<Item> {
     for (let i = 0; i < this.length; i++) yield this.at(i) as Item;
   }
 
-  /** The first item whose part at `offset` has the words of `value`. */
-  find(part: Codec, offset: number, value: unknown): number {
-    const { ints, directory } = this.place.arena;
+  /** The words of `value` until the next call, or undefined if it does not fit. */
+  encode(part: Codec, value: unknown): Int32Array | undefined {
     this.needle ??= new Arena(this.item.words);
     const { needle } = this;
-    needle.directory = directory;
+    needle.directory = this.place.arena.directory;
     try {
       part.write(needle, 0, value);
     } catch (error) {
-      if (error instanceof Misfit) return -1;
+      if (error instanceof Misfit) return undefined;
       throw error;
     }
-    for (let i = 0; i < this.length; i++) {
-      const at = this.slot(i) + offset;
+    return needle.ints;
+  }
+
+  /** The first item that has the first `count` of `words` at `offset`. */
+  scan(words: Int32Array, count: number, offset: number): number {
+    const { length, item, place } = this;
+    const { ints } = place.arena;
+    for (let i = 0, at = this.slot(0) + offset; i < length; i++, at += item.words) {
       let word = 0;
-      while (word < part.words && ints[at + word] === needle.ints[word]) word++;
-      if (word === part.words) return i;
+      while (word < count && ints[at + word] === words[word]) word++;
+      if (word === count) return i;
     }
     return -1;
   }
 
-  private slot(index: number): number {
+  slot(index: number): number {
     return this.place.at + (this.item.wide ? 2 : 1) + index * this.item.words;
   }
 }
@@ -216,13 +230,21 @@ class MapView<Key, Value> implements SyncedMap<Key, Value> {
   }
 
   delete(key: Key): boolean {
-    const index = this.indexOf(key);
-    if (index >= 0) this.entries.removeAt(index);
-    return index >= 0;
+    const position = this.indexOf(key);
+    if (position < 0) return false;
+    const { arena, at } = this.entries.place;
+    const spelling = this.spellingAt(position);
+    this.entries.removeAt(position);
+    const index = arena.keyIndexes.get(at);
+    if (index?.hasTwins) arena.keyIndexes.delete(at);
+    else if (index && position < index.length) index.remove(spelling, position);
+    return true;
   }
 
   clear(): void {
+    const { arena, at } = this.entries.place;
     this.entries.clear();
+    arena.keyIndexes.delete(at);
   }
 
   *[Symbol.iterator](): Iterator<[Key, Value]> {
@@ -230,6 +252,28 @@ class MapView<Key, Value> implements SyncedMap<Key, Value> {
   }
 
   private indexOf(key: Key): number {
-    return this.entries.find(this.key, this.keyOffset, key);
+    const words = this.entries.encode(this.key, key);
+    if (!words) return -1;
+    const index = this.size > SMALL_MAP ? this.currentIndex() : undefined;
+    return index
+      ? index.positionOf(spell(words, 0, this.key.words))
+      : this.entries.scan(words, this.key.words, this.keyOffset);
+  }
+
+  /** Undefined while scanning is cheaper. */
+  private currentIndex(): KeyIndex | undefined {
+    const { arena, at } = this.entries.place;
+    let index = arena.keyIndexes.get(at);
+    if (!index) {
+      index = new KeyIndex();
+      arena.keyIndexes.set(at, index);
+    }
+    if (++index.searches <= SCANS_BEFORE_INDEXING) return undefined;
+    while (index.length < this.size) index.push(this.spellingAt(index.length));
+    return index;
+  }
+
+  private spellingAt(position: number): Spelling {
+    return spell(this.entries.place.arena.ints, this.entries.slot(position) + this.keyOffset, this.key.words);
   }
 }

@@ -44,11 +44,13 @@ export class Templates {
       const file = recipesIn(source);
       for (const [name, recipe] of file?.prefabs ?? []) this.addRecipe(name, recipe);
       for (const recipe of file?.scene ?? []) placed.push(recipe);
-      if (!file) this.addPrefab(source as Prefab);
+      if (!file) this.addPrefab(definePrefab(source as Prefab));
     }
     for (const [i, placement] of scene.entries()) placed.push(this.placementRecipe(placement, `scene[${i}]`));
-    const byName = [...this.recipes.keys()].sort().map((name) => this.compileNamed(name, []));
-    this.scene = placed.map((recipe) => ({ recipe, template: this.compile(recipe.base, recipe, []) }));
+    const names = [...this.recipes.keys()].sort();
+    for (const name of names) this.checkAncestry(name);
+    const byName = names.map((name) => this.compileNamed(name));
+    this.scene = placed.map((recipe) => ({ recipe, template: this.compile(recipe.base, recipe) }));
     this.single = new Map([...registry.byName.values()].map((layout) => [layout, blank(layout.name, [layout])]));
     this.all = [...byName, ...this.scene.map(({ template }) => template), ...this.single.values()];
     this.indexes = new Map(this.all.map((template, index) => [template, index]));
@@ -62,7 +64,7 @@ export class Templates {
   /** Checks something that is spawned later, such as the mode, and hashes it with its values. */
   hashOf(what: Spawnable, where: string): number {
     const recipe = this.placementRecipe(what, where);
-    return mixTemplate(0, this.compile(recipe.base, recipe, []));
+    return mixTemplate(0, this.compile(recipe.base, recipe));
   }
 
   indexOf(template: Template): number {
@@ -85,11 +87,15 @@ export class Templates {
   }
 
   private addPrefab(prefab: Prefab): string {
-    if (this.added.has(prefab)) return prefab.name;
-    const { name, components } = definePrefab(prefab);
-    this.added.add(prefab);
-    this.addRecipe(name, this.codeRecipe(`prefab ${show(name)}`, prefab.extends, 'extends', components));
-    return name;
+    // A loop, so that a chain of any length gets as far as the error about its depth.
+    const fresh: Prefab[] = [];
+    for (let next: Prefab['extends'] = prefab; typeof next === 'object' && !this.added.has(next); next = next.extends) {
+      fresh.push(definePrefab(next));
+      this.added.add(next);
+    }
+    for (const { name, extends: base, components } of fresh.reverse())
+      this.addRecipe(name, this.codeRecipe(`prefab ${show(name)}`, base, 'extends', components));
+    return prefab.name;
   }
 
   private placementRecipe(placement: Placement, where: string): Recipe {
@@ -114,16 +120,31 @@ export class Templates {
     return { where, base: typeof base === 'object' ? this.addPrefab(base) : base, baseKey, components, json: false };
   }
 
-  private compileNamed(name: string, chain: readonly string[]): Template {
-    const template = this.named.get(name) ?? this.compile(name, this.recipes.get(name) as Recipe, [...chain, name]);
+  private checkAncestry(name: string): void {
+    const chain = new Set([name]);
+    const own = this.recipes.get(name) as Recipe;
+    for (let recipe: Recipe | undefined = own; recipe?.base !== undefined; recipe = this.recipes.get(recipe.base)) {
+      const { where, base, baseKey } = recipe;
+      if (chain.has(base)) {
+        const cycle = [...chain, base].map(show).join(' → ');
+        throw wrong(`${where}.${baseKey}: prefabs extend each other in a cycle: ${cycle}`);
+      }
+      if (chain.size > LONGEST_CHAIN)
+        throw wrong(`${own.where}.${own.baseKey}: variants nest deeper than ${LONGEST_CHAIN} levels`);
+      chain.add(base);
+    }
+  }
+
+  private compileNamed(name: string): Template {
+    const template = this.named.get(name) ?? this.compile(name, this.recipes.get(name) as Recipe);
     this.named.set(name, template);
     return template;
   }
 
-  private compile(name: string | undefined, recipe: Recipe, chain: readonly string[]): Template {
+  private compile(name: string | undefined, recipe: Recipe): Template {
     const { where, components } = recipe;
     const { byName } = this.registry;
-    const inherited = this.baseOf(recipe, chain);
+    const inherited = this.baseOf(recipe);
     for (const key of components.keys()) {
       if (!byName.has(key)) throw wrong(`${where}.components: ${unknownName('component', key, byName.keys())}`);
     }
@@ -146,14 +167,11 @@ export class Templates {
     return template;
   }
 
-  private baseOf({ where, base, baseKey }: Recipe, chain: readonly string[]): Template | undefined {
+  private baseOf({ where, base, baseKey }: Recipe): Template | undefined {
     if (base === undefined) return undefined;
     const path = `${where}.${baseKey}`;
     if (!this.recipes.has(base)) throw wrong(`${path}: ${unknownName('prefab', base, this.recipes.keys())}`);
-    if (chain.includes(base))
-      throw wrong(`${path}: prefabs extend each other in a cycle: ${[...chain, base].map(show).join(' → ')}`);
-    if (chain.length > LONGEST_CHAIN) throw wrong(`${path}: variants nest deeper than ${LONGEST_CHAIN} levels`);
-    return this.compileNamed(base, chain);
+    return this.compileNamed(base);
   }
 }
 
