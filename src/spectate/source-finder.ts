@@ -46,6 +46,7 @@ export class SourceFinder {
   /** How many messages have come in this subscription, and how many bytes of the next. */
   #serial: number = 0;
   #arriving: number = 0;
+  #wasUseful: boolean = false;
   #outlook: Outlook = 'over';
   /** When the source was last worth staying with, and when anyone last showed that the match goes on. */
   #usefulAt: number = 0;
@@ -130,6 +131,7 @@ export class SourceFinder {
   /** The source has brought something new. */
   progressed(now: number): void {
     this.#usefulAt = now;
+    this.#wasUseful = true;
     this.#alive(now);
   }
 
@@ -166,15 +168,16 @@ export class SourceFinder {
   #tryNext(now: number): void {
     const players = this.#players;
     const self = this.#venue.transport.id;
-    if (this.#serial > 0 || !this.#candidates.length) {
+    // One who only answered has not ended the search, or those behind it in the list would never be asked.
+    if (this.#wasUseful || !this.#candidates.length) {
       // A search that came to nothing waits before the next.
-      if (this.#serial === 0 && now - this.#sentAt < HEARTBEAT_MS) return;
+      if (!this.#wasUseful && now - this.#sentAt < HEARTBEAT_MS) return;
       // Spread over the players, but not at random, so that a seeded test repeats.
       const first = ((hashText(self) >>> 0) + this.#searches++) % players.length;
       this.#candidates = [...players.slice(first), ...players.slice(0, first)];
       this.#tried.clear();
     }
-    this.#serial = 0;
+    this.#wasUseful = false;
     // The source that was lost comes last. If it has reloaded, it no longer has the ticks that we lack.
     const next = this.#candidates.sort((a, b) => +(a === this.#lastSource) - +(b === this.#lastSource)).shift();
     if (next === undefined || next === self || this.#tried.has(next)) return;

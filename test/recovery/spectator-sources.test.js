@@ -38,6 +38,17 @@ describe('spectators pass over', () => {
     expectSameEnd(audience, seats[0]);
   });
 
+  test('pages that have reloaded at the end, to reach those who watch through the one player left', () => {
+    const delayed = { ...options, rejoinTimeout: 20_000, spectators: { delay: 1000 } };
+    const made = table({ peers: 3, conditions, options: delayed, game: endingAfter(100) });
+    const { seats, run, runUntil } = made;
+    const audience = watchers(made, 6);
+    runUntil(() => seats.every(({ match }) => match.status === 'ended'));
+    for (const player of [0, 2]) seats[player].reload(100);
+    run(40_000);
+    expectSameEnd(audience, seats[1]);
+  });
+
   test('a page that is still asking for its seat', () => {
     const made = table({
       peers: 3,
