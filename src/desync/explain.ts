@@ -6,7 +6,7 @@ import { checkListener, invalid } from '../match/options.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { type Recording, recordReplay } from '../replay/recording.js';
 import type { Simulation } from '../rollback/simulation.js';
-import { isTooLarge } from '../rollback/state-limits.js';
+import { cannotTravel } from '../rollback/state-limits.js';
 import { cannotSerialize } from '../rollback/state-store.js';
 import type { PeerId } from '../transport/transport.js';
 import { type Difference, describeDifferences, diffStates } from './state-diff.js';
@@ -168,7 +168,7 @@ class Explainer<Input, State> implements MatchObserver {
       this.match.bulk.send(peer, { type: 'state', id: this.id, state });
     } catch (error) {
       // The reports then have the tick, and no fields.
-      if (!isTooLarge(error)) throw error;
+      if (!cannotTravel(error)) throw error;
     }
   }
 

@@ -6,7 +6,7 @@ import { damaged, decodeRecord, encodeRecord, momentOf } from '../record/records
 import { indicesIn, playersOf, withPlayersBack } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
-import { isTooLarge } from '../rollback/state-limits.js';
+import { cannotTravel } from '../rollback/state-limits.js';
 import type { Stall } from '../session/drop-detection.js';
 import type { Peer } from '../session/peer.js';
 import type { Session } from '../session/session.js';
@@ -198,9 +198,9 @@ export class Halt<Input, State> implements Stall {
     try {
       return encodeRecord({ ...keyOf(this.#game, simulation), flow: moment.flow });
     } catch (error) {
-      if (!isTooLarge(error)) throw error;
+      if (!cannotTravel(error)) throw error;
       this.#session.roster.context.events.emit('error', error);
-      return error.message;
+      return error.message.slice(0, 200);
     }
   }
 }

@@ -10,6 +10,7 @@ export function checkStateSize(size: number, limit: number, unit: string): void 
   throw new HitconfirmError('state-too-large', problem);
 }
 
-export function isTooLarge(error: unknown): error is HitconfirmError {
-  return error instanceof HitconfirmError && error.code === 'state-too-large';
+/** Whether `serialize` has refused a state, which leaves the match unharmed. */
+export function cannotTravel(error: unknown): error is HitconfirmError {
+  return error instanceof HitconfirmError && (error.code === 'state-too-large' || error.code === 'invalid-state');
 }

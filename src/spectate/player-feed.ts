@@ -3,7 +3,7 @@ import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { PROTOCOL_VERSION } from '../protocol/control.js';
 import { RecordWriter } from '../record/record-writer.js';
 import { encodeRecord, startRecord } from '../record/records.js';
-import { isTooLarge } from '../rollback/state-limits.js';
+import { cannotTravel } from '../rollback/state-limits.js';
 import type { PeerId } from '../transport/transport.js';
 import { Feed, type Outlook } from './feed.js';
 
@@ -23,7 +23,7 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
   }
   const feed = new Feed(bulk, delay);
   const writer = new RecordWriter(game, TICKS_A_RECORD, (record) => feed.add(record, clock.awake));
-  let toldTooLarge = false;
+  let hasToldOfState = false;
   // One who closes a running match has no word on its end: the others play on.
   let hasEnded = false;
   match.on('interrupted', ({ peer, timeLeft }): void => {
@@ -42,11 +42,11 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
       if (!match.closed) hasEnded = result !== undefined;
       if (played) writer.follow(played, hasEnded ? result : undefined);
       try {
-        if (phase.name === 'playing' && !toldTooLarge) feed.keepSnapshot(game, phase.loop, clock.awake);
+        if (phase.name === 'playing') feed.keepSnapshot(game, phase.loop, clock.awake);
       } catch (error) {
-        if (!isTooLarge(error)) throw error;
-        toldTooLarge = true;
-        match.events.emit('error', error);
+        if (!cannotTravel(error)) throw error;
+        if (!hasToldOfState) match.events.emit('error', error);
+        hasToldOfState = true;
       }
       feed.sendDue(clock.awake, OUTLOOKS[phase.name] ?? 'over');
     },

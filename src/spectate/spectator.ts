@@ -11,7 +11,7 @@ import { checkSameGame, decodeRecord, type MatchRecord } from '../record/records
 import { IDLE_MS, PassiveMatch } from '../replay/passive-match.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { Simulation } from '../rollback/simulation.js';
-import { isTooLarge } from '../rollback/state-limits.js';
+import { cannotTravel } from '../rollback/state-limits.js';
 import { checkSerializable } from '../rollback/state-store.js';
 import { Inbox, type Recipient } from '../session/inbox.js';
 import type { PeerId } from '../transport/transport.js';
@@ -144,7 +144,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       if (this.playback && !this.silent) this.#feed.keepSnapshot(this.game, this.playback, awake);
     } catch (error) {
       // It is the players who are told.
-      if (!isTooLarge(error)) throw error;
+      if (!cannotTravel(error)) throw error;
     }
     this.#feed.sendDue(awake, this.finder.outlook(awake));
     this.#bulk.sendDue();
