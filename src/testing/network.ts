@@ -3,13 +3,14 @@ import { createMatch } from '../match/create-match.js';
 import type { InputSources, Match } from '../match/match.js';
 import type { MatchOptions } from '../match/options.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
-import type { Game } from '../rollback/game.js';
+import { checkGame, type Game } from '../rollback/game.js';
 import { checkMessageSize } from '../transport/message-size.js';
 import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
 import { Agenda } from './agenda.js';
 import { type Conditions, checkConditions, ImpairedLink, type Scheduler } from './conditions.js';
 import { seededRandom } from './random.js';
 import { randomInput } from './random-input.js';
+import { checkOwnMemories, watchForSharing } from './shared-state.js';
 
 /** Peers, links and time, all simulated. The same seed gives the same run. */
 export interface Network {
@@ -32,9 +33,12 @@ export interface Network {
     input?: InputSources<Input>,
     options?: { refreshRate?: number },
   ): () => void;
-  /** Makes and drives a match on each of `peers` (default 2) new peers, named `'0'`, `'1'`…, by default with random input. */
+  /**
+   * Makes and drives a match on each of `peers` (default 2) new peers, named `'0'`, `'1'`…, by default with random input.
+   * For a game that closes over its state, give a function that makes one for each peer.
+   */
   play<Input, State>(
-    game: Game<Input, State>,
+    game: Game<Input, State> | ((peer: number) => Game<Input, State>),
     options?: MatchOptions & { peers?: number; input?: (peer: number) => InputSources<Input> },
   ): Match<Input, State>[];
   /** Lets virtual time pass. An error in a match or a listener comes out here. */
@@ -124,33 +128,29 @@ class VirtualNetwork implements Network, Scheduler {
         `refreshRate must be above 0 and at most 1000, not ${show(refreshRate)}`,
       );
     }
-    let stopped = false;
-    const update = (): void => {
-      if (stopped || match.closed) return;
-      let wait = 1;
-      try {
-        wait = Math.max(SHORTEST_WAIT_MS, match.update(this.now, input));
-      } finally {
-        this.at(this.now + (refreshRate ? 1000 / refreshRate : wait), update);
-      }
-    };
-    this.at(this.now + this.phase() * (1000 / (refreshRate ?? 60)), update);
-    return (): void => {
-      stopped = true;
-    };
+    return this.repeat(match, () => match.update(this.now, input), refreshRate);
   }
 
   play<Input, State>(
-    game: Game<Input, State>,
+    game: Game<Input, State> | ((peer: number) => Game<Input, State>),
     options: MatchOptions & { peers?: number; input?: (peer: number) => InputSources<Input> } = {},
   ): Match<Input, State>[] {
     const { peers: count = 2, input, ...matchOptions } = options;
     const peers = Array.from({ length: wholeOption('peers', count, 1, MAX_PLAYERS) }, (_, i) => `${i}`);
-    return peers.map((id, i) => {
-      const match = createMatch({ seed: this.seed >>> 0, ...matchOptions, game, peers, transport: this.transport(id) });
-      this.drive(match, input?.(i) ?? randomInput(game.input, this.seed * MAX_PLAYERS + i));
-      return match;
-    });
+    const games = peers.map((_, i) => (typeof game === 'function' ? game(i) : game));
+    for (const each of games) checkGame(each);
+    checkOwnMemories(games);
+    const matches: Match<Input, State>[] = [];
+    for (const [i, id] of peers.entries()) {
+      const transport = this.transport(id);
+      const match = createMatch({ seed: this.seed >>> 0, ...matchOptions, game: games[i], peers, transport });
+      const source = input?.(i) ?? randomInput(games[i].input, this.seed * MAX_PLAYERS + i);
+      const update = (): number => match.update(this.now, source);
+      const watch = i === 1 ? watchForSharing(games[0], match, matches[0]) : undefined;
+      this.repeat(match, watch ? (): number => watch(update) : update);
+      matches.push(match);
+    }
+    return matches;
   }
 
   run(ms: number): void {
@@ -162,6 +162,23 @@ class VirtualNetwork implements Network, Scheduler {
       this.agenda.runNext();
     }
     this.now = until;
+  }
+
+  private repeat(match: { readonly closed: boolean }, updateMatch: () => number, refreshRate?: number): () => void {
+    let stopped = false;
+    const update = (): void => {
+      if (stopped || match.closed) return;
+      let wait = 1;
+      try {
+        wait = Math.max(SHORTEST_WAIT_MS, updateMatch());
+      } finally {
+        this.at(this.now + (refreshRate ? 1000 / refreshRate : wait), update);
+      }
+    };
+    this.at(this.now + this.phase() * (1000 / (refreshRate ?? 60)), update);
+    return (): void => {
+      stopped = true;
+    };
   }
 
   /** The old page's transports stay dead, since they are known by their set of listeners. */

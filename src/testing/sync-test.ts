@@ -5,7 +5,9 @@ import { codecOf } from '../input/schema.js';
 import { within } from '../match/input-delay.js';
 import type { InputSource } from '../match/match.js';
 import { checkGame, type Game, type PlayerSetup, playerRange } from '../rollback/game.js';
+import { checkProperties, FEW_ITEMS, MANY_ITEMS } from '../rollback/plain/properties.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
+import { watchOriginal } from './outside-writes.js';
 import { randomInput } from './random-input.js';
 
 export interface SyncTestOptions<Input> {
@@ -29,6 +31,7 @@ const UNSAFE_MATH: readonly string[] =
     ' ',
   );
 const SERIALIZE_EVERY: number = 50;
+const LONG_CHECK_EVERY: number = 500;
 
 interface Played<Input> {
   readonly moment: Moment<Input>;
@@ -94,7 +97,10 @@ function playMatch<Input, State>(
   const guesser = randomInput(game.input, ~seed);
   const [simulation, twin] = trap.during(-1, () => [0, 1].map(() => new Simulation(game, simulationSetup, 0)));
   const { store } = simulation;
+  const isPlain = !game.save;
+  const checkOriginal = isPlain ? watchOriginal(game.init(simulationSetup.setup)) : undefined;
   const fail = (tick: number, expected: unknown, found: unknown, ours: string, theirs: string): never => {
+    checkOriginal?.();
     const what = describeDifferences(diffStates(store.inspect(expected), store.inspect(found)), ours, theirs);
     throw new HitconfirmError('desync', `${tick < 0 ? 'after init' : `tick ${tick}`}: ${what}`);
   };
@@ -122,6 +128,8 @@ function playMatch<Input, State>(
     });
     advance(inputs);
     const after = store.save();
+    if (isPlain) checkProperties(simulation.state, played % LONG_CHECK_EVERY ? FEW_ITEMS : MANY_ITEMS);
+    if (played % SERIALIZE_EVERY === 0) checkOriginal?.();
     recent.push({ moment, before: current, inputs, checksum: store.checksum(after) });
     if (recent.length > depth) store.release(recent.shift()?.before);
     current = after;
@@ -143,6 +151,7 @@ function playMatch<Input, State>(
       store.release(again);
     }
   }
+  checkOriginal?.();
   for (const snapshot of [current, ...recent.map(({ before }) => before)]) store.release(snapshot);
   simulation.dispose();
   return played;

@@ -2,9 +2,14 @@ import { HitconfirmError, show } from '../../base/error.js';
 import type { StateKeeper } from '../game.js';
 import { hashTape } from './hash.js';
 import { Loader } from './load.js';
+import { checkProperties, FEW_ITEMS, MANY_ITEMS } from './properties.js';
 import { Catalogue, Saver } from './save.js';
 import { deserializeTape, serializeTape } from './serialize.js';
 import { Tape, type TypedArray } from './tape.js';
+
+const SAVES_PER_CHECK: number = 1024;
+/** Few enough that a check never delays a frame. `syncTest` checks them all. */
+const OBJECTS_PER_CHECK: number = 200;
 
 /** Saves, hashes and serialises plain data and typed arrays. */
 export class PlainKeeper<State> implements StateKeeper<State, Tape> {
@@ -12,6 +17,8 @@ export class PlainKeeper<State> implements StateKeeper<State, Tape> {
   private readonly saver: Saver = new Saver(this.catalogue);
   private readonly loader: Loader = new Loader(this.catalogue);
   private view: unknown;
+  private saves: number = 0;
+  private nextCheck: number = 4;
 
   /** Works on a copy, because `init` may return tables that other matches share. */
   adopt(initial: State): State {
@@ -22,12 +29,19 @@ export class PlainKeeper<State> implements StateKeeper<State, Tape> {
       );
     }
     const tape = this.save(initial);
+    checkProperties(initial, MANY_ITEMS);
     if (tape.buffers.length > 1) checkNoOverlap(initial, 'state', new Map());
     return this.loader.load(tape, undefined) as State;
   }
 
   save(state: State, into: Tape = new Tape()): Tape {
-    return this.saver.save(state, into);
+    this.saver.save(state, into);
+    // Often at first, when a mistake is likeliest to show, and then too seldom to cost anything.
+    if (++this.saves === this.nextCheck) {
+      this.nextCheck += Math.min(3 * this.saves, SAVES_PER_CHECK);
+      checkProperties(state, FEW_ITEMS, OBJECTS_PER_CHECK);
+    }
+    return into;
   }
 
   load(state: State, tape: Tape): void {

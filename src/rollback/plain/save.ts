@@ -1,5 +1,6 @@
 import { HitconfirmError } from '../../base/error.js';
 import { hashTape } from './hash.js';
+import { pathStep } from './properties.js';
 import {
   ALIAS,
   ARRAY,
@@ -112,8 +113,7 @@ export class Saver {
       const value = object[key];
       cells[this.at++] = key;
       if (typeof value === 'number') cells[this.at++] = value;
-      else if (!this.value(value))
-        return this.under(/^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`);
+      else if (!this.value(value)) return this.under(pathStep(key));
       count++;
     }
     return count;
@@ -162,7 +162,7 @@ export class Saver {
 
   private uncopyable(what: string): boolean {
     const advice =
-      'Keep plain objects, arrays and typed arrays there, or give the game its own save, load and checksum';
+      'Keep plain objects, arrays and typed arrays there, or use objectState or memoryState from hitconfirm/state';
     return this.refuse(`is ${what}, which cannot be saved. ${advice}`);
   }
 
