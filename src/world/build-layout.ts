@@ -4,7 +4,7 @@ import { Behaviour } from './behaviour.js';
 import type { AnyBehaviour, BehaviourClass } from './entity.js';
 import { quickAccessors } from './fields/accessors.js';
 import { Misfit, type Place } from './fields/codec.js';
-import { arrange, type PlacedField } from './fields/records.js';
+import { arrange, type PlacedField, vector2 } from './fields/records.js';
 import { fixed, float } from './fields/scalars.js';
 import { type Declaration, declarationOf, examine } from './fields/synced.js';
 import { invalid } from './invalid.js';
@@ -47,7 +47,7 @@ export function buildLayout(name: string, type: BehaviourClass): Layout {
     fields: new Map(members.map((member) => [member.name, member])),
     scripts,
     words,
-    hasFloats: members.some(({ codec }) => codec === fixed || codec === float),
+    hasFloats: members.some(({ codec }) => codec === fixed || codec === float || codec === vector2),
     defaults: defaults.ints,
     draft: new Arena(words),
     signature: signatureOf(name, members, scripts),

@@ -42,10 +42,9 @@ export class Callbacks {
       for (const behaviour of behaviours) {
         for (const roll of this.rollsFor(behaviour)) {
           const list = roll[(owner ?? -1) + 1] ?? [];
-          leaving
-            .set(list, leaving.get(list) ?? [])
-            .get(list)
-            ?.push(behaviour);
+          const known = leaving.get(list);
+          if (known) known.push(behaviour);
+          else leaving.set(list, [behaviour]);
         }
       }
     }

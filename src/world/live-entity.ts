@@ -64,17 +64,19 @@ export class LiveEntity implements Entity {
   detach(spare: Pick<Behaviour, '$at' | '$ints' | '$floats'>): void {
     this.alive = false;
     this.at = 0;
-    for (const behaviour of this.behaviours) Object.assign(behaviour, spare);
+    for (const behaviour of this.behaviours) {
+      behaviour.$at = spare.$at;
+      behaviour.$ints = spare.$ints;
+      behaviour.$floats = spare.$floats;
+    }
   }
 
   find<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined {
-    let ofSubclass: Instance | undefined;
-    for (const behaviour of this.behaviours) {
-      if (!(behaviour instanceof type)) continue;
-      if (behaviour.$layout.type === type) return behaviour;
-      ofSubclass ??= behaviour;
-    }
-    return ofSubclass;
+    const { parts } = this.template;
+    // Before any `instanceof`, which is slow where it meets many classes.
+    for (let i = 0; i < parts.length; i++)
+      if (parts[i].layout.type === type) return this.behaviours[i] as unknown as Instance;
+    return this.behaviours.find((behaviour) => behaviour instanceof type) as Instance | undefined;
   }
 
   get<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance {

@@ -5,6 +5,7 @@ import type { Vec3 } from '../math/vec3.js';
 import { Behaviour } from './behaviour.js';
 import type { PlacedField } from './fields/records.js';
 import { synced } from './fields/synced.js';
+import type { Layout } from './layout.js';
 
 type Plain<Vector> = { -readonly [Axis in keyof Vector]: number };
 
@@ -93,16 +94,25 @@ export class Transform3D extends Behaviour {
   }
 }
 
+/** For each word of a pose, where it is and where it is remembered. A subclass's own fields move both. */
+const poseWords: WeakMap<Layout, readonly number[]> = /* @__PURE__ */ new WeakMap();
+
 /** Copies words, since it runs for every transform on every frame. */
-function rememberPose(transform: Behaviour): void {
-  copyField(transform, 'position', 'previousPosition');
-  copyField(transform, 'rotation', 'previousRotation');
+function rememberPose({ $layout, $ints }: Behaviour): void {
+  let pairs = poseWords.get($layout);
+  if (!pairs) {
+    pairs = [
+      ...wordPairs($layout, 'position', 'previousPosition'),
+      ...wordPairs($layout, 'rotation', 'previousRotation'),
+    ];
+    poseWords.set($layout, pairs);
+  }
+  for (let i = 0; i < pairs.length; i += 2) $ints[pairs[i + 1]] = $ints[pairs[i]];
 }
 
-function copyField({ $layout, $ints }: Behaviour, from: string, to: string): void {
-  const source = $layout.fields.get(from) as PlacedField;
-  const target = ($layout.fields.get(to) as PlacedField).offset;
-  for (let i = 0; i < source.codec.words; i++) $ints[target + i] = $ints[source.offset + i];
+function wordPairs({ fields }: Layout, from: string, to: string): number[] {
+  const [source, target] = [from, to].map((name) => fields.get(name) as PlacedField);
+  return Array.from({ length: source.codec.words }, (_, i) => [source.offset + i, target.offset + i]).flat();
 }
 
 function blend(from: Fixed, to: Fixed, alpha: number): number {

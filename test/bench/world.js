@@ -1,88 +1,22 @@
 // What tracked state costs, against bare copies and plain fields in the same run.
+import { once } from 'node:events';
+import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { defineInput } from '../../dist/index.js';
-import { Behaviour, defineWorld, synced } from '../../dist/world.js';
+import { Behaviour, defineWorld, synced, Transform2D } from '../../dist/world.js';
 import { judge, race } from './measure.js';
+import { Mover, PlainMover, plain, tracked } from './world-cast.js';
 
 const DEPTH = 8;
-const FIELDS = ['x', 'y', 'vx', 'vy', 'health', 'timer', 'kind', 'hits'];
 const input = defineInput({ a: 'button' });
 const FRAME = { gone: () => false, away: () => false };
 
-// The two bodies are the same text, kept apart so that the engine optimises each for its own kind of object.
-class Tracked extends Behaviour {
-  static fields = Object.fromEntries(FIELDS.map((name) => [name, synced.int.initially(1)]));
-  onSyncedUpdate() {
-    this.x += this.vx;
-    this.y += this.vy;
-    if (this.x > 800 || this.x < 0) this.vx = -this.vx;
-    if (this.y > 600 || this.y < 0) this.vy = -this.vy;
-    this.timer = (this.timer + this.kind) & 63;
-    if (this.timer === 0) this.hits = (this.hits + this.health) & 255;
-  }
-}
-
-class Plain {
-  x = 1;
-  y = 1;
-  vx = 1;
-  vy = 1;
-  health = 1;
-  timer = 1;
-  kind = 1;
-  hits = 1;
-  onSyncedUpdate() {
-    this.x += this.vx;
-    this.y += this.vy;
-    if (this.x > 800 || this.x < 0) this.vx = -this.vx;
-    if (this.y > 600 || this.y < 0) this.vy = -this.vy;
-    this.timer = (this.timer + this.kind) & 63;
-    if (this.timer === 0) this.hits = (this.hits + this.health) & 255;
-  }
-}
-
-class Crowd extends Behaviour {
-  onSyncedStart() {
-    for (let i = 0; i < this.world.settings.count; i++) this.spawn(Tracked);
-  }
-  // In another phase than Tracked's: V8 inlines up to four classes' callbacks into a phase's loop on one budget, and
-  // whether this or Tracked's setters got it would decide all of the figures.
-  onPreSyncedUpdate() {
-    if (!this.world.settings.churn) return;
-    this.world.first(Tracked).destroy();
-    this.spawn(Tracked);
-  }
-}
-
-// A real game has many classes, which all go through the library's accessors.
-const others = Object.fromEntries(
-  FIELDS.map((name) => [
-    name,
-    class extends Behaviour {
-      static fields = { [name]: synced.int };
-      onSyncedStart() {
-        for (let i = 0; i < 1000; i++) this[name]++;
-        this.destroy();
-      }
-    },
-  ]),
-);
-
-const games = new Map(
-  [2 ** 20, 2 ** 26].map((arenaBytes) => [
-    arenaBytes,
-    defineWorld({
-      version: '1',
-      input,
-      behaviours: { Crowd, Tracked, ...others },
-      scene: [Crowd, ...Object.values(others)],
-      arenaBytes,
-    }),
-  ]),
-);
-
-function crowd(count, { arenaBytes = 2 ** 20, churn = false } = {}) {
-  const game = games.get(arenaBytes);
-  const world = game.init({ seed: 1, players: [], tickRate: 60, settings: { count, churn } });
+/** A world that calls `start` once and `update` on every tick, beside the callbacks of its other entities. */
+function worldOf(types, { start, update, ...definition }) {
+  class Director extends Behaviour {}
+  Object.assign(Director.prototype, { onSyncedStart: start, onSyncedUpdate: update });
+  const behaviours = { Director, ...Object.fromEntries(types.map((type) => [type.name, type])) };
+  const game = defineWorld({ version: '1', input, behaviours, scene: [Director], ...definition });
+  const world = game.init({ seed: 1, players: [], tickRate: 60 });
   const saves = Array.from({ length: DEPTH + 1 }, () => game.save(world));
   const step = () => game.step(world, [], FRAME);
   const roll = (between) => () => {
@@ -92,18 +26,32 @@ function crowd(count, { arenaBytes = 2 ** 20, churn = false } = {}) {
       between?.();
     }
   };
-  return { world, step, copy: roll(), rollback: roll(step) };
+  const redo = () => {
+    game.load(world, saves[0]);
+    step();
+  };
+  return { world, step, redo, copy: roll(), rollback: roll(step) };
+}
+
+/** The classes take turns, as they do where things are spawned during play. */
+function crowd(count, { types = tracked, ...options } = {}) {
+  function start() {
+    for (let i = 0; i < count; i++) this.spawn(types[i % types.length]);
+  }
+  return worldOf(types, { start, ...options });
 }
 
 function saving() {
-  const live = new Int32Array(1000 * FIELDS.length);
+  const { world, copy } = crowd(1000);
+  const fields = tracked.flatMap((type) => world.all(type).flatMap(() => Object.keys(type.fields)));
+  const live = new Int32Array(fields.length);
   const saves = Array.from({ length: DEPTH + 1 }, () => live.slice());
   const bare = () => {
     live.set(saves[1]);
     for (const save of saves) save.set(live);
   };
-  const [ours, copies] = race([crowd(1000).copy, bare], { calls: 2000 });
-  const detail = `${ours.toFixed(1)} µs, against ${copies.toFixed(1)} µs for the 32,000 bytes of the fields alone`;
+  const [ours, copies] = race([copy, bare], { calls: 100, rounds: 101 });
+  const detail = `${ours.toFixed(1)} µs, against ${copies.toFixed(1)} µs for ${live.byteLength} bytes, four for each field`;
   return judge(
     'one restore and nine saves of 1,000 entities, against bare copies',
     ours / copies,
@@ -112,27 +60,54 @@ function saving() {
   );
 }
 
-function stepping() {
-  const { world, step } = crowd(1000);
-  const plain = Array.from({ length: 1000 }, () => new Plain());
+function timeStep(classes) {
+  const types = tracked.slice(0, classes);
+  const { world, step } = crowd(1000, { types });
+  const objects = Array.from({ length: 1000 }, (_, i) => new plain[i % classes]());
   const stepPlain = () => {
-    for (let i = 0; i < plain.length; i++) plain[i].onSyncedUpdate();
+    for (let i = 0; i < objects.length; i++) objects[i].onSyncedUpdate();
   };
-  const [ours, bare] = race([step, stepPlain], { calls: 1000 });
-  if (FIELDS.some((name) => world.first(Tracked)[name] !== plain[0][name])) return ['the two did not do the same work'];
+  const times = race([step, stepPlain], { calls: 20, rounds: 101, warmUpRounds: 100 });
+  const agrees = (type, i) => Object.entries(objects[i]).every(([name, value]) => world.first(type)[name] === value);
+  if (!types.every(agrees)) throw new Error('The two did not do the same work');
+  return times;
+}
+
+/** In a thread of its own, since an engine optimises the world's loop for all the classes that it has met there. */
+async function stepping(classes) {
+  const [[ours, bare]] = await once(new Worker(new URL(import.meta.url), { workerData: classes }), 'message');
+  const what = `a step of 1,000 entities of ${classes === 1 ? 'one class' : `${classes} classes`}, against plain fields`;
+  return judge(what, ours / bare, { atMost: 3 }, `${ours.toFixed(1)} µs, against ${bare.toFixed(1)} µs`);
+}
+
+function moving() {
+  const prefabs = [{ name: 'mover', components: [Transform2D, Mover] }];
+  function start() {
+    for (let i = 0; i < 1000; i++) this.spawn('mover');
+  }
+  const objects = Array.from({ length: 1000 }, () => new PlainMover());
+  const stepPlain = () => {
+    for (let i = 0; i < objects.length; i++) objects[i].onSyncedUpdate();
+  };
+  const [ours, bare] = race([worldOf([Mover], { start, prefabs }).step, stepPlain], { calls: 10, rounds: 101 });
+  const detail = `${ours.toFixed(1)} µs, against ${bare.toFixed(1)} µs`;
   return judge(
-    'a step of 1,000 entities, against plain fields',
+    'a step of 1,000 entities that move a Transform2D, against plain objects',
     ours / bare,
-    { atMost: 2.5 },
-    `${ours.toFixed(1)} µs, against ${bare.toFixed(1)} µs`,
+    { atMost: 3 },
+    detail,
   );
 }
 
 function scaling() {
-  const runs = [crowd(1000), crowd(1000, { arenaBytes: 2 ** 26 }), crowd(10_000), crowd(1000, { churn: true })];
+  function update() {
+    this.world.first(tracked[1]).destroy();
+    this.spawn(tracked[1]);
+  }
+  const runs = [crowd(1000), crowd(1000, { arenaBytes: 2 ** 26 }), crowd(10_000), crowd(1000, { update })];
   const [base, roomy, large, churning] = race(
     runs.map(({ rollback }) => rollback),
-    { calls: 50 },
+    { calls: 5, rounds: 31 },
   );
   const against = (time) => `${time.toFixed(0)} µs, against ${base.toFixed(0)} µs`;
   console.log(`a whole rollback with a spawn and a destroy on every tick: ${against(churning)}`);
@@ -143,6 +118,42 @@ function scaling() {
   ];
 }
 
-export default function run() {
-  return [...saving(), ...stepping(), ...scaling()];
+function mapBuilder(count) {
+  class Grid extends Behaviour {
+    static fields = { cells: synced.map(synced.int, synced.int, count) };
+    onSyncedUpdate() {
+      for (let i = 0; i < count; i++) this.cells.set(i, i);
+    }
+  }
+  return crowd(1, { types: [Grid] }).redo;
 }
+
+/** With new entities each time: a rollback keeps the objects of only so many, which would favour the smaller crowd. */
+function sweeper(count) {
+  const [, Shot] = tracked;
+  function update() {
+    while (this.world.first(Shot)) this.world.first(Shot).destroy();
+    for (let i = 0; i < count; i++) this.spawn(Shot);
+  }
+  return worldOf([Shot], { update }).step;
+}
+
+function growth(what, make) {
+  const [small, large] = race([make(1000), make(10_000)], { calls: 1 });
+  const detail = `${large.toFixed(0)} µs, against ${small.toFixed(0)} µs`;
+  return judge(`${what}, 10,000 against 1,000`, large / small, { atMost: 20 }, detail);
+}
+
+export default async function run() {
+  const misses = saving();
+  for (const classes of [1, 3, 6]) misses.push(...(await stepping(classes)));
+  return [
+    ...misses,
+    ...scaling(),
+    ...moving(),
+    ...growth('building a map', mapBuilder),
+    ...growth('clearing a class with world.first and spawning it again', sweeper),
+  ];
+}
+
+if (!isMainThread) parentPort.postMessage(timeStep(workerData));

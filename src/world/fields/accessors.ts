@@ -1,6 +1,7 @@
 import { isFixed } from '../../math/fixed.js';
 import type { Behaviour } from '../behaviour.js';
 import type { Codec } from './codec.js';
+import { vector2 } from './records.js';
 import { boolean, fixed, float, int } from './scalars.js';
 
 /**
@@ -34,8 +35,30 @@ export function quickAccessors(
       },
     };
   }
+  if (codec === vector2) return vectorAccessors(offset >> 1, checkedWrite);
   if (codec !== fixed && codec !== float) return undefined;
   return floatAccessors(offset >> 1, codec === fixed ? isFixed : Number.isFinite, checkedWrite);
+}
+
+function vectorAccessors(
+  index: number,
+  checkedWrite: (self: Behaviour, value: unknown) => void,
+): PropertyDescriptor & ThisType<Behaviour> {
+  return {
+    get(): object {
+      const { $floats } = this;
+      const value = { x: $floats[index], y: $floats[index + 1] };
+      return this.$arena.freezes ? Object.freeze(value) : value;
+    },
+    set(value: Record<string, unknown> | undefined): void {
+      const x = value?.x;
+      const y = value?.y;
+      if (isFixed(x) && isFixed(y) && value?.z === undefined && this.$arena.writable) {
+        this.$floats[index] = x + 0;
+        this.$floats[index + 1] = y + 0;
+      } else checkedWrite(this, value);
+    },
+  };
 }
 
 function floatAccessors(

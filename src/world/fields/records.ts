@@ -73,7 +73,9 @@ export function record<Value>(codecs: Readonly<Record<string, Codec>>): Codec<Va
 }
 
 /** Positions are read and written on every tick, so this has a path of its own. */
-export function vector2(): Codec<Vec2> {
+export const vector2: Codec<Vec2> = /* @__PURE__ */ quickVector();
+
+function quickVector(): Codec<Vec2> {
   const general = record<Vec2>({ x: fixed, y: fixed });
   return {
     ...general,

@@ -90,7 +90,7 @@ export const synced = {
   /** Any finite number. Only `+ - * /` and `Math.sqrt` give the same bits in every engine. */
   float: fieldType<number>(float),
   boolean: fieldType<boolean>(boolean),
-  vec2: fieldType<Vec2>(vector2()),
+  vec2: fieldType<Vec2>(vector2),
   vec3: fieldType<Vec3>(record({ x: fixed, y: fixed, z: fixed })),
   quat: fieldType<Quat>(record({ x: fixed, y: fixed, z: fixed, w: fixed }), { x: 0, y: 0, z: 0, w: fx(1) }),
   /** An enum. That word itself cannot follow an `@` in every compiler. */
