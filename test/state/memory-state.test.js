@@ -136,7 +136,7 @@ test('syncTest points to memoryState for a view that is written from outside', (
 
 test('hashBytes sees every byte and the length, wherever the bytes lie', () => {
   const hashes = [];
-  for (let length = 0; length < 24; length++) {
+  for (let length = 0; length < 70; length++) {
     for (let changed = -1; changed < length; changed++) {
       const bytes = new Uint8Array(length).map((_, at) => at === changed);
       expect(hashBytes(Uint8Array.of(7, ...bytes).subarray(1))).toBe(hashBytes(bytes.buffer));
