@@ -139,13 +139,13 @@ export class Lifecycle<Input, State> implements SessionListener {
     const start = session.start.poll(session.silenced);
     const info = start && (takenOver?.info ?? session.start.describe(start));
     if (!start || !info) return;
-    const { rollbackWindow } = this.#context.config;
+    const { config } = this.#context;
     if (info instanceof HitconfirmError) this.#endUnplayed('ended', 'mismatch', info);
     else
       this.#begin(
         session,
         start,
-        takenOver ?? { info, simulation: new Simulation(this.#match.game, info, rollbackWindow) },
+        takenOver ?? { info, simulation: new Simulation(this.#match.game, info, config) },
       );
   }
 

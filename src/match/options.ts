@@ -48,6 +48,8 @@ export interface MatchOptions extends RematchOptions {
   readonly allowResync?: boolean;
   /** False neither sends nor believes hints, which tell of a key press before the tick that samples it. Default true. */
   readonly hints?: boolean;
+  /** For a large state: ticks between snapshots, from 1 to 30. A rollback then resimulates further. Default 1. */
+  readonly saveInterval?: number;
   /** Lets others watch through this peer. With a `delay` in milliseconds, they are kept that far behind. */
   readonly spectators?: boolean | { readonly delay: number };
 }
@@ -77,6 +79,7 @@ export interface Config {
   readonly rejoinTimeout: number;
   readonly allowResync: boolean;
   readonly hints: boolean;
+  readonly saveInterval: number;
   /** Undefined if nobody may watch. */
   readonly broadcastDelay: number | undefined;
 }
@@ -100,6 +103,7 @@ const OPTIONS: readonly (keyof MatchOptions)[] = [
   'rejoin',
   'allowResync',
   'hints',
+  'saveInterval',
   'spectators',
 ];
 const LONGEST_TIMEOUT: number = 3_600_000;
@@ -126,6 +130,7 @@ export function resolveOptions(options: MatchOptions): Config {
     rejoinTimeout: wholeOption('rejoinTimeout', options.rejoinTimeout ?? 0, 0, LONGEST_TIMEOUT),
     allowResync: options.allowResync === true,
     hints,
+    saveInterval: wholeOption('saveInterval', options.saveInterval ?? 1, 1, 30),
     broadcastDelay: spectators
       ? wholeOption('spectators.delay', spectators === true ? 0 : spectators.delay, 0, 600_000)
       : undefined,

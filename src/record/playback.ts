@@ -42,7 +42,7 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
     this.game = game;
     this.info = info;
     this.flowConfirmed = flowConfirmed;
-    this.simulation = new Simulation(game, info, 0);
+    this.simulation = new Simulation(game, info, { rollbackWindow: 0 });
     this.simulation.observer = { flowConfirmed };
   }
 

@@ -164,7 +164,7 @@ export class Halt<Input, State> implements Stall {
   #load(bytes: Uint8Array): Error | undefined {
     const { info, moment: own } = this.handover;
     const simulation =
-      this.#own ?? new Simulation(this.#game, info, this.#session.roster.context.config.rollbackWindow);
+      this.#own ?? new Simulation(this.#game, info, this.#session.roster.context.config);
     try {
       const key = decodeRecord(bytes);
       if (key.type !== 'key' || !key.state || (own && key.tick !== own.tick)) throw damaged('it is not the state');

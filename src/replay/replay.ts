@@ -138,7 +138,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     const { players, tickRate, seed, settings } = recorded.setup;
     const { checksumInterval } = recorded;
     const matchOptions = { ...options, localPlayers: players, tickRate, seed, settings, checksumInterval };
-    const copy = new Simulation(this.game, info, resolveOptions(matchOptions).rollbackWindow);
+    const copy = new Simulation(this.game, info, resolveOptions(matchOptions));
     const snapshot = simulation.store.save();
     copy.store.load(snapshot);
     simulation.store.release(snapshot);

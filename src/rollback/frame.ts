@@ -2,10 +2,14 @@ import { HitconfirmError, isWhole, show } from '../base/error.js';
 import type { EffectTracker } from './effects.js';
 import type { Frame } from './game.js';
 
+/** A tick is simulated for the first time, again after a wrong guess, or again only to get from a snapshot to that. */
+export type Run = 'new' | 'corrected' | 'unchanged';
+
 /** The `frame` argument of `step`. One object serves every frame. Its methods are bound, so it can be destructured. */
 export class FrameContext<Input> implements Frame<Input> {
   number: number = 0;
   tick: number = 0;
+  run: Run = 'new';
   goneMask: number = 0;
   awayMask: number = 0;
   /** The inputs of this frame and of the last one that was played, which after a pause is not the last tick. */
@@ -25,6 +29,10 @@ export class FrameContext<Input> implements Frame<Input> {
     this.effects = effects;
   }
 
+  get resimulating(): boolean {
+    return this.run !== 'new';
+  }
+
   readonly pressed = (player: number, field: keyof Input): boolean =>
     this.isSet(this.inputs, player, field) && !this.isSet(this.before, player, field);
 
@@ -38,7 +46,7 @@ export class FrameContext<Input> implements Frame<Input> {
   readonly emit = (kind: string, effect?: { key?: string | number | null; data?: unknown }): void => {
     const key = effect?.key ?? undefined;
     if (typeof key === 'object') throw misuse(`An effect's key must be a string or a number, not ${show(key)}`);
-    this.effects.emit(kind, key, effect?.data, this.tick, this.number);
+    if (this.run !== 'unchanged') this.effects.emit(kind, key, effect?.data, this.tick, this.number);
   };
 
   readonly end = (winners: readonly number[], reason: string = 'finished'): void => {

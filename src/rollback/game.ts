@@ -46,6 +46,8 @@ export interface MatchResult extends Outcome {
 export interface Frame<Input> {
   /** Game time, from 0. It stands still in a pause. */
   readonly number: number;
+  /** Whether a rollback is running this tick again. Use it only to skip drawing and sound: it differs among peers. */
+  readonly resimulating: boolean;
   /** Whether the field is set now and was not on the frame before. */
   pressed(player: number, field: keyof Input): boolean;
   released(player: number, field: keyof Input): boolean;

@@ -3,7 +3,7 @@ import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import { EffectTracker } from './effects.js';
 import { FIRST_FLOW, type Flow, FlowRules, goneIn, isPlaying } from './flow.js';
-import { FrameContext } from './frame.js';
+import { FrameContext, type Run } from './frame.js';
 import type { Game, Outcome, Setup } from './game.js';
 import { InputQueue } from './input-queue.js';
 import { outcomeText } from './outcome-text.js';
@@ -52,6 +52,12 @@ interface Checkpoint<Input> {
   delayMayChange: boolean;
 }
 
+export interface RollbackSettings {
+  readonly rollbackWindow: number;
+  /** Above 1, only every so many ticks have a snapshot, and a rollback begins at the last one before the wrong guess. */
+  readonly saveInterval?: number;
+}
+
 /** More than the largest rollback window. */
 const CHECKPOINTS: number = 64;
 const KEPT_CHECKSUMS: number = 256;
@@ -77,6 +83,7 @@ export class Simulation<Input, State> {
   archive: ((tick: number, snapshot: unknown) => unknown) | undefined;
   private readonly checksumInterval: number;
   private readonly window: number;
+  private readonly saveInterval: number;
   private readonly checksums: Int32Array = new Int32Array(KEPT_CHECKSUMS);
   private readonly rules: FlowRules<Input, State>;
   private readonly context: FrameContext<Input>;
@@ -88,19 +95,20 @@ export class Simulation<Input, State> {
   private keepsPrevious: boolean = false;
   private previousState: State | undefined;
 
-  constructor(game: Game<Input, State>, given: SimulationSetup, window: number) {
+  constructor(game: Game<Input, State>, given: SimulationSetup, { rollbackWindow, saveInterval = 1 }: RollbackSettings) {
     const codec = codecOf(game.input);
     const neutral = codec.neutral.data as Input;
     const { peerOf, setup } = given;
     this.game = game;
     this.checksumInterval = given.checksumInterval;
-    this.window = window;
+    this.window = rollbackWindow;
+    this.saveInterval = saveInterval;
     this.store = new StateStore(game as Game<unknown, State>, setup);
     this.rules = new FlowRules(game, this.store.state, peerOf, setup.tickRate, given.rejoinTicks);
     this.context = new FrameContext(peerOf.length, neutral, this.effects);
     this.queues = peerOf.map(() => new InputQueue(codec));
     this.packed = peerOf.map(() => codec.neutral);
-    this.checkpoints = Array.from({ length: CHECKPOINTS }, () => ({
+    this.checkpoints = Array.from({ length: CHECKPOINTS + saveInterval - 1 }, () => ({
       snapshot: undefined,
       flow: FIRST_FLOW,
       frame: 0,
@@ -138,7 +146,8 @@ export class Simulation<Input, State> {
 
   /** Simulates one new tick. Call `reconcile` first, and check `canAdvance`. */
   advance(): void {
-    this.simulate(this.finalEnd, true, false);
+    this.checkpoint(this.needsSnapshot(this.finalEnd, true));
+    this.simulate('new');
     this.confirm();
   }
 
@@ -153,7 +162,10 @@ export class Simulation<Input, State> {
       from = Math.min(from, queue.firstDirty);
       queue.firstDirty = Number.POSITIVE_INFINITY;
     }
-    if (from < this.tick) this.rollBack(from, culprit);
+    if (from < this.tick) {
+      this.rollBack(from, false);
+      this.observer.rolledBack?.(this.tick - from, culprit);
+    }
     this.confirm();
   }
 
@@ -176,6 +188,7 @@ export class Simulation<Input, State> {
   }
 
   serializeConfirmed(): Uint8Array {
+    if (this.isAhead && this.checkpointOf(this.confirmed).snapshot === undefined) this.rollBack(this.confirmed, true);
     const snapshot = this.isAhead ? this.checkpointOf(this.confirmed).snapshot : this.store.save();
     try {
       return this.store.serialize(snapshot);
@@ -212,7 +225,7 @@ export class Simulation<Input, State> {
   }
 
   dispose(): void {
-    for (let slot = 0; slot < CHECKPOINTS; slot++) this.release(this.checkpoints[slot]);
+    for (const checkpoint of this.checkpoints) this.release(checkpoint);
     this.store.dispose();
   }
 
@@ -222,39 +235,60 @@ export class Simulation<Input, State> {
   }
 
   private checkpointOf(tick: number): Checkpoint<Input> {
-    return this.checkpoints[tick % CHECKPOINTS];
+    return this.checkpoints[tick % this.checkpoints.length];
   }
 
-  private rollBack(from: number, culprit: number): void {
-    const target = this.tick;
-    const { snapshot, flow, frame, lastPlayed } = this.checkpointOf(from);
+  /** The last tick up to this one that has a snapshot. */
+  private lastSaved(tick: number): number {
+    let saved = tick;
+    while (saved > this.releasedUpTo && this.checkpointOf(saved).snapshot === undefined) saved--;
+    return saved;
+  }
+
+  /** Simulates again up to the present, from the last snapshot up to `from`. `savesFrom` takes one of that tick. */
+  private rollBack(from: number, savesFrom: boolean): void {
+    const { tick: target, finalEnd } = this;
+    const start = this.lastSaved(from);
+    // Another player's guesses are made afresh too.
+    const changed = Math.max(start, Math.min(from, finalEnd));
+    const { snapshot, flow, frame, lastPlayed } = this.checkpointOf(start);
     this.store.load(snapshot);
-    this.effects.rewind(from);
+    this.effects.rewind(changed);
     this.flow = flow;
     this.frame = frame;
     copyInto(this.context.before, lastPlayed);
-    const { finalEnd } = this;
-    for (this.tick = from; this.tick < target; ) this.simulate(finalEnd, this.tick === target - 1, this.tick === from);
-    this.observer.rolledBack?.(target - from, culprit);
+    for (this.tick = start; this.tick < target; ) {
+      const isWanted = savesFrom && this.tick === from;
+      if (this.tick > start) this.checkpoint(isWanted || this.needsSnapshot(finalEnd, this.tick === target - 1));
+      this.simulate(this.tick < changed ? 'unchanged' : 'corrected');
+    }
   }
 
-  private simulate(finalEnd: number, isNewest: boolean, isSaved: boolean): void {
+  private needsSnapshot(finalEnd: number, isNewest: boolean): boolean {
+    const { tick, saveInterval } = this;
+    const mayRollBack = saveInterval > 1 ? tick % saveInterval === 0 || tick === this.releasedUpTo : tick >= finalEnd;
+    return mayRollBack || this.isChecked(tick) || (isNewest && this.keepsPrevious) || this.archive !== undefined;
+  }
+
+  /** Notes the moment before the next tick. */
+  private checkpoint(withSnapshot: boolean): void {
+    const checkpoint = this.checkpointOf(this.tick);
+    this.release(checkpoint);
+    if (withSnapshot) checkpoint.snapshot = this.store.save();
+    checkpoint.flow = this.flow;
+    checkpoint.frame = this.frame;
+    copyInto(checkpoint.lastPlayed, this.context.before);
+  }
+
+  private simulate(run: Run): void {
     const { tick, context, queues, packed } = this;
-    const checkpoint = this.checkpointOf(tick);
-    if (!isSaved) {
-      this.release(checkpoint);
-      const needed = tick >= finalEnd || this.isChecked(tick) || (isNewest && this.keepsPrevious) || this.archive;
-      if (needed) checkpoint.snapshot = this.store.save();
-      checkpoint.flow = this.flow;
-      checkpoint.frame = this.frame;
-      copyInto(checkpoint.lastPlayed, context.before);
-    }
     for (let player = 0; player < queues.length; player++) packed[player] = queues[player].use(tick);
     this.flow = this.rules.begin(this.flow, tick, this.frame, queues, packed);
     context.delayMayChange = false;
+    context.run = run;
     if (isPlaying(this.flow)) this.playFrame();
-    checkpoint.delayMayChange = context.delayMayChange;
-    this.game.afterTick?.(this.state, tick);
+    this.checkpointOf(tick).delayMayChange = context.delayMayChange;
+    if (run !== 'unchanged') this.game.afterTick?.(this.state, tick);
     this.previousState = undefined;
     this.tick++;
   }
@@ -294,7 +328,8 @@ export class Simulation<Input, State> {
       if (this.confirmedFlow.result || this.confirmedFlow.halted) this.finish(tick, this.confirmedFlow.result);
     }
     // The newest checkpoint stays, as the previous state.
-    const unneeded = Math.min(this.confirmed, this.tick - 1);
+    const oldest = Math.min(this.confirmed, this.tick - 1);
+    const unneeded = this.saveInterval > 1 ? this.lastSaved(oldest) : oldest;
     for (; this.releasedUpTo < unneeded; this.releasedUpTo++) {
       const checkpoint = this.checkpointOf(this.releasedUpTo);
       if (this.archive && checkpoint.snapshot !== undefined)

@@ -1,6 +1,7 @@
 // What it costs to roll back a game that keeps its state in classes. Every figure is a ratio within this one run.
 import { createLocalMatch, defineGame, defineInput } from '../../dist/index.js';
 import { objectState } from '../../dist/state.js';
+import { createNetwork } from '../../dist/testing.js';
 import { judge, race } from './measure.js';
 
 const SAVES = 9;
@@ -66,10 +67,53 @@ function growth(what, make) {
   );
 }
 
+/** Ten seconds of a duel at a round trip of 80 ms, with the default delay and the test network's random players. */
+function largeMatch(megabytes, saveInterval) {
+  const counts = { saves: 0, steps: 0 };
+  const game = defineGame({
+    version: '1',
+    input,
+    init: () => new Int32Array(megabytes << 18),
+    step(memory, inputs, { number }) {
+      counts.steps++;
+      memory[number] = inputs[0].left + 2 * inputs[1].left;
+    },
+    save(memory, into = new Int32Array(memory.length)) {
+      counts.saves++;
+      into.set(memory);
+      return into;
+    },
+    load: (memory, snapshot) => memory.set(snapshot),
+    checksum: (snapshot) => hash(snapshot),
+  });
+  const network = createNetwork({ conditions: { delay: 40 } });
+  const matches = network.play(game, { saveInterval });
+  network.run(1000);
+  Object.assign(counts, { saves: 0, steps: 0 });
+  const [start, ticks] = [process.cpuUsage(), () => matches[0].tick + matches[1].tick];
+  const before = ticks();
+  network.run(10_000);
+  const { user, system } = process.cpuUsage(start);
+  const played = ticks() - before;
+  return { cost: (user + system) / played, saves: counts.saves / played, steps: counts.steps / played };
+}
+
+function savingSeldom(megabytes) {
+  const [often, seldom] = [1, 5].map((saveInterval) => largeMatch(megabytes, saveInterval));
+  const what = `${megabytes} MB with saveInterval 5`;
+  const against = (key) => `against ${often[key].toFixed(2)} with 1`;
+  return [
+    ...judge(`${what}, cost against 1`, seldom.cost / often.cost, { atMost: 0.5 }, `${seldom.cost.toFixed(0)} µs a tick, ${against('cost')}`),
+    ...judge(`${what}, saves a tick`, seldom.saves, { atMost: 0.3 }, against('saves')),
+    ...judge(`${what}, steps a tick`, seldom.steps, { atMost: 2 }, against('steps')),
+  ];
+}
+
 export default function run() {
   return [
     ...againstOthers(),
     ...growth('objects', fighters),
     ...growth('map entries', (count) => new Map(fighters(count).entries())),
+    ...[4, 16].flatMap(savingSeldom),
   ];
 }
