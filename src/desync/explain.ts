@@ -6,6 +6,7 @@ import { checkListener, invalid } from '../match/options.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { type Recording, recordReplay } from '../replay/recording.js';
 import type { Simulation } from '../rollback/simulation.js';
+import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
 import { cannotTravel } from '../rollback/state-limits.js';
 import { cannotSerialize } from '../rollback/state-store.js';
 import type { PeerId } from '../transport/transport.js';
@@ -28,6 +29,7 @@ export interface DesyncReport {
 /** Beyond the checksum interval, for the time that a checksum takes to arrive. */
 const SPARE_TICKS: number = 120;
 const LONGEST_HISTORY: number = 1200;
+const MEASURE_EVERY_TICKS: number = 120;
 const ANSWER_MS: number = 10_000;
 
 interface Inquiry {
@@ -41,6 +43,8 @@ interface Inquiry {
   theirState?: Uint8Array;
   /** The first tick before which the states differ. */
   first?: number;
+  /** Whether no earlier state was left to compare. */
+  mayBeEarlier?: boolean;
   done?: boolean;
 }
 
@@ -79,6 +83,8 @@ class Explainer<Input, State> implements MatchObserver {
   private readonly inquiries: Map<PeerId, Inquiry> = new Map();
   private simulation: Simulation<Input, State> | undefined;
   private recording: Recording | undefined;
+  /** How many snapshots fit into the limit on memory. */
+  private fitting: number = LONGEST_HISTORY;
 
   constructor(match: LiveMatch<Input, State>) {
     this.match = match;
@@ -119,6 +125,9 @@ class Explainer<Input, State> implements MatchObserver {
       if (!inquiry.noticed || inquiry.done) continue;
       if (inquiry.first === undefined && inquiry.theirChecksums) {
         inquiry.first = this.firstDifferent(inquiry.theirChecksums);
+        const before = (inquiry.first ?? 0) - 1;
+        const wasCompared = inquiry.theirChecksums.some(([tick]) => tick === before) && this.history.has(before);
+        inquiry.mayBeEarlier = before >= 0 && !wasCompared;
         inquiry.theirChecksums = undefined;
         if (inquiry.first !== undefined) this.sendState(peer, inquiry.first);
       }
@@ -172,17 +181,19 @@ class Explainer<Input, State> implements MatchObserver {
     }
   }
 
-  private readonly keep = (tick: number, snapshot: unknown): unknown => {
+  private readonly keep = (tick: number, snapshot: unknown): void => {
     const { history } = this;
     const size = (this.match.played?.info.checksumInterval ?? 0) + SPARE_TICKS;
+    if (!history.size || tick % MEASURE_EVERY_TICKS === 0) this.fitting = Math.ceil(HISTORY_BYTES / sizeOf(snapshot));
     history.set(tick, snapshot);
+    const limit = Math.min(size, LONGEST_HISTORY, this.fitting);
     // Evidence is not thrown away while an inquiry needs it, and the newest that was offered is not archived yet.
     const open = this.inquiries.size > 0 && [...this.inquiries.values()].some(({ done }) => !done);
-    if (history.size <= Math.min(size, LONGEST_HISTORY) + (open ? 1 : 0)) return undefined;
-    const leaving = open ? tick : (history.keys().next().value as number);
-    const spare = history.get(leaving);
-    history.delete(leaving);
-    return spare;
+    while (history.size > limit + (open ? 1 : 0) && (!open || history.has(tick))) {
+      const leaving = open ? tick : (history.keys().next().value as number);
+      this.simulation?.store.release(history.get(leaving));
+      history.delete(leaving);
+    }
   };
 
   private snapshotAt(tick: number): unknown {
@@ -208,7 +219,7 @@ class Explainer<Input, State> implements MatchObserver {
     inquiry.done = true;
     inquiry.theirState = undefined;
     const report: DesyncReport = {
-      message: `${tick < 0 ? 'after init' : `tick ${tick}`}: ${what}`,
+      message: `${tick < 0 ? 'after init' : `tick ${tick}${inquiry.mayBeEarlier ? ' or earlier' : ''}`}: ${what}`,
       peer,
       tick,
       differences: differences ?? [],

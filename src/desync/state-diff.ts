@@ -19,6 +19,14 @@ export function diffStates(ours: unknown, theirs: unknown): Difference[] {
       found.push({ path: path || 'state', ours: a, theirs: b });
       return;
     }
+    if (ArrayBuffer.isView(a) && ArrayBuffer.isView(b) && 'length' in a && 'length' in b) {
+      // Megabytes of items must not each become a key.
+      const [left, right] = [a, b] as Uint8Array[];
+      for (let i = 0; i < Math.max(left.length, right.length) && found.length < MOST_DIFFERENCES; i++) {
+        if (left[i] !== right[i]) walk(left[i], right[i], `${path}[${i}]`, depth + 1);
+      }
+      return;
+    }
     const isList = Array.isArray(a) || ArrayBuffer.isView(a);
     const [left, right] = [a, b].map((value) => new Map(entriesOf(value)));
     for (const key of new Set([...left.keys(), ...right.keys()])) {

@@ -141,12 +141,7 @@ export class Lifecycle<Input, State> implements SessionListener {
     if (!start || !info) return;
     const { config } = this.#context;
     if (info instanceof HitconfirmError) this.#endUnplayed('ended', 'mismatch', info);
-    else
-      this.#begin(
-        session,
-        start,
-        takenOver ?? { info, simulation: new Simulation(this.#match.game, info, config) },
-      );
+    else this.#begin(session, start, takenOver ?? { info, simulation: new Simulation(this.#match.game, info, config) });
   }
 
   /** `playing` becomes `ended` or `halted` once the loop is over and all have voted. */

@@ -163,8 +163,7 @@ export class Halt<Input, State> implements Stall {
   /** The state is tried now, while a bad one can still be refused without harm to the match. */
   #load(bytes: Uint8Array): Error | undefined {
     const { info, moment: own } = this.handover;
-    const simulation =
-      this.#own ?? new Simulation(this.#game, info, this.#session.roster.context.config);
+    const simulation = this.#own ?? new Simulation(this.#game, info, this.#session.roster.context.config);
     try {
       const key = decodeRecord(bytes);
       if (key.type !== 'key' || !key.state || (own && key.tick !== own.tick)) throw damaged('it is not the state');

@@ -8,6 +8,7 @@ import { checkSameGame, type MatchRecord, type StartRecord } from '../record/rec
 import { withPlayersBack } from '../rollback/flow.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
+import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
 import { IDLE_MS, PassiveMatch } from './passive-match.js';
 import { LONGEST_REPLAY, ReplayReader } from './replay-file.js';
 
@@ -52,6 +53,7 @@ export function openReplay<Input, State>(
 interface Mark<Input> {
   readonly moment: Moment<Input>;
   readonly snapshot: unknown;
+  readonly size: number;
   readonly record: number;
 }
 
@@ -63,6 +65,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   private readonly recorded: Playback<Input, State>;
   private readonly records: readonly MatchRecord[];
   private readonly marks: Mark<Input>[] = [];
+  private ticksBetweenMarks: number = MARK_EVERY_TICKS;
   private record: number = 0;
   private rate: number = 1;
 
@@ -162,17 +165,27 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     return Math.min(4 * IDLE_MS, Math.max(1, (1 - this.progress) / perMs));
   }
 
+  /** Past the limit on memory, every second mark goes, and seeks get longer. */
+  private mark(): void {
+    const { marks, record } = this;
+    const { simulation } = this.recorded;
+    const snapshot = simulation.store.save();
+    marks.push({ moment: simulation.confirmedMoment(), snapshot, size: sizeOf(snapshot), record });
+    if (marks.length < 2 || marks.reduce((bytes, { size }) => bytes + size, 0) <= HISTORY_BYTES) return;
+    for (const [index, mark] of marks.splice(0).entries()) {
+      if (index % 2) simulation.store.release(mark.snapshot);
+      else marks.push(mark);
+    }
+    this.ticksBetweenMarks *= 2;
+  }
+
   private playThrough(): void {
     const { simulation } = this.recorded;
     this.takeUpToTicks();
     for (let last = Number.NEGATIVE_INFINITY; ; this.advance(false)) {
-      if (!this.marks.length || (simulation.tick - last >= MARK_EVERY_TICKS && !this.outcome)) {
+      if (!this.marks.length || (simulation.tick - last >= this.ticksBetweenMarks && !this.outcome)) {
         last = simulation.tick;
-        this.marks.push({
-          moment: simulation.confirmedMoment(),
-          snapshot: simulation.store.save(),
-          record: this.record,
-        });
+        this.mark();
       }
       if (this.outcome) break;
     }

@@ -79,8 +79,8 @@ export class Simulation<Input, State> {
   observer: SimulationObserver = {};
   /** Where the streams last began anew, and the state that was put in there. */
   origin: { readonly moment: Moment<Input>; readonly state: Uint8Array | undefined } | undefined;
-  /** When set, it is given the snapshot before every confirmed tick, and returns one that may be reused. */
-  archive: ((tick: number, snapshot: unknown) => unknown) | undefined;
+  /** When set, it is given the snapshot before every confirmed tick, to keep or release. */
+  archive: ((tick: number, snapshot: unknown) => void) | undefined;
   private readonly checksumInterval: number;
   private readonly window: number;
   private readonly saveInterval: number;
@@ -95,7 +95,11 @@ export class Simulation<Input, State> {
   private keepsPrevious: boolean = false;
   private previousState: State | undefined;
 
-  constructor(game: Game<Input, State>, given: SimulationSetup, { rollbackWindow, saveInterval = 1 }: RollbackSettings) {
+  constructor(
+    game: Game<Input, State>,
+    given: SimulationSetup,
+    { rollbackWindow, saveInterval = 1 }: RollbackSettings,
+  ) {
     const codec = codecOf(game.input);
     const neutral = codec.neutral.data as Input;
     const { peerOf, setup } = given;
@@ -332,9 +336,9 @@ export class Simulation<Input, State> {
     const unneeded = this.saveInterval > 1 ? this.lastSaved(oldest) : oldest;
     for (; this.releasedUpTo < unneeded; this.releasedUpTo++) {
       const checkpoint = this.checkpointOf(this.releasedUpTo);
-      if (this.archive && checkpoint.snapshot !== undefined)
-        checkpoint.snapshot = this.archive(this.releasedUpTo, checkpoint.snapshot);
-      this.release(checkpoint);
+      if (this.archive && checkpoint.snapshot !== undefined) this.archive(this.releasedUpTo, checkpoint.snapshot);
+      else this.store.release(checkpoint.snapshot);
+      checkpoint.snapshot = undefined;
     }
   }
 

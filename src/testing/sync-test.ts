@@ -95,7 +95,9 @@ function playMatch<Input, State>(
   };
   const codec = codecOf(game.input);
   const guesser = randomInput(game.input, ~seed);
-  const [simulation, twin] = trap.during(-1, () => [0, 1].map(() => new Simulation(game, simulationSetup, { rollbackWindow: 0 })));
+  const [simulation, twin] = trap.during(-1, () =>
+    [0, 1].map(() => new Simulation(game, simulationSetup, { rollbackWindow: 0 })),
+  );
   const { store } = simulation;
   const isPlain = !game.save;
   const checkOriginal = isPlain ? watchOriginal(game.init(simulationSetup.setup)) : undefined;

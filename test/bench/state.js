@@ -1,8 +1,9 @@
 // What it costs to roll back a game that keeps its state in classes. Every figure is a ratio within this one run.
 import { createLocalMatch, defineGame, defineInput } from '../../dist/index.js';
-import { objectState } from '../../dist/state.js';
+import { hashBytes, objectState } from '../../dist/state.js';
 import { createNetwork } from '../../dist/testing.js';
 import { judge, race } from './measure.js';
+import hashing from './state-memory.js';
 
 const SAVES = 9;
 const input = defineInput({ left: 'button' });
@@ -84,7 +85,7 @@ function largeMatch(megabytes, saveInterval) {
       return into;
     },
     load: (memory, snapshot) => memory.set(snapshot),
-    checksum: (snapshot) => hash(snapshot),
+    checksum: (snapshot) => hashBytes(new Uint8Array(snapshot.buffer)),
   });
   const network = createNetwork({ conditions: { delay: 40 } });
   const matches = network.play(game, { saveInterval });
@@ -103,7 +104,12 @@ function savingSeldom(megabytes) {
   const what = `${megabytes} MB with saveInterval 5`;
   const against = (key) => `against ${often[key].toFixed(2)} with 1`;
   return [
-    ...judge(`${what}, cost against 1`, seldom.cost / often.cost, { atMost: 0.5 }, `${seldom.cost.toFixed(0)} µs a tick, ${against('cost')}`),
+    ...judge(
+      `${what}, cost against 1`,
+      seldom.cost / often.cost,
+      { atMost: 0.5 },
+      `${seldom.cost.toFixed(0)} µs a tick, ${against('cost')}`,
+    ),
     ...judge(`${what}, saves a tick`, seldom.saves, { atMost: 0.3 }, against('saves')),
     ...judge(`${what}, steps a tick`, seldom.steps, { atMost: 2 }, against('steps')),
   ];
@@ -114,6 +120,7 @@ export default function run() {
     ...againstOthers(),
     ...growth('objects', fighters),
     ...growth('map entries', (count) => new Map(fighters(count).entries())),
+    ...hashing(),
     ...[4, 16].flatMap(savingSeldom),
   ];
 }

@@ -69,15 +69,18 @@ function duel(saveInterval, games) {
   return { network, matches: network.play((peer) => games[peer], { saveInterval }) };
 }
 
-test.each([1, 5])('with %i, a step knows when it runs again, and no confirmed tick has its afterTick again', (every) => {
-  const late = [];
-  const log = { steps: [], afterTick: (tick) => tick < matches[0].confirmedTick && late.push(tick) };
-  const { network, matches } = duel(every, [gameOf(log), gameOf({ steps: [], afterTick() {} })]);
-  network.run(5000);
-  const first = log.steps.filter(([, resimulating]) => !resimulating).map(([frame]) => frame);
-  expect(first).toEqual(Array.from({ length: matches[0].frame }, (_, frame) => frame));
-  expect([log.steps.length > first.length + 50, late]).toEqual([true, []]);
-});
+test.each([1, 5])(
+  'with %i, a step knows when it runs again, and no confirmed tick has its afterTick again',
+  (every) => {
+    const late = [];
+    const log = { steps: [], afterTick: (tick) => tick < matches[0].confirmedTick && late.push(tick) };
+    const { network, matches } = duel(every, [gameOf(log), gameOf({ steps: [], afterTick() {} })]);
+    network.run(5000);
+    const first = log.steps.filter(([, resimulating]) => !resimulating).map(([frame]) => frame);
+    expect(first).toEqual(Array.from({ length: matches[0].frame }, (_, frame) => frame));
+    expect([log.steps.length > first.length + 50, late]).toEqual([true, []]);
+  },
+);
 
 test('a desync report still names its tick and field', () => {
   const game = (x) =>
