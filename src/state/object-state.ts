@@ -20,8 +20,11 @@ export interface ObjectStateOptions {
   readonly roots?: object;
 }
 
+type MembersFor<State> = Required<Omit<StateKeeper<State, unknown>, 'peek' | 'dispose'>>;
+
+// TypeScript infers from the last overload. With `object` alone, a game's state would lose the type that `init` gives it.
 /** What `objectState` and `memoryState` give, to be spread into a game. */
-export type StateMembers = Required<Omit<StateKeeper<object, unknown>, 'peek' | 'dispose'>>;
+export type StateMembers = MembersFor<object> & MembersFor<never>;
 
 interface Graph {
   readonly catalogue: Catalogue;
