@@ -117,7 +117,9 @@ test.each([
 
 test('examples use the public entry points only', () => {
   const isPublic = (file, name) =>
-    name.startsWith('.') ? targetOf(file, name).startsWith('examples/') : /^(hitconfirm(\/[\w-]+)?|phaser)$/.test(name);
+    name.startsWith('.')
+      ? targetOf(file, name).startsWith('examples/')
+      : /^(hitconfirm(\/[\w-]+)?|phaser|jsnes)$/.test(name);
   expect(offences(sourcesIn('examples'), isPublic)).toEqual([]);
 });
 

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { createServer } from 'vite';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startSignalingServer } from '../../dist/server.js';
+import { launchChromium, openTab, screenshot, until } from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+import { root } from './package-apps.js';
+import { edgesOnRow, openTwoTabs } from './small-examples-play.js';
+
+/** Past this tick, a spectator starts from a snapshot. */
+const LATE = 330;
+
+// As text, because Vitest would rewrite the import.
+const read = (tab, path) => tab.evaluate(`import('/main.ts').then(({ match }) => match.${path})`);
+const confirmed = (tab) => read(tab, 'confirmedTick');
+const untilTick = (tab, tick) => until(`tick ${tick}`, async () => (await confirmed(tab)) >= tick, 60_000);
+const pictureOf = (tab) => tab.$eval('canvas', (canvas) => canvas.toDataURL());
+
+/** Holds keys for some ticks, and then lets everything come to rest. */
+async function hold(tab, keys) {
+  await tab.bringToFront();
+  for (const key of keys) await tab.keyboard.down(key);
+  await untilTick(tab, (await confirmed(tab)) + 15);
+  for (const key of keys) await tab.keyboard.up(key);
+  await untilTick(tab, (await confirmed(tab)) + 90);
+}
+
+describe.runIf(hasProgram('chromium', 'the examples of existing games'))('the examples of existing games', () => {
+  let browser;
+  let signaling;
+  beforeAll(async () => {
+    [browser, signaling] = await Promise.all([launchChromium(), startSignalingServer({ port: 0 })]);
+  });
+  afterAll(() => Promise.all([browser.close(), signaling.close()]));
+
+  test.each([
+    { name: 'classes', row: 150, start: [120, 340] },
+    { name: 'nes', row: 117, start: [100, 180] },
+  ])('two tabs play $name, and a late spectator sees the same', async ({ name, row, start }) => {
+    const server = { host: '127.0.0.1', port: 0, watch: null };
+    const vite = await createServer({ root: join(root, 'examples', name), server, logLevel: 'error' });
+    onTestFinished(() => vite.close());
+    await vite.listen();
+    const url = `${vite.resolvedUrls.local[0]}?server=ws://127.0.0.1:${signaling.port}`;
+    const players = await openTwoTabs(browser, url);
+    await until('the game is drawn', async () => `${await edgesOnRow(players[1], row)}` === `${start}`);
+    for (const player of players) await hold(player, ['ArrowLeft', 'Space']);
+    expect((await edgesOnRow(players[1], row)).map((x, player) => x < start[player])).toEqual([true, true]);
+    await untilTick(players[1], LATE);
+
+    const spectator = await openTab(browser, `${url}&watch`);
+    onTestFinished(() => spectator.close());
+    await untilTick(spectator, LATE);
+    await hold(players[1], ['ArrowRight', 'Space']);
+    const expected = await pictureOf(players[1]);
+    for (const tab of [players[0], spectator]) {
+      await tab.bringToFront();
+      await until('it draws the same', async () => (await pictureOf(tab)) === expected);
+    }
+    await screenshot(spectator, name);
+    for (const tab of [...players, spectator]) {
+      expect(await tab.$eval('p', (line) => line.textContent)).toMatch(tab === spectator ? /watching/ : /You start/);
+      expect(await read(tab, 'stats.total.desyncs')).toBe(0);
+      expect(tab.errors).toEqual([]);
+    }
+  });
+});
