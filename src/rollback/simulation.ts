@@ -149,9 +149,9 @@ export class Simulation<Input, State> {
   }
 
   /** Simulates one new tick. Call `reconcile` first, and check `canAdvance`. */
-  advance(): void {
+  advance(run: Run = 'new'): void {
     this.checkpoint(this.needsSnapshot(this.finalEnd, true));
-    this.simulate('new');
+    this.simulate(run);
     this.confirm();
   }
 

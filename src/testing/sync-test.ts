@@ -4,6 +4,7 @@ import { Command, type PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import { within } from '../match/input-delay.js';
 import type { InputSource } from '../match/match.js';
+import type { Run } from '../rollback/frame.js';
 import { checkGame, type Game, type PlayerSetup, playerRange } from '../rollback/game.js';
 import { checkProperties, FEW_ITEMS, MANY_ITEMS } from '../rollback/plain/properties.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
@@ -106,9 +107,9 @@ function playMatch<Input, State>(
     const what = describeDifferences(diffStates(store.inspect(expected), store.inspect(found)), ours, theirs);
     throw new HitconfirmError('desync', `${tick < 0 ? 'after init' : `tick ${tick}`}: ${what}`);
   };
-  const advance = (inputs: readonly PackedInput[]): void => {
+  const advance = (inputs: readonly PackedInput[], run: Run): void => {
     for (const [player, queue] of simulation.queues.entries()) queue.add(inputs[player]);
-    trap.during(simulation.tick, () => simulation.advance());
+    trap.during(simulation.tick, () => simulation.advance(run));
     simulation.effects.settle(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, () => {});
   };
   const sample = (from: InputSource<Input>): PackedInput[] =>
@@ -128,7 +129,7 @@ function playMatch<Input, State>(
       const values = source(player);
       return game.produceInput?.(simulation.state, player, values) ?? values;
     });
-    advance(inputs);
+    advance(inputs, 'new');
     const after = store.save();
     if (isPlain) checkProperties(simulation.state, played % LONG_CHECK_EVERY ? FEW_ITEMS : MANY_ITEMS);
     if (played % SERIALIZE_EVERY === 0) checkOriginal?.();
@@ -138,7 +139,7 @@ function playMatch<Input, State>(
 
     const [oldest] = recent;
     simulation.jumpTo(oldest.moment, oldest.before);
-    advance(sample(guesser));
+    advance(sample(guesser), 'corrected');
     const travels = played % SERIALIZE_EVERY === 0 && (!game.save || game.serialize);
     const copy = travels ? store.deserialize(store.serialize(oldest.before)) : undefined;
     if (copy !== undefined && store.checksum(copy) !== store.checksum(oldest.before))
@@ -146,7 +147,7 @@ function playMatch<Input, State>(
     store.release(copy);
     simulation.jumpTo(oldest.moment, oldest.before);
     for (const [i, tick] of recent.entries()) {
-      advance(tick.inputs);
+      advance(tick.inputs, 'corrected');
       const again = store.save();
       if (store.checksum(again) !== tick.checksum)
         fail(tick.moment.tick, recent[i + 1]?.before ?? current, again, 'the first time', 'after a rollback');

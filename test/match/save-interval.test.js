@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { defineGame, defineInput, explainDesyncs, openReplay, recordReplay, spectate } from '../../src/index.js';
-import { createNetwork } from '../../src/testing.js';
+import { createNetwork, syncTest } from '../../src/testing.js';
 
 const input = defineInput({ hit: 'button', aim: { type: 'int', min: -9, max: 9, predict: 'decay' } });
 
@@ -81,6 +81,11 @@ test.each([1, 5])(
     expect([log.steps.length > first.length + 50, late]).toEqual([true, []]);
   },
 );
+
+test('syncTest finds a step that lets resimulating change the state', () => {
+  const step = (state, _, frame) => frame.resimulating || state.drawn++;
+  expect(() => syncTest(defineGame({ version: '1', input, init: () => ({ drawn: 0 }), step }))).toThrow(/drawn/);
+});
 
 test('a desync report still names its tick and field', () => {
   const game = (x) =>
