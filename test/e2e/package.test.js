@@ -8,6 +8,8 @@ import { startServerProcess } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { appWith, env, root, run, shell, tool } from './package-apps.js';
 
+/** npm installs every development package and builds, which takes two minutes on a busy machine. */
+const INSTALL_MS = 360_000;
 const work = mkdtempSync(join(tmpdir(), 'hitconfirm-'));
 
 function freshClone(name) {
@@ -103,14 +105,18 @@ describe.runIf(hasProgram('git', 'installed from a git URL'))('installed from a 
     const author = '-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false';
     run(`git init --quiet && git add . && git ${author} commit --quiet --message test`, clone);
     app = appWith(join(work, 'from-git'), `git+${pathToFileURL(clone)}`);
-  });
+  }, INSTALL_MS);
 
   worksOnceInstalled(() => app);
 });
 
-test('npm start on a fresh clone installs, builds and serves the demo, with PORT and --host', async () => {
-  const get = await serve('npm start -- --host localhost', freshClone('to-start'), { env: { ...env, PORT: '0' } });
-  const { url, body } = await get('/');
-  expect(body).toContain('data-stat="confirmed"');
-  expect(url).not.toContain(':8080');
-});
+test(
+  'npm start on a fresh clone installs, builds and serves the demo, with PORT and --host',
+  async () => {
+    const get = await serve('npm start -- --host localhost', freshClone('to-start'), { env: { ...env, PORT: '0' } });
+    const { url, body } = await get('/');
+    expect(body).toContain('data-stat="confirmed"');
+    expect(url).not.toContain(':8080');
+  },
+  INSTALL_MS,
+);
