@@ -52,6 +52,12 @@ const json = {
   transform: (code, id) => (id.endsWith('.json') ? `export default ${code};` : null),
 };
 
+/** Lets a screen of the demo import its markup and style. */
+const text = {
+  name: 'text',
+  transform: (code, id) => (/\.(html|css)$/.test(id) ? `export default ${JSON.stringify(code)};` : null),
+};
+
 const minify = {
   name: 'minify',
   renderChunk: async (code) => (await transform(code, { minify: true, target: 'es2022' })).code,
@@ -80,7 +86,7 @@ function onwarn(warning, warn) {
 const forBrowser = (input, output, ...plugins) => ({
   input,
   output: { ...output, banner: BANNER },
-  plugins: [typescript, json, nodeResolve({ browser: true }), commonjs(), minify, ...plugins],
+  plugins: [typescript, json, text, nodeResolve({ browser: true }), commonjs(), minify, ...plugins],
   onwarn,
 });
 

@@ -1,39 +1,36 @@
 import { inviteCode } from 'hitconfirm';
 
-const query: URLSearchParams = new URLSearchParams(location.search);
+/** Where the player is: the values in the address's query, and as `invite` the code of an invite link. */
+export type Place = Readonly<Record<string, string | undefined>>;
 
 interface Address {
-  readonly code: string | undefined;
-  readonly watches: boolean;
-  readonly searches: boolean;
   readonly playsItself: boolean;
   /** A PeerJS server to meet on, in place of the one that serves this page. */
   readonly peerJsUrl: string;
 }
 
-const playsItself: boolean = query.get('bot') === '1';
-const searches: boolean = query.get('quick') === '1';
+/** The parts of the query that go along from place to place. */
+const SETTINGS: string[] = ['peerjs', 'lag', 'loss'];
 
-/** What the page was asked to do when it was opened. Bots with no code all meet in one room. */
+export function currentPlace(): Place {
+  return { ...Object.fromEntries(new URLSearchParams(location.search)), invite: inviteCode() };
+}
+
 export const address: Address = {
-  code: inviteCode() ?? (query.get('room') || (playsItself && !searches ? 'DEMO' : undefined)),
-  watches: query.get('watch') === '1',
-  searches,
-  playsItself,
-  peerJsUrl: query.get('peerjs') ?? '',
+  get playsItself(): boolean {
+    return currentPlace().bot === '1';
+  },
+  peerJsUrl: currentPlace().peerjs ?? '',
 };
 
 /** This page with `values` as its query, on the same transport. */
-export function pageWith(values: Record<string, string>): URL {
-  const next = new URLSearchParams(values);
-  if (address.peerJsUrl) next.set('peerjs', address.peerJsUrl);
-  return Object.assign(new URL(location.href), { search: next.toString(), hash: '' });
+export function pageWith(values: Place): URL {
+  const given = Object.entries({ ...values, peerjs: address.peerJsUrl }).filter(([, value]) => value);
+  return Object.assign(new URL(location.href), { search: new URLSearchParams(given as string[][]), hash: '' });
 }
 
-/** Puts where the player is into the address bar, so that a reload comes back to it. */
-export function setPlace(place: { room?: string; quick?: '1'; watch?: '1' }): void {
-  const next = new URLSearchParams(location.search);
-  for (const name of ['room', 'quick', 'watch']) next.delete(name);
-  if (!place.room && !place.quick) next.delete('bot');
-  history.replaceState(null, '', pageWith({ ...place, ...Object.fromEntries(next) }));
+/** The address of a place, with the settings that this page was opened with. */
+export function addressOf(place: Place): URL {
+  const here = currentPlace();
+  return pageWith({ ...place, ...Object.fromEntries(SETTINGS.map((name) => [name, here[name]])) });
 }

@@ -1,5 +1,9 @@
 import { CHARACTERS, drawPortrait } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
+import markup from './character-select.html';
+import { addScreen } from './screens.js';
+
+addScreen(markup);
 
 function textIn(tag: string, textContent: string): HTMLElement {
   return Object.assign(document.createElement(tag), { textContent });

@@ -1,7 +1,7 @@
 import { HitconfirmError } from 'hitconfirm';
 import { failureNotice } from '../shared/notices.js';
 import type { Notice } from '../shared/page.js';
-import { address } from './address.js';
+import { address, currentPlace } from './address.js';
 
 const REJOIN: Notice['actions'] = ['retry', 'new-room', 'to-menu'];
 
@@ -25,7 +25,7 @@ export function explain(error: unknown): Notice {
     const detail = 'Check its address under Transport, or empty that field and press Switch.';
     return { title: 'Cannot reach the PeerJS server', detail, actions: ['retry', 'to-menu'] };
   }
-  if (address.peerJsUrl && code === 'unsupported' && (address.searches || address.watches)) {
+  if (address.peerJsUrl && code === 'unsupported' && (currentPlace().quick || currentPlace().watch)) {
     const detail =
       'Quick match and watching need a hitconfirm server. Invite a friend, or empty Transport and press Switch.';
     return { title: 'PeerJS cannot do that', detail, actions: ['to-menu'] };

@@ -1,26 +1,18 @@
 import { element } from '../shared/page.js';
-import { begin } from './activity.js';
-import { address } from './address.js';
 import { showLegend } from './legend.js';
-import { showMenu } from './menu.js';
+import { setUpMenu, showMenu } from './menu.js';
 import { setUpMenuNavigation } from './menu-navigation.js';
-import { host, playInRoom, playQuickMatch, watchRoom } from './online.js';
+import { go, goInstead, restart, startNavigation } from './navigation.js';
+import { ROUTES } from './routes.js';
 import { setUpSettings } from './settings.js';
 import { setUpStage } from './stage.js';
 
+setUpMenu(ROUTES);
 setUpSettings();
 setUpStage();
 setUpMenuNavigation();
 showLegend();
-for (const id of ['#leave', '#to-menu']) element(id).onclick = (): void => begin(showMenu);
-element('#new-room').onclick = (): void => begin(host);
-element('#retry').onclick = (): void => location.reload();
-// An invite link pasted into this tab differs only in its fragment, so the browser does not load it.
-addEventListener('hashchange', (): void => location.reload());
-addEventListener('pageshow', ({ persisted }): void => {
-  if (persisted) location.reload();
-});
-
-const { code, watches, searches } = address;
-if (code) begin((signal) => (watches ? watchRoom(code, signal) : playInRoom(code, signal)));
-else begin(searches ? playQuickMatch : showMenu);
+for (const id of ['#leave', '#to-menu']) element(id).onclick = (): void => go({});
+element('#new-room').onclick = (): void => goInstead({ host: '1' });
+element('#retry').onclick = restart;
+startNavigation((place) => ROUTES.find(({ key }) => place[key])?.activity ?? showMenu);

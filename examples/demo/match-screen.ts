@@ -1,11 +1,11 @@
 import { type LocalPlayer, type Recording, type Room, recordReplay } from 'hitconfirm';
 import type { FightMatch } from '../fighter/index.js';
 import { element, type Notice, setText } from '../shared/page.js';
-import { begin, onEnd } from './activity.js';
+import { onEnd } from './activity.js';
 import { explain } from './failures.js';
 import { describeLink } from './input-delay.js';
 import { isDeserted, noticeOf } from './match-notice.js';
-import { saveReplay, watchReplay } from './replay-viewer.js';
+import { goToReplay, saveReplay } from './replay-viewer.js';
 import { showScreen } from './screens.js';
 import { StatsPanel } from './stats-panel.js';
 
@@ -107,7 +107,7 @@ export class MatchScreen {
     this.match.on('ended', (): void => {
       const file = new Blob([recording.bytes()]);
       element('#save-replay').onclick = (): void => saveReplay(file);
-      element('#watch-replay').onclick = (): void => begin((signal) => watchReplay(file, signal));
+      element('#watch-replay').onclick = (): void => goToReplay(file);
       recording.stop();
       if (!this.match.closed) recording = recordReplay(this.match);
     });

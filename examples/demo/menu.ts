@@ -1,25 +1,43 @@
 import { element } from '../shared/page.js';
-import { begin } from './activity.js';
-import { address, setPlace } from './address.js';
-import { playBot, playVersus } from './offline.js';
-import { host, playQuickMatch } from './online.js';
-import { watchReplay } from './replay-viewer.js';
-import { showScreen } from './screens.js';
+import type { Activity } from './activity.js';
+import { address } from './address.js';
+import markup from './menu.html';
+import { go } from './navigation.js';
+import { editNameIn } from './player-name.js';
+import { goToReplay } from './replay-viewer.js';
+import { addScreen, showScreen } from './screens.js';
 
-export function showMenu(): void {
-  setPlace({});
-  showScreen('menu');
-  element('#leave').hidden = true;
-  // PeerJS has no matchmaking.
-  element<HTMLButtonElement>('#quick-match').disabled = Boolean(address.peerJsUrl);
-  const activities = { '#quick-match': playQuickMatch, '#host': host, '#versus': playVersus, '#solo': playBot };
-  for (const [id, activity] of Object.entries(activities)) element(id).onclick = (): void => begin(activity);
+export interface Route {
+  /** `?key=…` leads here. */
+  readonly key: string;
+  readonly activity: Activity;
+  /** A button of the menu, which goes to `?key=1`. One that `needsServer` is disabled on PeerJS. */
+  readonly button?: { readonly id: string; readonly label: string; readonly needsServer?: boolean };
+}
+
+export function setUpMenu(routes: readonly Route[]): void {
+  addScreen(markup);
+  for (const { key, button } of routes) {
+    if (!button) continue;
+    const { id, label, needsServer = false } = button;
+    const disabled = needsServer && Boolean(address.peerJsUrl);
+    const onclick = (): void => go({ [key]: '1' });
+    const choice = Object.assign(document.createElement('button'), { id, textContent: label, disabled, onclick });
+    element('#open-replay').before(choice);
+  }
+  element('#menu button:enabled').className = 'primary';
+  editNameIn(element('#name'));
 
   const picker = element<HTMLInputElement>('#replay-file');
   element('#open-replay').onclick = (): void => picker.click();
   picker.onchange = (): void => {
     const file = picker.files?.[0];
-    if (file) begin((signal) => watchReplay(file, signal));
+    if (file) goToReplay(file);
     picker.value = '';
   };
+}
+
+export function showMenu(): void {
+  showScreen('menu');
+  element('#leave').hidden = true;
 }

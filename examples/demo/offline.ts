@@ -4,8 +4,8 @@ import { setText } from '../shared/page.js';
 import { chooseCharacter, randomCharacter } from './character-select.js';
 import { pairOfControls, playerControls } from './controls.js';
 import { MatchScreen } from './match-screen.js';
+import { playerName } from './player-name.js';
 import { showScreen } from './screens.js';
-import { playerName } from './settings.js';
 import { stageMatch } from './stage.js';
 
 export async function playBot(signal: AbortSignal): Promise<void> {

@@ -16,14 +16,16 @@ import type { ConditionedTransport } from 'hitconfirm/testing';
 import { bot, type FightMatch, game } from '../fighter/index.js';
 import { element, type Notice, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
-import { address, pageWith, setPlace } from './address.js';
+import { address, type Place, pageWith } from './address.js';
 import { chooseCharacter, randomCharacter } from './character-select.js';
 import { playerControls } from './controls.js';
 import { delayFor } from './input-delay.js';
 import { MatchScreen } from './match-screen.js';
+import { setPlace } from './navigation.js';
+import { playerName } from './player-name.js';
 import { showScreen } from './screens.js';
 import { keepSeat, savedSeat, untilUnload } from './seat.js';
-import { linkToTab, playerName, withSliders } from './settings.js';
+import { linkToTab, withSliders } from './settings.js';
 import { stageMatch } from './stage.js';
 
 /** Less than the 30 s for which the server holds a seat. */
@@ -34,8 +36,13 @@ const SPECTATOR_PATIENCE_MS: number = 3_600_000;
 const SEATS: { spectators?: number } = address.peerJsUrl ? {} : { spectators: 16 };
 const SERVER_AWAY: Notice = { title: 'The server went away', detail: 'Trying to reach it again.' };
 
-function connector(): Connector {
+export function connector(): Connector {
   return address.peerJsUrl ? peerJs({ url: address.peerJsUrl }) : simplePeer({ url: '/' });
+}
+
+/** Bots with no code all meet in one room. */
+function codeOf({ invite, room }: Place): string {
+  return invite ?? room ?? 'DEMO';
 }
 
 export async function host(signal: AbortSignal): Promise<void> {
@@ -43,7 +50,8 @@ export async function host(signal: AbortSignal): Promise<void> {
   await fight(await createRoom({ transport: connector(), game, ...SEATS, signal }), signal);
 }
 
-export async function playInRoom(code: string, signal: AbortSignal): Promise<void> {
+export async function playInRoom(signal: AbortSignal, place: Place): Promise<void> {
+  const code = codeOf(place);
   const seat = savedSeat(code);
   setText('#where', `Room ${code}`);
   showScreen({ title: 'Joining the room' });
@@ -61,7 +69,6 @@ export async function playInRoom(code: string, signal: AbortSignal): Promise<voi
 }
 
 export async function playQuickMatch(signal: AbortSignal): Promise<void> {
-  setPlace({ quick: '1' });
   setText('#where', 'Quick match');
   linkToTab('#second-tab', { quick: '1' });
   const detail = 'You meet the next player who chooses Quick match.';
@@ -71,8 +78,8 @@ export async function playQuickMatch(signal: AbortSignal): Promise<void> {
   await fight(await quickMatch({ transport: connector(), game, signal, onProgress }), signal);
 }
 
-export async function watchRoom(code: string, signal: AbortSignal): Promise<void> {
-  setPlace({ room: code, watch: '1' });
+export async function watchRoom(signal: AbortSignal, place: Place): Promise<void> {
+  const code = codeOf(place);
   setText('#where', `Watching room ${code}`);
   showScreen({ title: 'Joining the room' });
   const room = await joinRoom({ transport: connector(), game, code, role: 'spectator', signal });
@@ -85,7 +92,7 @@ export async function watchRoom(code: string, signal: AbortSignal): Promise<void
 
 async function fight(room: Room, signal: AbortSignal, rejoin?: string): Promise<void> {
   const seat = keepSeat(room, signal, rejoin);
-  setPlace({ room: room.code });
+  setPlace({ room: room.code, bot: address.playsItself ? '1' : undefined });
   showLinks(room, signal);
 
   let transport: ConditionedTransport | undefined;

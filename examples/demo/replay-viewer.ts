@@ -2,13 +2,23 @@ import { openReplay, type Replay } from 'hitconfirm';
 import { type FightMatch, game, type Pad } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
-import { setPlace } from './address.js';
 import { explainReplay } from './failures.js';
 import { nameOf } from './match-notice.js';
-import { showScreen } from './screens.js';
+import { go } from './navigation.js';
+import markup from './replay-viewer.html';
+import { addPanel, showScreen } from './screens.js';
 import { stageMatch } from './stage.js';
 
 type FightReplay = Replay<Pad, NonNullable<FightMatch['state']>>;
+
+addPanel(markup);
+
+let chosen: Blob | undefined;
+
+export function goToReplay(file: Blob): void {
+  chosen = file;
+  go({ replay: '1' });
+}
 
 export function saveReplay(file: Blob): void {
   const href = URL.createObjectURL(file);
@@ -16,8 +26,8 @@ export function saveReplay(file: Blob): void {
   setTimeout((): void => URL.revokeObjectURL(href), 60_000);
 }
 
-export async function watchReplay(file: Blob, signal: AbortSignal): Promise<void> {
-  setPlace({});
+export async function watchReplay(signal: AbortSignal): Promise<void> {
+  const file = chosen ?? new Blob();
   let replay: FightReplay;
   try {
     replay = openReplay(game, await file.arrayBuffer());

@@ -1,9 +1,31 @@
 import { element, type Notice, showNotice } from '../shared/page.js';
+import noticeMarkup from './notice.html';
 
-/** What covers the stage. */
-export type Screen = 'menu' | 'select' | Notice | undefined;
+/** What covers the stage: the screen with this id, a notice, or nothing. */
+export type Screen = string | Notice | undefined;
+
+/** Adds a `<div id="…" class="screen" hidden>` to the stage. */
+export function addScreen(markup: string, style?: string): void {
+  element('.stage').insertAdjacentHTML('beforeend', markup);
+  if (style) addStyle(style);
+}
+
+/** Adds what goes under the stage, such as a bar of buttons. Its activity shows and hides it. */
+export function addPanel(markup: string, style?: string): void {
+  element('.stage').insertAdjacentHTML('afterend', markup);
+  if (style) addStyle(style);
+}
+
+function addStyle(style: string): void {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(style);
+  document.adoptedStyleSheets.push(sheet);
+}
 
 export function showScreen(screen: Screen): void {
-  for (const name of ['menu', 'select']) element(`#${name}`).hidden = screen !== name;
+  for (const other of document.querySelectorAll<HTMLElement>('.screen:not(#notice)'))
+    other.hidden = other.id !== screen;
   showNotice(typeof screen === 'object' ? screen : undefined);
 }
+
+addScreen(noticeMarkup);

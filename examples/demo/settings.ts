@@ -2,10 +2,8 @@ import type { Transport } from 'hitconfirm';
 import { type ConditionedTransport, withConditions } from 'hitconfirm/testing';
 import { element, setText } from '../shared/page.js';
 import { address, pageWith } from './address.js';
-import { recall, remember } from './tab-storage.js';
 
 const sliders: HTMLInputElement[] = ['lag', 'loss'].map((name) => element<HTMLInputElement>(`#${name}`));
-const nameField: HTMLInputElement = element('#name');
 
 let link: ConditionedTransport | undefined;
 
@@ -18,10 +16,6 @@ function conditions(): { delay: number; loss: number } {
 export function withSliders(transport: Transport): ConditionedTransport {
   link = withConditions(transport, conditions());
   return link;
-}
-
-export function playerName(): string {
-  return nameField.value.trim();
 }
 
 /** Makes a link open another tab with `values`, and with the sliders as they are when it is followed. */
@@ -49,8 +43,6 @@ export function setUpSettings(): void {
     };
   }
   element('#devtools').addEventListener('input', followOverlay);
-  nameField.value = recall('name') ?? '';
-  nameField.oninput = (): void => remember('name', nameField.value);
   for (const field of document.querySelectorAll<HTMLInputElement>('#links input')) {
     field.onfocus = (): void => field.select();
   }
