@@ -118,7 +118,9 @@ export default [
     copy(
       'examples/demo/index.html',
       'examples/demo/base.css',
+      'examples/demo/layout.css',
       'examples/demo/style.css',
+      'examples/demo/touch.css',
       'examples/demo/demo.css',
       'examples/demo/icon.svg',
     ),

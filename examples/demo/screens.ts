@@ -12,7 +12,13 @@ export function addScreen(markup: string, style?: string): void {
 
 /** Adds what goes under the stage, such as a bar of buttons. Its activity shows and hides it. */
 export function addPanel(markup: string, style?: string): void {
-  element('.stage').insertAdjacentHTML('afterend', markup);
+  element('#bars').insertAdjacentHTML('afterbegin', markup);
+  if (style) addStyle(style);
+}
+
+/** Adds a `<section>` beside the stage, such as a chat. Its activity shows and hides it. */
+export function addSidePanel(markup: string, style?: string): void {
+  element('#side').insertAdjacentHTML('afterbegin', markup);
   if (style) addStyle(style);
 }
 

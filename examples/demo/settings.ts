@@ -18,6 +18,12 @@ export function withSliders(transport: Transport): ConditionedTransport {
   return link;
 }
 
+/** Offline, in a replay and for a spectator there is nothing for the sliders to act on. */
+export function enableSliders(enabled: boolean): void {
+  for (const slider of sliders) slider.disabled = !enabled;
+  setText('#sliders-note', enabled ? 'Both act on what you send in an online fight.' : 'Off until you fight online.');
+}
+
 /** Makes a link open another tab with `values`, and with the sliders as they are when it is followed. */
 export function linkToTab(selector: string, values: Record<string, string>): void {
   const anchor = element<HTMLAnchorElement>(selector);
@@ -42,6 +48,7 @@ export function setUpSettings(): void {
       if (link) link.conditions = conditions();
     };
   }
+  enableSliders(true);
   element('#devtools').addEventListener('input', followOverlay);
   for (const field of document.querySelectorAll<HTMLInputElement>('#links input')) {
     field.onfocus = (): void => field.select();

@@ -5,6 +5,7 @@ import { createView, type FightMatch, type FightView, type Pad } from '../fighte
 import { element } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { address } from './address.js';
+import { enableSliders } from './settings.js';
 
 const view: FightView = createView(element<HTMLCanvasElement>('#fight'), {
   sound: !address.playsItself,
@@ -22,7 +23,7 @@ export function setUpStage(): void {
 
 export interface Staging {
   readonly input?: InputSources<Pad>;
-  /** For the overlay's own lag and loss controls. */
+  /** What `withSliders` returned. Without it, the sliders for lag and loss are switched off. */
   readonly transport?: ConditionedTransport;
 }
 
@@ -30,18 +31,25 @@ export interface Staging {
 export function stageMatch(match: FightMatch, { input, transport }: Staging, signal: AbortSignal): void {
   const detach = view.attach(match);
   const stop = runLoop(match, { input, render: ({ alpha }): void => view.draw(match, alpha) });
+  document.body.classList.toggle('playing', Boolean(input) && !address.playsItself);
+  enableSliders(Boolean(transport));
 
   const toggle = element<HTMLInputElement>('#overlay');
+  const parent = element('#devtools');
   let removeOverlay: (() => void) | undefined;
   const followToggle = (): void => {
     removeOverlay?.();
-    removeOverlay = toggle.checked ? showOverlay(match, { transport, parent: element('#devtools') }) : undefined;
+    removeOverlay = toggle.checked ? showOverlay(match, { transport, parent }) : undefined;
+    parent.hidden = !toggle.checked;
   };
   toggle.addEventListener('change', followToggle, { signal });
   followToggle();
 
   onEnd(signal, (): void => {
     removeOverlay?.();
+    parent.hidden = true;
+    document.body.classList.remove('playing');
+    enableSliders(true);
     stop();
     detach();
     match.close();

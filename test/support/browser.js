@@ -142,7 +142,7 @@ export async function measurePlay(pages, seconds) {
 }
 
 /** Saves a picture of the page in test/screenshots, for a person to look at. */
-export async function screenshot(page, name) {
+export async function screenshot(page, name, { fullPage = true } = {}) {
   mkdirSync(pathOf('../screenshots'), { recursive: true });
-  await page.screenshot({ path: pathOf(`../screenshots/${name}.png`), fullPage: true });
+  await page.screenshot({ path: pathOf(`../screenshots/${name}.png`), fullPage });
 }

@@ -71,17 +71,20 @@ function label({ players }: FightMatch, { owner, stats }: Fighter): string {
   return `${stats.name.toUpperCase()}${name ? ` · ${name}` : ''}${you && name.toLowerCase() !== 'you' ? ' (you)' : ''}`;
 }
 
+/** Calls the rounds. Who won the match is for the page to say, as is a pause. */
 function announcement(match: FightMatch, world: World<Pad>, state: GameState, decided: boolean): string | undefined {
-  const { phase, phaseFrames, round, winner } = state;
+  const { phase, phaseFrames, round, winner, teamScores } = state;
+  if (match.status !== 'running' || phase === 'ended') return undefined;
   if (phase === 'countdown') return `ROUND ${round}`;
   if (phase === 'playing') return phaseFrames < 32 ? 'FIGHT!' : undefined;
-  if (!decided || (phase === 'ended' && match.tick > match.confirmedTick && !match.result)) return undefined;
+  if (!decided) return undefined;
   const fighters = world.all(Fighter);
-  if (phase === 'roundOver' && phaseFrames < 85) return fighters.some(({ health }) => health === 0) ? 'K.O.' : 'TIME';
+  const lastRound = (teamScores.get(winner) ?? 0) >= ROUNDS_TO_WIN;
+  if (lastRound || phaseFrames < 85) return fighters.some(({ health }) => health === 0) ? 'K.O.' : 'TIME';
   const victor = fighters.find(({ owner }) => owner === winner);
   if (!victor) return 'DRAW';
   const mirrorMatch = fighters.every(({ character }) => character === victor.character);
-  return `${mirrorMatch ? `PLAYER ${winner + 1}` : victor.stats.name.toUpperCase()} WINS`;
+  return `ROUND TO ${mirrorMatch ? `PLAYER ${winner + 1}` : victor.stats.name.toUpperCase()}`;
 }
 
 function drawHealth(pen: Pen, { health, healthBeforeCombo }: Fighter, sinceHit: number): void {

@@ -1,0 +1,92 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+import { click, pick, untilNotice } from './demo-page.js';
+import { layoutFaults } from './layout-faults.js';
+
+const SIZES = [
+  { width: 844, height: 390 },
+  { width: 1366, height: 650 },
+  { width: 390, height: 844 },
+];
+
+describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of the pages', () => {
+  let browser;
+  let server;
+  beforeAll(async () => {
+    [browser, server] = await Promise.all([launchChromium(), startServerProcess(DEMO_COMMAND)]);
+  });
+  afterAll(() => Promise.all([browser.close(), server.stop()]));
+
+  async function open(address) {
+    const page = await openTab(browser, new URL(address, server.url).href);
+    onTestFinished(() => page.close());
+    return page;
+  }
+
+  async function expectToFit(page, name) {
+    await page.bringToFront();
+    for (const size of SIZES) {
+      await page.setViewport(size);
+      await page.evaluate(() => scrollTo(0, 0));
+      await screenshot(page, `layout-${name}-${size.width}`, { fullPage: false });
+      expect.soft(await page.evaluate(layoutFaults), `${name} at ${size.width} x ${size.height}`).toEqual([]);
+    }
+  }
+
+  const untilTicks = (page, ticks) =>
+    until('the fight is on', () =>
+      page.$eval('[data-stat="confirmed"]', (stat, least) => stat.textContent > least, ticks),
+    );
+  const slidersOf = (page) =>
+    page.$$eval('>>> input[type="range"]:not(#seek)', (all) => all.map(({ disabled }) => (disabled ? 'off' : 'on')));
+
+  test('a fight against the bot fits, from the menu to its replay', async () => {
+    const page = await open('/');
+    await expectToFit(page, 'menu');
+    await click(page, '#solo');
+    await expectToFit(page, 'select');
+    await pick(page, 1);
+    await untilTicks(page, 10);
+    await expectToFit(page, 'fight');
+    await click(page, '#overlay');
+    await expectToFit(page, 'overlay');
+    expect(await slidersOf(page)).toEqual(['off', 'off']);
+    await click(page, '#overlay');
+    await click(page, '#pause');
+    await untilNotice(page, /Paused/);
+    await expectToFit(page, 'pause');
+    await click(page, '#give-up');
+    await untilNotice(page, /wins/);
+    await expectToFit(page, 'result');
+    await click(page, '#watch-replay');
+    await page.waitForSelector('#seek', { visible: true });
+    await expectToFit(page, 'replay');
+    expect(page.errors).toEqual([]);
+  });
+
+  test('a room fits, with its links and the overlay', async () => {
+    const page = await open('/');
+    await click(page, '#host');
+    await untilNotice(page, /Waiting for an opponent/);
+    await expectToFit(page, 'waiting');
+    await open(await page.$eval('#bot', ({ href }) => href));
+    await page.bringToFront();
+    await page.waitForSelector('#characters button', { visible: true });
+    await expectToFit(page, 'online-select');
+    await pick(page, 2);
+    await untilTicks(page, 10);
+    await click(page, '#overlay');
+    await expectToFit(page, 'online-overlay');
+    expect(await slidersOf(page)).toEqual(['on', 'on', 'on', 'on']);
+  });
+
+  test.each(['arena', 'physics'])('/%s/ fits, in play and while it waits', async (name) => {
+    const page = await open(`/${name}/`);
+    await page.waitForFunction(() => document.querySelector('#where').textContent);
+    await expectToFit(page, name);
+    await click(page, '#online');
+    await page.waitForSelector('#invite', { visible: true });
+    await expectToFit(page, `${name}-waiting`);
+  });
+});
