@@ -1,8 +1,11 @@
 export { HitconfirmError } from './base/error.js';
 export type { Bindings, DeviceSource, DisposableSource } from './browser/bindings.js';
 export { type CombineOptions, combineInputs } from './browser/combine.js';
-export { type GamepadControl, type GamepadOptions, gamepad } from './browser/gamepad.js';
+export { type GamepadOptions, gamepad } from './browser/gamepad.js';
+export type { GamepadControl } from './browser/gamepad-controls.js';
+export type { KeyCode } from './browser/key-codes.js';
 export { keyboard } from './browser/keyboard.js';
+export { nextControl, type PressedControl } from './browser/next-control.js';
 export { type LoopOptions, runLoop, type View } from './browser/run-loop.js';
 export { type DesyncReport, explainDesyncs } from './desync/explain.js';
 export type { FieldSpec, Prediction } from './input/fields.js';

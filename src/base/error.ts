@@ -23,12 +23,13 @@ export function isWhole(value: unknown, min: number, max: number): value is numb
   return Number.isInteger(value) && (value as number) >= min && (value as number) <= max;
 }
 
+export function checkOption(name: string, value: unknown, rule: string, holds: boolean): void {
+  if (!holds) throw new HitconfirmError('invalid-option', `${name} must be ${rule}, not ${show(value)}`);
+}
+
 export function wholeOption(name: string, value: unknown, min: number, max: number): number {
-  if (isWhole(value, min, max)) return value;
-  throw new HitconfirmError(
-    'invalid-option',
-    `${name} must be a whole number from ${min} to ${max}, not ${show(value)}`,
-  );
+  checkOption(name, value, `a whole number from ${min} to ${max}`, isWhole(value, min, max));
+  return value as number;
 }
 
 /** A misspelt option would otherwise do nothing, without a word. */

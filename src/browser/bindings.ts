@@ -1,5 +1,6 @@
 import { HitconfirmError, show } from '../base/error.js';
 import type { InputSource } from '../match/match.js';
+import type { KeyCode } from './key-codes.js';
 
 /** One key or gamepad control, or several of which any will do. */
 type Controls<Control> = Control | readonly Control[];
@@ -13,8 +14,8 @@ interface AxisControls<Control> {
 /** The input of a source made where the game's is not known: any field may be bound, and any game takes it. */
 export type UncheckedInput = Record<string, never>;
 
-/** Which controls drive which buttons and axes of the game's input. */
-export type Bindings<Input, Control = string> = {
+/** Which controls drive which buttons and axes of the game's input. It is plain JSON, so it can be stored. */
+export type Bindings<Input, Control = KeyCode> = {
   readonly [Name in keyof Input]?: [Input[Name]] extends [never]
     ? Controls<Control> | AxisControls<Control>
     : Input[Name] extends boolean
@@ -29,7 +30,7 @@ export interface DisposableSource<Input> extends InputSource<Input> {
   dispose(): void;
 }
 
-export interface DeviceSource<Input, Control = string> extends DisposableSource<Input> {
+export interface DeviceSource<Input, Control = KeyCode> extends DisposableSource<Input> {
   /** Replaces all the bindings. If they are invalid it throws, and the old ones stay. */
   remap(bindings: Bindings<Input, Control>): void;
 }
@@ -42,26 +43,36 @@ export interface Wire<Control> {
   readonly controls: readonly Control[];
 }
 
-/** Checks bindings and flattens them. `parse` gives undefined for a name that it does not know. */
-export function wiresOf<Control>(
-  bindings: unknown,
-  parse: (name: string) => Control | undefined,
-  expected: string,
-): Wire<Control>[] {
+/** How a device names its controls. */
+interface Naming<Control> {
+  /** Gives undefined for a name that is refused. */
+  parse(name: string): Control | undefined;
+  /** Whether a name that is not refused deserves a warning. */
+  isDoubtful?(name: string): boolean;
+  namesLike(name: string): string[];
+  readonly expected: string;
+}
+
+/** Checks bindings and flattens them. */
+export function wiresOf<Control>(bindings: unknown, naming: Naming<Control>): Wire<Control>[] {
   const isRecord = (value: unknown): value is object => typeof value === 'object' && !!value && !Array.isArray(value);
   const complain = (problem: string): never => {
     throw new HitconfirmError('invalid-option', problem);
   };
+  const controlOf = (field: string, name: unknown): Control => {
+    const isText = typeof name === 'string';
+    const problem = (): string => {
+      const meant = isText ? naming.namesLike(name).map(show).join(' or ') : '';
+      return `${show(field)} must be bound to ${naming.expected}, not ${show(name)}${meant && `. Did you mean ${meant}?`}`;
+    };
+    const control = (isText ? naming.parse(name) : undefined) ?? complain(problem());
+    if (naming.isDoubtful?.(name as string)) console.warn(`hitconfirm: ${problem()}`);
+    return control;
+  };
   const wire = (field: string, sign: number, names: unknown): Wire<Control> => ({
     field,
     sign,
-    controls: [names ?? []]
-      .flat()
-      .map(
-        (name) =>
-          (typeof name === 'string' ? parse(name) : undefined) ??
-          complain(`${show(field)} must be bound to ${expected}, not ${show(name)}`),
-      ),
+    controls: [names ?? []].flat().map((name) => controlOf(field, name)),
   });
   if (!isRecord(bindings)) return complain(`Bindings must be an object of input fields, not ${show(bindings)}`);
   return Object.entries(bindings).flatMap(([field, bound]) =>

@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { checkOption, HitconfirmError } from '../base/error.js';
 import type { InputSource } from '../match/match.js';
 import type { DisposableSource, UncheckedInput } from './bindings.js';
 
@@ -22,23 +22,13 @@ export function combineInputs<Input = UncheckedInput>(
   options: NoInfer<CombineOptions<Input>> = {},
 ): DisposableSource<Input> {
   const { opposites = [], whenOpposed = 'neutral' } = options;
-  const check = (valid: boolean, rule: string): void => {
-    if (!valid) throw new HitconfirmError('invalid-option', rule);
-  };
   const isListOf = (list: unknown, test: (item: unknown) => boolean): boolean =>
     Array.isArray(list) && list.every(test);
-  check(
-    isListOf(sources, (source) => typeof source === 'function'),
-    'combineInputs needs a list of input sources',
-  );
-  check(
-    isListOf(opposites, (pair) => Array.isArray(pair) && pair.length === 2),
-    "opposites must be a list of pairs, such as [['left', 'right']]",
-  );
-  check(
-    whenOpposed === 'neutral' || whenOpposed === 'lastWins',
-    `whenOpposed must be 'neutral' or 'lastWins', not ${show(whenOpposed)}`,
-  );
+  const areSources = isListOf(sources, (source) => typeof source === 'function');
+  const arePairs = isListOf(opposites, (pair) => Array.isArray(pair) && pair.length === 2);
+  checkOption('The sources of combineInputs', sources, 'a list of input sources', areSources);
+  checkOption('opposites', opposites, "a list of pairs, such as [['left', 'right']]", arePairs);
+  checkOption('whenOpposed', whenOpposed, "'neutral' or 'lastWins'", ['neutral', 'lastWins'].includes(whenOpposed));
 
   /** For each local player and pair, the button that was held alone last. It loses to the other, which came later. */
   const earlier: (PropertyKey | undefined)[][] = [];

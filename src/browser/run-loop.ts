@@ -1,6 +1,6 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import type { InputSources, Match } from '../match/match.js';
-import { onAnyChange } from './combine.js';
+import { hintSender } from './hint-sender.js';
 import { createTimer } from './timer.js';
 
 /** What to draw. It is a live view of the match, so keep none of it past `render`. */
@@ -45,7 +45,7 @@ export function runLoop<Input, State>(
   const stop = (): void => {
     stopped = true;
     timer.dispose();
-    stopHinting();
+    hints.stop();
     if (!page) return;
     cancelAnimationFrame(frameRequest);
     page.removeEventListener('visibilitychange', onTimer);
@@ -80,12 +80,13 @@ export function runLoop<Input, State>(
       if (!match.closed) match.update(lastFrameAt, input);
     } finally {
       // No event tells of the release of a tap that the tick has only just sampled.
-      wakeWithin(match.closed ? 0 : match.poll(performance.now(), input));
+      if (match.closed) stop();
+      else hints.send();
     }
     if (!stopped && match.state !== undefined) render?.(view);
   };
 
-  const stopHinting = onAnyChange([input ?? []].flat(), () => wakeWithin(match.poll(performance.now(), input)));
+  const hints = hintSender(input, (sources) => wakeWithin(match.poll(performance.now(), sources)));
   if (page) {
     frameRequest = requestAnimationFrame(onFrame);
     page.addEventListener('visibilitychange', onTimer);

@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, show } from '../base/error.js';
+import { checkKeys, checkOption, HitconfirmError, show } from '../base/error.js';
 import type { StateKeeper } from '../rollback/game.js';
 import { AFTER_INIT } from '../rollback/state-store.js';
 import { Catalogue, type GraphOptions } from './objects/catalogue.js';
@@ -71,15 +71,12 @@ function newGraph(state: object, options: GraphOptions): Graph {
 function checkedOptions(options: ObjectStateOptions): GraphOptions {
   checkKeys('option of objectState', options, ['classes', 'skip', 'roots']);
   const { classes = {}, skip, roots = {} } = options;
-  const check = (holds: unknown, rule: string, value: unknown): void => {
-    if (!holds) throw new HitconfirmError('invalid-option', `${rule}, not ${show(value)}`);
-  };
   const isObject = (value: unknown): boolean => typeof value === 'object' && value !== null;
-  check(isObject(classes) && !Array.isArray(classes), 'classes must be an object such as { Fighter, Shot }', classes);
-  check(skip === undefined || typeof skip === 'function', 'skip must be a function', skip);
-  check(isObject(roots), 'roots must be an object such as { random, MOVES }', roots);
+  checkOption('classes', classes, 'an object such as { Fighter, Shot }', isObject(classes) && !Array.isArray(classes));
+  checkOption('skip', skip, 'a function', skip === undefined || typeof skip === 'function');
+  checkOption('roots', roots, 'an object such as { random, MOVES }', isObject(roots));
   const names = Object.keys(classes).sort();
-  for (const name of names) check(classes[name]?.prototype, `classes.${name} must be a class`, classes[name]);
+  for (const name of names) checkOption(`classes.${name}`, classes[name], 'a class', !!classes[name]?.prototype);
   return {
     classes: new Map(names.map((name) => [`class ${name}`, classes[name]])),
     types: new Map(names.map((name) => [classes[name].prototype, `class ${name}`])),

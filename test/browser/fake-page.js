@@ -44,3 +44,21 @@ export function useFakePage() {
   });
   return page;
 }
+
+export const HAT_AT_REST = 9 / 7;
+
+/** A hat's axis, by eighths of a turn clockwise from up. */
+export const hatAt = (eighth) => Math.fround((eighth * 2) / 7 - 1);
+
+/** By default it lacks the standard layout. `buttons` lists those that are down, and `axes` has values by number. */
+export function fakePad({ buttons = [], axes = {}, ...more } = {}) {
+  return {
+    index: 0,
+    id: 'stick',
+    mapping: '',
+    connected: true,
+    buttons: Array.from({ length: 17 }, (_, at) => ({ value: +buttons.includes(at), pressed: buttons.includes(at) })),
+    axes: Object.assign(Array(10).fill(0), axes),
+    ...more,
+  };
+}

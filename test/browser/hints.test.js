@@ -144,6 +144,22 @@ describe('runLoop', () => {
     expect(match.hints.at(-1)).toEqual([16, false]);
   });
 
+  test('polls a gamepad between frames only while the match takes hints', () => {
+    plugIn();
+    const match = hintedMatch();
+    const reads = vi.spyOn(navigator, 'getGamepads');
+    const readsBetweenFrames = () => {
+      page.paint();
+      reads.mockClear();
+      vi.advanceTimersByTime(16);
+      return reads.mock.calls.length;
+    };
+    runLoop(match, { input: gamepad({ punch: 'south' }) });
+    match.poll.mockReturnValueOnce(Infinity);
+    expect(readsBetweenFrames()).toBe(0);
+    expect(readsBetweenFrames()).toBeGreaterThanOrEqual(4);
+  });
+
   test('wakes for the repeat of a hint', () => {
     const match = hintedMatch();
     runLoop(match, { input: keyboard(KEYS) });

@@ -135,3 +135,59 @@ test('with no DOM it gives no input', () => {
   vi.unstubAllGlobals();
   expect(keyboard({ punch: 'KeyJ' })(0)).toEqual({ punch: false });
 });
+
+test.each([
+  ['Left', '"ArrowLeft"'],
+  ['Shift', '"ShiftLeft" or "ShiftRight"'],
+  ['Ctrl', '"ControlLeft" or "ControlRight"'],
+  ['LeftAlt', '"AltLeft"'],
+  ['Esc', '"Escape"'],
+  ['Return', '"Enter"'],
+  ['Spacebar', '"Space"'],
+  ['Keya', '"KeyA"'],
+  ['Key1', '"Digit1"'],
+  ['Num4', '"Numpad4"'],
+  ['Jump', 'not "Jump"'],
+])('the name %s is reported with %s, and the other keys work', (name, meant) => {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  const source = keyboard({ jump: name, punch: 'KeyJ' });
+  expect(warn.mock.calls).toEqual([[expect.stringContaining(meant)]]);
+  warn.mockRestore();
+  down('KeyJ');
+  expect(ticks(source, 1)).toBe('1');
+});
+
+test.each([
+  ['a', 'KeyA'],
+  ['W', 'KeyW'],
+  ['1', 'Digit1'],
+  ['space', 'Space'],
+  [' ', 'Space'],
+  ['f5', 'F5'],
+  ['arrowup', 'ArrowUp'],
+])('the name %j is refused in favour of %s', (name, meant) =>
+  expect(() => keyboard({ punch: name })).toThrow(`Did you mean "${meant}"?`),
+);
+
+test('rare key codes work without a warning', () => {
+  const warn = vi.spyOn(console, 'warn');
+  for (const code of 'IntlRo Lang1 F24 NumpadParenLeft NumpadEqual MediaPlayPause NonConvert Fn Select'.split(' ')) {
+    const source = keyboard({ punch: code });
+    down(code);
+    expect(ticks(source, 1)).toBe('1');
+  }
+  expect(warn).not.toHaveBeenCalled();
+  warn.mockRestore();
+});
+
+test.each([
+  ['MacIntel', '0'],
+  ['Win32', '1'],
+])('on %s, a held key reads %s after a bound Meta is let go', (platform, expected) => {
+  vi.stubGlobal('navigator', { platform });
+  const source = keyboard({ punch: 'KeyJ', block: 'MetaLeft' });
+  down('KeyJ');
+  source(0);
+  up('MetaLeft', { key: 'Meta' });
+  expect(ticks(source, 1)).toBe(expected);
+});
