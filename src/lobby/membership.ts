@@ -2,6 +2,7 @@ import type { ClientMessage, RoomInfo } from '../../signaling/messages.js';
 import type { HitconfirmError } from '../base/error.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import type { Member } from './member.js';
+import type { RoomTransport } from './room-transport.js';
 
 export type PlayerLinks = Map<PeerId, 'connecting' | 'open' | 'failed'>;
 
@@ -10,8 +11,12 @@ export interface Membership {
   readonly code: string;
   readonly size: number;
   readonly transport: Transport;
-  /** The other players who are present, fewer than `size`, with the state of the link to each. */
-  others(): PlayerLinks;
+  readonly roomTransport: RoomTransport;
+  /**
+   * The other players who are present, fewer than `size`, with the state of the link to each. With `among`, those
+   * members instead, whatever their role.
+   */
+  others(among?: readonly PeerId[]): PlayerLinks;
   /** Why nobody else can join, once that is so. */
   closedBy(): HitconfirmError | undefined;
   /** Calls back whenever anything here may have changed. Returns the function that stops it. */
@@ -37,8 +42,8 @@ export interface ServerMembership extends Membership {
   whyNoRoute(peer: PeerId): string | undefined;
   /** Whether the link to a member is closed. */
   hasHungUp(peer: PeerId): boolean;
-  /** Tries again the links to other players that have failed. */
-  relink(): void;
+  /** Tries again the links to other players that have failed, and keeps links to the `opponents`, whatever their role. */
+  relink(opponents?: readonly PeerId[]): void;
   /** Resolves when the server has done it. Its `ref` is replaced. */
   request(change: RoomChange, signal: AbortSignal): Promise<void>;
   /** `declined` tells the others that a quick match was turned down. */

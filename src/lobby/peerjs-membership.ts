@@ -4,6 +4,7 @@ import { type DataConnection, type PeerJsServer, Registration } from '../transpo
 import type { PeerId, Transport } from '../transport/transport.js';
 import type { Membership, PlayerLinks } from './membership.js';
 import { type Admission, answerSeatRequests, hasPass, roomPeerId } from './peerjs-admission.js';
+import { RoomTransport } from './room-transport.js';
 
 export interface PeerJsMembershipOptions {
   server: PeerJsServer;
@@ -22,7 +23,8 @@ const CHORE_MS: number = 3000;
 export class PeerJsMembership implements Membership {
   readonly code: string;
   readonly size: number;
-  readonly transport: Transport;
+  readonly roomTransport: RoomTransport = new RoomTransport();
+  readonly transport: Transport = this.roomTransport.transport;
   readonly #options: PeerJsMembershipOptions;
   readonly #mesh: PeerJsMesh;
   /** The other members, and whether the link to each has ever opened. */
@@ -42,8 +44,7 @@ export class PeerJsMembership implements Membership {
     this.#options = options;
     this.#host = admission.keeper;
     this.#mesh = new PeerJsMesh(self, pass);
-    this.transport = this.#mesh.transport;
-    this.transport.listen({
+    this.#mesh.transport.listen({
       message: (): void => {},
       linkDown: (): void => this.#changed(),
       peerAdded: (peer: PeerId): void => {
@@ -53,6 +54,7 @@ export class PeerJsMembership implements Membership {
       // One who could never be reached is still in the room, and may play through the others.
       peerGone: (peer: PeerId): void => (this.#members.get(peer) ? this.#remove(peer) : this.#changed()),
     });
+    this.roomTransport.use(this.#mesh.transport);
     for (const peer of admission.others) if (this.#add(peer)) this.#mesh.connect(peer);
     self.listen({
       connection: (connection: DataConnection): void => this.#accept(connection),
@@ -72,10 +74,11 @@ export class PeerJsMembership implements Membership {
     }, CHORE_MS);
   }
 
-  others(): PlayerLinks {
+  others(among?: readonly PeerId[]): PlayerLinks {
     const others: PlayerLinks = new Map();
     // The newest: the host may have given away the seat of one whose leaving has not been noticed here.
     for (const peer of [...this.#members.keys()].slice(1 - this.size)) {
+      if (among && !among.includes(peer)) continue;
       const state = this.#mesh.state(peer);
       others.set(peer, state === 'closed' ? 'failed' : state === 'open' ? 'open' : 'connecting');
     }

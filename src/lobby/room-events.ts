@@ -36,6 +36,7 @@ export const ROOM_EVENTS: readonly (keyof RoomEvents)[] = [
 
 export interface RoomView {
   readonly members: readonly Member[];
+  readonly peers: readonly PeerId[];
   readonly owner: PeerId;
   readonly properties: Properties;
   readonly locked: boolean;
@@ -44,15 +45,20 @@ export interface RoomView {
   readonly closedBy: HitconfirmError | undefined;
 }
 
-export function viewOf(membership: Membership): RoomView {
+/** What has not changed since the view `before` keeps its identity, which is how a UI framework tells. */
+export function viewOf(membership: Membership, before?: RoomView): RoomView {
   const server = asServerMembership(membership);
   const closedBy = membership.closedBy();
   const plain = (id: PeerId): Member => ({ id, role: 'player', ready: false, online: true, properties: {} });
-  const members = server?.members ?? playerIds(membership).map(plain);
+  const members = (server?.members ?? playerIds(membership).map(plain)).map((member) =>
+    kept(before && find(before, member), member),
+  );
+  const peers = members.filter(({ role }) => role === 'player').map(({ id }) => id);
   return {
-    members,
+    members: kept(before?.members, members),
+    peers: kept(before?.peers, peers),
     owner: server?.room.owner ?? members[0].id,
-    properties: server?.room.properties ?? {},
+    properties: kept(before?.properties, server?.room.properties ?? {}),
     locked: !!server?.room.locked,
     public: !!server?.room.public,
     online: !closedBy && (server?.online ?? true),
@@ -63,8 +69,6 @@ export function viewOf(membership: Membership): RoomView {
 /** Events come from comparing views, so what happened while the server was away is told like anything else. */
 export function changesBetween(before: RoomView, after: RoomView): [keyof RoomEvents, unknown][] {
   const changes: [keyof RoomEvents, unknown][] = [];
-  const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
-  const find = ({ members }: RoomView, { id }: Member): Member | undefined => members.find((one) => one.id === id);
   for (const member of before.members) if (!find(after, member)) changes.push(['left', member]);
   for (const member of after.members) {
     const old = find(before, member);
@@ -76,4 +80,16 @@ export function changesBetween(before: RoomView, after: RoomView): [keyof RoomEv
   if (after.closedBy && !before.closedBy) changes.push(['closed', after.closedBy]);
   if (changes.length) changes.push(['changed', undefined]);
   return changes;
+}
+
+function differ(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) !== JSON.stringify(b);
+}
+
+function kept<Value>(old: Value | undefined, fresh: Value): Value {
+  return differ(old, fresh) ? fresh : (old as Value);
+}
+
+function find({ members }: RoomView, { id }: Member): Member | undefined {
+  return members.find((member) => member.id === id);
 }

@@ -5,10 +5,12 @@ import type { PeerId, Transport } from '../transport/transport.js';
 
 export type RtcOptions = Omit<SimplePeerMeshOptions, 'id' | 'onSignal'>;
 
-/** Decides whom to link to: players at once, and a spectator when either end first sends. */
+/** Decides whom to link to: players and opponents at once, and a spectator when either end first sends. */
 export class RoomLinks {
   readonly transport: Transport;
   readonly mesh: SimplePeerMesh;
+  /** The members whom `play` last named. */
+  opponents: readonly PeerId[] = [];
   #members: Map<PeerId, MemberInfo> = new Map();
 
   constructor(id: PeerId, rtc: RtcOptions, signal: (to: PeerId, data: Uint8Array) => void, changed: () => void) {
@@ -21,7 +23,8 @@ export class RoomLinks {
     this.transport = {
       ...inner,
       send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
-        if (this.mesh.state(to) === 'closed' && this.#members.has(to) && !this.#isEager(to)) this.#connect(to, true);
+        if (this.mesh.state(to) === 'closed' && this.#members.has(to) && !this.#areBothPlayers(to))
+          this.#connect(to, true);
         inner.send(to, bytes, reliable);
       },
     };
@@ -74,6 +77,10 @@ export class RoomLinks {
   }
 
   #isEager(peer: PeerId): boolean {
+    return this.opponents.includes(peer) || this.#areBothPlayers(peer);
+  }
+
+  #areBothPlayers(peer: PeerId): boolean {
     return this.#members.get(peer)?.role === 'player' && this.#members.get(this.transport.id)?.role === 'player';
   }
 

@@ -1,12 +1,8 @@
-import { HitconfirmError, show } from '../base/error.js';
-import { createMatch, type MatchOptions } from '../match/create-match.js';
+import type { HitconfirmError } from '../base/error.js';
 import { Listeners } from '../match/events.js';
-import type { Match } from '../match/match.js';
-import { resolveOptions } from '../match/options.js';
-import { checkGame, type Game } from '../rollback/game.js';
+import type { Channel, Match } from '../match/match.js';
+import type { Game } from '../rollback/game.js';
 import type { PeerId, Transport } from '../transport/transport.js';
-import { watchArrivals } from './arrivals.js';
-import { sleep } from './back-off.js';
 import {
   cancellable,
   checkOption,
@@ -18,15 +14,10 @@ import {
 import { type Member, type Properties, roomLeft } from './member.js';
 import { asServerMembership, type Membership, type RoomChange } from './membership.js';
 import { checkFields, needsServer } from './options.js';
+import { RoomChannels } from './room-channels.js';
 import { changesBetween, ROOM_EVENTS, type RoomEvents, viewOf } from './room-events.js';
+import { type PlayOptions, RoomMatches } from './room-matches.js';
 import { writeToken } from './token.js';
-import { untilReady } from './until-ready.js';
-
-export type PlayOptions = MatchOptions &
-  WaitOptions & {
-    /** Gives the transport that the match uses in place of the room's, for instance one that adds lag. */
-    readonly wrap?: (transport: Transport) => Transport;
-  };
 
 /** Merged into the properties. `null` removes a key. */
 type PropertyChanges = { readonly [key: string]: Properties[string] | null };
@@ -47,7 +38,7 @@ export interface Room {
   readonly spectators: number;
   /** Players and spectators, this peer included, in order of arrival. */
   readonly members: readonly Member[];
-  /** The ids of the players among them. */
+  /** The ids of the players among them. Like `members` and `properties`, it is the same object until it changes. */
   readonly peers: readonly PeerId[];
   readonly owner: PeerId;
   readonly properties: Properties;
@@ -72,25 +63,27 @@ export interface Room {
   ): Promise<void>;
   /** Removes a member. Only the owner may. */
   kick(id: PeerId, options?: WaitOptions): Promise<void>;
-  /** Waits until the players' seats are full and linked, then starts a match. An earlier one must have ended. */
+  /** Reliable, ordered messages to every other member, in and out of matches. `accepts` checks what they send. */
+  channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data>;
+  /**
+   * Waits until the players' seats are full and linked, or only for the `peers` that are named, then starts a match.
+   * This member's earlier one must have ended.
+   */
   play<Input, State>(game: Game<Input, State>, options?: PlayOptions): Promise<Match<Input, State>>;
   /** Closes the room's match and connections. Resolves, never rejecting, once the last messages are delivered. */
   leave(): Promise<void>;
 }
 
-const ROUTE_POLLS: number = 10;
-const ROUTE_POLL_MS: number = 20;
-
 /** `version` is that of the game that the room was entered with, if any. */
 export function roomOf(membership: Membership, version?: string): Room {
   const { code, transport } = membership;
   const server = asServerMembership(membership);
-  const unsettledMs = watchArrivals(membership);
   const listeners = new Listeners<(event: never) => void>();
   let view = viewOf(membership);
   let left: Promise<void> | undefined;
-  let waiting: Wait | undefined;
-  let current: Pick<Match<unknown, unknown>, 'status' | 'closed' | 'close'> | undefined;
+  const channels = new RoomChannels(membership.roomTransport);
+  const matches = new RoomMatches(membership, () => view, version);
+  channels.setMembers(view.members);
 
   const request = async (
     what: string,
@@ -107,26 +100,15 @@ export function roomOf(membership: Membership, version?: string): Room {
       return server.request({ ...fields, type } as RoomChange, signal);
     });
   };
-  const removedBy = (): HitconfirmError | undefined =>
-    ['kicked', 'replaced'].includes(view.closedBy?.code ?? '') ? view.closedBy : undefined;
-  const checkSeat = (): void => {
-    const error = left ? roomLeft() : removedBy();
-    if (error) throw error;
-    if (!room.peers.includes(room.id)) throw new HitconfirmError('not-a-player', 'A spectator cannot play');
-  };
-  const gatherPlayers = async (wait: Wait): Promise<PeerId[]> => {
-    for (;;) {
-      const peers = await untilReady(membership, wait);
-      const ms = unsettledMs();
-      if (ms <= 0) return peers;
-      await sleep(ms, wait.signal);
-    }
+  const close = (error: HitconfirmError): void => {
+    channels.close(error);
+    matches.close(error);
   };
 
   membership.watch((): void => {
     if (left) return;
     const before = view;
-    view = viewOf(membership);
+    view = viewOf(membership, before);
     for (const [name, event] of changesBetween(before, view)) {
       // Each on its own, so that a listener that throws or changes the room disturbs neither the lobby nor the others.
       for (const listener of listeners.of(name)) {
@@ -135,15 +117,12 @@ export function roomOf(membership: Membership, version?: string): Room {
         });
       }
     }
-    try {
-      if (waiting) checkSeat();
-    } catch (error) {
-      waiting?.abort(error);
-    }
-    if (removedBy()) current?.close();
+    channels.setMembers(view.members);
+    matches.roomChanged();
+    if (view.closedBy && ['kicked', 'replaced'].includes(view.closedBy.code)) close(view.closedBy);
   });
 
-  const room: Room = {
+  return {
     code,
     token: server && writeToken(server.token, code),
     resumed: !!server?.resumed,
@@ -160,8 +139,8 @@ export function roomOf(membership: Membership, version?: string): Room {
     get members(): readonly Member[] {
       return view.members;
     },
-    get peers(): PeerId[] {
-      return view.members.filter(({ role }) => role === 'player').map(({ id }) => id);
+    get peers(): readonly PeerId[] {
+      return view.peers;
     },
     get owner(): PeerId {
       return view.owner;
@@ -189,63 +168,19 @@ export function roomOf(membership: Membership, version?: string): Room {
       request('update', 'set-room', changes, ['locked', 'public', 'owner', 'properties'], options),
     kick: (id: PeerId, options?: WaitOptions): Promise<void> =>
       request('kick', 'kick', { id: id ?? null }, ['id'], options),
-    async play<Input, State>(game: Game<Input, State>, options: PlayOptions = {}): Promise<Match<Input, State>> {
-      const { wrap, signal, timeout, onProgress, ...matchOptions } = options;
-      // Now, rather than when an opponent has come.
-      checkGame(game);
-      resolveOptions(matchOptions);
-      if (version !== undefined && version !== game.version) {
-        throw new HitconfirmError('invalid-game', `This room is for ${show(version)}, not ${show(game.version)}`);
-      }
-      checkSeat();
-      if (current?.status === 'ended') current.close();
-      // Two matches would read each other's packets.
-      if ((waiting && !waiting.signal.aborted) || current?.closed === false) {
-        throw new HitconfirmError('room-busy', 'This room is playing or waiting already. Close its match first');
-      }
-      return cancellable('players', Infinity, options, async (wait: Wait): Promise<Match<Input, State>> => {
-        waiting = wait;
-        try {
-          server?.relink();
-          // One who comes back asks until a link is open, and the others' seats need not be full.
-          const peers = options.rejoin ? [] : await gatherPlayers(wait);
-          if (onProgress) await reportRoute(membership, wait);
-          wait.signal.throwIfAborted();
-          const match = createMatch({
-            spectators: room.spectators > 0,
-            ...matchOptions,
-            game,
-            transport: wrap ? wrap(transport) : transport,
-            peers,
-          });
-          current = match;
-          return match;
-        } finally {
-          if (waiting === wait) waiting = undefined;
-        }
-      });
-    },
+    channel: <Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> =>
+      channels.open(name, accepts),
+    play: <Input, State>(game: Game<Input, State>, options?: PlayOptions): Promise<Match<Input, State>> =>
+      matches.play(game, options),
     leave(): Promise<void> {
-      waiting?.abort(roomLeft());
       listeners.clear();
       try {
-        // First, so that its goodbye is among the messages that are flushed.
-        current?.close();
+        // First, so that the match's goodbye is among the messages that are flushed.
+        close(roomLeft());
       } finally {
         left ??= membership.leave();
       }
       return left;
     },
   };
-  return room;
-}
-
-/** A link's route is known a moment after it opens. */
-async function reportRoute(membership: Membership, { signal, report }: Wait): Promise<void> {
-  const { transport } = membership;
-  const routes = (): unknown[] =>
-    [...membership.others()].map(([peer, state]) => state === 'open' && transport.relayed?.(peer));
-  for (let polls = 0; polls < ROUTE_POLLS && routes().includes(undefined); polls++) await sleep(ROUTE_POLL_MS, signal);
-  if (routes().includes(true)) report('relayed');
-  report('ready');
 }

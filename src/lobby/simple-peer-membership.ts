@@ -29,10 +29,10 @@ export class SimplePeerMembership implements ServerMembership {
   readonly code: string;
   readonly token: string;
   readonly resumed: boolean;
+  readonly roomTransport: RoomTransport = new RoomTransport();
   room: RoomInfo;
   online: boolean = true;
   readonly #options: SimplePeerMembershipOptions;
-  readonly #roomTransport: RoomTransport = new RoomTransport();
   readonly #watchers: Set<() => void> = new Set();
   readonly #requests: Map<number, { message: RoomChange; settle(error?: unknown): void }> = new Map();
   readonly #ended: AbortController = new AbortController();
@@ -58,7 +58,7 @@ export class SimplePeerMembership implements ServerMembership {
   }
 
   get transport(): Transport {
-    return this.#roomTransport.transport;
+    return this.roomTransport.transport;
   }
 
   get members(): Member[] {
@@ -75,11 +75,11 @@ export class SimplePeerMembership implements ServerMembership {
     return this.#members.flatMap(({ id, seeker }) => (seeker && id !== this.transport.id ? [seeker] : []));
   }
 
-  others(): PlayerLinks {
+  others(among?: readonly PeerId[]): PlayerLinks {
     const others: PlayerLinks = new Map();
     for (const { id, role, away } of this.#members) {
       // The link to one who is away may look open for seconds after its tab has closed.
-      if (id === this.transport.id || role !== 'player' || away) continue;
+      if (id === this.transport.id || !(among?.includes(id) ?? role === 'player') || away) continue;
       const state = this.#links.mesh.state(id);
       const mayRetry = !this.online && !this.#closedBy;
       others.set(id, state === 'open' ? 'open' : state === 'closed' && !mayRetry ? 'failed' : 'connecting');
@@ -104,7 +104,8 @@ export class SimplePeerMembership implements ServerMembership {
     return (): void => void this.#watchers.delete(changed);
   }
 
-  relink(): void {
+  relink(opponents: readonly PeerId[] = []): void {
+    this.#links.opponents = opponents;
     this.#links.update(this.#members, true);
   }
 
@@ -154,7 +155,7 @@ export class SimplePeerMembership implements ServerMembership {
       peerAdded: ignore,
       peerGone: ignore,
     });
-    this.#roomTransport.use(links.transport);
+    this.roomTransport.use(links.transport);
     return links;
   }
 
@@ -236,13 +237,13 @@ export class SimplePeerMembership implements ServerMembership {
   async #regainSeat(signal: AbortSignal): Promise<void> {
     const resume = (reenter: boolean): Promise<boolean> =>
       cancellable('the signaling server', SERVER_TIMEOUT_MS, { signal }, (wait: Wait) => this.#resume(reenter, wait));
-    const { inUse } = this.#roomTransport;
+    const { inUse } = this.roomTransport;
     try {
       await resume(!inUse);
     } catch (error) {
       if (!inUse || (error as HitconfirmError).code !== 'seat-lost') throw error;
       await sleep(LINK_CHECK_MS, signal);
-      if (this.#roomTransport.inUse) throw error;
+      if (this.roomTransport.inUse) throw error;
       await resume(true);
     }
   }

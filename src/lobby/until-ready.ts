@@ -1,7 +1,7 @@
 import { HitconfirmError } from '../base/error.js';
 import type { PeerId } from '../transport/transport.js';
 import type { Wait } from './cancellable.js';
-import { asServerMembership, type Membership } from './membership.js';
+import { asServerMembership, type Membership, type PlayerLinks } from './membership.js';
 
 // Others start as soon as their own links are open, so a slow link is not waited for until it fails.
 const SLOW_LINK_MS: number = 3000;
@@ -10,8 +10,15 @@ const FAILURE_MS: number = 1000;
 
 type Outlook = 'ready' | 'partly-linked' | 'failed' | 'waiting';
 
-/** Resolves to the ids of all players, once the room is full and linked well enough to play. */
-export function untilReady(membership: Membership, { signal, report }: Wait): Promise<PeerId[]> {
+/**
+ * Resolves to the ids of all players, once the room is full and linked well enough to play. With `among`, which includes
+ * this peer, only those members count.
+ */
+export function untilReady(
+  membership: Membership,
+  { signal, report }: Wait,
+  among?: readonly PeerId[],
+): Promise<PeerId[]> {
   return new Promise((resolve: (peers: PeerId[]) => void, reject: (error: unknown) => void): void => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let previous = '';
@@ -19,18 +26,20 @@ export function untilReady(membership: Membership, { signal, report }: Wait): Pr
       clearTimeout(timer);
       unwatch();
       if (error) reject(error);
-      else resolve(playerIds(membership));
+      else resolve(playerIds(membership, among));
     };
     const check = (): void => {
       const closedBy = membership.closedBy();
-      const outlook = outlookOf(membership);
-      const situation = `${outlook} ${playerIds(membership)}`;
-      report(isFull(membership) ? 'connecting' : 'waiting');
+      const others = membership.others(among);
+      const isFull = others.size + 1 === (among?.length ?? membership.size);
+      const outlook = isFull ? outlookOf(others) : 'waiting';
+      const situation = `${outlook} ${playerIds(membership, among)}`;
+      report(isFull ? 'connecting' : 'waiting');
       if (signal.aborted) return;
       if (outlook === 'ready') finish();
-      else if (closedBy && (outlook === 'failed' || !isFull(membership))) finish(closedBy);
+      else if (closedBy && (outlook === 'failed' || !isFull)) finish(closedBy);
       // At once, since the other end has failed too and may be about to leave.
-      else if (outlook === 'failed' && noRoute(membership)) finish(noRoute(membership));
+      else if (outlook === 'failed' && noRoute(membership, among)) finish(noRoute(membership, among));
       else if (situation !== previous) {
         clearTimeout(timer);
         if (outlook === 'partly-linked') timer = setTimeout((): void => finish(), SLOW_LINK_MS);
@@ -44,26 +53,21 @@ export function untilReady(membership: Membership, { signal, report }: Wait): Pr
   });
 }
 
-export function playerIds(membership: Membership): PeerId[] {
-  return [membership.transport.id, ...membership.others().keys()].sort();
+export function playerIds(membership: Membership, among?: readonly PeerId[]): PeerId[] {
+  return [membership.transport.id, ...membership.others(among).keys()].sort();
 }
 
-function isFull(membership: Membership): boolean {
-  return membership.others().size + 1 === membership.size;
-}
-
-function outlookOf(membership: Membership): Outlook {
-  if (!isFull(membership)) return 'waiting';
-  const links = new Set(membership.others().values());
+function outlookOf(others: PlayerLinks): Outlook {
+  const links = new Set(others.values());
   // One open link is enough, since a match forwards input through the others.
   if (links.has('open')) return links.size === 1 ? 'ready' : 'partly-linked';
   return links.has('connecting') ? 'waiting' : 'failed';
 }
 
 /** The error for a link that both ends know to have no route, if there is one. */
-export function noRoute(membership: Membership): HitconfirmError | undefined {
+export function noRoute(membership: Membership, among?: readonly PeerId[]): HitconfirmError | undefined {
   const server = asServerMembership(membership);
-  const why = [...membership.others().keys()].map((peer) => server?.whyNoRoute(peer)).find(Boolean);
+  const why = [...membership.others(among).keys()].map((peer) => server?.whyNoRoute(peer)).find(Boolean);
   return why ? connectionFailed(why) : undefined;
 }
 

@@ -17,12 +17,45 @@ const BURST: number = 100;
 /** What the others keep of a log for forwarding. */
 const MOST_UNDELIVERED: number = 1000;
 
+/** What the channels of a match and of a room share: their listeners, and the checks and limits on what is sent. */
+export class ChannelSet {
+  readonly listeners: Listeners<(data: unknown, from: PeerId) => void> = new Listeners();
+  readonly #rate: TokenBucket = new TokenBucket(PER_SECOND, BURST);
+
+  /** `send` gets a copy of each message that passes, as the peers will read it. */
+  open<Data>(name: string, accepts: (data: unknown) => data is Data, send: (data: unknown) => void): Channel<Data> {
+    if (typeof name !== 'string' || !isWhole(name.length, 1, MAX_NAME)) {
+      throw invalid(`A channel's name must be a string of 1 to ${MAX_NAME} characters, not ${show(name)}`);
+    }
+    if (typeof accepts !== 'function') throw invalid('A channel needs a function that checks what peers send on it');
+    return {
+      send: (value: Data): void => {
+        const data = asSent(`A message on channel ${show(name)}`, value, MAX_CHANNEL_BYTES);
+        if (!passes(accepts, data))
+          throw invalid(`Channel ${show(name)} does not accept this message, so peers would drop it`);
+        send(data);
+      },
+      onMessage: (listener: (data: Data, from: PeerId) => void): (() => void) => {
+        checkListener(`A listener on channel ${show(name)}`, listener);
+        return this.listeners.add(name, (data, from) => passes(accepts, data) && listener(data as Data, from));
+      },
+    };
+  }
+
+  /** Counts a message against the rate, and throws if it is one too many. */
+  charge(data: unknown, now: number): void {
+    if (!this.#rate.take(now, messageCost(encode(data).length))) {
+      throw notSent(`At most ${PER_SECOND} messages a second may be sent, and each 2 kB counts as another`);
+    }
+  }
+}
+
 /** The game's own reliable messages. They are numbered for the life of the page, so a halt loses and reorders none. */
 export class Channels {
-  readonly listeners: Listeners<(data: unknown, from: PeerId) => void> = new Listeners();
+  readonly #set: ChannelSet = new ChannelSet();
+  readonly listeners: ChannelSet['listeners'] = this.#set.listeners;
   readonly #context: MatchContext;
   readonly #session: () => Session;
-  readonly #rate: TokenBucket = new TokenBucket(PER_SECOND, BURST);
   /** By peer: the page that it last wrote from, and the number of that message. */
   readonly #heard: Map<Peer, { readonly page: number; readonly number: number }> = new Map();
   #sent: number = 0;
@@ -33,17 +66,7 @@ export class Channels {
   }
 
   open<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
-    if (typeof name !== 'string' || !isWhole(name.length, 1, MAX_NAME)) {
-      throw invalid(`A channel's name must be a string of 1 to ${MAX_NAME} characters, not ${show(name)}`);
-    }
-    if (typeof accepts !== 'function') throw invalid('A channel needs a function that checks what peers send on it');
-    return {
-      send: (data: Data): void => this.#send(name, data, accepts),
-      onMessage: (listener: (data: Data, from: PeerId) => void): (() => void) => {
-        checkListener(`A listener on channel ${show(name)}`, listener);
-        return this.listeners.add(name, (data, from) => passes(accepts, data) && listener(data as Data, from));
-      },
-    };
+    return this.#set.open(name, accepts, (data: unknown): void => this.#send(name, data));
   }
 
   receive(from: Peer, page: number, { number, channel, data }: EntryOf<'message'>): void {
@@ -58,17 +81,12 @@ export class Channels {
     for (const message of from.undelivered) to.log.publish(message);
   }
 
-  #send(channel: string, value: unknown, accepts: (data: unknown) => boolean): void {
+  #send(channel: string, data: unknown): void {
     const { log, roster } = this.#session();
-    const data = asSent(`A message on channel ${show(channel)}`, value, MAX_CHANNEL_BYTES);
-    if (!passes(accepts, data))
-      throw invalid(`Channel ${show(channel)} does not accept this message, so peers would drop it`);
     if (log.unacknowledged(roster.agreement.members).length >= MOST_UNDELIVERED) {
       throw notSent(`${MOST_UNDELIVERED} messages are waiting for a peer that does not answer`);
     }
-    if (!this.#rate.take(this.#context.clock.awake, messageCost(encode(data).length))) {
-      throw notSent(`At most ${PER_SECOND} messages a second may be sent, and each 2 kB counts as another`);
-    }
+    this.#set.charge(data, this.#context.clock.awake);
     if (this.#context.peers.length) log.publish({ type: 'message', number: this.#sent++, channel, data });
   }
 }

@@ -56,7 +56,7 @@ export function liveMatch<Input, State>(
 }
 
 /** Some of them may have left the room since, so the token remembers who they were. */
-function peersIn(token: string, self: PeerId): PeerId[] {
+export function peersIn(token: string, self: PeerId): PeerId[] {
   try {
     const peers = JSON.parse(token).slice(1);
     if (Array.isArray(peers) && peers.includes(self)) return peers;

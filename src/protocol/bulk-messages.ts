@@ -11,6 +11,7 @@ const MESSAGE = v.variant('type', [
   v.object({
     type: v.literal('watch'),
     subscription: UINT32,
+    peers: optional(list(v.string(), MAX_PLAYERS)),
     from: optional(
       v.object({ id: UINT32, tick: UINT32, departures: v.object({ since: UINT32, cuts: list(TIME, 32) }) }),
     ),

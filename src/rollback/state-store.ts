@@ -82,8 +82,12 @@ export class StateStore<State> {
   }
 }
 
+export function isSerializable<Input, State>(game: Game<Input, State>): boolean {
+  return !game.save || !!(game.serialize && game.deserialize);
+}
+
 export function checkSerializable<Input, State>(game: Game<Input, State>): void {
-  if (game.save && !(game.serialize && game.deserialize)) throw cannotSerialize();
+  if (!isSerializable(game)) throw cannotSerialize();
 }
 
 export function cannotSerialize(): HitconfirmError {

@@ -44,6 +44,11 @@ interface Watcher {
   sentAt: number;
 }
 
+/** Whether a match of these `players` is the one that a spectator has `chosen`, if it has chosen any. */
+export function isChosen(players: readonly string[], chosen: readonly string[] = []): boolean {
+  return chosen.every((id) => players.includes(id));
+}
+
 /** The spectators that one peer feeds. Nothing that they do reaches the match, and they take bounded memory. */
 export class Feed {
   readonly #bulk: BulkChannel;

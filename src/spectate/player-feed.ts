@@ -5,7 +5,7 @@ import { RecordWriter } from '../record/record-writer.js';
 import { encodeRecord, startRecord } from '../record/records.js';
 import { cannotTravel } from '../rollback/state-limits.js';
 import type { PeerId } from '../transport/transport.js';
-import { Feed, type Outlook } from './feed.js';
+import { Feed, isChosen, type Outlook } from './feed.js';
 
 const TICKS_A_RECORD: number = 6;
 
@@ -13,7 +13,11 @@ const TICKS_A_RECORD: number = 6;
 export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): void {
   const { game, bulk, clock } = match;
   const delay = match.context.config.broadcastDelay;
+  // One who asks for another match gets no answer: this peer may be about to begin it, and is asked again.
+  const isForAnother = (message: BulkMessage): boolean =>
+    message.type === 'watch' && !isChosen(match.context.ids, message.peers);
   const refuse = (from: PeerId, message: BulkMessage): void => {
+    if (isForAnother(message)) return;
     if (message.type === 'watch' && delay === undefined) bulk.reply(from, { type: 'closed' });
     if (message.type === 'other-version' && message.was === 'watch') bulk.reply(from, otherVersionNotice(match));
   };
@@ -34,7 +38,7 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
   match.observe({
     message(from: PeerId, message: BulkMessage): void {
       refuse(from, message);
-      feed.receive(from, message, clock.awake);
+      if (!isForAnother(message)) feed.receive(from, message, clock.awake);
     },
     linkClosed: (peer: PeerId): void => feed.dismiss(peer),
     update(): void {

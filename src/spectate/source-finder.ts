@@ -15,6 +15,14 @@ const INTERRUPTED_MS: number = 1500;
 export interface Venue {
   readonly transport: Transport;
   readonly peers: readonly PeerId[];
+  /** Everyone who is present, if that is known. */
+  readonly members?: readonly { readonly id: PeerId }[];
+}
+
+/** Where to watch, and who must be in the match if the spectator has chosen one. */
+export interface Choice {
+  readonly venue: Venue;
+  readonly peers: readonly PeerId[] | undefined;
 }
 
 /** How far the stream has come in. */
@@ -32,6 +40,7 @@ export interface Position {
 export class SourceFinder {
   readonly #bulk: BulkChannel;
   readonly #venue: Venue;
+  readonly #chosen: readonly PeerId[] | undefined;
   readonly #timeout: number;
   readonly #emit: Emit;
   readonly #refusers: Set<PeerId> = new Set();
@@ -54,9 +63,10 @@ export class SourceFinder {
   #sentAt: number = Number.NEGATIVE_INFINITY;
   #failure: HitconfirmError | 'timeout' | undefined;
 
-  constructor(bulk: BulkChannel, venue: Venue, timeout: number, emit: Emit) {
+  constructor(bulk: BulkChannel, { venue, peers }: Choice, timeout: number, emit: Emit) {
     this.#bulk = bulk;
     this.#venue = venue;
+    this.#chosen = peers;
     this.#timeout = timeout;
     this.#emit = emit;
   }
@@ -81,7 +91,8 @@ export class SourceFinder {
     if (arriving > this.#arriving) this.progressed(now);
     this.#arriving = arriving;
     const starved = now - this.#aliveAt;
-    if (starved > this.#timeout) this.#failure ??= 'timeout';
+    const isDeserted = position?.ended === false && starved > SILENCE_MS && !this.#players.length;
+    if (starved > this.#timeout || isDeserted) this.#failure ??= 'timeout';
     if (this.#failure) return;
     if (starved > INTERRUPTED_MS && this.#lastSource && !this.#interrupted && position?.ended === false) {
       this.#interrupted = this.#lastSource;
@@ -91,7 +102,12 @@ export class SourceFinder {
     if (this.#source === undefined) this.#tryNext(now);
     if (this.#source === undefined || now - this.#sentAt < HEARTBEAT_MS) return;
     this.#sentAt = now;
-    this.#bulk.reply(this.#source, { type: 'watch', subscription: this.#subscription, from: position });
+    this.#bulk.reply(this.#source, {
+      type: 'watch',
+      subscription: this.#subscription,
+      peers: this.#chosen,
+      from: position,
+    });
   }
 
   /** Returns whether the message holds the next records of the stream. */
@@ -144,7 +160,9 @@ export class SourceFinder {
 
   /** Read afresh, since a room's players come and go. */
   get #players(): PeerId[] {
-    return this.#venue.peers.filter((id) => id !== this.#venue.transport.id);
+    const { transport, peers, members } = this.#venue;
+    const isPresent = (peer: PeerId): boolean => members?.some(({ id }) => id === peer) ?? true;
+    return this.#chosen?.filter(isPresent) ?? peers.filter((id) => id !== transport.id);
   }
 
   /**

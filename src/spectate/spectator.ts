@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
+import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
 import { reportStatus } from '../match/flow-events.js';
 import type { Match } from '../match/match.js';
@@ -6,6 +6,7 @@ import { invalid } from '../match/options.js';
 import type { MatchStats } from '../match/stats.js';
 import { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
+import { MAX_PLAYERS } from '../protocol/limits.js';
 import { Divergence } from '../record/playback.js';
 import { checkSameGame, decodeRecord, type MatchRecord } from '../record/records.js';
 import { IDLE_MS, PassiveMatch } from '../replay/passive-match.js';
@@ -16,9 +17,9 @@ import { checkSerializable } from '../rollback/state-store.js';
 import { Inbox, type Recipient } from '../session/inbox.js';
 import type { PeerId } from '../transport/transport.js';
 import { Countdowns } from './countdowns.js';
-import { Feed } from './feed.js';
+import { Feed, isChosen } from './feed.js';
 import { RecordQueue } from './record-queue.js';
-import { SourceFinder, type Venue } from './source-finder.js';
+import { type Choice, SourceFinder, type Venue } from './source-finder.js';
 
 export interface SpectateOptions {
   /** Milliseconds of play to keep in hand, so that late packets do not show. Default 300. */
@@ -33,9 +34,15 @@ const HURRY_FROM: number = 1;
 const GENTLE_STEERING: number = 0.05;
 const SECOND_CHANCE_MS: number = 10_000;
 
-/** Watches the match in a room, or the one that the `peers` play. They must allow it with the `spectators` option. */
+/**
+ * Watches the match that the `peers` play, or the only one in a room. Its players must allow that with the `spectators`
+ * option, as they do by default in a room with seats to spare.
+ */
 export function spectate<Input, State>(
-  options: SpectateOptions & { readonly game: Game<Input, State> } & (Venue | { readonly room: Venue }),
+  options: SpectateOptions & { readonly game: Game<Input, State> } & (
+      | Venue
+      | { readonly room: Venue; readonly peers?: readonly PeerId[] }
+    ),
 ): Match<Input, State> {
   checkKeys('option of spectate', options, ['game', 'room', 'transport', 'peers', 'buffer', 'connectTimeout']);
   const { game } = options;
@@ -44,9 +51,20 @@ export function spectate<Input, State>(
   checkSerializable(game);
   if (!venue?.transport || !Array.isArray(venue.peers))
     throw invalid("spectate needs a room, or a transport and the players' ids");
+  const peers = 'room' in options ? options.peers : undefined;
+  if (peers !== undefined && !isListOfOthers(peers, venue.transport.id))
+    throw invalid(`peers must list the ids of 1 to ${MAX_PLAYERS} other members, not ${show(peers)}`);
   const buffer = wholeOption('buffer', options.buffer ?? 300, 0, 60_000);
   const timeout = wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, 3_600_000);
-  return new Spectator(game, venue, buffer, timeout);
+  return new Spectator(game, { venue, peers: peers && [...peers] }, buffer, timeout);
+}
+
+function isListOfOthers(peers: unknown, self: PeerId): boolean {
+  return (
+    Array.isArray(peers) &&
+    isWhole(peers.length, 1, MAX_PLAYERS) &&
+    peers.every((id) => typeof id === 'string' && id !== self)
+  );
 }
 
 /** Plays the stream of a match a little behind it, and passes the stream on to other spectators. */
@@ -58,16 +76,19 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   readonly #queue: RecordQueue = new RecordQueue();
   readonly #countdowns: Countdowns<Input, State> = new Countdowns(this);
   readonly #buffer: number;
+  readonly #chosen: readonly PeerId[] | undefined;
   #pace: 'filling' | 'steady' | 'hurrying' | 'stopped' = 'filling';
   /** Whether the source has sent a record in this subscription. */
   #hasRecords: boolean = false;
   #restartedAt: number = Number.NEGATIVE_INFINITY;
 
-  constructor(game: Game<Input, State>, venue: Venue, buffer: number, timeout: number) {
+  constructor(game: Game<Input, State>, choice: Choice, buffer: number, timeout: number) {
     super(game);
+    const { venue } = choice;
+    this.#chosen = choice.peers;
     this.#buffer = buffer;
     this.#bulk = new BulkChannel(venue.transport);
-    this.finder = new SourceFinder(this.#bulk, venue, timeout, this.events.emit);
+    this.finder = new SourceFinder(this.#bulk, choice, timeout, this.events.emit);
     this.#feed = new Feed(this.#bulk, 0);
     this.#inbox = new Inbox(venue.transport, this.#bulk, this);
     this.#inbox.release();
@@ -98,6 +119,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
 
   bulkMessage(from: PeerId, message: BulkMessage | undefined): void {
     const { awake } = this.clock;
+    const players = this.playback?.info.peers ?? this.#chosen ?? [];
+    if (message?.type === 'watch' && !isChosen(players, message.peers)) return;
     if (message) this.#feed.receive(from, message, awake);
     // What it has is of the other side of a split, so it begins again from a snapshot.
     if (message?.type === 'other-side' && from === this.finder.source) this.#queue.clear();
@@ -107,6 +130,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       if (message.serial === 0) this.#hasRecords = false;
       for (const item of message.records) {
         const record = 'silent' in item ? item : decodeRecord(item);
+        // It was sent to an earlier spectator of this page.
+        if ('peers' in record && !isChosen(record.peers, this.#chosen)) throw invalid('Another match');
         const isNew = this.#queue.add(record, 'silent' in item ? 0 : item.length, !this.#hasRecords);
         this.#hasRecords = true;
         if (!isNew) continue;
