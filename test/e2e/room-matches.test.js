@@ -126,12 +126,13 @@ it("keeps the identity of a room's lists until they change", async () => {
 
 it("plays the guide's winner-stays lobby through wins, a draw, a late joiner and the owner's leaving", async () => {
   const [code] = codeBlocks('docs/lobbies.md', 'js');
-  const winnerStays = new Function('spectate', `${code.replace(/^import .*|^export /gm, '')} return winnerStays;`)(spectate);
+  const { winnerStays, openChat } = new Function('spectate', `${code.replace(/^import .*|^export /gm, '')} return { winnerStays, openChat };`)(spectate);
   const { rooms, enter } = await lobby('player', 'player');
   const [shown, lines, ends] = [new Map(), [], []];
   const sit = async (room) => {
     const show = (match) => shown.set(room, drive(match)) && match.on('ended', () => ends.push(room));
-    const chat = winnerStays(room, game, show, (text, from) => lines.push([from, text]));
+    winnerStays(room, game, show);
+    const chat = openChat(room, (text, from) => lines.push([from, text]));
     onTestFinished(() => shown.get(room)?.close());
     await eventually(() => expect(room.members.find(({ id }) => id === room.id).properties.ticket).toBeDefined());
     return chat;

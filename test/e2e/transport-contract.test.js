@@ -3,11 +3,11 @@ import wrtc from '@roamhq/wrtc';
 import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { startSignalingServer } from '../../signaling/index.js';
-import { createRoom, joinRoom, listRooms, quickMatch } from '../../src/index.js';
+import { createRoom, joinRoom, listRooms, quickMatch, spectate } from '../../src/index.js';
 import { peerJs } from '../../src/peerjs.js';
 import { simplePeer } from '../../src/simple-peer.js';
 import { hasProgram } from '../support/programs.js';
-import { expectToPlayOn, game, playAll } from '../transport/matches.js';
+import { drive, expectToPlayOn, game, playAll } from '../transport/matches.js';
 import { silence } from '../transport/meshes.js';
 import { eventually, record, watched } from '../transport/recorder.js';
 import { startPeerServer, startTurn } from '../transport/servers.js';
@@ -68,6 +68,28 @@ describe.each([
   ['peerJs', peerJs, startPeerServer],
 ])('%s', (name, connector, startServer) => {
   const rooms = (options) => roomsOn(connector, startServer, options);
+
+  it('carries a channel from the first moment and through new connections, beside a match of two among three', async () => {
+    const { create, join } = await rooms();
+    const host = await create({ size: 4 });
+    const chat = (room) => room.channel('chat', Number.isInteger);
+    const [guest, last] = [await join({ code: host.code }), await join({ code: host.code })];
+    const numbers = Array.from({ length: 90 }, (_, number) => number);
+    for (const number of numbers.slice(0, 30)) chat(last).send(number);
+    const heard = [host, guest].map((room) => {
+      const list = [];
+      chat(room).onMessage((number) => list.push(number));
+      return list;
+    });
+    await eventually(() => expect(heard.flat()).toHaveLength(60));
+    for (const number of numbers.slice(30, 60)) chat(last).send(number);
+    closeConnections();
+    for (const number of numbers.slice(60)) chat(last).send(number);
+    await eventually(() => expect(heard).toEqual([numbers, numbers]));
+    const peers = [guest.id, last.id];
+    const matches = await Promise.all([guest, last].map((room) => room.play(game, { peers })));
+    await expectToPlayOn([...matches, spectate({ game, room: host, peers })].map(drive));
+  });
 
   it('finds a room by its code however it is typed, and refuses clearly', async () => {
     const { create, join } = await rooms();

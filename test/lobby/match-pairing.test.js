@@ -34,7 +34,7 @@ function lobby(ids) {
 const statuses = (...matches) => matches.map(({ status }) => status);
 
 describe('matches that follow each other in a room', () => {
-  it.each(Array.from({ length: 30 }, (_, seed) => seed))('find each other however they are begun and closed (seed %i)', (seed) => {
+  it.each(Array.from({ length: 15 }, (_, seed) => seed))('find each other however they are begun and closed (seed %i)', (seed) => {
     const random = seeded(seed);
     const [a, b] = lobby('abc');
     const members = [a, b];

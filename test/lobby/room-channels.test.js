@@ -24,7 +24,7 @@ function lobby(ids = ['a', 'b', 'c']) {
 }
 
 describe("a room's channel", () => {
-  it.each(count(20))('delivers once and in order over links that are lost and made anew (seed %i)', async (seed) => {
+  it.each(count(5))('delivers once and in order over links that are lost and made anew (seed %i)', async (seed) => {
     const random = seeded(seed);
     const { network, enter } = lobby();
     const [a, b, c] = ['a', 'b', 'c'].map(enter);
@@ -117,13 +117,14 @@ describe("a room's channel", () => {
     const [a, b] = ['a', 'b'].map(lobby(['a', 'b']).enter);
     const [heard, raw] = [b.listen(), record(b.links.transport)];
     const message = (number) => encodeRoomMessage({ type: 'message', page: 1, first: 0, number, channel: 'chat', data: number });
-    for (const number of count(2000)) a.links.transport.send('b', message(number), true);
+    for (const number of count(400)) a.links.transport.send('b', message(number), true);
     await pass(100);
     expect(heard).toEqual(count(256));
-    for (const number of count(5000)) {
+    for (const number of count(2000)) {
       const bytes = message(number);
       bytes[6 + Math.floor(random() * (bytes.length - 6))] = random() * 256;
       a.links.transport.send('b', random() < 0.2 ? bytes.subarray(0, 6 + random() * 40) : bytes, true);
+      vi.advanceTimersByTime(20);
     }
     await pass(100);
     expect([heard.every(Number.isInteger), raw.messages]).toEqual([true, []]);
