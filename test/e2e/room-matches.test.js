@@ -1,8 +1,8 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { defineGame, openReplay, recordReplay, spectate } from '../../src/index.js';
-import { realRooms } from '../lobby/real-rooms.js';
 import { codeBlocks } from '../e2e/package-apps.js';
-import { drive, expectToPlayOn, game as anySize } from '../transport/matches.js';
+import { realRooms } from '../lobby/real-rooms.js';
+import { game as anySize, drive, expectToPlayOn } from '../transport/matches.js';
 import { eventually } from '../transport/recorder.js';
 
 const game = defineGame({ ...anySize, players: 2 });
@@ -50,7 +50,10 @@ describe('play with peers', () => {
   it('runs two pairs at once, of any role, each with its watcher, while others come and go', async () => {
     const { rooms, enter } = await lobby('player', 'spectator', 'spectator', 'player');
     const [a, b, c, d, e] = rooms;
-    const pairs = [[a, b], [c, d]];
+    const pairs = [
+      [a, b],
+      [c, d],
+    ];
     const watchers = pairs.map((pair) => drive(spectate({ game, room: e, peers: idsOf(pair) })));
     const matches = (await Promise.all(pairs.map((pair) => playAmong(pair)))).flat();
     await (await enter()).leave();
@@ -68,7 +71,9 @@ describe('play with peers', () => {
       const recordings = matches.map((match) => recordReplay(match));
       const seen = [];
       const next = [a, b].map((room, at) => {
-        const again = new Promise((resolve) => matches[at].on('ended', () => resolve(room.play(game, { peers: idsOf([b, a]) }))));
+        const again = new Promise((resolve) =>
+          matches[at].on('ended', () => resolve(room.play(game, { peers: idsOf([b, a]) }))),
+        );
         matches[at].on('ended', ({ winners, majority }) => seen.push([winners, majority, matches[at].closed]));
         return again.then(drive);
       });
@@ -100,13 +105,19 @@ describe('play with peers', () => {
     const { rooms, enter } = await lobby('player', 'player');
     const [a, b, c] = rooms;
     for (const peers of [b.id, null, [], [a.id], [a.id, 'nobody'], [a.id, undefined], idsOf(rooms)]) {
-      await expect(a.play(game, { peers })).rejects.toMatchObject({ code: 'invalid-option', message: expect.stringContaining('peers') });
+      await expect(a.play(game, { peers })).rejects.toMatchObject({
+        code: 'invalid-option',
+        message: expect.stringContaining('peers'),
+      });
     }
     await expect(a.play(game, { peers: idsOf([b, c]) })).rejects.toMatchObject({ code: 'not-a-player' });
     expect(() => spectate({ game, room: a, peers: idsOf([a, b]) })).toThrow('other members');
     const late = await enter();
     await eventually(() => expect(a.peers).toContain(late.id));
-    await Promise.all([expect(a.play(game, { peers: [late.id] })).rejects.toMatchObject({ code: 'peer-left' }), late.leave()]);
+    await Promise.all([
+      expect(a.play(game, { peers: [late.id] })).rejects.toMatchObject({ code: 'peer-left' }),
+      late.leave(),
+    ]);
   });
 });
 
@@ -118,7 +129,11 @@ it("keeps the identity of a room's lists until they change", async () => {
   expect(room.members).toBe(members);
   await room.updateSelf({ ready: true });
   expect(room.members).not.toBe(members);
-  expect([room.peers === peers, room.properties === properties, room.members[1] === members[1]]).toEqual([true, true, true]);
+  expect([room.peers === peers, room.properties === properties, room.members[1] === members[1]]).toEqual([
+    true,
+    true,
+    true,
+  ]);
   const third = await enter();
   await eventually(() => expect(room.peers).toEqual(idsOf([room, other, third])));
   expect(peers).toHaveLength(2);
@@ -126,7 +141,10 @@ it("keeps the identity of a room's lists until they change", async () => {
 
 it("plays the guide's winner-stays lobby through wins, a draw, a late joiner and the owner's leaving", async () => {
   const [code] = codeBlocks('docs/lobbies.md', 'js');
-  const { winnerStays, openChat } = new Function('spectate', `${code.replace(/^import .*|^export /gm, '')} return { winnerStays, openChat };`)(spectate);
+  const { winnerStays, openChat } = new Function(
+    'spectate',
+    `${code.replace(/^import .*|^export /gm, '')} return { winnerStays, openChat };`,
+  )(spectate);
   const { rooms, enter } = await lobby('player', 'player');
   const [shown, lines, ends] = [new Map(), [], []];
   const sit = async (room) => {
@@ -139,7 +157,8 @@ it("plays the guide's winner-stays lobby through wins, a draw, a late joiner and
   };
   const expectOn = (...pair) =>
     eventually(() => {
-      for (const room of rooms) expect([shown.get(room)?.status, peersOf(shown.get(room))]).toEqual(['running', idsOf(pair).sort()]);
+      for (const room of rooms)
+        expect([shown.get(room)?.status, peersOf(shown.get(room))]).toEqual(['running', idsOf(pair).sort()]);
     });
   for (const room of rooms) await sit(room);
   const [a, b, c] = rooms;

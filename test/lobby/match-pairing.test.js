@@ -25,7 +25,8 @@ function lobby(ids) {
         current = kept(pairing.begin([...peers], create));
         return current;
       },
-      watch: (peers) => kept(spectate({ game, room: { transport: links.transport, peers: [...ids] }, peers: [...peers] })),
+      watch: (peers) =>
+        kept(spectate({ game, room: { transport: links.transport, peers: [...ids] }, peers: [...peers] })),
     };
   });
   return [...members, network];
@@ -34,23 +35,27 @@ function lobby(ids) {
 const statuses = (...matches) => matches.map(({ status }) => status);
 
 describe('matches that follow each other in a room', () => {
-  it.each(Array.from({ length: 15 }, (_, seed) => seed))('find each other however they are begun and closed (seed %i)', (seed) => {
-    const random = seeded(seed);
-    const [a, b] = lobby('abc');
-    const members = [a, b];
-    const last = members.map((member) => member.play('ab'));
-    for (let step = 0; step < 12; step++) {
-      vi.advanceTimersByTime(random() ** 3 * 400);
-      const who = Math.floor(random() * 2);
-      last[who] = members[who].play(step < 8 && random() < 0.2 ? 'abc' : 'ab');
-      last[who].on('error', (error) => expect.fail(error.message));
-    }
-    // One that was paired with a match that has since been closed ends, and its member plays again.
-    vi.advanceTimersByTime(1000);
-    for (const who of [0, 1]) if (last[who].result || last[who].context.ids.length > 2) last[who] = members[who].play('ab');
-    vi.advanceTimersByTime(1500);
-    expect(statuses(...last)).toEqual(['running', 'running']);
-  });
+  it.each(Array.from({ length: 15 }, (_, seed) => seed))(
+    'find each other however they are begun and closed (seed %i)',
+    (seed) => {
+      const random = seeded(seed);
+      const [a, b] = lobby('abc');
+      const members = [a, b];
+      const last = members.map((member) => member.play('ab'));
+      for (let step = 0; step < 12; step++) {
+        vi.advanceTimersByTime(random() ** 3 * 400);
+        const who = Math.floor(random() * 2);
+        last[who] = members[who].play(step < 8 && random() < 0.2 ? 'abc' : 'ab');
+        last[who].on('error', (error) => expect.fail(error.message));
+      }
+      // One that was paired with a match that has since been closed ends, and its member plays again.
+      vi.advanceTimersByTime(1000);
+      for (const who of [0, 1])
+        if (last[who].result || last[who].context.ids.length > 2) last[who] = members[who].play('ab');
+      vi.advanceTimersByTime(1500);
+      expect(statuses(...last)).toEqual(['running', 'running']);
+    },
+  );
 
   it('do not hear a peer who lingers in the last one', () => {
     const [a, b] = lobby('ab');

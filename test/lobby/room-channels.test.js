@@ -116,7 +116,8 @@ describe("a room's channel", () => {
     const random = seeded(1);
     const [a, b] = ['a', 'b'].map(lobby(['a', 'b']).enter);
     const [heard, raw] = [b.listen(), record(b.links.transport)];
-    const message = (number) => encodeRoomMessage({ type: 'message', page: 1, first: 0, number, channel: 'chat', data: number });
+    const message = (number) =>
+      encodeRoomMessage({ type: 'message', page: 1, first: 0, number, channel: 'chat', data: number });
     for (const number of count(400)) a.links.transport.send('b', message(number), true);
     await pass(100);
     expect(heard).toEqual(count(256));

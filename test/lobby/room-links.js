@@ -38,7 +38,8 @@ export function roomLinks(latency = 25) {
           const copy = bytes.slice();
           network.sent++;
           setTimeout(() => {
-            if (open && linkOf(id, to).generation === generation) listeners.get(to)?.message(id, copy, reliable, performance.now());
+            if (open && linkOf(id, to).generation === generation)
+              listeners.get(to)?.message(id, copy, reliable, performance.now());
           }, latency);
         },
       });
