@@ -76,6 +76,7 @@ const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit
     spectators: optional(spectators),
     public: flag,
     roomProperties: optional(properties),
+    formerToken: optional(text(1, 128)),
   }),
   queue: v.object({
     mode: optional(text(0, 64)),
@@ -104,6 +105,7 @@ const FIELDS: { [M in ClientMessage as M['type']]: v.GenericSchema<unknown, Omit
     properties: optional(changes),
   }),
   kick: v.object({ ref, id: v.string() }),
+  ban: v.object({ ref, id: v.string() }),
   signal: v.object({ to: v.string(), data: BYTES }),
   ice: v.object({}),
   ping: v.object({}),

@@ -2,6 +2,7 @@ import type { Properties } from './messages.js';
 
 export interface Ticket {
   connection: string;
+  identity: string;
   /** Stands for the game and its version. */
   game: string;
   /** Stands for all that must be equal to meet: game, version, mode, region and size. */

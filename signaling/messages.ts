@@ -109,6 +109,8 @@ export type ClientMessage =
       role?: Role | null;
       /** This member's own. */
       properties?: Properties | null;
+      /** The token of a seat that the client had in this room. It gets past a ban of another at its address. */
+      formerToken?: string | null;
       /** This and the rest apply to a new room only. By default: 2 seats, no spectators, private, no properties. */
       size?: number | null;
       spectators?: number | null;
@@ -150,7 +152,7 @@ export type ClientMessage =
        */
       reenter?: boolean | null;
     }
-  /** Changes the sender. This and the next two are answered by `done`, after the news of the change, or `refused`. */
+  /** Changes the sender. This and the next three are answered by `done`, after the news of the change, or `refused`. */
   | { type: 'set-member'; ref: number; ready?: boolean | null; role?: Role | null; properties?: PropertyChanges | null }
   /** Owner only. `owner` hands the room over. */
   | {
@@ -163,6 +165,8 @@ export type ClientMessage =
     }
   /** Owner only. The member gets the error `kicked`, and its token stops working. */
   | { type: 'kick'; ref: number; id: string }
+  /** The same with the error `banned`, which its token and its address get from then on. Only if `hello` said `bans`. */
+  | { type: 'ban'; ref: number; id: string }
   /** Bytes for a member of the same room. Dropped if there is no such member, or it is away. */
   | { type: 'signal'; to: string; data: Uint8Array }
   /** Asks for an `ice` with new credentials. */
@@ -181,7 +185,7 @@ export type LeaveReason = 'left' | 'declined' | 'kicked' | 'timeout';
 
 export type ServerMessage =
   /** The answer to `hello`. An `ice` follows, before any `welcome`. `relay`: see relay/frames.ts. */
-  | { type: 'hello'; heartbeatMs: number; resumeMs: number; relay?: boolean }
+  | { type: 'hello'; heartbeatMs: number; resumeMs: number; relay?: boolean; bans?: boolean }
   /** The credentials last `ttlMs`: ask again when half of it has passed. 0 means that nothing expires. */
   | { type: 'ice'; iceServers: IceServer[]; ttlMs: number }
   /** `next` is null on the last page. */
@@ -220,8 +224,9 @@ export type SignalingErrorCode =
   | 'seat-lost' // The token fits no seat: it was held too long, or the member was kicked.
   | 'replaced' // Another socket resumed this seat. Do not resume in turn.
   | 'kicked' // The owner removed this member.
+  | 'banned' // The owner banned this member, or one at its address.
   | 'not-owner' // Only the owner may do that.
-  | 'member-not-found' // `kick` or `owner` named nobody else in the room.
+  | 'member-not-found' // `kick`, `ban` or `owner` named nobody else in the room.
   | 'properties-too-large' // See `Properties`.
   | 'too-many-attempts' // This address has tried too many wrong codes or passwords, or made too many rooms.
   | 'rate-limited' // Too many messages.

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { encode } from '../src/bytes/msgpack.js';
 import { MinuteQuota } from './addresses.js';
+import { identityOf } from './bans.js';
 import type { ClientConnection } from './client-connection.js';
 import { type Request, readClientMessage } from './client-messages.js';
 import { Guesses, tooMany } from './guesses.js';
@@ -183,14 +184,19 @@ export class RequestHandler implements SocketListener, StoreListener {
     connection.stage = 'greeted';
     connection.answersPing = answersPing === true;
     const { heartbeatMs, resumeMs } = limits;
-    this.sockets.send(connection, { type: 'hello', heartbeatMs, resumeMs, relay });
+    this.sockets.send(connection, { type: 'hello', heartbeatMs, resumeMs, relay, bans: true });
     this.sockets.send(connection, await issueIce(connection, credentials));
   }
 
   async #takeSeat(connection: ClientConnection, request: Request<'enter' | 'resume'>): Promise<void> {
     const { name, game, address } = connection;
     const attempt = this.#guesses.attempt(address, game, request);
-    const applicant: Applicant = { connection: name, game, beforeCreating: (): void => this.#chargeRoom(address) };
+    const applicant: Applicant = {
+      connection: name,
+      identity: identityOf(connection),
+      game,
+      beforeCreating: (): void => this.#chargeRoom(address),
+    };
     try {
       if (attempt?.isBarred && request.type === 'enter') throw tooMany('wrong codes or passwords');
       // A right token still works, so that a guesser cannot unseat those who share its address. A backup does not:
@@ -224,6 +230,7 @@ export class RequestHandler implements SocketListener, StoreListener {
     this.sockets.send(connection, { type: 'queued' });
     await this.#parts.store.enqueue({
       connection: name,
+      identity: identityOf(connection),
       game,
       pool: digest(game, request.mode ?? '', request.region ?? '', String(size)),
       size,
@@ -235,7 +242,10 @@ export class RequestHandler implements SocketListener, StoreListener {
     });
   }
 
-  async #change(connection: ClientConnection, request: Request<'set-member' | 'set-room' | 'kick'>): Promise<void> {
+  async #change(
+    connection: ClientConnection,
+    request: Request<'set-member' | 'set-room' | 'kick' | 'ban'>,
+  ): Promise<void> {
     const { key } = roomOf(connection, request);
     try {
       await this.rooms.edit(key, (editor): void => editor.handle(connection.name, request));

@@ -1,4 +1,5 @@
 import { show } from '../src/base/error.js';
+import { addBan, banned, isIdentityBanned, isTokenBanned, spare, takeSpared } from './bans.js';
 import type { Request } from './client-messages.js';
 import {
   type LeaveReason,
@@ -16,7 +17,10 @@ import type { Delivery } from './store.js';
 
 export interface Newcomer {
   connection: string;
+  identity: string;
   token: string;
+  /** The token of a seat that it had here before. */
+  formerToken?: string | null;
   role?: Role | null;
   password?: string | null;
   ready?: boolean | null;
@@ -74,7 +78,7 @@ export class RoomEditor {
     for (const [at, seat] of seats.entries()) this.#welcome(seat, newcomers[at].token);
   }
 
-  resume(connection: string, request: Request<'resume'>): void {
+  resume(connection: string, identity: string, request: Request<'resume'>): void {
     const { code, token, fresh, ready, properties, backup } = request;
     const mayReenter = this.state && request.reenter;
     if (!this.state && !backup) throw noSuchRoom(code);
@@ -82,13 +86,14 @@ export class RoomEditor {
     const proof = digest(token);
     const seat = this.#seats.find(({ member }): boolean => member.proof === proof);
     if (!seat) {
+      if (isTokenBanned(this.#room, token)) throw banned();
       if (!mayReenter) throw seatLost(code);
-      this.#reenter(connection, request);
+      this.#reenter(connection, identity, request);
       return;
     }
     this.#tell(seat.connection, { type: 'error', code: 'replaced', message: 'Another connection took this seat' });
     const { member } = seat;
-    Object.assign(seat, { connection, heardAt: this.#now });
+    Object.assign(seat, { connection, identity, heardAt: this.#now });
     member.away = false;
     member.ready = ready ?? member.ready;
     if (properties) member.properties = mergeProperties({}, properties);
@@ -108,25 +113,25 @@ export class RoomEditor {
     if (seat) this.#remove(seat, reason);
   }
 
-  handle(connection: string, request: Request<'set-member' | 'set-room' | 'kick'>): void {
+  handle(connection: string, request: Request<'set-member' | 'set-room' | 'kick' | 'ban'>): void {
     const seat = this.#seatOf(connection);
     if (!seat) throw new Refusal('server-unavailable', 'The server lost the seat');
     if (request.type === 'set-member') this.#setMember(seat.member, request);
     else if (seat.member.id !== this.#room.info.owner) throw new Refusal('not-owner', "Only the room's owner may");
     else if (request.type === 'set-room') this.#setRoom(request);
-    else this.#kick(request.id);
+    else this.#expel(request);
     this.#tell(connection, { type: 'done', ref: request.ref });
   }
 
   /** The backup is only the client's word, so it gets no more than a newcomer: not its id, nor its room's settings. */
-  #reenter(connection: string, { code, token, ready, properties, backup }: Request<'resume'>): void {
+  #reenter(connection: string, identity: string, { code, token, ready, properties, backup }: Request<'resume'>): void {
     const { kicked, hasPassword } = this.#room.info;
     const proof = digest(token);
     const role = backup?.members.find((member): boolean => member.proof === proof)?.role;
     if (!backup || !role || kicked?.includes(proof)) throw seatLost(code);
     // Whoever has made a room under the code must not meet a member whose own room would have refused it.
     if ((backup.room.hasPassword && !hasPassword) || (backup.room.locked && role === 'player')) throw seatLost(code);
-    this.admit({ connection, token, role, password: backup.password, ready, properties });
+    this.admit({ connection, identity, token, formerToken: token, role, password: backup.password, ready, properties });
   }
 
   #setMember(member: MemberInfo, { ready, role, properties }: Request<'set-member'>): void {
@@ -147,19 +152,28 @@ export class RoomEditor {
     this.#tellAll({ type: 'room', room: info });
   }
 
-  #kick(id: string): void {
+  #expel({ type, id }: Request<'kick' | 'ban'>): void {
     const seat = this.#seatWithId(id);
     if (!seat || id === this.#room.info.owner) throw noSuchMember(id);
-    this.#tell(seat.connection, { type: 'error', code: 'kicked', message: "The room's owner removed you" });
+    const code = type === 'ban' ? 'banned' : 'kicked';
+    this.#tell(seat.connection, {
+      type: 'error',
+      code,
+      message: `The room's owner ${type === 'ban' ? 'banned' : 'removed'} you`,
+    });
+    if (type === 'ban') addBan(this.#room, seat);
     const { info } = this.#room;
     info.kicked = [...(info.kicked ?? []), seat.member.proof].slice(-MAX_KICKED);
     this.#tellAll({ type: 'room', room: info }, [seat]);
     this.#remove(seat, 'kicked');
   }
 
-  #newSeat({ connection, token, role, password, ready, properties, seeker }: Newcomer): Seat {
+  #newSeat(newcomer: Newcomer): Seat {
+    const { connection, identity, token, formerToken, role, password, ready, properties, seeker } = newcomer;
     const room = this.#room;
     const { info, passwordHash } = room;
+    const isSpared = formerToken && takeSpared(room, formerToken);
+    if (!isSpared && isIdentityBanned(room, identity)) throw banned();
     if (passwordHash !== null && passwordHash !== digest(info.code, password ?? '')) {
       throw new Refusal('wrong-password', `The room ${show(info.code)} needs ${password ? 'another' : 'a'} password`);
     }
@@ -176,7 +190,7 @@ export class RoomEditor {
       proof: digest(token),
       seeker: seeker ?? null,
     };
-    const seat: Seat = { member, connection, heardAt: this.#now };
+    const seat: Seat = { member, connection, identity, heardAt: this.#now };
     info.owner ||= member.id;
     room.seats.push(seat);
     return seat;
@@ -207,6 +221,7 @@ export class RoomEditor {
   #remove(seat: Seat, reason: LeaveReason): void {
     const { seats, info } = this.#room;
     seats.splice(seats.indexOf(seat), 1);
+    if (reason !== 'kicked') spare(this.#room, seat);
     this.#reseated = true;
     this.#tellAll({ type: 'left', id: seat.member.id, reason });
     if (seats.length === 0) this.state = null;

@@ -1,4 +1,5 @@
 import { show } from '../src/base/error.js';
+import type { Bans } from './bans.js';
 import type { Request } from './client-messages.js';
 import type { MemberInfo, Role, RoomBackup, RoomInfo, RoomListing } from './messages.js';
 import { mergeProperties } from './properties.js';
@@ -9,6 +10,8 @@ export interface Seat {
   member: MemberInfo;
   /** The connection in it, or null while the member is away. */
   connection: string | null;
+  /** See `identityOf`. Null in a restored room, until the member is back. */
+  identity: string | null;
   /** When the connection's process last vouched for it, or else when the member went away. */
   heardAt: number;
 }
@@ -19,6 +22,7 @@ export interface RoomState {
   /** In order of arrival. */
   seats: Seat[];
   lastId: number;
+  bans?: Bans;
 }
 
 type Settings = Pick<Request<'enter'>, 'size' | 'spectators' | 'public' | 'password' | 'roomProperties'>;
@@ -62,6 +66,7 @@ export function restoredRoom(code: string, { room, password, members }: RoomBack
     state.seats.push({
       member: { ...member, ready: false, properties: {}, away: true, seeker: null },
       connection: null,
+      identity: null,
       heardAt: now,
     });
   }

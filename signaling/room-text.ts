@@ -1,3 +1,4 @@
+import type { Bans } from './bans.js';
 import type { RoomInfo } from './messages.js';
 import type { RoomState, Seat } from './room-state.js';
 
@@ -5,28 +6,33 @@ import type { RoomState, Seat } from './room-state.js';
 const INFO = ['code', 'size', 'spectators', 'public', 'hasPassword', 'locked', 'owner', 'properties'] as const;
 const MEMBER = ['id', 'role', 'ready', 'properties', 'away', 'reloads', 'proof', 'seeker'] as const;
 
-type StoredSeat = [member: unknown[], connection: string | null, heardAt: number];
+type StoredSeat = [member: unknown[], connection: string | null, heardAt: number, identity?: string | null];
 type StoredRoom = [
   info: unknown[],
   passwordHash: string | null,
   lastId: number,
   seats: StoredSeat[],
   kicked?: string[],
+  bans?: Bans,
 ];
 
-export function roomToText({ info, passwordHash, lastId, seats }: RoomState): string {
-  const stored = seats.map((seat): StoredSeat => [valuesOf(seat.member, MEMBER), seat.connection, seat.heardAt]);
+export function roomToText({ info, passwordHash, lastId, seats, bans }: RoomState): string {
+  const stored = seats.map(
+    (seat): StoredSeat => [valuesOf(seat.member, MEMBER), seat.connection, seat.heardAt, seat.identity],
+  );
   const room: StoredRoom = [valuesOf(info, INFO), passwordHash, lastId, stored];
-  return JSON.stringify(info.kicked ? [...room, info.kicked] : room);
+  // Whoever is banned is among the kicked too.
+  return JSON.stringify([...room, ...[info.kicked, bans].filter(Boolean)]);
 }
 
 export function roomFromText(text: string): RoomState {
-  const [info, passwordHash, lastId, stored, kicked]: StoredRoom = JSON.parse(text);
-  const seats = stored.map(([member, connection, heardAt]): Seat => {
-    return { member: named<Seat['member']>(member, MEMBER), connection, heardAt };
+  const [info, passwordHash, lastId, stored, kicked, bans]: StoredRoom = JSON.parse(text);
+  const seats = stored.map(([member, connection, heardAt, identity = null]): Seat => {
+    return { member: named<Seat['member']>(member, MEMBER), connection, identity, heardAt };
   });
   const room: RoomState = { info: named<RoomInfo>(info, INFO), passwordHash, lastId, seats };
   if (kicked) room.info.kicked = kicked;
+  if (bans) room.bans = bans;
   return room;
 }
 

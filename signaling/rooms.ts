@@ -1,4 +1,5 @@
 import { show } from '../src/base/error.js';
+import { isIdentityBanned } from './bans.js';
 import type { Request } from './client-messages.js';
 import type { SignalingLimits } from './limits.js';
 import type { Ticket } from './matchmaker.js';
@@ -16,6 +17,7 @@ type Edit = (editor: RoomEditor) => void;
 /** Who asks for a seat. `beforeCreating` may refuse it a new room. */
 export interface Applicant {
   connection: string;
+  identity: string;
   game: string;
   beforeCreating(): void;
 }
@@ -38,7 +40,8 @@ export class Rooms {
   /** Resolves to the room's key. */
   async enter(applicant: Applicant, request: Request<'enter'>): Promise<string> {
     const { mode } = request;
-    const newcomer: Newcomer = { ...request, connection: applicant.connection, token: randomToken() };
+    const { connection, identity } = applicant;
+    const newcomer: Newcomer = { ...request, connection, identity, token: randomToken() };
     if (mode === 'random') return this.#enterAny(applicant.game, { ...newcomer, role: 'player' });
     if (!request.code && mode !== 'create') throw new Refusal('malformed', 'Joining a room takes a code');
     const code = request.code ?? randomRoomCode();
@@ -59,7 +62,7 @@ export class Rooms {
     const key = keyOf(applicant.game, request.code);
     await this.edit(key, (editor): void => {
       if (!editor.state && request.backup) applicant.beforeCreating();
-      editor.resume(applicant.connection, request);
+      editor.resume(applicant.connection, applicant.identity, request);
     });
     return key;
   }
@@ -123,7 +126,8 @@ export class Rooms {
       for (const [name] of await this.#store.page('open', game, after, RANDOM_CANDIDATES)) {
         let admitted = false;
         await this.edit(`${game}:${name}`, (editor): void => {
-          admitted = editor.state !== null && isOpen(editor.state);
+          admitted =
+            editor.state !== null && isOpen(editor.state) && !isIdentityBanned(editor.state, newcomer.identity);
           if (admitted) editor.admit(newcomer);
         });
         if (admitted) return `${game}:${name}`;

@@ -86,7 +86,7 @@ function enterRoom(options: LobbyOptions, enter: (signal: AbortSignal) => Promis
 }
 
 async function takeSeat(
-  options: CreateRoomOptions,
+  options: JoinRoomOptions,
   mode: RoomRequest['mode'],
   code: string | null,
   signal: AbortSignal,
@@ -107,7 +107,7 @@ async function takeSeat(
 }
 
 function askForSeat(
-  options: CreateRoomOptions,
+  options: JoinRoomOptions,
   mode: RoomRequest['mode'],
   code: string | null,
   signal: AbortSignal,
@@ -121,7 +121,8 @@ function askForSeat(
     return backend.enter({ mode, code, size, game: [game.game, game.gameVersion].filter(Boolean).join('/') }, signal);
   }
   const given = Object.fromEntries(extras.map((name) => [name, options[name]]));
-  const message: ClientMessage = { type: 'enter', mode, code, size, ...given };
+  const formerToken = options.token && readToken(options.token).token;
+  const message: ClientMessage = { type: 'enter', mode, code, size, formerToken, ...given };
   return backend.enter({ game, message, password }, signal);
 }
 

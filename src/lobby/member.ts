@@ -14,6 +14,11 @@ export interface Member {
   readonly properties: Properties;
 }
 
+/** Whether the error that closed a room has taken this member out of it, links and match included. */
+export function isRemoval(error: HitconfirmError | undefined): boolean {
+  return ['kicked', 'banned', 'replaced'].includes(error?.code ?? '');
+}
+
 export function roomLeft(): HitconfirmError {
   return new HitconfirmError('room-left', 'This peer has left the room');
 }

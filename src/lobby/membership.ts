@@ -25,7 +25,7 @@ export interface Membership {
   leave(): Promise<void>;
 }
 
-export type RoomChange = Extract<ClientMessage, { type: 'set-member' | 'set-room' | 'kick' }>;
+export type RoomChange = Extract<ClientMessage, { type: 'set-member' | 'set-room' | 'kick' | 'ban' }>;
 
 /** A place in a room that a hitconfirm server keeps. */
 export interface ServerMembership extends Membership {

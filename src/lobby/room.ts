@@ -63,6 +63,8 @@ export interface Room {
   ): Promise<void>;
   /** Removes a member. Only the owner may. */
   kick(id: PeerId, options?: WaitOptions): Promise<void>;
+  /** Removes a member, and keeps it and its address out for as long as the room lasts. Only the owner may. */
+  ban(id: PeerId, options?: WaitOptions): Promise<void>;
   /** Reliable, ordered messages to every other member, in and out of matches. `accepts` checks what they send. */
   channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data>;
   /**
@@ -168,6 +170,8 @@ export function roomOf(membership: Membership, version?: string): Room {
       request('update', 'set-room', changes, ['locked', 'public', 'owner', 'properties'], options),
     kick: (id: PeerId, options?: WaitOptions): Promise<void> =>
       request('kick', 'kick', { id: id ?? null }, ['id'], options),
+    ban: (id: PeerId, options?: WaitOptions): Promise<void> =>
+      request('ban', 'ban', { id: id ?? null }, ['id'], options),
     channel: <Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> =>
       channels.open(name, accepts),
     play: <Input, State>(game: Game<Input, State>, options?: PlayOptions): Promise<Match<Input, State>> =>

@@ -31,6 +31,8 @@ export class SignalingSocket {
   iceServers: RTCIceServer[] = [];
   /** Whether the server has said that it has a relay. */
   hasRelay: boolean = false;
+  /** Whether it has said that it knows `ban`. An older one would hang up on it. */
+  hasBans: boolean = false;
   readonly #socket: WebSocket & { terminate?(): void };
   readonly #server: string;
   #closed: boolean = false;
@@ -126,6 +128,7 @@ export class SignalingSocket {
     else if (message.type === 'ping') this.send({ type: 'pong' });
     else if (message.type === 'hello') {
       this.hasRelay = message.relay === true;
+      this.hasBans = message.bans === true;
       this.#heartbeat ??= setInterval((): void => this.#beat(), message.heartbeatMs);
     } else if (message.type === 'ice') {
       this.iceServers = message.iceServers;

@@ -5,7 +5,7 @@ import type { PeerId, Transport } from '../transport/transport.js';
 import { backOff, isPassing, LONGEST_PAUSE_MS, sleep } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { FirstRequest } from './connector.js';
-import { type Member, roomLeft } from './member.js';
+import { isRemoval, type Member, roomLeft } from './member.js';
 import type { PlayerLinks, RoomChange, ServerMembership } from './membership.js';
 import { RoomLinks, type RtcOptions } from './room-links.js';
 import { RoomTransport } from './room-transport.js';
@@ -122,7 +122,7 @@ export class SimplePeerMembership implements ServerMembership {
       };
       this.#requests.set(message.ref, { message, settle });
       signal.addEventListener('abort', (): void => settle(signal.reason));
-      this.#socket.send(message);
+      this.#ask(message);
     });
   }
 
@@ -130,6 +130,12 @@ export class SimplePeerMembership implements ServerMembership {
     this.#watchers.clear();
     this.#end(roomLeft());
     await Promise.all([this.#socket.leave(declined), this.#links.close()]);
+  }
+
+  #ask(message: RoomChange): void {
+    if (message.type !== 'ban' || this.#socket.hasBans) this.#socket.send(message);
+    else
+      this.#requests.get(message.ref)?.settle(new HitconfirmError('unsupported', 'ban needs a newer signaling server'));
   }
 
   #openLinks(id: PeerId): RoomLinks {
@@ -172,7 +178,7 @@ export class SimplePeerMembership implements ServerMembership {
     };
     this.room = room;
     this.online = true;
-    for (const { message } of this.#requests.values()) socket.send(message);
+    for (const { message } of this.#requests.values()) this.#ask(message);
     this.#setMembers(members, true);
   }
 
@@ -229,7 +235,7 @@ export class SimplePeerMembership implements ServerMembership {
     this.#closedBy = error;
     this.#end(error);
     // In every other case the links stay, so that a match goes on.
-    if (error.code === 'kicked' || error.code === 'replaced') void this.#links.close();
+    if (isRemoval(error)) void this.#links.close();
     this.#changed();
   }
 

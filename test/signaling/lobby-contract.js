@@ -30,6 +30,48 @@ export function lobbyContract(start) {
     expect((await enter(b, { password, role: 'spectator' })).code).toBe('room-full');
   });
 
+  it('keeps a banned member out by token and by address, and spares those who were inside', async () => {
+    const [a, b] = await start({ trustProxy: 1 });
+    const from = (address) => ({ headers: { 'x-forwarded-for': address } });
+    const [home, elsewhere] = [from('192.0.2.1'), from('192.0.2.2')];
+    const back = ({ room, members, token }, where, reenter) =>
+      asking(b, { type: 'resume', code: room.code, token, reenter, backup: { room, members } }, where);
+    const ann = await enter(a, { size: 8, spectators: 1, public: true }, home);
+    const [pest, sister] = [await enter(b, {}, home), await enter(b, {}, home)];
+    expect((await pest.ask({ type: 'ban', id: sister.id })).code).toBe('not-owner');
+    expect((await ann.ask({ type: 'ban', id: ann.id })).code).toBe('member-not-found');
+    await ann.ask({ type: 'ban', id: pest.id });
+    expect((await pest.next()).code).toBe('banned');
+    expect((await sister.next('room')).room).toEqual({ ...ann.room, kicked: [pest.members[1].proof] });
+    for (const fields of [{}, { role: 'spectator' }, { formerToken: pest.token }]) {
+      expect((await enter(b, fields, home)).code).toBe('banned');
+    }
+    for (const reenter of [false, true]) expect((await back(pest, elsewhere, reenter)).code).toBe('banned');
+    expect((await enter(b, { mode: 'random' }, home)).code).toBe('room-not-found');
+    expect((await enter(b, { mode: 'random' }, elsewhere)).type).toBe('welcome');
+    expect((await enter(b, { code: 'another' }, home)).type).toBe('welcome');
+
+    expect((await back(ann, home)).id).toBe(ann.id);
+    sister.send({ type: 'leave' });
+    await sister.closed;
+    const again = await back(sister, home, true);
+    again.send({ type: 'leave' });
+    await again.closed;
+    expect((await enter(a, { formerToken: sister.token }, home)).type).toBe('welcome');
+    expect((await enter(a, { formerToken: sister.token }, home)).code).toBe('banned');
+  });
+
+  it('bans a member who is away, in a room from quick match', async () => {
+    const [a, b] = await start();
+    const both = [await queue(a, 'one'), await queue(b, 'two')];
+    for (const client of both) Object.assign(client, await client.next('welcome'));
+    const [owner, pest] = both[0].id === both[0].room.owner ? both : both.reverse();
+    pest.socket.terminate();
+    await owner.next('member');
+    await owner.ask({ type: 'ban', id: pest.id });
+    expect((await enter(b, { code: owner.room.code })).code).toBe('banned');
+  });
+
   it('gives no seat twice', async () => {
     const servers = await start();
     const all = await Promise.all(Array.from({ length: 30 }, (_, at) => enter(servers[at % 2], { size: 8 })));

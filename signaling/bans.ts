@@ -1,0 +1,52 @@
+import type { ClientConnection } from './client-connection.js';
+import { MAX_ROOM_SIZE, MAX_SPECTATORS } from './messages.js';
+import { Refusal } from './refusal.js';
+import type { RoomState, Seat } from './room-state.js';
+import { digest } from './secrets.js';
+
+export const MAX_BANS: number = 100;
+const MAX_SPARED: number = MAX_ROOM_SIZE + MAX_SPECTATORS;
+
+/** Whom a room keeps out. Clients never see it, since an address can be found from its hash by trying them all. */
+export interface Bans {
+  /** The `proof` and the `identity` of each banned seat, oldest first. */
+  banned: [proof: string, identity: string | null][];
+  /** The proofs of former members who only shared a banned identity. Each lets its holder back in once. */
+  spared: string[];
+}
+
+/** What a ban knows a client by when it comes without its token. */
+export function identityOf({ game, address }: ClientConnection): string {
+  return digest('address', game, address);
+}
+
+export function addBan(room: RoomState, { member, identity }: Seat): void {
+  room.bans ??= { banned: [], spared: [] };
+  if (room.bans.banned.push([member.proof, identity]) > MAX_BANS) room.bans.banned.shift();
+}
+
+/** For a member who goes without being removed, so that another's ban does not keep it from coming back. */
+export function spare({ bans }: RoomState, { member, identity }: Seat): void {
+  if (!bans?.banned.some(([, banned]): boolean => banned === identity)) return;
+  if (bans.spared.push(member.proof) > MAX_SPARED) bans.spared.shift();
+}
+
+export function isTokenBanned({ bans }: RoomState, token: string): boolean {
+  const proof = digest(token);
+  return bans?.banned.some(([banned]): boolean => banned === proof) ?? false;
+}
+
+export function isIdentityBanned({ bans }: RoomState, identity: string): boolean {
+  return bans?.banned.some(([, banned]): boolean => banned === identity) ?? false;
+}
+
+/** Says whether the token is that of a spared member, and uses it up. */
+export function takeSpared({ bans }: RoomState, token: string): boolean {
+  const at = bans?.spared.indexOf(digest(token)) ?? -1;
+  if (at >= 0) bans?.spared.splice(at, 1);
+  return at >= 0;
+}
+
+export function banned(): Refusal {
+  return new Refusal('banned', "The room's owner has banned you, or someone at your address");
+}
