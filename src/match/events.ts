@@ -19,6 +19,8 @@ export interface MatchEvents {
   playerBack: { readonly tick: number; readonly player: number };
   /** A peer is ready to start, or wants a rematch, and we have not said so yet. */
   peerReady: { readonly peer: PeerId };
+  /** A peer has withdrawn its offer of a rematch. */
+  rematchCancelled: { readonly peer: PeerId };
   /** A peer is out, in or between matches. `reason` is `'quit'`, `'connection-lost'` or `'misbehaved'`. */
   peerLeft: { readonly peer: PeerId; readonly reason: string };
   /** A peer has gone silent, and will be dropped in `timeLeft` milliseconds. */
@@ -45,6 +47,7 @@ export const EVENT_NAMES: readonly (keyof MatchEvents)[] = [
   'playerAway',
   'playerBack',
   'peerReady',
+  'rematchCancelled',
   'peerLeft',
   'interrupted',
   'resumed',

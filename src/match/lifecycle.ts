@@ -19,6 +19,7 @@ import { Channels } from './channels.js';
 import { reportFlow, reportStatus } from './flow-events.js';
 import { LocalPlayers } from './local-players.js';
 import type { InputSources } from './match.js';
+import type { RematchOptions } from './options.js';
 import type { Phase, PhaseOf } from './phase.js';
 import { TickLoop } from './tick-loop.js';
 
@@ -66,8 +67,11 @@ export class Lifecycle<Input, State> implements SessionListener {
     const atEntry = this.#phase;
     if (atEntry.name === 'failed') return;
     const stall = atEntry.name === 'halted' ? atEntry.halt : atEntry.name === 'playing' ? atEntry.loop : undefined;
-    if (atEntry.name !== 'returning') atEntry.session.watchPeers(stall, atEntry.name === 'starting');
-    if (this.#phase.name === 'starting') this.#start(this.#phase);
+    const { start, roster } = atEntry.session;
+    if (atEntry.name !== 'returning')
+      atEntry.session.watchPeers(stall, atEntry.name === 'starting' || start.cancelling);
+    // After the end a withdrawn offer may have to be answered, or our own may have been accepted first.
+    if (this.#phase.name === 'starting' || (this.#phase.name === 'ended' && !roster.deserted)) this.#start(this.#phase);
     else if (this.#phase.name === 'halted') this.#resume(this.#phase);
     if (this.#phase.name === 'playing') this.#play(this.#phase, sources, locked);
     if (this.#context.config.rejoinTimeout || atEntry.name === 'returning') this.#askForSeat();
@@ -82,13 +86,25 @@ export class Lifecycle<Input, State> implements SessionListener {
     if (name === 'starting') session.start.agree();
   }
 
-  rematch(): void {
-    const { session, loop } = this.#phase;
-    this.#context.configure({ ready: true });
+  rematch(changes: RematchOptions): void {
+    const { session, loop, result } = this.#phase as PhaseOf<'ended', Input, State>;
+    const options = this.#context.currentOptions(Object.keys(changes) as (keyof RematchOptions)[]);
+    this.#context.configure({ ...changes, ready: true });
     this.halts.take();
     session.start.agree();
-    this.#enter({ name: 'starting', session, loop });
+    this.#enter({ name: 'starting', session, loop, before: { result, options } });
     this.#context.events.emit('waiting', { tick: 0 });
+  }
+
+  cancelRematch(): boolean {
+    const phase = this.#phase;
+    if (phase.name !== 'starting' || !phase.before) return false;
+    const { session, loop, before } = phase;
+    session.start.cancel();
+    this.#context.configure(before.options);
+    this.#readyEarly = false;
+    this.#enter({ name: 'ended', session, loop, result: before.result });
+    return true;
   }
 
   close(): void {
@@ -125,7 +141,6 @@ export class Lifecycle<Input, State> implements SessionListener {
     if (next.session !== last.session) this.channels.carryOver(last.session, next.session);
     if (last.loop && last.loop.simulation !== next.loop?.simulation) last.loop.simulation.dispose();
     if (last.name === 'halted' && next.name !== 'playing') last.halt.dispose();
-    if (next.name === 'ended' || next.name === 'failed') this.#context.events.emit('ended', next.result);
   }
 
   /** `starting` becomes `playing` once all are ready, or `ended` if there is nobody to play with, or no agreement. */
@@ -160,7 +175,7 @@ export class Lifecycle<Input, State> implements SessionListener {
     if (!votes) return;
     const outcome = simulation.ending?.outcome;
     if (outcome) {
-      this.#enter({ name: 'ended', session, loop, result: session.results.resultOf(loop, outcome) });
+      this.#end({ name: 'ended', session, loop, result: session.results.resultOf(loop, outcome) });
       return;
     }
     this.halts.charge(loop);
@@ -251,6 +266,11 @@ export class Lifecycle<Input, State> implements SessionListener {
   #endUnplayed(name: 'ended' | 'failed', reason: string, error?: HitconfirmError): void {
     const { session, loop } = this.#phase;
     if (error) this.#context.events.emit('error', error);
-    this.#enter({ name, session, loop, result: noWinner(reason, 0) });
+    this.#end({ name, session, loop, result: noWinner(reason, 0) });
+  }
+
+  #end(phase: PhaseOf<'ended' | 'failed', Input, State>): void {
+    this.#enter(phase);
+    this.#context.events.emit('ended', phase.result);
   }
 }

@@ -200,9 +200,12 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       return true;
     }
     if (name !== 'ended') throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
-    this.context.configure(options);
-    this.#lifecycle.rematch();
+    this.#lifecycle.rematch(options);
     return true;
+  }
+
+  cancelRematch(): boolean {
+    return this.#lifecycle.cancelRematch();
   }
 
   close(): void {

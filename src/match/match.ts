@@ -109,6 +109,8 @@ export interface Match<Input, State> {
   resync(from?: PeerId): void;
   /** Once ended, agrees to play again. It starts when all peers have. False if nobody is left to play. */
   rematch(options?: RematchOptions): boolean;
+  /** Withdraws this peer's offer of a rematch. False if it has none. If all had accepted first, play starts anyway. */
+  cancelRematch(): boolean;
   /** Leaves, which forfeits a running match, and releases everything but the transport. */
   close(): void;
 }

@@ -1,6 +1,7 @@
 import type { Halt } from '../recovery/halt.js';
 import type { MatchResult } from '../rollback/game.js';
 import type { Session } from '../session/session.js';
+import type { RematchOptions } from './options.js';
 import type { TickLoop } from './tick-loop.js';
 
 /** Where a match of players stands. `loop` is the one to show, which outside `playing` is the last that ran. */
@@ -12,6 +13,8 @@ export type Phase<Input, State> = { readonly session: Session; readonly loop?: T
   | {
       /** The peers connect and get ready, for a first match or a rematch. */
       readonly name: 'starting';
+      /** For a rematch: what to go back to if the offer is withdrawn. */
+      readonly before?: { readonly result: MatchResult; readonly options: RematchOptions };
     }
   | {
       /** It lasts until the peers have voted on the end or the halt that the loop has reached. */

@@ -31,13 +31,19 @@ const ENTRY = v.variant('type', [
     page: UINT32,
   }),
   // The sender is ready to start, or to go on after a halt. `delay` is the shortest input delay among its players.
+  // `match` numbers the sender's `ready` and `pass` entries, and `suspects` are those whom it no longer waits for.
   v.object({
     type: v.literal('ready'),
     match: UINT32,
     players: list(v.object({ name: text(0, MAX_NAME), data: optional(PICK) }), MAX_PLAYERS),
     delay: whole(0, MAX_DELAY),
     terms: RECORD,
+    suspects: optional(PEERS),
   }),
+  // The sender takes back its offer of a rematch, unless all have answered it with `ready` already.
+  v.object({ type: v.literal('cancel') }),
+  // In place of `ready`, after another's `cancel`: nothing starts in this round.
+  v.object({ type: v.literal('pass'), match: whole(2, 2 ** 32 - 1) }),
   // The sender is fetching the state to go on from. `steps` counts these entries.
   v.object({ type: v.literal('progress'), steps: whole(1, MAX_PROGRESS_STEPS), received: UINT32, total: UINT32 }),
   // The sender has stopped listening to the `suspects`, and holds this much of every stream and log.

@@ -147,7 +147,7 @@ export class RejoinRequester<Input, State> {
 function sideToLeave<Input, State>(phase: Phase<Input, State>): number | undefined {
   const { roster, drops, start } = phase.session;
   if (phase.name === 'returning') return 0;
-  if (phase.name === 'starting') return start.announced && drops.silence.cutOff ? 0 : undefined;
+  if (phase.name === 'starting' || start.cancelling) return start.announced && drops.silence.cutOff ? 0 : undefined;
   // One whose input source fails would only be dropped again.
   if (phase.name !== 'playing' || phase.loop.over || phase.loop.localPlayers.failing) return undefined;
   if (drops.silence.cutOff) return 0;

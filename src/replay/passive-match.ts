@@ -86,6 +86,10 @@ export abstract class PassiveMatch<Input, State> extends BaseMatch<Input, State>
     return false;
   }
 
+  cancelRematch(): boolean {
+    return false;
+  }
+
   close(): void {
     if (this.closed) return;
     this.#closed = true;

@@ -80,6 +80,11 @@ export class MatchContext {
     this.#options = options;
   }
 
+  /** What `configure` needs to bring these options back to how they are now. */
+  currentOptions(names: readonly (keyof MatchOptions)[]): MatchOptions {
+    return Object.fromEntries(names.map((name) => [name, this.#options[name]]));
+  }
+
   peerAt(index: number): Peer {
     return this.peers[index > this.self ? index - 1 : index];
   }

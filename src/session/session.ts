@@ -136,7 +136,8 @@ export class Session implements ControlListener {
     const { roster } = this;
     if (roster.quit & origin.bit) return;
     if (entry.type === 'hello') this.mismatch(origin, helloDifferences(this.#hello, entry));
-    else if (entry.type === 'ready') this.start.receive(origin, entry, now);
+    else if (entry.type === 'ready' || entry.type === 'pass') this.start.receive(origin, entry, now);
+    else if (entry.type === 'cancel') this.start.receiveCancel(origin);
     else if (entry.type === 'progress') this.#listener.progress(origin, entry);
     else if (entry.type === 'report') roster.agreement.add(origin.index, entry);
     else if (entry.type === 'result') this.results.receive(origin, entry);

@@ -1,6 +1,8 @@
 import { HitconfirmError } from '../base/error.js';
+import { TokenBucket } from '../base/token-bucket.js';
 import { mix } from '../bytes/hash.js';
 import { chooseDelay } from '../match/input-delay.js';
+import { type MatchOptions, REMATCH_OPTIONS } from '../match/options.js';
 import { decodeControl, type EntryOf } from '../protocol/control.js';
 import type { ControlLog } from '../protocol/control-log.js';
 import { differences, mismatchWith } from '../protocol/handshake.js';
@@ -12,8 +14,12 @@ import type { Roster } from './roster.js';
 
 /** How long the start waits for a link to be measured. It may be a dead one. */
 const MEASURING_MS: number = 1000;
-/** A peer can be one failed start ahead of us, and no more. */
-const MOST_WAITING_READIES: number = 2;
+/** A peer can be one round ahead of us, and no more. */
+const MOST_WAITING_VOTES: number = 2;
+/** Against a peer that offers and cancels without end, or never acknowledges our answers. */
+const VOID_ROUNDS_PER_SECOND: number = 4;
+const VOID_ROUNDS_AT_ONCE: number = 8;
+const MOST_UNACKNOWLEDGED: number = 64;
 
 export type GameTerms = Pick<Game<never, never>, 'players'> & { readonly rules?: Omit<Rules<never>, 'allow'> };
 
@@ -22,6 +28,12 @@ interface Ready extends EntryOf<'ready'> {
   readonly peer: number;
   readonly session: number;
   readonly arrivedAt: number;
+}
+
+/** What one peer says in one round. Without `ready` it is a pass. */
+interface StartVote {
+  readonly ready?: Ready;
+  cancelled: boolean;
 }
 
 /** When to begin, once all are ready. */
@@ -34,16 +46,28 @@ export interface Start {
   readonly readies: readonly Ready[];
 }
 
-/** Gathers every peer's word that it is ready: for a first match, for a rematch, or to go on after a halt. */
+/**
+ * Gathers every peer's word that it is ready: for a first match, for a rematch, or to go on after a halt.
+ *
+ * Each peer votes once a round, and play starts if all votes are `ready`. A vote is final, so every peer sees the same
+ * outcome. To cancel is to ask those who have not voted yet to pass. The round is then void, and the willing vote again.
+ */
 export class StartAgreement {
   readonly #roster: Roster;
   readonly #log: ControlLog;
   readonly #datagrams: Datagrams;
   readonly #game: GameTerms;
   /** By peer, this one included. */
-  readonly #readies: Ready[][];
-  readonly #readiesHeard: number[];
+  readonly #votes: StartVote[][];
+  readonly #votesHeard: number[];
+  readonly #voidRounds: TokenBucket = new TokenBucket(VOID_ROUNDS_PER_SECOND, VOID_ROUNDS_AT_ONCE);
+  #round: number = 1;
+  #lastRoundWasVoid: boolean = false;
   #number: number = 1;
+  /** A mask of the peers whose word stands, this one included. It outlasts a void round. */
+  #offering: number = 0;
+  /** What our `ready` was made of. It holds if the cancel comes too late, whatever has been chosen since. */
+  #offered: { readonly delays: readonly number[]; readonly options: MatchOptions } = { delays: [], options: {} };
   #willing: boolean = false;
   #delays: readonly number[] | undefined;
 
@@ -52,8 +76,8 @@ export class StartAgreement {
     this.#log = log;
     this.#datagrams = datagrams;
     this.#game = game;
-    this.#readies = roster.context.ids.map(() => []);
-    this.#readiesHeard = roster.context.ids.map(() => 0);
+    this.#votes = roster.context.ids.map(() => []);
+    this.#votesHeard = roster.context.ids.map(() => 0);
   }
 
   /** Whether the local players are ready, and whether the others have been told. */
@@ -66,12 +90,17 @@ export class StartAgreement {
   }
 
   get announced(): boolean {
-    return this.#readies[this.#roster.context.self].length > 0;
+    return !!this.#ownVote?.ready;
+  }
+
+  /** Whether our offer is withdrawn, but may have been accepted first. */
+  get cancelling(): boolean {
+    return this.announced && !!this.#ownVote?.cancelled && !this.#roster.deserted;
   }
 
   /** The other members who are ready. */
   get ready(): number {
-    return maskOf(this.#roster.members, ({ index }) => this.#readies[index].length);
+    return maskOf(this.#roster.members, ({ bit }) => this.#offering & bit);
   }
 
   get waitingFor(): number {
@@ -89,34 +118,63 @@ export class StartAgreement {
     this.#delays = delays;
   }
 
-  receive(peer: Peer, ready: EntryOf<'ready'>, arrivedAt: number): void {
-    const { index } = peer;
-    const waiting = this.#readies[index];
-    if (ready.match !== this.#readiesHeard[index] + 1 || waiting.length === MOST_WAITING_READIES) return;
-    this.#readiesHeard[index]++;
-    waiting.push({ ...ready, peer: index, session: this.#roster.sessionOf(peer) ?? 0, arrivedAt });
+  cancel(): void {
+    const { self, events } = this.#roster.context;
+    if (this.#offering & (1 << self)) this.#log.publish({ type: 'cancel' });
+    this.#withdraw(self);
+    this.#willing = false;
+    for (const { id, bit } of this.#roster.members) if (this.#offering & bit) events.emit('peerReady', { peer: id });
+  }
+
+  receive(peer: Peer, entry: EntryOf<'ready' | 'pass'>, arrivedAt: number): void {
+    const { index, bit } = peer;
+    const waiting = this.#votes[index];
+    if (entry.match !== this.#votesHeard[index] + 1 || waiting.length === MOST_WAITING_VOTES) return;
+    this.#votesHeard[index]++;
+    const session = this.#roster.sessionOf(peer) ?? 0;
+    const ready = entry.type === 'ready' ? { ...entry, peer: index, session, arrivedAt } : undefined;
+    waiting.push({ ready, cancelled: !ready });
+    if (!ready || this.#offering & bit) return;
+    this.#offering |= bit;
     // After a halt the players have no say: each page is ready once it has the state.
     const isHalt = this.#roster.lineup.lineage !== 0 && this.#number === 1;
     if (!this.#willing && !isHalt) this.#roster.context.events.emit('peerReady', { peer: peer.id });
   }
 
+  /** Only a rematch can be cancelled. */
+  receiveCancel({ index, bit, id }: Peer): void {
+    if (this.#votesHeard[index] < 2 || !(this.#offering & bit)) return;
+    this.#withdraw(index);
+    this.#roster.context.events.emit('rematchCancelled', { peer: id });
+  }
+
   /** Undefined until all are ready, but for those in the mask `silenced`. */
   poll(silenced: number): Start | undefined {
-    const { peers, self, clock, config } = this.#roster.context;
-    if (this.#willing && !this.announced && peers.every((peer) => this.#isMeasured(peer))) this.#announce();
-    if (!this.announced || !peers.every(({ index, bit }) => this.#readies[index].length || silenced & bit)) {
-      return undefined;
-    }
-    const ownDelay = this.#readies[self][0].delay;
-    const readies = this.#readies.flatMap((waiting) => waiting.shift() ?? []);
+    const { context } = this.#roster;
+    const { peers, clock } = context;
+    if (!this.#ownVote) this.#vote();
+    const own = this.#ownVote;
+    if (!own) return undefined;
+    const missing = maskOf(peers, ({ index }) => !this.#votes[index].length);
+    if (missing & ~silenced) return undefined;
+    const votes = this.#votes.flatMap((waiting) => waiting.shift() ?? []);
+    const readies = votes.flatMap(({ ready }) => ready ?? []);
+    this.#round++;
+    // One who was lost before it could vote might have passed, so all are asked again.
+    const lostVoter = this.isRematch && readies.some(({ suspects }) => missing & ~(suspects ?? 0));
+    this.#lastRoundWasVoid = lostVoter || readies.length < votes.length;
+    if (this.#lastRoundWasVoid) return this.poll(silenced);
+    if (own.cancelled) context.configure(this.#offered.options);
+    this.#offering = maskOf(peers, ({ index }) => this.#votes[index].some(({ cancelled }) => !cancelled));
     this.#willing = false;
+    const ownDelay = (own.ready as Ready).delay;
     // All begin when the last word has reached the furthest peer. Who has more delay begins that much later.
     const latency = ({ peer }: Ready): number => this.#datagrams.links[peer].meter.rtt / 2;
     const lastSentAt = Math.max(...readies.map((ready) => ready.arrivedAt - latency(ready)));
     const heardBy = Math.min(lastSentAt + Math.max(...readies.map(latency)), clock.now + MEASURING_MS);
     const extraDelay = ownDelay - Math.min(...readies.map(({ delay }) => delay));
-    const at = heardBy + (extraDelay * 1000) / config.tickRate;
-    return { number: this.#number++, delays: this.#delays ?? [], at, readies };
+    const at = heardBy + (extraDelay * 1000) / context.config.tickRate;
+    return { number: this.#number++, delays: this.#offered.delays, at, readies };
   }
 
   /** The new match that these words describe, which is the same on every peer, or why there can be none. */
@@ -146,6 +204,27 @@ export class StartAgreement {
     };
   }
 
+  get #ownVote(): StartVote | undefined {
+    return this.#votes[this.#roster.context.self][0];
+  }
+
+  #withdraw(peer: number): void {
+    this.#offering &= ~(1 << peer);
+    for (const vote of this.#votes[peer]) vote.cancelled = true;
+  }
+
+  #vote(): void {
+    const { context, agreement } = this.#roster;
+    const mustPass = this.#votes.some((waiting) => waiting[0]?.cancelled);
+    if (!mustPass && !(this.#willing && context.peers.every((peer) => this.#isMeasured(peer)))) return;
+    if (this.#lastRoundWasVoid) {
+      const isBackedUp = this.#log.unacknowledged(agreement.members).length >= MOST_UNACKNOWLEDGED;
+      if (isBackedUp || !this.#voidRounds.take(context.clock.awake)) return;
+    }
+    if (mustPass) this.#log.publish({ type: 'pass', match: this.#round });
+    this.#votes[context.self].push({ ready: mustPass ? undefined : this.#announce(), cancelled: mustPass });
+  }
+
   #isMeasured(peer: Peer): boolean {
     const { config, clock } = this.#roster.context;
     const greetedAt = this.#roster.greetedAt(peer);
@@ -155,8 +234,9 @@ export class StartAgreement {
     return greetedAt !== undefined && (isSampled || clock.awake - greetedAt > MEASURING_MS);
   }
 
-  #announce(): void {
-    const { config, self, clock } = this.#roster.context;
+  #announce(): Ready {
+    const { context, agreement, sessionNumber } = this.#roster;
+    const { config, self, clock } = context;
     const { localPlayers, rollbackWindow, tickRate, checksumInterval, seed, settings, rejoinTimeout, allowResync } =
       config;
     const { pausesPerPlayer, maxPauseSeconds } = this.#game.rules ?? {};
@@ -164,13 +244,16 @@ export class StartAgreement {
     this.#delays ??= localPlayers.map(({ delay }) => chooseDelay(delay, this.#datagrams.latency, rollbackWindow));
     const sent = this.#log.publish({
       type: 'ready',
-      match: this.#number,
+      match: this.#round,
       players: localPlayers.map(({ name, data }) => ({ name, data })),
       delay: Math.min(...this.#delays),
       terms: { rollbackWindow, tickRate, checksumInterval, seed, settings, rejoinTimeout, allowResync, rules },
+      suspects: agreement.suspects,
     });
+    this.#offering |= 1 << self;
+    this.#offered = { delays: this.#delays, options: context.currentOptions(REMATCH_OPTIONS) };
     // Read back, so that `init` gets here exactly what it gets on the other peers.
     const { entry } = decodeControl(sent) as { entry: EntryOf<'ready'> };
-    this.#readies[self].push({ ...entry, peer: self, session: this.#roster.sessionNumber, arrivedAt: clock.now });
+    return { ...entry, peer: self, session: sessionNumber, arrivedAt: clock.now };
   }
 }

@@ -11,7 +11,7 @@ export { input, watchedGame };
 
 const EVENTS = [
   ...['waiting', 'running', 'paused', 'ended', 'refused', 'playerLeft', 'playerAway', 'playerBack'],
-  ...['peerReady', 'peerLeft', 'interrupted', 'resumed', 'misbehaved', 'desync', 'error'],
+  ...['peerReady', 'rematchCancelled', 'peerLeft', 'interrupted', 'resumed', 'misbehaved', 'desync', 'error'],
 ];
 
 const per = (value, i) => (typeof value === 'function' ? value(i) : value) ?? {};
