@@ -11,7 +11,7 @@ import {
   type Wait,
   type WaitOptions,
 } from './cancellable.js';
-import { type Member, type Properties, roomLeft } from './member.js';
+import { isRemoval, type Member, type Properties, roomLeft } from './member.js';
 import { asServerMembership, type Membership, type RoomChange } from './membership.js';
 import { checkFields, needsServer } from './options.js';
 import { RoomChannels } from './room-channels.js';
@@ -121,7 +121,7 @@ export function roomOf(membership: Membership, version?: string): Room {
     }
     channels.setMembers(view.members);
     matches.roomChanged();
-    if (view.closedBy && ['kicked', 'replaced'].includes(view.closedBy.code)) close(view.closedBy);
+    if (view.closedBy && isRemoval(view.closedBy)) close(view.closedBy);
   });
 
   return {
