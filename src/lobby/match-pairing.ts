@@ -62,6 +62,13 @@ export class MatchPairing implements RoomListener {
     }
   }
 
+  /** For a match that goes on from before a reload. Its token shows where it belongs, so it names no match. */
+  rejoin(peers: readonly PeerId[]): Transport {
+    this.#own = undefined;
+    for (const peer of peers) this.#answer(peer, true);
+    return this.#links.transport;
+  }
+
   receive(from: PeerId, message: RoomMessage): void {
     if (message.type !== 'playing') return;
     const isNews = message.match !== this.#heard.get(from)?.match;

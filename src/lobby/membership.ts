@@ -44,6 +44,8 @@ export interface ServerMembership extends Membership {
   hasHungUp(peer: PeerId): boolean;
   /** Tries again the links to other players that have failed, and keeps links to the `opponents`, whatever their role. */
   relink(opponents?: readonly PeerId[]): void;
+  /** Has a member's link that has closed open again with the next message. */
+  revive(peer: PeerId): void;
   /** Resolves when the server has done it. Its `ref` is replaced. */
   request(change: RoomChange, signal: AbortSignal): Promise<void>;
   /** `declined` tells the others that a quick match was turned down. */

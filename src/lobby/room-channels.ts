@@ -35,6 +35,7 @@ interface Sender {
  */
 export class RoomChannels implements RoomListener {
   readonly #links: RoomTransport;
+  readonly #revive: ((peer: PeerId) => void) | undefined;
   readonly #channels: ChannelSet = new ChannelSet();
   readonly #page: number = randomId();
   readonly #outboxes: Map<PeerId, Outbox> = new Map();
@@ -44,7 +45,9 @@ export class RoomChannels implements RoomListener {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closedBy: Error | undefined;
 
-  constructor(links: RoomTransport) {
+  /** `revive` is called before a message is sent again, since the link may have given up. */
+  constructor(links: RoomTransport, revive?: (peer: PeerId) => void) {
+    this.#revive = revive;
     this.#links = links;
     links.listenToRooms(this);
   }
@@ -123,6 +126,7 @@ export class RoomChannels implements RoomListener {
     this.#timer = undefined;
     for (const [id, outbox] of this.#outboxes) {
       if (outbox.stalled && !this.#links.transport.buffered?.(id)) {
+        this.#revive?.(id);
         outbox.written = 0;
         this.#write(id, outbox, 1);
       }

@@ -23,8 +23,7 @@ export class RoomLinks {
     this.transport = {
       ...inner,
       send: (to: PeerId, bytes: Uint8Array, reliable: boolean): void => {
-        if (this.mesh.state(to) === 'closed' && this.#members.has(to) && !this.#areBothPlayers(to))
-          this.#connect(to, true);
+        if (!this.#areBothPlayers(to)) this.revive(to);
         inner.send(to, bytes, reliable);
       },
     };
@@ -53,6 +52,11 @@ export class RoomLinks {
       const roleChanged = old?.role !== role || before.get(self)?.role !== this.#members.get(self)?.role;
       if (retry || reloaded || roleChanged || (old?.away && !away)) this.#connect(id, away || !this.#isEager(id));
     }
+  }
+
+  /** Has a member's link that has closed open again with the next message. */
+  revive(peer: PeerId): void {
+    if (this.mesh.state(peer) === 'closed' && this.#members.has(peer)) this.#connect(peer, true);
   }
 
   signal(from: PeerId, data: Uint8Array): void {

@@ -81,7 +81,7 @@ export class RoomMatches {
         const spectators = !!server?.room.spectators || (ids.length < membership.size && isSerializable(game));
         const create = (transport: Transport): Match<Input, State> =>
           createMatch({ spectators, ...matchOptions, game, transport: wrap ? wrap(transport) : transport, peers: ids });
-        const match = rejoin ? create(membership.transport) : this.#pairing.begin(ids, create);
+        const match = rejoin ? create(this.#pairing.rejoin(ids)) : this.#pairing.begin(ids, create);
         this.#current = match;
         return match;
       } finally {

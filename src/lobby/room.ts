@@ -83,7 +83,7 @@ export function roomOf(membership: Membership, version?: string): Room {
   const listeners = new Listeners<(event: never) => void>();
   let view = viewOf(membership);
   let left: Promise<void> | undefined;
-  const channels = new RoomChannels(membership.roomTransport);
+  const channels = new RoomChannels(membership.roomTransport, (peer: PeerId): void => server?.revive(peer));
   const matches = new RoomMatches(membership, () => view, version);
   channels.setMembers(view.members);
 

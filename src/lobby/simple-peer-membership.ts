@@ -109,6 +109,10 @@ export class SimplePeerMembership implements ServerMembership {
     this.#links.update(this.#members, true);
   }
 
+  revive(peer: PeerId): void {
+    this.#links.revive(peer);
+  }
+
   /** A request that has no answer yet is sent again on the next connection. */
   request(request: RoomChange, signal: AbortSignal): Promise<void> {
     return new Promise((resolve: () => void, reject: (error: unknown) => void): void => {

@@ -1,5 +1,6 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { defineGame, openReplay, recordReplay, spectate } from '../../src/index.js';
+import { Link } from '../../src/transport/link.js';
 import { codeBlocks } from '../e2e/package-apps.js';
 import { realRooms } from '../lobby/real-rooms.js';
 import { game as anySize, drive, expectToPlayOn } from '../transport/matches.js';
@@ -43,6 +44,19 @@ describe("a room's channel", () => {
     const from = (room, length) => Array.from({ length }, (_, number) => [room.id, number]);
     await eventually(() => expect(heard).toEqual([from(c, 50), [...from(c, 50), ...from(a, 100)], from(a, 100)]));
     expect(() => chat(a).send(0)).toThrow(expect.objectContaining({ code: 'room-left' }));
+  });
+
+  it('opens a link again that both ends have given up', async () => {
+    const opened = vi.spyOn(Link.prototype, 'open');
+    onTestFinished(() => opened.mockRestore());
+    const [a, b] = (await lobby('player')).rooms;
+    await eventually(() => expect([a.transport.route(b.id), b.transport.route(a.id)]).toEqual(['direct', 'direct']));
+    for (const link of opened.mock.contexts) link.giveUp();
+    expect([a.transport.route(b.id), b.transport.route(a.id)]).toEqual([undefined, undefined]);
+    const heard = [];
+    b.channel('chat', Number.isInteger).onMessage((number) => heard.push(number));
+    for (const number of [1, 2, 3]) a.channel('chat', Number.isInteger).send(number);
+    await eventually(() => expect(heard).toEqual([1, 2, 3]));
   });
 });
 
