@@ -25,3 +25,11 @@ export function onEnd(signal: AbortSignal, cleanUp: () => void): void {
   if (signal.aborted) cleanUp();
   else signal.addEventListener('abort', cleanUp);
 }
+
+/** For a part of an activity, which may end sooner than the whole. */
+export function partOf(signal: AbortSignal): AbortController {
+  const part = new AbortController();
+  if (signal.aborted) part.abort();
+  signal.addEventListener('abort', (): void => part.abort(), { signal: part.signal });
+  return part;
+}

@@ -12,8 +12,12 @@ interface Address {
 /** The parts of the query that go along from place to place. */
 const SETTINGS: string[] = ['peerjs', 'lag', 'loss'];
 
+/** For an invite link that has lost its code. Joining it fails, and says why. */
+const NO_CODE: string = '-';
+
 export function currentPlace(): Place {
-  return { ...Object.fromEntries(new URLSearchParams(location.search)), invite: inviteCode() };
+  const invite = inviteCode() ?? (/[#&]room=/.test(location.hash) ? NO_CODE : undefined);
+  return { ...Object.fromEntries(new URLSearchParams(location.search)), invite };
 }
 
 export const address: Address = {

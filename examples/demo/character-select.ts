@@ -1,9 +1,11 @@
 import { CHARACTERS, drawPortrait } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
+import { onEnd } from './activity.js';
+import style from './character-select.css';
 import markup from './character-select.html';
 import { addScreen } from './screens.js';
 
-addScreen(markup);
+addScreen(markup, style);
 
 function textIn(tag: string, textContent: string): HTMLElement {
   return Object.assign(document.createElement(tag), { textContent });
@@ -24,6 +26,12 @@ export function chooseCharacter(title: string): Promise<string> {
     });
     element('#characters').replaceChildren(...cards);
   });
+}
+
+/** Brings the menu's name field to the select screen, since one who comes by a link has never seen the menu. */
+export function askForName(signal: AbortSignal): void {
+  element('#select-name').append(element('#name'));
+  onEnd(signal, (): void => element('#menu .choices').append(element('#name')));
 }
 
 export function randomCharacter(): string {

@@ -5,10 +5,20 @@ import { address, currentPlace } from './address.js';
 
 const REJOIN: Notice['actions'] = ['retry', 'new-room', 'to-menu'];
 
+export const SERVER_AWAY: Notice = {
+  title: 'The server went away',
+  detail: 'Trying to reach it again.',
+  actions: ['retry', 'to-menu'],
+};
+
 const ADVICE: Record<string, Notice> = {
-  'room-not-found': { title: 'There is no such room', detail: 'Its players have left. Ask them for a new link.' },
+  'room-not-found': {
+    title: 'There is no such room',
+    detail: 'The link is wrong, or has expired because its players have left. Ask them for a new link.',
+  },
   'invalid-code': { title: 'That is not a room code', detail: 'Copy the whole link again, or start a new room.' },
   'room-full': { title: 'This room is full', detail: 'Ask a player for the spectate link, or start a new room.' },
+  kicked: { title: 'Your seat was freed', detail: 'This page was away for too long.' },
   'rejoin-refused': { title: 'The match went on without you', detail: 'Join again for a new one.' },
   replaced: { title: 'Another tab took this seat', detail: 'Play on in that tab, and close this one.' },
   mismatch: { title: 'The games differ', detail: 'Both sides must reload, to get the same version.' },

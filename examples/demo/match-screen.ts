@@ -1,20 +1,24 @@
-import { type LocalPlayer, type Recording, type Room, recordReplay } from 'hitconfirm';
+import type { LocalPlayer, MatchStats, Room } from 'hitconfirm';
 import type { FightMatch } from '../fighter/index.js';
 import { element, type Notice, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { explain } from './failures.js';
 import { describeLink } from './input-delay.js';
-import { isDeserted, noticeOf } from './match-notice.js';
-import { goToReplay, saveReplay } from './replay-viewer.js';
+import { isDeserted, playerNotice, type Situation, spectatorNotice } from './match-notice.js';
+import { goToReplay, recordFights, saveReplay } from './replay-files.js';
 import { showScreen } from './screens.js';
 import { StatsPanel } from './stats-panel.js';
 
 const REFRESH_MS: number = 100;
+const STILL_MS: number = 1500;
+const WHO_GIVES_UP: Notice = { title: 'Who gives up?', actions: ['give-up-1', 'give-up-2', 'resume'] };
 
 interface Options {
   readonly room?: Room;
   /** Asks the local players for their fighters. A spectator has none. */
   readonly pick?: () => Promise<LocalPlayer[]>;
+  /** Whether two people share this screen. */
+  readonly versus?: boolean;
 }
 
 /** Keeps what is around and over the stage true to a live match, and makes its buttons work. */
@@ -22,19 +26,22 @@ export class MatchScreen {
   private readonly match: FightMatch;
   private readonly options: Options;
   private readonly panel: StatsPanel;
+  private readonly signal: AbortSignal;
   private failure: Notice | undefined;
   private selecting: boolean = false;
   private opponentReady: boolean = false;
+  private askingWho: boolean = false;
   private refreshedAt: number = 0;
+  private moved: { tick: number; at: number } = { tick: 0, at: 0 };
 
   constructor(match: FightMatch, options: Options, signal: AbortSignal) {
     this.match = match;
     this.options = options;
+    this.signal = signal;
     this.panel = new StatsPanel(match);
     this.followMatch();
-    this.followFailures(signal);
-    this.setUpButtons(signal);
-    this.offerReplays();
+    this.followFailures();
+    this.setUpButtons();
     this.refresh();
   }
 
@@ -55,7 +62,7 @@ export class MatchScreen {
       this.opponentReady = true;
     });
     match.on('running', (): void => {
-      this.opponentReady = false;
+      this.opponentReady = this.askingWho = false;
     });
     for (const name of ['waiting', 'running', 'paused', 'ended', 'peerLeft'] as const) {
       match.on(name, (): void => this.refresh());
@@ -66,8 +73,8 @@ export class MatchScreen {
     });
   }
 
-  private followFailures(signal: AbortSignal): void {
-    const { match } = this;
+  private followFailures(): void {
+    const { match, signal } = this;
     const fail = (notice: Notice): void => {
       this.failure ??= notice;
       this.refresh();
@@ -80,18 +87,27 @@ export class MatchScreen {
     });
     // An error in the game closes the match, and so does losing the seat to another tab.
     addEventListener('error', ({ error }): void => (match.closed ? fail(explain(error)) : undefined), { signal });
-    this.options.room?.on('closed', (error): void => (match.closed ? fail(explain(error)) : undefined));
+    const stop = this.options.room?.on('closed', (error): void => (match.closed ? fail(explain(error)) : undefined));
+    if (stop) onEnd(signal, stop);
   }
 
-  private setUpButtons(signal: AbortSignal): void {
-    const { match } = this;
+  private setUpButtons(): void {
+    const { match, signal } = this;
     const pause = element('#pause');
     pause.onclick = element('#resume').onclick = (): void => {
       if (pause.hidden) return;
       if (match.status === 'paused') match.resume();
       else match.pause();
     };
-    element('#give-up').onclick = (): void => match.forfeit(match.players.findIndex(({ local }) => local));
+    element('#give-up').onclick = (): void => {
+      if (this.options.versus) this.askingWho = true;
+      else match.forfeit(this.ownPlayer());
+      this.refresh();
+    };
+    for (const player of [0, 1]) element(`#give-up-${player + 1}`).onclick = (): void => match.forfeit(player);
+    const latestFight = recordFights(match);
+    element('#save-replay').onclick = (): void => saveReplay(latestFight());
+    element('#watch-replay').onclick = (): void => goToReplay(latestFight());
     element('#rematch').onclick = (): void => {
       match.rematch();
       this.refresh();
@@ -102,37 +118,42 @@ export class MatchScreen {
     });
   }
 
-  private offerReplays(): void {
-    let recording: Recording = recordReplay(this.match);
-    this.match.on('ended', (): void => {
-      const file = new Blob([recording.bytes()]);
-      element('#save-replay').onclick = (): void => saveReplay(file);
-      element('#watch-replay').onclick = (): void => goToReplay(file);
-      recording.stop();
-      if (!this.match.closed) recording = recordReplay(this.match);
-    });
+  private ownPlayer(): number | undefined {
+    return this.options.versus ? undefined : this.match.players.find(({ local }) => local)?.index;
   }
 
   private refresh(): void {
-    const { match, failure } = this;
+    if (this.signal.aborted) return;
     const { room, pick } = this.options;
-    const { stats, status } = match;
-    const deserted = isDeserted(stats);
+    const { stats, status, confirmedTick } = this.match;
     this.refreshedAt = performance.now();
+    if (confirmedTick !== this.moved.tick) this.moved = { tick: confirmedTick, at: this.refreshedAt };
     this.panel.show(stats);
     element('#pause').hidden = !pick || (status !== 'running' && status !== 'paused');
 
-    if (failure) showScreen(failure);
-    else if (this.selecting && !deserted) {
+    if (this.selecting && !this.failure && !isDeserted(stats)) {
       const opponent = this.opponentReady ? ' · the opponent is ready' : '';
       setText('#select-link', room ? describeLink(stats.peers[0]?.rtt ?? 0) + opponent : '');
       showScreen('select');
-    } else {
-      const notice = noticeOf(match, stats, Boolean(pick));
-      const offered = this.opponentReady && notice?.actions?.includes('rematch');
-      showScreen(notice && offered ? { ...notice, detail: 'The opponent wants a rematch.' } : notice);
-    }
-    // Frees the seat, so that a newcomer does not wait for a match that is over. Later, so that all hear of the end.
-    if (pick && status === 'ended' && (failure || deserted)) queueMicrotask((): void => void room?.leave());
+    } else showScreen(this.failure ?? this.notice(stats));
   }
+
+  private notice(stats: MatchStats): Notice | undefined {
+    const { match, opponentReady } = this;
+    const { room, pick } = this.options;
+    if (this.askingWho && match.status === 'paused') return WHO_GIVES_UP;
+    const situation: Situation = {
+      stats,
+      own: this.ownPlayer(),
+      othersLeft: room !== undefined && othersHaveLeft(room),
+      opponentReady,
+      hasBegun: match.confirmedTick > 0,
+    };
+    if (pick) return playerNotice(match, situation);
+    return spectatorNotice(match, situation, match.confirmedTick > 0 && this.refreshedAt - this.moved.at > STILL_MS);
+  }
+}
+
+function othersHaveLeft(room: Room): boolean {
+  return room.online && !room.members.some(({ id, role, online }) => id !== room.id && role === 'player' && online);
 }

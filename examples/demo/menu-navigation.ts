@@ -22,12 +22,20 @@ function choose(): void {
   else moveFocus(0);
 }
 
+/** The second click of a double click would land on whatever the first has brought up. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest(':is(.screen, header) :is(a, button)')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 /** Lets the arrow keys and a gamepad work every screen. */
 export function setUpMenuNavigation(): void {
+  addEventListener('click', ignoreSecondClick, { capture: true });
   const pause = (): void => element('#pause').click();
   addEventListener('keydown', ({ code, repeat, target }): void => {
     if (code === 'Escape' && !repeat) pause();
-    if (STEPS[code] && !(target instanceof HTMLInputElement)) moveFocus(STEPS[code]);
+    if (STEPS[code] && !(target as Element).matches?.('input, select, textarea')) moveFocus(STEPS[code]);
   });
 
   const read = gamepad<MenuPad>({

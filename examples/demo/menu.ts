@@ -4,7 +4,7 @@ import { address } from './address.js';
 import markup from './menu.html';
 import { go } from './navigation.js';
 import { editNameIn } from './player-name.js';
-import { goToReplay } from './replay-viewer.js';
+import { goToReplay } from './replay-files.js';
 import { addScreen, showScreen } from './screens.js';
 
 export interface Route {
@@ -30,10 +30,10 @@ export function setUpMenu(routes: readonly Route[]): void {
 
   const picker = element<HTMLInputElement>('#replay-file');
   element('#open-replay').onclick = (): void => picker.click();
-  picker.onchange = (): void => {
+  picker.onchange = async (): Promise<void> => {
     const file = picker.files?.[0];
-    if (file) goToReplay(file);
     picker.value = '';
+    if (file) goToReplay(new Uint8Array(await file.arrayBuffer().catch(() => new ArrayBuffer(0))));
   };
 }
 

@@ -9,11 +9,16 @@ import { showScreen } from './screens.js';
 import { stageMatch } from './stage.js';
 
 export async function playBot(signal: AbortSignal): Promise<void> {
+  setText('#where', 'Against the bot');
+  await practise(signal);
+}
+
+/** Fights the bot until `signal` aborts, which a search for an opponent does when it has found one. */
+export async function practise(signal: AbortSignal): Promise<void> {
   const pick = async (): Promise<LocalPlayer[]> => [
     { name: playerName() || 'You', data: { character: await chooseCharacter('Choose your fighter') } },
     { name: 'Bot', data: { character: randomCharacter() } },
   ];
-  setText('#where', 'Against the bot');
   showScreen('select');
   const match = createLocalMatch({ game, localPlayers: await pick() });
   new MatchScreen(match, { pick }, signal);
@@ -28,6 +33,6 @@ export async function playVersus(signal: AbortSignal): Promise<void> {
   setText('#where', 'Local versus');
   showScreen('select');
   const match = createLocalMatch({ game, localPlayers: await pick() });
-  new MatchScreen(match, { pick }, signal);
+  new MatchScreen(match, { pick, versus: true }, signal);
   stageMatch(match, { input: pairOfControls(signal) }, signal);
 }

@@ -1,88 +1,106 @@
+// The ways into a room.
 import {
   type Connector,
   createRoom,
-  inviteLink,
+  HitconfirmError,
   joinRoom,
-  type LocalPlayer,
   type Progress,
   quickMatch,
   type Room,
   spectate,
-  type Transport,
 } from 'hitconfirm';
 import { peerJs } from 'hitconfirm/peerjs';
 import { simplePeer } from 'hitconfirm/simple-peer';
-import type { ConditionedTransport } from 'hitconfirm/testing';
-import { bot, type FightMatch, game } from '../fighter/index.js';
+import { game } from '../fighter/index.js';
 import { element, type Notice, setText } from '../shared/page.js';
-import { onEnd } from './activity.js';
-import { address, type Place, pageWith } from './address.js';
-import { chooseCharacter, randomCharacter } from './character-select.js';
-import { playerControls } from './controls.js';
-import { delayFor } from './input-delay.js';
+import { onEnd, partOf } from './activity.js';
+import { address, type Place } from './address.js';
+import { explain, SERVER_AWAY } from './failures.js';
 import { MatchScreen } from './match-screen.js';
 import { setPlace } from './navigation.js';
-import { playerName } from './player-name.js';
+import { practise } from './offline.js';
+import { fightIn } from './room-fights.js';
 import { showScreen } from './screens.js';
-import { keepSeat, savedSeat, untilUnload } from './seat.js';
-import { linkToTab, withSliders } from './settings.js';
+import { RELOAD_MS, savedSeat, untilUnload } from './seat.js';
+import { linkToTab } from './settings.js';
 import { stageMatch } from './stage.js';
 
-/** Less than the 30 s for which the server holds a seat. */
-const REJOIN_MS: number = 20_000;
 /** A spectator may come long before the second player. */
 const SPECTATOR_PATIENCE_MS: number = 3_600_000;
 /** Seats for spectators need a hitconfirm server. */
 const SEATS: { spectators?: number } = address.peerJsUrl ? {} : { spectators: 16 };
-const SERVER_AWAY: Notice = { title: 'The server went away', detail: 'Trying to reach it again.' };
+const JOINING: Notice = { title: 'Joining the room' };
+const SEARCHING: Notice = {
+  title: 'Looking for an opponent',
+  detail: 'You meet the next player who chooses Quick match.',
+  actions: ['second-tab', 'practise', 'to-menu'],
+};
 
 export function connector(): Connector {
   return address.peerJsUrl ? peerJs({ url: address.peerJsUrl }) : simplePeer({ url: '/' });
 }
 
-/** Bots with no code all meet in one room. */
-function codeOf({ invite, room }: Place): string {
-  return invite ?? room ?? 'DEMO';
-}
-
 export async function host(signal: AbortSignal): Promise<void> {
   showScreen({ title: 'Making a room' });
-  await fight(await createRoom({ transport: connector(), game, ...SEATS, signal }), signal);
+  const room = await createRoom({ transport: connector(), game, ...SEATS, signal: untilUnload(signal) });
+  setPlace({ room: room.code });
+  await fightIn(room, signal);
 }
 
+/** `?room=` makes its room if need be, but an invite leads only to a room that is there. */
 export async function playInRoom(signal: AbortSignal, place: Place): Promise<void> {
   const code = codeOf(place);
-  const seat = savedSeat(code);
   setText('#where', `Room ${code}`);
-  showScreen({ title: 'Joining the room' });
-  const token = seat?.roomToken;
-  const room = await joinRoom({
-    transport: connector(),
-    game,
-    code,
-    create: true,
-    token,
-    ...SEATS,
-    signal: untilUnload(signal),
+  showScreen(JOINING);
+  const seat = savedSeat(code);
+  const options = { transport: connector(), game, code, create: !place.invite, token: seat?.roomToken, ...SEATS };
+  const join = (): Promise<Room> => joinRoom({ ...options, signal: untilUnload(signal) });
+  const room = await join().catch(async (error: unknown): Promise<Room> => {
+    if (!(error instanceof HitconfirmError) || error.code !== 'room-full') throw error;
+    // The seat may be that of a tab which has just been closed.
+    showScreen(explain(error));
+    await new Promise((resolve) => setTimeout(resolve, RELOAD_MS));
+    return join();
   });
-  await fight(room, signal, room.resumed ? seat?.matchToken : undefined);
+  await fightIn(room, signal, seat);
 }
 
-export async function playQuickMatch(signal: AbortSignal): Promise<void> {
+/** Only a reload comes back to the room that a search has found. Any other way here is a new search. */
+export async function playQuickMatch(signal: AbortSignal, place: Place): Promise<void> {
   setText('#where', 'Quick match');
+  showScreen(JOINING);
+  const seat = savedSeat(place.room);
+  const resume = (token: string): Promise<Room | undefined> =>
+    joinRoom({ transport: connector(), game, token, signal }).catch(() => undefined);
+  const room = (seat && (await resume(seat.roomToken))) ?? (await search(signal));
+  setPlace({ quick: '1', room: room.code, bot: place.bot });
+  await fightIn(room, signal, seat);
+}
+
+async function search(signal: AbortSignal): Promise<Room> {
+  signal.throwIfAborted();
+  const searching = partOf(signal);
+  let isPractising = false;
   linkToTab('#second-tab', { quick: '1' });
-  const detail = 'You meet the next player who chooses Quick match.';
-  const searching: Notice = { title: 'Looking for an opponent', detail, actions: ['second-tab', 'to-menu'] };
-  const onProgress = (stage: Progress): void =>
-    showScreen(stage === 'reconnecting' ? { ...SERVER_AWAY, actions: ['to-menu'] } : searching);
-  await fight(await quickMatch({ transport: connector(), game, signal, onProgress }), signal);
+  element('#practise').onclick = (): void => {
+    isPractising = true;
+    void practise(searching.signal);
+  };
+  const onProgress = (stage: Progress): void => {
+    const notice = stage === 'reconnecting' ? SERVER_AWAY : SEARCHING;
+    setText('#where', notice.title);
+    if (!isPractising) showScreen(notice);
+  };
+  const room = await quickMatch({ transport: connector(), game, signal, onProgress, timeout: Infinity });
+  searching.abort();
+  return room;
 }
 
 export async function watchRoom(signal: AbortSignal, place: Place): Promise<void> {
   const code = codeOf(place);
   setText('#where', `Watching room ${code}`);
-  showScreen({ title: 'Joining the room' });
-  const room = await joinRoom({ transport: connector(), game, code, role: 'spectator', signal });
+  showScreen(JOINING);
+  const room = await joinRoom({ transport: connector(), game, code, role: 'spectator', signal: untilUnload(signal) });
   const match = spectate({ game, room, connectTimeout: SPECTATOR_PATIENCE_MS });
   new MatchScreen(match, { room }, signal);
   stageMatch(match, {}, signal);
@@ -90,60 +108,7 @@ export async function watchRoom(signal: AbortSignal, place: Place): Promise<void
   addEventListener('pagehide', (): void => void room.leave(), { signal });
 }
 
-async function fight(room: Room, signal: AbortSignal, rejoin?: string): Promise<void> {
-  const seat = keepSeat(room, signal, rejoin);
-  setPlace({ room: room.code, bot: address.playsItself ? '1' : undefined });
-  showLinks(room, signal);
-
-  let transport: ConditionedTransport | undefined;
-  const wrap = (plain: Transport): Transport => {
-    transport = withSliders(plain);
-    return transport;
-  };
-  const stopTelling = tellOfWaiting(room);
-  const match = await room
-    .play(game, { wrap, signal, ready: Boolean(rejoin), rejoin, rejoinTimeout: room.token ? REJOIN_MS : 0 })
-    .finally(stopTelling);
-  seat.follow(match);
-
-  const screen = new MatchScreen(match, { room, pick: (): Promise<LocalPlayer[]> => pickFor(match) }, signal);
-  const { playsItself } = address;
-  stageMatch(match, { input: playsItself ? bot(match) : playerControls(signal), transport }, signal);
-  if (playsItself) match.on('ended', (): void => void match.rematch({ localPlayers: botPick() }));
-  if (rejoin) return;
-  if (playsItself) match.ready(botPick());
-  else await screen.select((picks): void => match.ready(picks));
-}
-
-function botPick(): LocalPlayer[] {
-  return [{ name: 'Bot', data: { character: randomCharacter() } }];
-}
-
-async function pickFor(match: FightMatch): Promise<LocalPlayer[]> {
-  const character = await chooseCharacter('Choose your fighter');
-  return [{ name: playerName(), data: { character }, inputDelay: delayFor(match.stats.peers[0]?.rtt ?? 0) }];
-}
-
-function tellOfWaiting(room: Room): () => void {
-  const waiting: Notice = {
-    title: 'Waiting for an opponent',
-    detail: 'Send a friend the invite link below, or open it yourself.',
-    actions: ['invite', 'bot'],
-  };
-  const offline: Notice = { ...SERVER_AWAY, actions: ['retry'] };
-  showScreen(waiting);
-  return room.on('onlineChanged', (online): void => showScreen(online ? waiting : offline));
-}
-
-function showLinks(room: Room, signal: AbortSignal): void {
-  setText('#where', `Room ${room.code}`);
-  linkToTab('#invite', { room: room.code });
-  linkToTab('#bot', { room: room.code, bot: '1' });
-  element<HTMLInputElement>('#invite-link').value = inviteLink(room, pageWith({}));
-  element<HTMLInputElement>('#spectate-link').value = inviteLink(room, pageWith({ watch: '1' }));
-  element('#spectate-field').hidden = room.spectators === 0;
-  element('#links').hidden = false;
-  onEnd(signal, (): void => {
-    element('#links').hidden = true;
-  });
+/** Bots with no code all meet in one room. */
+function codeOf({ invite, room }: Place): string {
+  return invite || room || 'DEMO';
 }

@@ -1,45 +1,60 @@
 import { openReplay, type Replay } from 'hitconfirm';
 import { type FightMatch, game, type Pad } from '../fighter/index.js';
-import { element, setText } from '../shared/page.js';
+import { element, type Notice, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { explainReplay } from './failures.js';
-import { nameOf } from './match-notice.js';
-import { go } from './navigation.js';
+import { nameOf, resultTitle } from './match-notice.js';
+import { chosenReplay, saveReplay } from './replay-files.js';
 import markup from './replay-viewer.html';
 import { addPanel, showScreen } from './screens.js';
 import { stageMatch } from './stage.js';
 
 type FightReplay = Replay<Pad, NonNullable<FightMatch['state']>>;
 
+const NO_FILE: Notice = {
+  title: 'No replay is open',
+  detail: 'Choose Open a replay in the menu.',
+  actions: ['to-menu'],
+};
+
 addPanel(markup);
 
-let chosen: Blob | undefined;
-
-export function goToReplay(file: Blob): void {
-  chosen = file;
-  go({ replay: '1' });
-}
-
-export function saveReplay(file: Blob): void {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement('a'), { href, download: 'match.hcr' }).click();
-  setTimeout((): void => URL.revokeObjectURL(href), 60_000);
-}
-
-export async function watchReplay(signal: AbortSignal): Promise<void> {
-  const file = chosen ?? new Blob();
+export function watchReplay(signal: AbortSignal): void {
+  const file = chosenReplay();
+  if (!file) {
+    showScreen(NO_FILE);
+    return;
+  }
   let replay: FightReplay;
   try {
-    replay = openReplay(game, await file.arrayBuffer());
+    replay = openReplay(game, file);
   } catch (error) {
-    return showScreen(explainReplay(error));
+    showScreen(explainReplay(error));
+    return;
   }
-  if (signal.aborted) return;
-  setText('#where', `Replay: ${nameOf(replay, 0)} against ${nameOf(replay, 1)}`);
+  setText('#where', `Replay${replay.complete ? '' : ', cut off'}: ${nameOf(replay, 0)} against ${nameOf(replay, 1)}`);
   stageMatch(replay, {}, signal);
+  replay.on('updated', (): void => showScreen(replayNotice(replay)));
+  element('#replay-save').onclick = (): void => saveReplay(file);
+  element('#skip-pause').onclick = (): void => {
+    while (replay.status === 'paused') replay.seek(replay.tick + 1);
+  };
   showSeekBar(replay);
   showBar(true);
   onEnd(signal, (): void => showBar(false));
+}
+
+/** Why the picture stands still, if it does. */
+function replayNotice(replay: FightReplay): Notice | undefined {
+  const { status, result, pausedBy = 0 } = replay;
+  const actions: Notice['actions'] = ['to-menu'];
+  if (result?.reason === 'cut-off') {
+    return { title: 'This replay is cut off', detail: 'Its recording stopped before the match had ended.', actions };
+  }
+  if (result) return { title: resultTitle(replay, result), detail: 'This is the end of the replay.', actions };
+  if (status !== 'paused') return undefined;
+  const detail = 'The match was paused here, and the replay plays through the pause.';
+  return { title: `Paused by ${nameOf(replay, pausedBy)}`, detail, actions: ['skip-pause'] };
 }
 
 function showBar(shown: boolean): void {

@@ -1,5 +1,5 @@
 // What the demo's browser tests do to its page, as a visitor would.
-import { afterEach, beforeEach, expect } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
 import {
   DEMO_COMMAND,
   launchChromium,
@@ -14,13 +14,23 @@ const PHONE = { width: 390, height: 800 };
 
 export const agreeing = expect.objectContaining({ status: 'connected', checksum: expect.stringMatching(/^equal/) });
 
-/** Gives each test of the suite a fresh server and browser. `open` takes a path or a whole address. */
+/**
+ * Gives the suite a browser, and each test a server, whose new port gives it empty storage too. `open` takes a path or
+ * a whole address.
+ */
 export function useDemo() {
   const demo = { open: (address) => openTab(demo.browser, new URL(address, demo.server.url).href) };
-  beforeEach(async () => {
-    [demo.server, demo.browser] = await Promise.all([startServerProcess(DEMO_COMMAND), launchChromium()]);
+  beforeAll(async () => {
+    demo.browser = await launchChromium();
   });
-  afterEach(() => Promise.all([demo.browser.close(), demo.server.stop()]));
+  beforeEach(async () => {
+    demo.server = await startServerProcess(DEMO_COMMAND);
+  });
+  afterEach(async () => {
+    const [, ...opened] = await demo.browser.pages();
+    await Promise.all([...opened.map((page) => page.close()), demo.server.stop()]);
+  });
+  afterAll(() => demo.browser.close());
   return demo;
 }
 

@@ -1,0 +1,139 @@
+import { inviteLink, type LocalPlayer, type Room, type Transport } from 'hitconfirm';
+import type { ConditionedTransport } from 'hitconfirm/testing';
+import { bot, type FightMatch, game } from '../fighter/index.js';
+import { element, type Notice, setText } from '../shared/page.js';
+import { onEnd, partOf } from './activity.js';
+import { address, pageWith } from './address.js';
+import { askForName, chooseCharacter, randomCharacter } from './character-select.js';
+import { playerControls } from './controls.js';
+import { SERVER_AWAY } from './failures.js';
+import { delayFor } from './input-delay.js';
+import { isDeserted } from './match-notice.js';
+import { MatchScreen } from './match-screen.js';
+import { playerName } from './player-name.js';
+import { showScreen } from './screens.js';
+import { freeAbandonedSeat, keepSeat, opponentIn, type SavedSeat } from './seat.js';
+import { linkToTab, withSliders } from './settings.js';
+import { stageMatch } from './stage.js';
+
+/** Less than the 30 s for which the server holds a seat. */
+const REJOIN_MS: number = 20_000;
+/** If both pages were reloaded, nobody has the fight any more, and nobody answers. */
+const ANSWER_MS: number = 8000;
+
+const WAITING: Notice = {
+  title: 'Waiting for an opponent',
+  detail: 'Send a friend the invite link below, or open it yourself.',
+  actions: ['invite', 'bot'],
+};
+
+/** Fights whoever has the room's other seat, and after them whoever takes it next, until `signal` aborts. */
+export async function fightIn(room: Room, signal: AbortSignal, saved?: SavedSeat): Promise<void> {
+  let rejoin = room.resumed ? saved?.matchToken : undefined;
+  /** A pick for a fight that has not begun, which holds while the opponent reloads. */
+  let picks: LocalPlayer[] | undefined;
+  const seat = keepSeat(room, signal, rejoin);
+  showLinks(room, signal);
+  askForName(signal);
+  while (!signal.aborted) {
+    const meeting = partOf(signal);
+    const { match, screen } = await meet(room, meeting.signal, rejoin);
+    const ready = (chosen: LocalPlayer[]): void => {
+      picks = chosen;
+      match.ready(chosen);
+    };
+    match.on('running', (): void => {
+      picks = undefined;
+    });
+    seat.follow(match, rejoin);
+    if (address.playsItself) match.on('ended', (): void => void match.rematch({ localPlayers: botPick() }));
+    if (!rejoin) {
+      const known = address.playsItself ? botPick() : picks;
+      if (known) ready(known);
+      else void screen.select(ready);
+    }
+    await untilNextOpponent(room, match, meeting.signal, Boolean(rejoin));
+    meeting.abort();
+    rejoin = undefined;
+  }
+}
+
+async function meet(
+  room: Room,
+  signal: AbortSignal,
+  rejoin?: string,
+): Promise<{ match: FightMatch; screen: MatchScreen }> {
+  let transport: ConditionedTransport | undefined;
+  const wrap = (plain: Transport): Transport => {
+    transport = withSliders(plain);
+    return transport;
+  };
+  const waiting = partOf(signal);
+  const tell = (): void => {
+    if (!room.online) showScreen(SERVER_AWAY);
+    else showScreen(opponentIn(room)?.online ? { title: 'Connecting to the opponent' } : WAITING);
+  };
+  tell();
+  onEnd(waiting.signal, room.on('changed', tell));
+  freeAbandonedSeat(room, waiting.signal);
+  const start = rejoin ? { rejoin, connectTimeout: ANSWER_MS } : { ready: false };
+  const match = await room.play(game, { wrap, signal, rejoinTimeout: room.token ? REJOIN_MS : 0, ...start });
+  waiting.abort();
+
+  const screen = new MatchScreen(match, { room, pick: (): Promise<LocalPlayer[]> => pickFor(match) }, signal);
+  stageMatch(match, { input: address.playsItself ? bot(match) : playerControls(signal), transport }, signal);
+  return { match, screen };
+}
+
+/** The result stays on the screen until the opponent has gone and a player is linked anew, or a rejoin has failed. */
+function untilNextOpponent(room: Room, match: FightMatch, signal: AbortSignal, rejoining: boolean): Promise<void> {
+  return new Promise((resolve): void => {
+    let hasPlayed = false;
+    let newcomer: string | undefined;
+    let isAlone = false;
+    const ignore = (): void => {};
+    const peerAdded = (peer: string): void => {
+      if (room.peers.includes(peer)) newcomer = peer;
+    };
+    const peerGone = (peer: string): void => {
+      if (peer === newcomer) newcomer = undefined;
+    };
+    onEnd(signal, room.transport.listen({ peerAdded, peerGone, linkDown: peerGone, message: ignore }));
+    onEnd(signal, resolve);
+    match.on('resumed', ({ peer }): void => peerGone(peer));
+    match.on('running', (): void => {
+      hasPlayed = true;
+      newcomer = undefined;
+    });
+    match.on('updated', (): void => {
+      if (match.status !== 'ended') return;
+      if (!isAlone && isDeserted(match.stats)) {
+        isAlone = true;
+        freeAbandonedSeat(room, signal);
+      }
+      if ((isAlone && newcomer) || (rejoining && !hasPlayed)) resolve();
+    });
+  });
+}
+
+function botPick(): LocalPlayer[] {
+  return [{ name: 'Bot', data: { character: randomCharacter() } }];
+}
+
+async function pickFor(match: FightMatch): Promise<LocalPlayer[]> {
+  const character = await chooseCharacter('Choose your fighter');
+  return [{ name: playerName(), data: { character }, inputDelay: delayFor(match.stats.peers[0]?.rtt ?? 0) }];
+}
+
+function showLinks(room: Room, signal: AbortSignal): void {
+  setText('#where', `Room ${room.code}`);
+  linkToTab('#invite', { room: room.code });
+  linkToTab('#bot', { room: room.code, bot: '1' });
+  element<HTMLInputElement>('#invite-link').value = inviteLink(room, pageWith({}));
+  element<HTMLInputElement>('#spectate-link').value = inviteLink(room, pageWith({ watch: '1' }));
+  element('#spectate-field').hidden = room.spectators === 0;
+  element('#links').hidden = false;
+  onEnd(signal, (): void => {
+    element('#links').hidden = true;
+  });
+}
