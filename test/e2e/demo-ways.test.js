@@ -72,7 +72,7 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await untilConfirmed([host, guest], 20);
     await guest.reload();
     await guest.reload();
-    await untilConfirmed([guest], (await readDemo(host)).confirmed + 20);
+    await untilConfirmed([guest], (await readDemo(host)).confirmed + 90);
     expect(await readDemo(host)).toMatchObject({ notice: '', matches: 0, peers: [agreeing] });
     await click(host, '#pause');
     await click(host, '#give-up');
