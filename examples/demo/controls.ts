@@ -1,20 +1,23 @@
-import { combineInputs, type DisposableSource, type InputSource } from 'hitconfirm';
-import { controls, type Pad, versusControls } from '../fighter/index.js';
+import type { DisposableSource, InputSource } from 'hitconfirm';
+import { controls, type Pad } from '../fighter/index.js';
 import { onScreenButtons } from '../shared/on-screen-buttons.js';
 import { onEnd } from './activity.js';
+import { layouts } from './controls-layouts.js';
 import { showLegend } from './legend.js';
 
-/** The game's keys and gamepads with the page's touch buttons, until `signal` aborts. */
+/** The player's keys and gamepads with the page's touch pad, until `signal` aborts. */
 export function playerControls(signal: AbortSignal): InputSource<Pad> {
-  return disposedOn(signal, controls(onScreenButtons<Pad>()));
+  return disposedOn(signal, controls({ layout: layouts.alone, touch: onScreenButtons<Pad>(signal) }));
 }
 
-/** The same for two at one machine. The touch buttons are the first player's. */
+/** The same for two at one machine. The touch pad is the first player's. */
 export function pairOfControls(signal: AbortSignal): InputSource<Pad>[] {
-  const [first, second] = versusControls();
   showLegend(true);
   onEnd(signal, (): void => showLegend());
-  return [combineInputs<Pad>([first, onScreenButtons<Pad>()]), second].map((source) => disposedOn(signal, source));
+  return [
+    controls({ layout: layouts.first, pad: 0, touch: onScreenButtons<Pad>(signal) }),
+    controls({ layout: layouts.second, pad: 1 }),
+  ].map((source) => disposedOn(signal, source));
 }
 
 function disposedOn(signal: AbortSignal, source: DisposableSource<Pad>): InputSource<Pad> {

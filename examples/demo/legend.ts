@@ -1,21 +1,25 @@
-import { CONTROLS } from '../fighter/index.js';
+import { controlHelp, TECHNIQUES } from '../fighter/index.js';
 import { element } from '../shared/page.js';
+import { layouts } from './controls-layouts.js';
 
-/** Shows the keys of a lone player, or of two at one keyboard. */
+/** Shows the controls of a lone player, or of two at one machine. */
 export function showLegend(versus: boolean = false): void {
+  const players = (versus ? [layouts.first, layouts.second] : [layouts.alone]).map(controlHelp);
   const table = element<HTMLTableElement>('#legend');
-  table.replaceChildren();
-  const head = table.insertRow();
-  for (const textContent of ['', ...(versus ? ['Player 1', 'Player 2'] : ['Keyboard']), 'Gamepad']) {
-    head.append(Object.assign(document.createElement('th'), { textContent }));
-  }
-  for (const control of CONTROLS) {
+  const columns = [...(versus ? ['Player 1', 'Player 2'] : ['Keyboard']), 'Gamepad'];
+  const heading = (textContent: string): HTMLElement => Object.assign(document.createElement('th'), { textContent });
+  const addRow = (action: string, ways: string[]): void => {
     const row = table.insertRow();
-    row.append(Object.assign(document.createElement('th'), { textContent: control.action }));
-    const ways = [...(versus ? control.versus : [control.keys]), control.gamepad];
-    const sameForAll = new Set(ways).size === 1;
-    for (const textContent of sameForAll ? [control.keys] : ways) {
-      Object.assign(row.insertCell(), { textContent, colSpan: sameForAll ? ways.length : 1 });
-    }
-  }
+    row.append(heading(action));
+    for (const way of ways)
+      Object.assign(row.insertCell(), { textContent: way, colSpan: columns.length / ways.length });
+  };
+  table.replaceChildren();
+  table.insertRow().append(...['', ...columns].map(heading));
+  players[0].forEach(({ action }, at) => {
+    const pads = players.map((help) => help[at].gamepad);
+    const pad = new Set(pads).size > 1 ? pads.map((way, player) => `P${player + 1}: ${way}`).join(', ') : pads[0];
+    addRow(action, [...players.map((help) => help[at].keyboard), pad]);
+  });
+  for (const [technique, how] of Object.entries(TECHNIQUES)) addRow(technique, [how]);
 }

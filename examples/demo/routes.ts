@@ -1,3 +1,4 @@
+import { editControls } from './controls-screen.js';
 import type { Route } from './menu.js';
 import { playBot, playVersus } from './offline.js';
 import { host, playInRoom, playQuickMatch, watchRoom } from './online.js';
@@ -9,6 +10,7 @@ export const ROUTES: readonly Route[] = [
   { key: 'host', activity: host, button: { id: 'host', label: 'Invite a friend' } },
   { key: 'versus', activity: playVersus, button: { id: 'versus', label: 'Local versus' } },
   { key: 'solo', activity: playBot, button: { id: 'solo', label: 'Fight the bot' } },
+  { key: 'controls', activity: editControls, button: { id: 'controls', label: 'Controls' } },
   { key: 'replay', activity: watchReplay },
   { key: 'watch', activity: watchRoom },
   { key: 'invite', activity: playInRoom },

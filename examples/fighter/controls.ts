@@ -1,65 +1,56 @@
 import {
-  type Bindings,
   combineInputs,
   type DisposableSource,
   type GamepadControl,
   gamepad,
   type InputSource,
+  type KeyCode,
   keyboard,
 } from 'hitconfirm';
 import type { Pad } from './input.js';
 
-/** One row of a table of controls: the keys for a lone player, for each of two at one keyboard, and the gamepad's. */
-export interface ControlHelp {
-  readonly action: string;
-  readonly keys: string;
-  readonly versus: readonly [string, string];
-  readonly gamepad: string;
+export type Action = keyof Pad;
+
+/** One player's bindings, as plain JSON. */
+export interface Layout {
+  readonly keyboard: Record<Action, KeyCode[]>;
+  readonly gamepad: Record<Action, GamepadControl[]>;
 }
 
-export const CONTROLS: readonly ControlHelp[] = [
-  { action: 'Move, jump, crouch', keys: 'W A S D or arrows', versus: ['W A S D', 'Arrows'], gamepad: 'D-pad or stick' },
-  { action: 'Light', keys: 'J or Z', versus: ['F', 'J'], gamepad: 'X / □' },
-  { action: 'Heavy', keys: 'K or X', versus: ['G', 'K'], gamepad: 'Y / △' },
-  { action: 'Throw', keys: 'L or C', versus: ['H', 'L'], gamepad: 'A / ✕' },
-  technique('Block', 'Hold back; down-back for lows'),
-  technique('Dash', 'Tap a direction twice'),
-  technique('Projectile', '↓ ↘ → + Light or Heavy'),
-];
+/** For a lone player, and for each of two at one machine. */
+export type Layouts = Record<'alone' | 'first' | 'second', Layout>;
 
-const WASD: Bindings<Pad> = { left: 'KeyA', right: 'KeyD', up: 'KeyW', down: 'KeyS' };
-const ARROWS: Bindings<Pad> = { left: 'ArrowLeft', right: 'ArrowRight', up: 'ArrowUp', down: 'ArrowDown' };
-const JKL: Bindings<Pad> = { light: 'KeyJ', heavy: 'KeyK', throw: 'KeyL' };
-const GAMEPAD: Bindings<Pad, GamepadControl> = {
-  left: ['dpadLeft', 'leftStickLeft'],
-  right: ['dpadRight', 'leftStickRight'],
+const GAMEPAD: Layout['gamepad'] = {
   up: ['dpadUp', 'leftStickUp'],
+  left: ['dpadLeft', 'leftStickLeft'],
   down: ['dpadDown', 'leftStickDown'],
-  light: 'west',
+  right: ['dpadRight', 'leftStickRight'],
+  light: ['west'],
   heavy: ['north', 'east'],
-  throw: 'south',
+  throw: ['south'],
+};
+const WASD: KeyCode[] = ['KeyW', 'KeyA', 'KeyS', 'KeyD'];
+const ARROWS: KeyCode[] = ['ArrowUp', 'ArrowLeft', 'ArrowDown', 'ArrowRight'];
+
+export const ACTIONS: readonly Action[] = ['up', 'left', 'down', 'right', 'light', 'heavy', 'throw'];
+
+export const DEFAULT_LAYOUTS: Layouts = {
+  alone: layoutOf([...WASD, 'KeyJ', 'KeyK', 'KeyL'], [...ARROWS, 'KeyZ', 'KeyX', 'KeyC']),
+  first: layoutOf([...WASD, 'KeyF', 'KeyG', 'KeyH']),
+  second: layoutOf([...ARROWS, 'KeyJ', 'KeyK', 'KeyL']),
 };
 
-/** `extras` are further sources for the same player, such as buttons on the screen. */
-export function controls(...extras: InputSource<Pad>[]): DisposableSource<Pad> {
-  return withoutOpposites([
-    keyboard<Pad>({ ...WASD, ...JKL }),
-    keyboard<Pad>({ ...ARROWS, light: 'KeyZ', heavy: 'KeyX', throw: 'KeyC' }),
-    gamepad<Pad>(GAMEPAD),
-    ...extras,
-  ]);
+export interface ControlOptions {
+  readonly layout?: Layout;
+  /** Which gamepad to read. Default: all. */
+  readonly pad?: number;
+  /** Buttons on the screen. */
+  readonly touch?: InputSource<Pad>;
 }
 
-export function versusControls(): DisposableSource<Pad>[] {
-  const layouts: Bindings<Pad>[] = [
-    { ...WASD, light: 'KeyF', heavy: 'KeyG', throw: 'KeyH' },
-    { ...ARROWS, ...JKL },
-  ];
-  return layouts.map((keys, pad) => withoutOpposites([keyboard<Pad>(keys), gamepad<Pad>(GAMEPAD, { pad })]));
-}
-
-function withoutOpposites(sources: readonly InputSource<Pad>[]): DisposableSource<Pad> {
-  return combineInputs<Pad>(sources, {
+export function controls({ layout = DEFAULT_LAYOUTS.alone, pad, touch }: ControlOptions = {}): DisposableSource<Pad> {
+  const devices = [keyboard<Pad>(layout.keyboard), gamepad<Pad>(layout.gamepad, { pad })];
+  return combineInputs<Pad>(touch ? [...devices, touch] : devices, {
     opposites: [
       ['left', 'right'],
       ['up', 'down'],
@@ -68,6 +59,8 @@ function withoutOpposites(sources: readonly InputSource<Pad>[]): DisposableSourc
   });
 }
 
-function technique(action: string, how: string): ControlHelp {
-  return { action, keys: how, versus: [how, how], gamepad: how };
+/** Each list has a key for every action, in their order. */
+function layoutOf(...lists: KeyCode[][]): Layout {
+  const keys = Object.fromEntries(ACTIONS.map((action, at) => [action, lists.map((list) => list[at])]));
+  return { keyboard: keys as Layout['keyboard'], gamepad: { ...GAMEPAD } };
 }

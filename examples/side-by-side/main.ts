@@ -61,7 +61,7 @@ async function main(): Promise<void> {
 }
 
 function yourInput(): InputSource<Pad> {
-  return switchHints(controls(onScreenButtons<Pad>()), (): boolean => readSettings().hints);
+  return switchHints(controls({ touch: onScreenButtons<Pad>() }), (): boolean => readSettings().hints);
 }
 
 /** Each peer delays what it sends, so each adds half of the round trip. */

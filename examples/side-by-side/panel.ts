@@ -1,4 +1,4 @@
-import { CONTROLS } from '../fighter/index.js';
+import { controlHelp, DEFAULT_LAYOUTS, TECHNIQUES } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
 import type { Mode, Settings } from './netcode.js';
 
@@ -27,7 +27,8 @@ export function setUpPanel(changed: (settings: Settings) => void): void {
   form.onpointerup = (): void => {
     setTimeout((): void => form.querySelector<HTMLElement>(':focus')?.blur());
   };
-  for (const { action, keys } of CONTROLS) {
+  const moves = controlHelp(DEFAULT_LAYOUTS.alone).map(({ action, keyboard }) => [action, keyboard]);
+  for (const [action, keys] of [...moves, ...Object.entries(TECHNIQUES)]) {
     const entry = document.createElement('span');
     entry.append(Object.assign(document.createElement('b'), { textContent: action }), ` ${keys}`);
     element('#legend').append(entry);

@@ -7,6 +7,7 @@ import {
   type InputData,
   joinRoom,
   keyboard,
+  nextControl,
   runLoop,
 } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
@@ -37,6 +38,10 @@ runLoop(match, {
 const madeEarlier = keyboard({ left: 'KeyA', aim: { positive: 'KeyE' } });
 const combinedEarlier = combineInputs([madeEarlier, gamepad({ left: 'west' })], { opposites: [['left', 'right']] });
 runLoop(match, { input: [madeEarlier, combinedEarlier, () => ({ aim: 1 })] });
+
+const pressed = await nextControl();
+if (pressed.device === 'gamepad') gamepad({ left: pressed.control }, { pad: pressed.pad });
+else madeEarlier.remap({ left: [pressed.control, String(localStorage.left), 'IntlRo'] });
 
 runLoop(match, { input: keyboard({ lefft: 'KeyA' }) }); // refused
 runLoop(match, { input: keyboard({ aim: 'KeyA' }) }); // refused
