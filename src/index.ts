@@ -27,7 +27,7 @@ export { type QuickMatchOptions, quickMatch } from './lobby/quick-match.js';
 export type { Room } from './lobby/room.js';
 export type { RoomEvents } from './lobby/room-events.js';
 export type { PlayOptions } from './lobby/room-matches.js';
-export { createLocalMatch, createMatch } from './match/create-match.js';
+export { createMatch } from './match/create-match.js';
 export type { MatchEvents } from './match/events.js';
 export type { Channel, InputSource, InputSources, Match, MatchStatus, Player } from './match/match.js';
 export type { InputDelay, LocalPlayer, MatchOptions, RematchOptions } from './match/options.js';
@@ -48,4 +48,7 @@ export {
 } from './rollback/game.js';
 export type { SyncedData } from './rollback/input-queue.js';
 export { type SpectateOptions, spectate } from './spectate/spectator.js';
+export { createDummy, type Dummy, type DummyOptions } from './training/dummy.js';
+export type { LocalMatch, SavedPosition } from './training/local-match.js';
+export { createLocalMatch } from './training/offline-match.js';
 export type { PeerId, Route, Transport, TransportListener } from './transport/transport.js';

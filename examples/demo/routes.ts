@@ -3,6 +3,7 @@ import type { Route } from './menu.js';
 import { playBot, playVersus } from './offline.js';
 import { host, playInRoom, playQuickMatch, watchRoom } from './online.js';
 import { watchReplay } from './replay-viewer.js';
+import { train } from './training.js';
 
 /** The first route whose key is in the address is taken. The menu has its buttons in this order too. */
 export const ROUTES: readonly Route[] = [
@@ -10,6 +11,7 @@ export const ROUTES: readonly Route[] = [
   { key: 'host', activity: host, button: { id: 'host', label: 'Invite a friend' } },
   { key: 'versus', activity: playVersus, button: { id: 'versus', label: 'Local versus' } },
   { key: 'solo', activity: playBot, button: { id: 'solo', label: 'Fight the bot' } },
+  { key: 'training', activity: train, button: { id: 'training', label: 'Training' } },
   { key: 'controls', activity: editControls, button: { id: 'controls', label: 'Controls' } },
   { key: 'replay', activity: watchReplay },
   { key: 'watch', activity: watchRoom },

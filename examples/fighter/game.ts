@@ -1,5 +1,5 @@
 import type { Game, Match } from 'hitconfirm';
-import { definePrefab, defineWorld, type World } from 'hitconfirm/world';
+import { definePrefab, defineWorld, type World, type WorldDefinition } from 'hitconfirm/world';
 import { FRAME_DATA } from './characters.js';
 import { Commands } from './commands.js';
 import { Fighter } from './fighter.js';
@@ -12,7 +12,7 @@ export type FightMatch = Match<Pad, World<Pad>>;
 export const ROUNDS_TO_WIN: number = 2;
 export const ROUND_SECONDS: number = 60;
 
-export const game: Game<Pad, World<Pad>> = defineWorld({
+export const DEFINITION: WorldDefinition<Pad> = {
   version: 'fighter-1',
   // A world hashes this along with its prefabs, so peers whose frame data differs never start a match.
   contentHash: JSON.stringify(FRAME_DATA),
@@ -30,4 +30,6 @@ export const game: Game<Pad, World<Pad>> = defineWorld({
   // A player who leaves stays in the last picture.
   keepGonePlayers: true,
   arenaBytes: 65_536,
-});
+};
+
+export const game: Game<Pad, World<Pad>> = defineWorld(DEFINITION);

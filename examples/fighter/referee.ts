@@ -97,7 +97,7 @@ export class Referee extends Rounds<typeof input> {
     this.world.emit(kind, { key: victim.owner ?? 0, data: impact });
   }
 
-  private wound(victim: Fighter, move: Move): void {
+  protected wound(victim: Fighter, move: Move): void {
     if (victim.action !== 'hurt' && victim.action !== 'fall') {
       victim.comboHits = 0;
       victim.healthBeforeCombo = victim.health;

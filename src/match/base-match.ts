@@ -17,7 +17,9 @@ export const CLOSED_WAIT_MS: number = 1000;
 
 /** How recording, spectating and desync reports attach to a match. They read it, and never change it. */
 export interface MatchObserver {
-  /** A simulation is about to run: a new one, or the same one after a halt. */
+  /** Whether it writes records, and so needs the bytes of a state that is loaded. */
+  readonly isRecording?: boolean;
+  /** A simulation is about to run: a new one, or the same one after a halt, a load or a step. */
   began?(): void;
   /** After every update, and whenever confirmed ticks are about to be forgotten. */
   update?(): void;

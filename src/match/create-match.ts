@@ -1,17 +1,15 @@
 import { isWhole, show } from '../base/error.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
-import type { PlayedMatch } from '../record/record-writer.js';
-import { checkGame, type Game, playerRange } from '../rollback/game.js';
+import { checkGame, type Game } from '../rollback/game.js';
+import type { MatchArguments } from '../session/match-context.js';
 import { serveSpectators } from '../spectate/player-feed.js';
 import type { PeerId, Transport } from '../transport/transport.js';
-import { within } from './input-delay.js';
 import { LiveMatch } from './live-match.js';
 import type { Match } from './match.js';
 import { invalid, type MatchOptions } from './options.js';
 
 export type { MatchOptions } from './options.js';
 
-export const OFFLINE: Transport = { id: 'local', send: (): void => {}, listen: (): (() => void) => (): void => {} };
 const MAX_ID_LENGTH: number = 128;
 
 /**
@@ -37,22 +35,15 @@ export function createMatch<Input, State>(
     throw invalid(`A peer id must be a string of 1 to ${MAX_ID_LENGTH} characters, not ${show(id)}`);
   }
   if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
-  return liveMatch(game, transport, ids, matchOptions);
+  const match = new LiveMatch(game, matchArguments(transport, ids, matchOptions));
+  serveSpectators(match);
+  return match;
 }
 
 /** The only random numbers of a match are drawn here. */
-export function liveMatch<Input, State>(
-  game: Game<Input, State>,
-  transport: Transport,
-  ids: readonly PeerId[],
-  options: MatchOptions,
-  takenOver?: PlayedMatch<Input, State>,
-): Match<Input, State> {
+export function matchArguments(transport: Transport, ids: readonly PeerId[], options: MatchOptions): MatchArguments {
   const token = options.rejoin || JSON.stringify([crypto.getRandomValues(new Uint32Array(4)).join('-'), ...ids]);
-  const identity = { token, page: Math.floor(Math.random() * 2 ** 32) };
-  const match = new LiveMatch(game, { transport, ids, identity, options }, takenOver);
-  serveSpectators(match);
-  return match;
+  return { transport, ids, identity: { token, page: Math.floor(Math.random() * 2 ** 32) }, options };
 }
 
 /** Some of them may have left the room since, so the token remembers who they were. */
@@ -64,13 +55,4 @@ export function peersIn(token: string, self: PeerId): PeerId[] {
     // Refused below, like the token of another peer.
   }
   throw invalid(`rejoin must be the token of a match that peer ${show(self)} was in`);
-}
-
-/** Starts an offline match, by default of two local players. It has the same input delay, so it feels like online. */
-export function createLocalMatch<Input, State>(
-  options: MatchOptions & { readonly game: Game<Input, State> },
-): Match<Input, State> {
-  checkGame(options.game);
-  const seats = Array.from({ length: within(playerRange(options.game), 2) }, () => ({}));
-  return createMatch({ ...options, localPlayers: options.localPlayers ?? seats, transport: OFFLINE, peers: [] });
 }

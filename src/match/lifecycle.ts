@@ -156,7 +156,7 @@ export class Lifecycle<Input, State> implements SessionListener {
     if (!start || !info) return;
     const { config } = this.#context;
     if (info instanceof HitconfirmError) this.#endUnplayed('ended', 'mismatch', info);
-    else this.#begin(session, start, takenOver ?? { info, simulation: new Simulation(this.#match.game, info, config) });
+    else this.begin(session, start, takenOver ?? { info, simulation: new Simulation(this.#match.game, info, config) });
   }
 
   /** `playing` becomes `ended` or `halted` once the loop is over and all have voted. */
@@ -241,16 +241,11 @@ export class Lifecycle<Input, State> implements SessionListener {
       reportFlow(emit, moment.tick, { ...simulation.confirmedFlow, halted: true }, moment.flow);
       localPlayers.resume(moment, state, !fallback);
     } else simulation.resumeFrom(moment, state);
-    this.#begin(session, start, { info: halt.handover.info, simulation }, localPlayers);
+    this.begin(session, start, { info: halt.handover.info, simulation }, localPlayers);
   }
 
   /** Without `carried` players, the match is new on this peer. */
-  #begin(
-    session: Session,
-    start: Start,
-    played: PlayedMatch<Input, State>,
-    carried?: LocalPlayers<Input, State>,
-  ): void {
+  begin(session: Session, start: Start, played: PlayedMatch<Input, State>, carried?: LocalPlayers<Input, State>): void {
     const { game, observers } = this.#match;
     const { config, self, events } = this.#context;
     const { info, simulation } = played;

@@ -37,9 +37,9 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   readonly token: string;
   readonly context: MatchContext;
   readonly bulk: BulkChannel;
-  readonly #lifecycle: Lifecycle<Input, State>;
+  protected readonly lifecycle: Lifecycle<Input, State>;
+  protected readonly inbox: Inbox;
   readonly #router: PacketRouter<Input, State>;
-  readonly #inbox: Inbox;
   readonly #display: DisplayDetector = new DisplayDetector();
   /** `close` has been called from inside an update, and waits for its end. */
   #mustClose: boolean = false;
@@ -51,15 +51,15 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     const { rejoinTimeout, allowResync, broadcastDelay } = this.context.config;
     if (given.options.rejoin || rejoinTimeout || allowResync || broadcastDelay !== undefined) checkSerializable(game);
     this.bulk = new BulkChannel(given.transport);
-    this.#lifecycle = new Lifecycle(this, this.context, this.bulk, takenOver);
-    this.#router = new PacketRouter(this.context, this.#lifecycle, this.observers);
-    this.#inbox = new Inbox(given.transport, this.bulk, this.#router);
+    this.lifecycle = new Lifecycle(this, this.context, this.bulk, takenOver);
+    this.#router = new PacketRouter(this.context, this.lifecycle, this.observers);
+    this.inbox = new Inbox(given.transport, this.bulk, this.#router);
     this.#router.sendDue(0);
-    this.#inbox.release();
+    this.inbox.release();
   }
 
   get phase(): Phase<Input, State> {
-    return this.#lifecycle.phase;
+    return this.lifecycle.phase;
   }
 
   get played(): TickLoop<Input, State> | undefined {
@@ -109,7 +109,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     let repeat: number;
     try {
       this.#display.called(this.clock.now, period);
-      this.#lifecycle.update(input, this.#display.matches(period));
+      this.lifecycle.update(input, this.#display.matches(period));
       repeat = this.#router.sendDue(this.clock.now);
       this.updateObservers();
       this.bulk.sendDue();
@@ -118,7 +118,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       this.#mustClose = true;
       throw error;
     } finally {
-      this.#leave();
+      this.leave();
     }
     const wait = this.#wait(repeat, period);
     this.deliver();
@@ -133,12 +133,12 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       if (input && this.phase.name === 'playing') this.phase.loop.hint(input);
       return this.#router.sendDue(this.clock.now);
     } finally {
-      this.#leave();
+      this.leave();
     }
   }
 
   channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
-    return this.#lifecycle.channels.open(name, accepts);
+    return this.lifecycle.channels.open(name, accepts);
   }
 
   ready(localPlayers?: readonly LocalPlayer[]): void {
@@ -147,7 +147,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       throw invalid('The picks have been sent already. Make the match with ready: false to choose them later');
     }
     if (localPlayers) this.context.configure({ localPlayers });
-    this.#lifecycle.ready();
+    this.lifecycle.ready();
   }
 
   setInputDelay(delay: InputDelay, player?: number): void {
@@ -188,7 +188,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     const source = this.context.ids.indexOf(from);
     if (source < 0) throw invalid(`There is no peer ${show(from)} in this match`);
     if (!this.context.config.allowResync) throw invalid('resync needs the match option allowResync, on all peers');
-    if (this.#commandable) this.#lifecycle.halts.resync(source);
+    if (this.#commandable) this.lifecycle.halts.resync(source);
   }
 
   rematch(options: RematchOptions = {}): boolean {
@@ -200,24 +200,24 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       return true;
     }
     if (name !== 'ended') throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
-    this.#lifecycle.rematch(options);
+    this.lifecycle.rematch(options);
     return true;
   }
 
   cancelRematch(): boolean {
-    return this.#lifecycle.cancelRematch();
+    return this.lifecycle.cancelRematch();
   }
 
   close(): void {
     if (this.closed) return;
-    this.#mustClose = this.#inbox.holding;
+    this.#mustClose = this.inbox.holding;
     if (this.#mustClose) return;
-    this.#inbox.hold();
-    this.#inbox.stop();
+    this.inbox.hold();
+    this.inbox.stop();
     try {
-      this.#lifecycle.close();
+      this.lifecycle.close();
     } finally {
-      this.#lifecycle.channels.listeners.clear();
+      this.lifecycle.channels.listeners.clear();
       this.release();
     }
   }
@@ -227,15 +227,15 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   }
 
   #enter(now: number): void {
-    if (this.#inbox.holding)
+    if (this.inbox.holding)
       throw new HitconfirmError('reentrant', 'update was called from inside the game or its input source');
     this.advanceClock(now);
-    this.#inbox.hold();
+    this.inbox.hold();
     for (const { tally } of this.context.peers) tally.advance(this.clock.awake);
   }
 
-  #leave(): void {
-    this.#inbox.release();
+  protected leave(): void {
+    this.inbox.release();
     if (this.#mustClose) this.close();
   }
 

@@ -36,6 +36,10 @@ export class LocalInput {
     return this.#delay;
   }
 
+  get waitingCommands(): readonly number[] {
+    return this.#commands;
+  }
+
   setDelay(range: DelayRange, delay: number = this.#delay): void {
     this.#range = range;
     this.#delay = within(range, delay);

@@ -46,6 +46,11 @@ export class LocalPlayers<Input, State> {
     return this.#failure !== undefined;
   }
 
+  /** Whether `ready` has been called for the present hold, or the next. */
+  get isReady(): boolean {
+    return this.#readyFor >= this.#simulation.confirmedFlow.holdsEnded;
+  }
+
   inputOf(player: number): LocalInput | undefined {
     return this.inputs.find((input) => input.player === player);
   }
@@ -60,7 +65,7 @@ export class LocalPlayers<Input, State> {
       const input = this.inputs[i];
       if (!input.needsSample(tick)) continue;
       try {
-        if (input.add(tick, this.#read(sources, i))) this.#changed = true;
+        if (input.add(tick, this.read(sources, i))) this.#changed = true;
         if (this.#failure?.thrown) this.#failure = undefined;
       } catch (error) {
         this.#failure = { error, thrown: false };
@@ -123,7 +128,8 @@ export class LocalPlayers<Input, State> {
     this.sendReady(moment.flow);
   }
 
-  #read(sources: InputSources<Input> | undefined, i: number): unknown {
+  /** What the `i`th local player holds now. */
+  read(sources: InputSources<Input> | undefined, i: number): unknown {
     const source = typeof sources === 'function' ? sources : sources?.[i];
     if (typeof source !== 'function') {
       throw new HitconfirmError('invalid-input', `update needs a function that gives the input of local player ${i}`);

@@ -147,6 +147,11 @@ export function delayRange(delay: InputDelay): DelayRange {
   return { min, max: wholeOption('inputDelay.max', delay.max, min, MAX_DELAY) };
 }
 
+export function checkedSpeed(speed: number): number {
+  if (typeof speed === 'number' && speed >= 0.01 && speed <= 100) return speed;
+  throw invalid(`speed must be from 0.01 to 100, not ${show(speed)}`);
+}
+
 /** A copy of user data as the other peers will read it. */
 export function asSent(what: string, value: unknown, maxBytes: number): unknown {
   checkPlain(what, value, 0);

@@ -10,6 +10,8 @@ const NOISE_DISCOUNT: number = 0.8;
 
 /** The most ticks that one update runs. */
 const LONGEST_BURST: number = 8;
+/** The same at any speed. A recording must find them all in the input queues afterwards. */
+const LONGEST_FAST_BURST: number = 120;
 /** A stall this short is made up at once, so the peers' clocks never see it. */
 const LONGEST_DEBT: number = 4;
 /** Time lost beyond that is made up only to reach a peer that is known to be ahead, and only this much of it. */
@@ -62,6 +64,8 @@ export class DisplayDetector {
 export class Pacer {
   /** Whether the clock itself has stopped, in a long stall. */
   stopped: boolean = false;
+  /** Other than 1 only offline. */
+  speed: number = 1;
   private jumped: boolean = false;
   private readonly period: number;
   /** In ticks. Tick `n` is due once this reaches `n`. */
@@ -105,13 +109,13 @@ export class Pacer {
     const elapsed = Math.max(0, now - (this.readAt ?? now)) / this.period;
     this.readAt = now;
     this.locked = locked;
-    this.position += elapsed * this.rate;
+    this.position += elapsed * this.rate * this.speed;
     this.cooldown -= elapsed;
     if (locked) this.slip(tick, offset || 0);
     else this.steer(offset || 0, jitter, Math.min(elapsed, 1));
     const behind = Math.min(peerClock - this.position + this.lateness, this.owed);
     if (behind > CATCH_UP_FROM && !this.wasStalled) this.jump(locked ? Math.round(behind) : behind);
-    this.limit(tick + LONGEST_BURST - 2 * EPSILON);
+    this.limit(tick + Math.min(LONGEST_BURST * Math.max(1, this.speed), LONGEST_FAST_BURST) - 2 * EPSILON);
     const phase = this.position - tick;
     if (locked && Math.abs(phase - 0.5) < 0.5 + LOCK_SLACK) return 1;
     return Math.max(0, Math.floor(phase + EPSILON) + 1);
@@ -128,7 +132,7 @@ export class Pacer {
   }
 
   waitFor(tick: number): number {
-    return Math.max(0, ((tick - this.position) * this.period) / this.rate);
+    return Math.max(0, ((tick - this.position) * this.period) / this.rate / this.speed);
   }
 
   /** With one tick on every frame there is nothing to smooth, and blending would only show an older picture. */

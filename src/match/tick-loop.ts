@@ -28,9 +28,9 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
   readonly firstTick: number;
   readonly period: number;
   readonly packet: MatchPacket;
+  readonly pacer: Pacer;
   readonly #session: Session;
   readonly #context: MatchContext;
-  readonly #pacer: Pacer;
   #delay: number;
   #blockers: number = 0;
   #blockedSince: number;
@@ -56,7 +56,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     this.packet = new MatchPacket(session.roster, codecOf(game.input), this.queues, this.peerOf);
     this.#session = session;
     this.#context = context;
-    this.#pacer = new Pacer(this.period, now, this.firstTick + ((now ?? start.at) - start.at) / this.period);
+    this.pacer = new Pacer(this.period, now, this.firstTick + ((now ?? start.at) - start.at) / this.period);
     this.#delay = localPlayers.shortestDelay;
     this.#blockedSince = context.clock.awake;
     simulation.observer = this;
@@ -83,7 +83,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     // Input that has arrived is acted on even when no tick is due.
     this.#send();
     simulation.reconcile();
-    this.#pacer.ran(simulation.tick, simulation.tick - first, stalled);
+    this.pacer.ran(simulation.tick, simulation.tick - first, stalled);
     this.#context.tally.second.ticks += simulation.tick - first;
     this.#noteStall(stalled && !simulation.over, simulation.tick > first);
   }
@@ -110,15 +110,15 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
   }
 
   get clockStopped(): boolean {
-    return this.#pacer.stopped || this.over;
+    return this.pacer.stopped || this.over;
   }
 
   get alpha(): number {
-    return this.over ? 1 : this.#pacer.alpha(this.simulation.tick);
+    return this.over ? 1 : this.pacer.alpha(this.simulation.tick);
   }
 
   get msToNextTick(): number {
-    return this.#pacer.waitFor(this.simulation.tick);
+    return this.pacer.waitFor(this.simulation.tick);
   }
 
   /**
@@ -126,7 +126,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
    * delay runs that much later, and gets the fewer rollbacks that they paid for.
    */
   clock(now: number): number {
-    return (this.over ? this.simulation.tick : this.#pacer.clock(now)) + this.localPlayers.shortestDelay;
+    return (this.over ? this.simulation.tick : this.pacer.clock(now)) + this.localPlayers.shortestDelay;
   }
 
   rolledBack(depth: number, player: number): void {
@@ -164,7 +164,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     const { roster, datagrams } = this.#session;
     const { now } = this.#context.clock;
     const delay = this.localPlayers.shortestDelay;
-    const jumped = this.#pacer.takeJump() || delay !== this.#delay;
+    const jumped = this.pacer.takeJump() || delay !== this.#delay;
     this.#delay = delay;
     let offsets = 0;
     let jitters = 0;
@@ -182,13 +182,13 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
       jitters += meter.jitter;
       count++;
     }
-    return this.#pacer.due(
+    return this.pacer.due(
       now,
       this.simulation.tick,
       count ? offsets / count : Number.NaN,
       jitters / (count || 1),
       furthest - delay,
-      locked,
+      locked && this.pacer.speed === 1,
     );
   }
 

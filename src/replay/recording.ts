@@ -65,6 +65,15 @@ class Recorder<Input, State> implements MatchObserver {
     this.#detach = match.observe(this);
   }
 
+  get isRecording(): boolean {
+    return !this.finished && this.#pieces.length > 0;
+  }
+
+  /** A match that was over, and so left out, may have been brought back by a load. */
+  began(): void {
+    if (!this.#pieces.length) this.#writer.leaveOut(undefined);
+  }
+
   update(): void {
     const { played, result } = this.#match;
     if (played && !this.finished) this.#writer.follow(played, result);

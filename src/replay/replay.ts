@@ -1,14 +1,15 @@
 import { isWhole, show } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
-import { liveMatch, OFFLINE } from '../match/create-match.js';
 import type { Match } from '../match/match.js';
-import { type InputDelay, invalid, resolveOptions } from '../match/options.js';
+import { checkedSpeed, type InputDelay, invalid, resolveOptions } from '../match/options.js';
 import type { Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord } from '../record/records.js';
 import { withPlayersBack } from '../rollback/flow.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
 import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
+import type { LocalMatch } from '../training/local-match.js';
+import { OFFLINE, OfflineMatch } from '../training/offline-match.js';
 import { IDLE_MS, PassiveMatch } from './passive-match.js';
 import { LONGEST_REPLAY, ReplayReader } from './replay-file.js';
 
@@ -27,7 +28,7 @@ export interface Replay<Input, State> extends Match<Input, State> {
   /** Goes to a tick, with no events and no effects on the way. */
   seek(tick: number): void;
   /** A local match that begins from here, with every player local. The replay stays as it is. */
-  takeOver(options?: { readonly inputDelay?: InputDelay }): Match<Input, State>;
+  takeOver(options?: { readonly inputDelay?: InputDelay }): LocalMatch<Input, State>;
 }
 
 const MARK_EVERY_TICKS: number = 300;
@@ -92,8 +93,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   }
 
   set speed(speed: number) {
-    if (!(speed >= 0.01 && speed <= 100)) throw invalid(`speed must be from 0.01 to 100, not ${show(speed)}`);
-    this.rate = speed;
+    this.rate = checkedSpeed(speed);
   }
 
   override pause(): void {
@@ -130,7 +130,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     this.progress = 1;
   }
 
-  takeOver(options: { readonly inputDelay?: InputDelay } = {}): Match<Input, State> {
+  takeOver(options: { readonly inputDelay?: InputDelay } = {}): LocalMatch<Input, State> {
     const { simulation, info: recorded } = this.recorded;
     if (simulation.over || this.closed)
       throw invalid('There is nothing to take over at the end of a match. Seek back first');
@@ -146,7 +146,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     copy.store.load(snapshot);
     simulation.store.release(snapshot);
     copy.resumeFrom(moment, undefined);
-    return liveMatch(this.game, OFFLINE, [OFFLINE.id], matchOptions, { info, simulation: copy });
+    return new OfflineMatch(this.game, matchOptions, { info, simulation: copy });
   }
 
   override close(): void {

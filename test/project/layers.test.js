@@ -13,7 +13,7 @@ const MESSAGES = 'signaling/messages.ts';
 const FRAMES = 'signaling/relay/frames.ts';
 /** One layer in several folders. That its files import each other in no circle is checked for the whole source. */
 const CORE = 'src/match/';
-const CORE_FOLDERS = /^src\/(session|recovery|spectate|desync|replay)\//;
+const CORE_FOLDERS = /^src\/(session|recovery|spectate|desync|replay|training)\//;
 
 /** What each layer may import, with all that those may import. A file belongs to the longest name that fits it. */
 const LAYERS = {

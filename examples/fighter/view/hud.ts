@@ -50,7 +50,14 @@ export function drawHud(pen: Pen, match: FightMatch, world: World<Pad>, lookOf: 
     }
   }
   shape(pen, `M${MIDDLE - 42} 14 h84 l-8 52 l-34 14 l-34-14Z`, '#2a1a4a', 3);
-  write(pen, `${state.secondsLeft}`, [MIDDLE - 2, 57], 38, state.secondsLeft <= 10 ? '#ff6b6b' : '#fff');
+  const isTimed = state.secondsLeft >= 0;
+  write(
+    pen,
+    isTimed ? `${state.secondsLeft}` : '∞',
+    [MIDDLE - 2, 57],
+    38,
+    isTimed && state.secondsLeft <= 10 ? '#ff6b6b' : '#fff',
+  );
   const words = announcement(match, world, state, decided);
   if (words) {
     const swell = decided ? 0 : Math.max(0, 6 - state.phaseFrames);

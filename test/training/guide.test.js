@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import * as hitconfirm from '../../src/index.js';
+import { displayFor, game } from './support.js';
+
+test("the guide's example", () => {
+  const page = readFileSync(new URL('../../docs/training.md', import.meta.url), 'utf8');
+  const [, names, code] = /```js\s+import (\{.*?\}) from 'hitconfirm';\s+export (.*?)```/s.exec(page);
+  const startTraining = new Function(names, `return ${code}`)(hitconfirm);
+  let held = {};
+  const { match, input, actions } = startTraining(game, () => held);
+  const run = displayFor(match, input);
+  run(2);
+  held = { left: true };
+  actions.record();
+  run(3);
+  actions.play();
+  held = {};
+  actions.save();
+  run(4);
+  expect(match.state.log.slice(2)).toEqual(Array(7).fill('.L'));
+  actions.load();
+  actions.step();
+  expect(match).toMatchObject({ frame: 6, status: 'paused' });
+  actions.resume();
+  run(3);
+  actions.slow();
+  const { frame } = match;
+  run(40);
+  expect(match.frame - frame).toBe(10);
+  held = { ko: true };
+  actions.step();
+  expect(match.status).toBe('ended');
+  run(1);
+  expect(match).toMatchObject({ frame: 5, status: 'running' });
+});
