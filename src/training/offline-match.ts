@@ -245,6 +245,7 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
     const { now } = this.clock;
     const at = now + Math.min(msToNextTick * this.#speed, period);
     if (name === 'playing') return { number, delays: [], readies: [], at };
+    this.cancelRematch();
     session.start.agree();
     return { ...(session.start.poll(0) as Start), at: now + period };
   }
