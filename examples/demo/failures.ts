@@ -17,7 +17,10 @@ const ADVICE: Record<string, Notice> = {
     detail: 'The link is wrong, or has expired because its players have left. Ask them for a new link.',
   },
   'invalid-code': { title: 'That is not a room code', detail: 'Copy the whole link again, or start a new room.' },
-  'room-full': { title: 'This room is full', detail: 'Ask a player for the spectate link, or start a new room.' },
+  'room-full': {
+    title: 'This room is full',
+    detail: 'Ask for the spectate link, or start a new room. A closed tab keeps its seat for half a minute at most.',
+  },
   kicked: { title: 'Your seat was freed', detail: 'This page was away for too long.' },
   'rejoin-refused': { title: 'The match went on without you', detail: 'Join again for a new one.' },
   replaced: { title: 'Another tab took this seat', detail: 'Play on in that tab, and close this one.' },

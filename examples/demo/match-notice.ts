@@ -11,6 +11,7 @@ export interface Situation {
   /** Whether the server says that the other players' pages are gone, so that our own network is not to blame. */
   readonly othersLeft: boolean;
   readonly opponentReady: boolean;
+  readonly offeredRematch: boolean;
   readonly hasBegun: boolean;
 }
 
@@ -52,7 +53,8 @@ export function playerNotice(match: FightMatch, situation: Situation): Notice | 
     return { title, actions: ['resume', 'give-up', 'to-menu'] };
   }
   if (status === 'running') return undefined;
-  return { title: 'Waiting for the opponent', detail: describeLink(stats.peers[0]?.rtt ?? 0) };
+  const actions: Action[] = situation.offeredRematch ? ['cancel-rematch', 'to-menu'] : ['to-menu'];
+  return { title: 'Waiting for the opponent', detail: describeLink(stats.peers[0]?.rtt ?? 0), actions };
 }
 
 /** `isStill` is whether the picture has stood still for a while. */

@@ -30,6 +30,7 @@ export class MatchScreen {
   private failure: Notice | undefined;
   private selecting: boolean = false;
   private opponentReady: boolean = false;
+  private offeredRematch: boolean = false;
   private askingWho: boolean = false;
   private refreshedAt: number = 0;
   private moved: { tick: number; at: number } = { tick: 0, at: 0 };
@@ -39,6 +40,7 @@ export class MatchScreen {
     this.options = options;
     this.signal = signal;
     this.panel = new StatsPanel(match);
+    onEnd(signal, (): void => this.panel.clear());
     this.followMatch();
     this.followFailures();
     this.setUpButtons();
@@ -62,7 +64,10 @@ export class MatchScreen {
       this.opponentReady = true;
     });
     match.on('running', (): void => {
-      this.opponentReady = this.askingWho = false;
+      this.opponentReady = this.offeredRematch = this.askingWho = false;
+    });
+    match.on('rematchCancelled', (): void => {
+      this.opponentReady = false;
     });
     for (const name of ['waiting', 'running', 'paused', 'ended', 'peerLeft'] as const) {
       match.on(name, (): void => this.refresh());
@@ -108,11 +113,16 @@ export class MatchScreen {
     const latestFight = recordFights(match);
     element('#save-replay').onclick = (): void => saveReplay(latestFight());
     element('#watch-replay').onclick = (): void => goToReplay(latestFight());
-    element('#rematch').onclick = (): void => {
-      match.rematch();
+    const offerRematch = (localPlayers?: LocalPlayer[]): void => {
+      this.offeredRematch = match.rematch(localPlayers && { localPlayers });
       this.refresh();
     };
-    element('#reselect').onclick = (): Promise<void> => this.select((localPlayers) => match.rematch({ localPlayers }));
+    element('#rematch').onclick = (): void => offerRematch();
+    element('#reselect').onclick = (): Promise<void> => this.select(offerRematch);
+    element('#cancel-rematch').onclick = (): void => {
+      match.cancelRematch();
+      this.refresh();
+    };
     onEnd(signal, (): void => {
       pause.hidden = true;
     });
@@ -139,7 +149,7 @@ export class MatchScreen {
   }
 
   private notice(stats: MatchStats): Notice | undefined {
-    const { match, opponentReady } = this;
+    const { match, opponentReady, offeredRematch } = this;
     const { room, pick } = this.options;
     if (this.askingWho && match.status === 'paused') return WHO_GIVES_UP;
     const situation: Situation = {
@@ -147,6 +157,7 @@ export class MatchScreen {
       own: this.ownPlayer(),
       othersLeft: room !== undefined && othersHaveLeft(room),
       opponentReady,
+      offeredRematch,
       hasBegun: match.confirmedTick > 0,
     };
     if (pick) return playerNotice(match, situation);

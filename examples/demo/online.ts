@@ -30,6 +30,16 @@ const SPECTATOR_PATIENCE_MS: number = 3_600_000;
 /** Seats for spectators need a hitconfirm server. */
 const SEATS: { spectators?: number } = address.peerJsUrl ? {} : { spectators: 16 };
 const JOINING: Notice = { title: 'Joining the room' };
+const INVITING: Notice = {
+  title: 'Waiting for an opponent',
+  detail: 'Send a friend the invite link below, or open it yourself.',
+  actions: ['invite', 'bot'],
+};
+const STOOD_UP: Notice = {
+  title: 'The opponent left',
+  detail: 'Join again to find another.',
+  actions: ['retry', 'to-menu'],
+};
 const SEARCHING: Notice = {
   title: 'Looking for an opponent',
   detail: 'You meet the next player who chooses Quick match.',
@@ -44,7 +54,7 @@ export async function host(signal: AbortSignal): Promise<void> {
   showScreen({ title: 'Making a room' });
   const room = await createRoom({ transport: connector(), game, ...SEATS, signal: untilUnload(signal) });
   setPlace({ room: room.code });
-  await fightIn(room, signal);
+  await fightIn(room, { alone: INVITING }, signal);
 }
 
 /** `?room=` makes its room if need be, but an invite leads only to a room that is there. */
@@ -62,7 +72,7 @@ export async function playInRoom(signal: AbortSignal, place: Place): Promise<voi
     await new Promise((resolve) => setTimeout(resolve, RELOAD_MS));
     return join();
   });
-  await fightIn(room, signal, seat);
+  await fightIn(room, { alone: INVITING, saved: seat }, signal);
 }
 
 /** Only a reload comes back to the room that a search has found. Any other way here is a new search. */
@@ -74,7 +84,7 @@ export async function playQuickMatch(signal: AbortSignal, place: Place): Promise
     joinRoom({ transport: connector(), game, token, signal }).catch(() => undefined);
   const room = (seat && (await resume(seat.roomToken))) ?? (await search(signal));
   setPlace({ quick: '1', room: room.code, bot: place.bot });
-  await fightIn(room, signal, seat);
+  await fightIn(room, { alone: STOOD_UP, saved: seat }, signal);
 }
 
 async function search(signal: AbortSignal): Promise<Room> {

@@ -21,14 +21,14 @@ const REJOIN_MS: number = 20_000;
 /** If both pages were reloaded, nobody has the fight any more, and nobody answers. */
 const ANSWER_MS: number = 8000;
 
-const WAITING: Notice = {
-  title: 'Waiting for an opponent',
-  detail: 'Send a friend the invite link below, or open it yourself.',
-  actions: ['invite', 'bot'],
-};
+interface Options {
+  /** What to say while the other seat is empty. */
+  readonly alone: Notice;
+  readonly saved?: SavedSeat;
+}
 
 /** Fights whoever has the room's other seat, and after them whoever takes it next, until `signal` aborts. */
-export async function fightIn(room: Room, signal: AbortSignal, saved?: SavedSeat): Promise<void> {
+export async function fightIn(room: Room, { alone, saved }: Options, signal: AbortSignal): Promise<void> {
   let rejoin = room.resumed ? saved?.matchToken : undefined;
   /** A pick for a fight that has not begun, which holds while the opponent reloads. */
   let picks: LocalPlayer[] | undefined;
@@ -37,7 +37,7 @@ export async function fightIn(room: Room, signal: AbortSignal, saved?: SavedSeat
   askForName(signal);
   while (!signal.aborted) {
     const meeting = partOf(signal);
-    const { match, screen } = await meet(room, meeting.signal, rejoin);
+    const { match, screen } = await meet(room, alone, meeting.signal, rejoin);
     const ready = (chosen: LocalPlayer[]): void => {
       picks = chosen;
       match.ready(chosen);
@@ -47,12 +47,13 @@ export async function fightIn(room: Room, signal: AbortSignal, saved?: SavedSeat
     });
     seat.follow(match, rejoin);
     if (address.playsItself) match.on('ended', (): void => void match.rematch({ localPlayers: botPick() }));
-    if (!rejoin) {
+    if (rejoin) reloadIfFightIsGone(room, match);
+    else {
       const known = address.playsItself ? botPick() : picks;
       if (known) ready(known);
       else void screen.select(ready);
     }
-    await untilNextOpponent(room, match, meeting.signal, Boolean(rejoin));
+    await untilNextOpponent(room, match, meeting.signal);
     meeting.abort();
     rejoin = undefined;
   }
@@ -60,6 +61,7 @@ export async function fightIn(room: Room, signal: AbortSignal, saved?: SavedSeat
 
 async function meet(
   room: Room,
+  alone: Notice,
   signal: AbortSignal,
   rejoin?: string,
 ): Promise<{ match: FightMatch; screen: MatchScreen }> {
@@ -71,7 +73,7 @@ async function meet(
   const waiting = partOf(signal);
   const tell = (): void => {
     if (!room.online) showScreen(SERVER_AWAY);
-    else showScreen(opponentIn(room)?.online ? { title: 'Connecting to the opponent' } : WAITING);
+    else showScreen(opponentIn(room)?.online ? { title: 'Connecting to the opponent' } : alone);
   };
   tell();
   onEnd(waiting.signal, room.on('changed', tell));
@@ -85,10 +87,9 @@ async function meet(
   return { match, screen };
 }
 
-/** The result stays on the screen until the opponent has gone and a player is linked anew, or a rejoin has failed. */
-function untilNextOpponent(room: Room, match: FightMatch, signal: AbortSignal, rejoining: boolean): Promise<void> {
+/** The result stays on the screen until the opponent has gone and a player is linked anew. */
+function untilNextOpponent(room: Room, match: FightMatch, signal: AbortSignal): Promise<void> {
   return new Promise((resolve): void => {
-    let hasPlayed = false;
     let newcomer: string | undefined;
     let isAlone = false;
     const ignore = (): void => {};
@@ -100,20 +101,30 @@ function untilNextOpponent(room: Room, match: FightMatch, signal: AbortSignal, r
     };
     onEnd(signal, room.transport.listen({ peerAdded, peerGone, linkDown: peerGone, message: ignore }));
     onEnd(signal, resolve);
-    match.on('resumed', ({ peer }): void => peerGone(peer));
-    match.on('running', (): void => {
-      hasPlayed = true;
-      newcomer = undefined;
-    });
+    // One whom this match has taken back is no newcomer.
+    for (const name of ['resumed', 'running', 'paused'] as const) {
+      match.on(name, (): void => {
+        newcomer = undefined;
+      });
+    }
     match.on('updated', (): void => {
       if (match.status !== 'ended') return;
       if (!isAlone && isDeserted(match.stats)) {
         isAlone = true;
         freeAbandonedSeat(room, signal);
       }
-      if ((isAlone && newcomer) || (rejoining && !hasPlayed)) resolve();
+      if (isAlone && newcomer) resolve();
     });
   });
+}
+
+/** A reload keeps the seat and makes a new link, which is what tells the opponent to begin anew as well. */
+function reloadIfFightIsGone(room: Room, match: FightMatch): void {
+  const stop = match.on('ended', (): void => {
+    if (room.online) location.reload();
+  });
+  match.on('running', stop);
+  match.on('paused', stop);
 }
 
 function botPick(): LocalPlayer[] {

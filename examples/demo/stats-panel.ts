@@ -15,6 +15,11 @@ export class StatsPanel {
     });
   }
 
+  clear(): void {
+    for (const figure of document.querySelectorAll('[data-stat]')) figure.textContent = '0';
+    element('#peers').replaceChildren();
+  }
+
   show({ total, peers }: MatchStats): void {
     const { confirmedTick, players } = this.match;
     // Ticks start again from 0 in a rematch, and this count goes on.

@@ -21,6 +21,7 @@ export type Action =
   | 'give-up-1'
   | 'give-up-2'
   | 'rematch'
+  | 'cancel-rematch'
   | 'reselect'
   | 'watch-replay'
   | 'save-replay'

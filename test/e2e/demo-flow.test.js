@@ -62,6 +62,9 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await click(player, '#rematch');
     await untilNotice(rival, /wins by forfeit\nThe opponent wants a rematch/);
     await photograph(rival, 'result');
+    await click(player, '#cancel-rematch');
+    await untilNotice(rival, /wins by forfeit$/);
+    await click(player, '#rematch');
     await click(rival, '#reselect');
     await pick(rival, 1);
     await playOn(both, 70);

@@ -84,6 +84,15 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     expect([host, guest].flatMap(({ errors }) => errors)).toEqual([]);
   });
 
+  test('two who reload at once, so that nobody has the fight any more, begin another', async () => {
+    const both = [await demo.open('/?bot=1'), await demo.open('/?bot=1')];
+    await untilConfirmed(both, 20);
+    await Promise.all(both.map((page) => page.reload()));
+    // Each page loads once more, and cannot be asked meanwhile.
+    const plays = async (page) => (await readDemo(page).catch(() => {}))?.confirmed > 20;
+    for (const page of both) await until('they play again', () => plays(page), 40_000);
+  });
+
   test('closed tabs have left, their seats are freed, and the spectator is told', async () => {
     const { host, invite, watch } = await openRoom();
     const [guest, spectator] = [await demo.open(invite), await demo.open(watch)];
