@@ -4,16 +4,8 @@ import { Refusal } from './refusal.js';
 import type { RoomState, Seat } from './room-state.js';
 import { digest } from './secrets.js';
 
-export const MAX_BANS: number = 100;
+const MAX_BANS: number = 100;
 const MAX_SPARED: number = MAX_ROOM_SIZE + MAX_SPECTATORS;
-
-/** Whom a room keeps out. Clients never see it, since an address can be found from its hash by trying them all. */
-export interface Bans {
-  /** The `proof` and the `identity` of each banned seat, oldest first. */
-  banned: [proof: string, identity: string | null][];
-  /** The proofs of former members who only shared a banned identity. Each lets its holder back in once. */
-  spared: string[];
-}
 
 /** What a ban knows a client by when it comes without its token. */
 export function identityOf({ game, address }: ClientConnection): string {

@@ -1,5 +1,4 @@
 import { show } from '../src/base/error.js';
-import type { Bans } from './bans.js';
 import type { Request } from './client-messages.js';
 import type { MemberInfo, Role, RoomBackup, RoomInfo, RoomListing } from './messages.js';
 import { mergeProperties } from './properties.js';
@@ -14,6 +13,14 @@ export interface Seat {
   identity: string | null;
   /** When the connection's process last vouched for it, or else when the member went away. */
   heardAt: number;
+}
+
+/** Whom a room keeps out. Clients never see it, since an address can be found from its hash by trying them all. */
+export interface Bans {
+  /** The `proof` and the `identity` of each banned seat, oldest first. */
+  banned: [proof: string, identity: string | null][];
+  /** The proofs of former members who only shared a banned identity. Each lets its holder back in once. */
+  spared: string[];
 }
 
 export interface RoomState {

@@ -1,6 +1,5 @@
-import type { Bans } from './bans.js';
 import type { RoomInfo } from './messages.js';
-import type { RoomState, Seat } from './room-state.js';
+import type { Bans, RoomState, Seat } from './room-state.js';
 
 // A stored room is JSON with positions in place of names, which would be half of its size.
 const INFO = ['code', 'size', 'spectators', 'public', 'hasPassword', 'locked', 'owner', 'properties'] as const;

@@ -49,6 +49,11 @@ export abstract class BaseMatch<Input, State> {
   abstract get result(): MatchResult | undefined;
   abstract get closed(): boolean;
 
+  /** Vue puts no reactive proxy around an object with a tag of its own. Private fields would throw under one. */
+  get [Symbol.toStringTag](): string {
+    return 'Match';
+  }
+
   get observers(): ReadonlySet<MatchObserver> {
     return this.#observers;
   }
