@@ -32,7 +32,7 @@ export interface DisposableSource<Input> extends InputSource<Input> {
 
 export interface DeviceSource<Input, Control = KeyCode> extends DisposableSource<Input> {
   /** Replaces all the bindings. If they are invalid it throws, and the old ones stay. */
-  remap(bindings: Bindings<Input, Control>): void;
+  remap(bindings: Bindings<Input, Control | (string & {})>): void;
 }
 
 /** A button, or one side of an axis, with the controls that drive it. */

@@ -20,8 +20,16 @@ const POLL_WITHOUT_PAD_MS: number = 250;
 /** Reads gamepads. They may be plugged in and pulled out at any time. */
 export function gamepad<Input = UncheckedInput>(
   bindings: NoInfer<Bindings<Input, GamepadControl>>,
-  options: GamepadOptions = {},
-): DeviceSource<Input, GamepadControl> {
+  options?: GamepadOptions,
+): DeviceSource<Input, GamepadControl>;
+/** Names that are known only as strings, such as stored ones, are checked when it runs. */
+export function gamepad<Input = UncheckedInput, Name extends string = string, Field extends string = never>(
+  bindings: { readonly [Each in Field]?: Bindings<UncheckedInput, Name>[string] } & NoInfer<
+    string extends Name ? Bindings<Input, string> : never
+  >,
+  options?: GamepadOptions,
+): DeviceSource<Input, GamepadControl>;
+export function gamepad<Input>(bindings: unknown, options: GamepadOptions = {}): DeviceSource<Input, GamepadControl> {
   const { pad: choice = (): boolean => true, deadZone = 0.2, threshold = EIGHT_WAY_THRESHOLD } = options;
   checkOption('pad', choice, 'an index or a function', typeof choice === 'function' || isWhole(choice, 0, 255));
   checkOption('deadZone', deadZone, 'from 0 to below 1', deadZone >= 0 && deadZone < 1);
@@ -58,7 +66,7 @@ export function gamepad<Input = UncheckedInput>(
       look();
       return (): void => clearTimeout(timer);
     },
-    remap(next: Bindings<Input, GamepadControl>): void {
+    remap(next: unknown): void {
       wires = readersOf(next);
     },
     dispose(): void {

@@ -13,7 +13,10 @@ const CONTROLS = {
   slider: ['<input type="range">', 'ArrowRight'],
   select: ['<select size="3"><option selected>a<option>b<option>c<option>d</select>', 'ArrowDown'],
   'drop-down': ['<select><option>a<option>b</select>', 'ArrowDown'],
-  'ARIA slider': ['<p role="slider" tabindex="0" onkeyup="if (keptByPage) this.value = event.code">x</p>', 'ArrowRight'],
+  'ARIA slider': [
+    '<p role="slider" tabindex="0" onkeyup="if (keptByPage) this.value = event.code">x</p>',
+    'ArrowRight',
+  ],
 };
 const KEYS = ['Space', 'ArrowRight', 'ArrowDown', 'KeyJ'];
 

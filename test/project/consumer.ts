@@ -39,6 +39,9 @@ const madeEarlier = keyboard({ left: 'KeyA', aim: { positive: 'KeyE' } });
 const combinedEarlier = combineInputs([madeEarlier, gamepad({ left: 'west' })], { opposites: [['left', 'right']] });
 runLoop(match, { input: [madeEarlier, combinedEarlier, () => ({ aim: 1 })] });
 
+const stored: Record<'left', string[]> = JSON.parse(localStorage.bindings);
+runLoop(match, { input: [keyboard(stored), gamepad(stored)] });
+gamepad<InputData<typeof input>>(stored).remap(stored);
 const pressed = await nextControl();
 if (pressed.device === 'gamepad') gamepad({ left: pressed.control }, { pad: pressed.pad });
 else madeEarlier.remap({ left: [pressed.control, String(localStorage.left), 'IntlRo'] });
@@ -50,3 +53,4 @@ runLoop(match, { input: combineInputs([keyboard({ lefft: 'KeyA' })]) }); // refu
 runLoop(match, { input: combineInputs([keyboard({})], { opposites: [['left', 'aim']] }) }); // refused
 runLoop(match, { input: madeEarlier, render: ({ state }) => state.y }); // refused
 keyboard<InputData<typeof input>>({ left: 'KeyA' }).remap({ kick: 'KeyK' }); // refused
+gamepad<InputData<typeof input>>({ lefft: 'west' }); // refused
