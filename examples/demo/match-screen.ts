@@ -19,6 +19,8 @@ interface Options {
   readonly pick?: () => Promise<LocalPlayer[]>;
   /** Whether two people share this screen. */
   readonly versus?: boolean;
+  /** What happens next by itself, as in a lobby. It is told with the result, in place of the buttons for another match. */
+  readonly afterwards?: string;
 }
 
 /** Keeps what is around and over the stage true to a live match, and makes its buttons work. */
@@ -145,7 +147,12 @@ export class MatchScreen {
       const opponent = this.opponentReady ? ' · the opponent is ready' : '';
       setText('#select-link', room ? describeLink(stats.peers[0]?.rtt ?? 0) + opponent : '');
       showScreen('select');
-    } else showScreen(this.failure ?? this.notice(stats));
+    } else showScreen(this.failure ?? this.withAfterwards(this.notice(stats)));
+  }
+
+  private withAfterwards(notice: Notice | undefined): Notice | undefined {
+    const { afterwards } = this.options;
+    return notice && afterwards && this.match.result ? { title: notice.title, detail: afterwards } : notice;
   }
 
   private notice(stats: MatchStats): Notice | undefined {

@@ -1,4 +1,5 @@
 import { editControls } from './controls-screen.js';
+import { visitLobby } from './lobby.js';
 import type { Route } from './menu.js';
 import { playBot, playVersus } from './offline.js';
 import { host, playInRoom, playQuickMatch, watchRoom } from './online.js';
@@ -9,6 +10,7 @@ import { train } from './training.js';
 export const ROUTES: readonly Route[] = [
   { key: 'quick', activity: playQuickMatch, button: { id: 'quick-match', label: 'Quick match', needsServer: true } },
   { key: 'host', activity: host, button: { id: 'host', label: 'Invite a friend' } },
+  { key: 'lobby', activity: visitLobby, button: { id: 'lobby', label: 'Open a lobby', needsServer: true } },
   { key: 'versus', activity: playVersus, button: { id: 'versus', label: 'Local versus' } },
   { key: 'solo', activity: playBot, button: { id: 'solo', label: 'Fight the bot' } },
   { key: 'training', activity: train, button: { id: 'training', label: 'Training' } },
