@@ -11,6 +11,7 @@ const SIZE = 'src/transport/message-size.ts';
 const TIMER = 'src/browser/timer.ts';
 const MESSAGES = 'signaling/messages.ts';
 const FRAMES = 'signaling/relay/frames.ts';
+const RANKED = 'signaling/ranked/messages.ts';
 /** One layer in several folders. That its files import each other in no circle is checked for the whole source. */
 const CORE = 'src/match/';
 const CORE_FOLDERS = /^src\/(session|recovery|spectate|desync|replay|training)\//;
@@ -32,14 +33,16 @@ const LAYERS = {
   [TIMER]: ['src/base/'],
   [MESSAGES]: ['src/bytes/'],
   [FRAMES]: [],
+  [RANKED]: [MESSAGES, FRAMES],
   'src/transport/': [INTERFACE, SIZE, TIMER, FRAMES, 'src/bytes/'],
   'src/record/': ['src/rollback/', 'src/protocol/'],
   [CORE]: ['src/record/', INTERFACE],
   'src/lobby/': [CORE, 'src/transport/', MESSAGES],
+  'src/ranked/': ['src/lobby/', RANKED],
   'src/browser/': [CORE, TIMER],
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
-  'signaling/': [MESSAGES, FRAMES],
+  'signaling/': [MESSAGES, FRAMES, RANKED],
   'cli/': ['signaling/', CORE],
 };
 
