@@ -1,4 +1,4 @@
-import { joinRoom, type Match, runLoop } from 'hitconfirm';
+import { HitconfirmError, joinRoom, type Match, runLoop } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import Phaser from 'phaser';
 import { game, HEIGHT, type Pad, type Tag, WIDTH } from './game.js';
@@ -24,6 +24,8 @@ async function playUntilAlone(match: Match<Pad, Tag>): Promise<void> {
   match.close();
 }
 
+// The Back button can bring the page back as it was, without its seat.
+addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 try {
   const url = new URLSearchParams(location.search).get('server') ?? 'ws://localhost:8080';
   const room = await joinRoom({ transport: simplePeer({ url }), game, code: 'phaser', create: true });
@@ -36,5 +38,6 @@ try {
     say('Waiting for another player.');
   }
 } catch (error) {
-  say(`${(error as Error).message} (Is "npx hitconfirm serve" running?)`);
+  const unreachable = error instanceof HitconfirmError && error.code.startsWith('signaling');
+  say(unreachable ? 'Run "npx hitconfirm serve", and reload.' : (error as Error).message);
 }

@@ -76,10 +76,6 @@ async function enterRoom(): Promise<Room[]> {
   addEventListener('pagehide', (): void => {
     for (const room of [first, second]) room.leave();
   });
-  // The Back button may bring back a page whose rooms have been left.
-  addEventListener('pageshow', ({ persisted }): void => {
-    if (persisted) location.reload();
-  });
   return [first, second];
 }
 
@@ -99,7 +95,15 @@ function play(match: FightMatch, side: number): void {
 
 function showVerdict(match: FightMatch, { mode }: Netcode): void {
   const delay = match.players.find(({ local }) => local)?.inputDelay;
-  if (failed || delay === undefined || match.status !== 'running') return;
+  if (failed || delay === undefined) return;
+  const { status, result, players } = match;
+  if (status === 'ended' && result?.winners.length === 1) {
+    setText(
+      '#verdict',
+      `${players[result.winners[0]].local ? 'You win' : 'The bot wins'}. The next fight starts soon.`,
+    );
+  }
+  if (status !== 'running') return;
   const wait = `your buttons act after ${Math.round(delay * TICK_MS)} ms`;
   setText(
     '#verdict',
@@ -116,4 +120,6 @@ function fail(error: unknown): void {
   setText('#verdict', `${problem}. Check that npm start is running and that WebRTC is allowed, then reload.`);
 }
 
+// The Back button can bring the page back as it was, without its seats.
+addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 main().catch(fail);

@@ -32,7 +32,8 @@ export class ConditionControls {
     });
   }
 
-  draw(): void {
+  draw(enabled: boolean): void {
+    for (const slider of this.element.querySelectorAll('input')) slider.disabled = !enabled;
     for (const paint of this.painters) paint();
   }
 }

@@ -51,7 +51,8 @@ export class Graphs {
     const figure = make('b', { color: COLOURS.text });
     const context = strip(COLUMNS, ROWS, ROWS);
     figure.dataset.measure = key;
-    this.element.append(make('div', {}, spread(label, figure), context.canvas));
+    const caption = make('span', { overflow: 'hidden', textOverflow: 'ellipsis' }, label);
+    this.element.append(make('div', {}, spread(caption, figure), context.canvas));
     return (): void => {
       const values = this.samples.map((sample) => sample[key]);
       const latest = values.slice(-SAMPLES_PER_SECOND);

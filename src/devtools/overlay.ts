@@ -13,17 +13,18 @@ import { Timeline } from './timeline.js';
 export interface OverlayOptions {
   /** What `withConditions` returned for this match. It adds the controls for lag and loss. */
   readonly transport?: ConditionedTransport | undefined;
-  /** The element to fill. Without one, the overlay floats in the top right corner of the window. */
+  /** The element to fill. Without one, the overlay floats in the bottom right corner of the window. */
   readonly parent?: Element | undefined;
 }
 
+/** It keeps clear of the top of the window, where games have their health bars. */
 const FLOATING: Partial<CSSStyleDeclaration> = {
   position: 'fixed',
-  top: '8px',
+  bottom: '8px',
   right: '8px',
   zIndex: '2147483647',
   width: 'min(320px, 100vw - 16px)',
-  maxHeight: 'calc(100vh - 16px)',
+  maxHeight: '70vh',
   overflowY: 'auto',
 };
 
@@ -46,7 +47,7 @@ export function showOverlay<Input, State>(match: Match<Input, State>, options: O
   const controls = transport && new ConditionControls(transport);
   const sections = [graphs, timeline, checksums, controls].flatMap((section) => section?.element ?? []);
   const body = make('div', { display: 'grid', gap: '8px', marginTop: '4px' }, ...sections);
-  const title = make('b', { color: COLOURS.text });
+  const title = make('b', { overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' });
   let folded = false;
 
   const refresh = (): void => {
@@ -59,7 +60,7 @@ export function showOverlay<Input, State>(match: Match<Input, State>, options: O
     graphs.draw();
     timeline.draw(match);
     checksums.draw(stats, match.players);
-    controls?.draw();
+    controls?.draw(!match.closed);
   };
   const fold = button('Hide', (): void => {
     folded = !folded;

@@ -89,4 +89,10 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     await page.waitForSelector('#invite', { visible: true });
     await expectToFit(page, `${name}-waiting`);
   });
+
+  test('the two screens side by side fit', async () => {
+    const page = await open('/side-by-side/');
+    await page.waitForFunction(() => document.querySelector('#verdict').textContent.startsWith('Rollback'));
+    await expectToFit(page, 'side-by-side');
+  });
 });

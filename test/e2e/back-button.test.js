@@ -1,0 +1,204 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { DEMO_COMMAND, HITCONFIRM, launchChromium, openTab, startServerProcess, until } from '../support/browser.js';
+import { hasProgram } from '../support/programs.js';
+import { click, textOf, untilText } from './demo-page.js';
+import { codeBlocks, root } from './package-apps.js';
+import { edgesOnRow } from './small-examples-play.js';
+
+const read = (path) => readFileSync(join(root, path), 'utf8');
+/** The page that the tests leave for has no icon. */
+const exceptionsOf = (...pages) => pages.flatMap(({ errors }) => errors).filter((error) => !error.includes('404'));
+const SCRIPT = '<script type="module" src="main.ts"></script>';
+
+describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
+  'the ways in and out of the examples',
+  () => {
+    let browser;
+    let demo;
+    let signaling;
+    beforeAll(async () => {
+      demo = await startServerProcess(DEMO_COMMAND);
+      signaling = await startServerProcess([...HITCONFIRM, 'serve', '--port', '0']);
+      browser = await launchChromium();
+    });
+    afterAll(() => Promise.all([browser.close(), demo.stop(), signaling.stop()]));
+
+    async function open(url) {
+      const page = await openTab(browser, url);
+      onTestFinished(() => page.close());
+      return page;
+    }
+
+    /** Not through Vite, whose own socket reloads a page that comes back. `files` stand in for the imports of `main`. */
+    async function serve({ html, main = '', folder = '.', files = {} }) {
+      const local = (text) => text.replaceAll('localhost:8080', new URL(signaling.url).host);
+      const fromFiles = (bundler) => {
+        bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) =>
+          files[path] && !importer.includes('dist') ? { path, namespace: 'files' } : undefined,
+        );
+        bundler.onLoad({ filter: /./, namespace: 'files' }, ({ path }) => ({
+          contents: files[path],
+          resolveDir: root,
+        }));
+      };
+      const stdin = { contents: main, resolveDir: join(root, folder), loader: 'ts' };
+      const plugins = [{ name: 'files', setup: fromFiles }];
+      const { outputFiles } = await build({
+        stdin,
+        plugins,
+        bundle: true,
+        format: 'esm',
+        write: false,
+        tsconfigRaw: {},
+      });
+      const site = createServer(({ url }, response) => {
+        const script = url.startsWith('/dist/') ? read('dist/hitconfirm.min.js') : outputFiles[0].text;
+        response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript');
+        response.end(local(url === '/' ? html : script));
+      }).listen(0, '127.0.0.1');
+      onTestFinished(() => site.close());
+      await once(site, 'listening');
+      return `http://127.0.0.1:${site.address().port}/`;
+    }
+
+    /** Goes to another page and comes back. Resolves to whether the page came from the back/forward cache. */
+    async function leaveAndComeBack(page, meanwhile) {
+      await page.bringToFront();
+      await page.evaluate(() => {
+        sessionStorage.persisted = false;
+        addEventListener('pageshow', ({ persisted }) => sessionStorage.setItem('persisted', persisted));
+      });
+      const here = page.url();
+      await page.goto(`${demo.url}/icon.svg`);
+      await meanwhile?.();
+      await page.evaluate(() => history.back());
+      let persisted;
+      await until('the page is back', async () => {
+        // A page that reloads takes away the context that is being asked.
+        persisted = await page
+          .evaluate(
+            (url) => location.href === url && document.readyState === 'complete' && sessionStorage.persisted,
+            here,
+          )
+          .catch(() => false);
+        return persisted;
+      });
+      return persisted === 'true';
+    }
+
+    const example = (name) => ({
+      html: read(`examples/${name}/index.html`),
+      main: read(`examples/${name}/main.ts`),
+      folder: `examples/${name}`,
+    });
+    const [, rules, play, , , online] = codeBlocks('docs/tutorial.md', 'js');
+    const tutorial = {
+      html: codeBlocks('docs/tutorial.md', 'html')[0],
+      main: online,
+      files: { './game.js': rules, './play.js': play },
+    };
+
+    test.each([
+      ['the README', { html: `<body>${SCRIPT}`, main: codeBlocks('README.md', 'js')[0] }, 120, [20, 260]],
+      ['the tutorial', tutorial, 150, [40, 420]],
+      ['minimal', { html: read('examples/minimal/index.html') }, 120, [80, 200]],
+      ['phaser', example('phaser'), 120, [100, 360]],
+      ['classes', example('classes'), 150, [120, 340]],
+      ['nes', example('nes'), 117, [100, 180]],
+    ])('%s plays after Back, whether it was waiting or playing', async (_, site, row, start) => {
+      const url = await serve(site);
+      const first = await open('about:blank');
+      const network = await first.createCDPSession();
+      await network.send('Network.enable');
+      const answered = new Promise((resolve) => network.once('Network.webSocketFrameReceived', resolve));
+      await Promise.all([first.goto(url), answered]);
+      expect(await leaveAndComeBack(first)).toBe(true);
+
+      const second = await open(url);
+      const edges = () => edgesOnRow(second, row).then(String, () => 'reloading');
+      async function walk() {
+        await until('a new match is drawn', async () => (await edges()) === `${start}`);
+        await second.keyboard.down('ArrowRight');
+        await until('a player has walked', async () => (await edges()) !== `${start}`);
+        await second.keyboard.up('ArrowRight');
+      }
+      await walk();
+      // Chromium may drop a page from its cache when the opponent's packets reach it, so this may be an ordinary load.
+      console.log(
+        'INMATCH',
+        _,
+        await leaveAndComeBack(second),
+        await second
+          .evaluate(() => JSON.stringify(performance.getEntriesByType('navigation')[0].notRestoredReasons?.reasons))
+          .catch(String),
+      );
+      await walk();
+      expect(exceptionsOf(first, second)).toEqual([]);
+    });
+
+    const pictureOf = (page) => page.$eval('.stage > *', (picture) => picture.toDataURL?.() ?? picture.innerHTML);
+    async function untilPlaying(page) {
+      await page.bringToFront();
+      await page.waitForSelector('#notice', { hidden: true });
+      const before = await pictureOf(page);
+      await until('the picture moves', async () => (await pictureOf(page)) !== before);
+    }
+
+    test.each(['arena', 'physics'])('/%s/ plays again after Back, offline and in a room', async (name) => {
+      const page = await open(`${demo.url}/${name}/?bot=1`);
+      await untilPlaying(page);
+      expect(await leaveAndComeBack(page)).toBe(true);
+      await untilPlaying(page);
+
+      await page.goto(`${demo.url}/${name}/?room=${name}&bot=1`);
+      await untilText(page, '#notice-title', /^Waiting for/);
+      expect(await leaveAndComeBack(page)).toBe(true);
+      const other = await open(page.url());
+      await untilPlaying(page);
+      await leaveAndComeBack(page, () => untilText(other, '#notice-detail', /have left/));
+      for (const tab of [other, page]) await untilPlaying(tab);
+
+      const third = await open(page.url());
+      await untilText(third, '#notice-title', /room is full/);
+      await other.goto('about:blank');
+      await untilText(page, '#notice-detail', /have left/);
+      await click(third, '#retry');
+      for (const tab of [page, third]) await untilPlaying(tab);
+      expect(exceptionsOf(page, other)).toEqual([]);
+    });
+
+    test('side by side plays again after Back', async () => {
+      const page = await open(`${demo.url}/side-by-side/`);
+      await untilText(page, '#verdict', /^Rollback/);
+      expect(await leaveAndComeBack(page)).toBe(true);
+      const running = () =>
+        textOf(page, '#you-overlay >>> aside').then(
+          (text) => /^running/.test(text),
+          () => false,
+        );
+      await until('it has reloaded', () =>
+        page.evaluate(() => performance.getEntriesByType('navigation')[0].type === 'reload').catch(() => false),
+      );
+      await until('it runs', running);
+    });
+
+    test('the arena says that its server is away, and joins again without leaving the page', async () => {
+      const server = await startServerProcess(DEMO_COMMAND);
+      const page = await open(`${server.url}/arena/?room=away`);
+      await untilText(page, '#notice-title', /^Waiting for/);
+      await server.stop();
+      await untilText(page, '#notice-title', /server went away/);
+      expect(await leaveAndComeBack(page)).toBe(true);
+      await untilText(page, '#notice-title', /Cannot reach the server/);
+      const restarted = await startServerProcess([...HITCONFIRM, 'demo', '--port', new URL(server.url).port]);
+      onTestFinished(restarted.stop);
+      await click(page, '#retry');
+      await untilText(page, '#notice-title', /^Waiting for/);
+    });
+  },
+);
