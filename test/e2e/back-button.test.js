@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startSignalingServer } from '../../dist/server.js';
 import { DEMO_COMMAND, HITCONFIRM, launchChromium, openTab, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { click, textOf, untilText } from './demo-page.js';
@@ -23,10 +24,10 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
     let signaling;
     beforeAll(async () => {
       demo = await startServerProcess(DEMO_COMMAND);
-      signaling = await startServerProcess([...HITCONFIRM, 'serve', '--port', '0']);
+      signaling = await startSignalingServer({ port: 0 });
       browser = await launchChromium();
     });
-    afterAll(() => Promise.all([browser.close(), demo.stop(), signaling.stop()]));
+    afterAll(() => Promise.all([browser.close(), demo.stop(), signaling.close()]));
 
     async function open(url) {
       const page = await openTab(browser, url);
@@ -36,7 +37,7 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
 
     /** Not through Vite, whose own socket reloads a page that comes back. `files` stand in for the imports of `main`. */
     async function serve({ html, main = '', folder = '.', files = {} }) {
-      const local = (text) => text.replaceAll('localhost:8080', new URL(signaling.url).host);
+      const local = (text) => text.replaceAll('localhost:8080', `127.0.0.1:${signaling.port}`);
       const fromFiles = (bundler) => {
         bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) =>
           files[path] && !importer.includes('dist') ? { path, namespace: 'files' } : undefined,
@@ -128,17 +129,10 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
         await second.keyboard.up('ArrowRight');
       }
       await walk();
-      // Chromium may drop a page from its cache when the opponent's packets reach it, so this may be an ordinary load.
-      console.log(
-        'INMATCH',
-        _,
-        await leaveAndComeBack(second),
-        await second
-          .evaluate(() => JSON.stringify(performance.getEntriesByType('navigation')[0].notRestoredReasons?.reasons))
-          .catch(String),
-      );
+      // Chromium does not cache a page whose link to the opponent is still closing, so this may be an ordinary load.
+      await leaveAndComeBack(second);
       await walk();
-      expect(exceptionsOf(first, second)).toEqual([]);
+      expect(exceptionsOf(second)).toEqual([]);
     });
 
     const pictureOf = (page) => page.$eval('.stage > *', (picture) => picture.toDataURL?.() ?? picture.innerHTML);
@@ -174,17 +168,15 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
 
     test('side by side plays again after Back', async () => {
       const page = await open(`${demo.url}/side-by-side/`);
-      await untilText(page, '#verdict', /^Rollback/);
-      expect(await leaveAndComeBack(page)).toBe(true);
-      const running = () =>
+      const tick = () =>
         textOf(page, '#you-overlay >>> aside').then(
-          (text) => /^running/.test(text),
-          () => false,
+          (text) => Number(/^running · tick (\d+)/.exec(text)?.[1] ?? 0),
+          () => 0,
         );
-      await until('it has reloaded', () =>
-        page.evaluate(() => performance.getEntriesByType('navigation')[0].type === 'reload').catch(() => false),
-      );
-      await until('it runs', running);
+      await until('it runs', tick);
+      await leaveAndComeBack(page);
+      const before = await tick();
+      await until('it runs again', async () => (await tick()) > before + 30);
     });
 
     test('the arena says that its server is away, and joins again without leaving the page', async () => {

@@ -81,6 +81,12 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     expect(await slidersOf(page)).toEqual(['on', 'on', 'on', 'on']);
   });
 
+  test('the controls screen fits', async () => {
+    const page = await open('/');
+    await click(page, '#controls');
+    await expectToFit(page, 'controls');
+  });
+
   test.each(['arena', 'physics'])('/%s/ fits, in play and while it waits', async (name) => {
     const page = await open(`/${name}/`);
     await page.waitForFunction(() => document.querySelector('#where').textContent);
