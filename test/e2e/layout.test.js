@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { click, pick, untilNotice } from './demo-page.js';
+import { click, pick, untilNotice, untilText } from './demo-page.js';
 import { layoutFaults } from './layout-faults.js';
 
 const SIZES = [
@@ -41,12 +41,14 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
   const slidersOf = (page) =>
     page.$$eval('>>> input[type="range"]:not(#seek)', (all) => all.map(({ disabled }) => (disabled ? 'off' : 'on')));
 
-  test('a fight against the bot fits, from the menu to its replay', async () => {
+  test('a local fight fits, from the menu to its replay', async () => {
     const page = await open('/');
     await expectToFit(page, 'menu');
-    await click(page, '#solo');
+    await click(page, '#versus');
     await expectToFit(page, 'select');
     await pick(page, 1);
+    await untilText(page, '#select-title', /^Player 2/);
+    await pick(page, 2);
     await untilTicks(page, 10);
     await expectToFit(page, 'fight');
     await click(page, '#overlay');
@@ -56,7 +58,7 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     await click(page, '#pause');
     await untilNotice(page, /Paused/);
     await expectToFit(page, 'pause');
-    await click(page, '#give-up');
+    await click(page, '#give-up-1');
     await untilNotice(page, /wins/);
     await expectToFit(page, 'result');
     await click(page, '#watch-replay');
@@ -85,6 +87,14 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     const page = await open('/');
     await click(page, '#controls');
     await expectToFit(page, 'controls');
+  });
+
+  test('training fits, with its bar', async () => {
+    const page = await open('/');
+    await click(page, '#training');
+    await pick(page, 1);
+    await page.waitForSelector('#training-bar', { visible: true });
+    await expectToFit(page, 'training');
   });
 
   test.each(['arena', 'physics'])('/%s/ fits, in play and while it waits', async (name) => {
