@@ -145,6 +145,16 @@ describe.runIf(hasProgram('chromium', 'the overlay'))('the overlay, under a stri
     expect(conditions.jitter).toBe(7);
   });
 
+  test('leaves the top of the window clear, and switches its sliders off with the match', async () => {
+    await page.evaluate(() => {
+      window.match = createLocalMatch({ game: gameThatBreaksAt(-1) });
+      showOverlay(match, { transport: withConditions(createNetwork().transport('a')) });
+    });
+    expect(await page.$eval('.hitconfirm-overlay', ({ offsetTop }) => offsetTop / innerHeight)).toBeGreaterThan(0.25);
+    await page.evaluate(() => match.close());
+    await until('the sliders are off', () => page.$eval('>>> [name=delay]', ({ disabled }) => disabled));
+  });
+
   test('follows a replay inside a parent, until it is closed', async () => {
     await page.evaluate(() => {
       const [network, game] = [createNetwork(), gameThatBreaksAt(-1)];

@@ -58,6 +58,8 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     await click(page, '#pause');
     await untilNotice(page, /Paused/);
     await expectToFit(page, 'pause');
+    await click(page, '#give-up');
+    await expectToFit(page, 'give-up');
     await click(page, '#give-up-1');
     await untilNotice(page, /wins/);
     await expectToFit(page, 'result');
@@ -93,8 +95,24 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     const page = await open('/');
     await click(page, '#training');
     await pick(page, 1);
+    await untilText(page, '#select-title', /dummy/);
+    await pick(page, 2);
     await page.waitForSelector('#training-bar', { visible: true });
     await expectToFit(page, 'training');
+  });
+
+  test('a lobby fits, with its chat and the overlay', async () => {
+    const page = await open('/');
+    await click(page, '#lobby');
+    await pick(page, 1);
+    await untilText(page, '#lobby-queue', /1\. /);
+    await expectToFit(page, 'lobby');
+    const challenger = await open(await page.$eval('#lobby-link', ({ value }) => value));
+    await pick(challenger, 2);
+    await untilTicks(page, 10);
+    await expectToFit(page, 'lobby-fight');
+    await click(page, '#overlay');
+    await expectToFit(page, 'lobby-overlay');
   });
 
   test.each(['arena', 'physics'])('/%s/ fits, in play and while it waits', async (name) => {
