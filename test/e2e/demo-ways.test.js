@@ -146,6 +146,8 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     const page = await demo.open('/');
     const session = await page.createCDPSession();
     await session.send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: folder });
+    // The name that a player has against the bot, which must not become "You wins".
+    await page.type('#name', 'You');
     await page.click('#versus', { count: 2 });
     expect(await textOf(page, '#select-title')).toMatch(/^Player 1/);
     await page.click('#characters button', { count: 2 });
@@ -166,7 +168,7 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await page.reload();
     await click(page, '#replay-toggle');
     await slide(page, '#seek', pausedAt);
-    await untilNotice(page, /^Paused by P1\n.*paused here/);
+    await untilNotice(page, /^Paused by You\n.*paused here/);
     await screenshot(page, 'demo-replay-pause');
     await click(page, '#skip-pause');
     await untilNotice(page, /^P1 wins by forfeit\n.*end of the replay/);
