@@ -7,9 +7,9 @@ import { digest } from './secrets.js';
 const MAX_BANS: number = 100;
 const MAX_SPARED: number = MAX_ROOM_SIZE + MAX_SPECTATORS;
 
-/** What a ban knows a client by when it comes without its token. */
-export function identityOf({ game, address }: ClientConnection): string {
-  return digest('address', game, address);
+/** What a ban knows a client by when it comes without its token: its user, or else its address. */
+export function identityOf({ game, address, account }: ClientConnection): string {
+  return account ? digest('user', game, account.user) : digest('address', game, address);
 }
 
 export function addBan(room: RoomState, { member, identity }: Seat): void {
@@ -19,7 +19,7 @@ export function addBan(room: RoomState, { member, identity }: Seat): void {
 
 /** For a member who goes without being removed, so that another's ban does not keep it from coming back. */
 export function spare({ bans }: RoomState, { member, identity }: Seat): void {
-  if (!bans?.banned.some(([, banned]): boolean => banned === identity)) return;
+  if (member.user !== undefined || !bans?.banned.some(([, banned]): boolean => banned === identity)) return;
   if (bans.spared.push(member.proof) > MAX_SPARED) bans.spared.shift();
 }
 

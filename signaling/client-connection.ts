@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocket } from 'ws';
 import type { TokenBucket } from '../src/base/token-bucket.js';
+import type { Account } from './accounts.js';
 import type { RoomDirectory } from './store.js';
 
 export type EventHandler = (
@@ -18,6 +19,7 @@ export class ClientConnection extends WebSocket {
   stream?: Duplex = undefined;
   /** Kept until `hello`, and only for the `authenticate` hook. */
   request?: IncomingMessage = undefined;
+  account?: Account = undefined;
   /** Stands for the game and its version. Empty before `hello`. */
   game: string = '';
   stage: 'new' | 'greeted' | 'queued' | 'seated' = 'new';

@@ -1,9 +1,10 @@
 import * as v from 'valibot';
 import { show } from '../src/base/error.js';
+import type { Credentials } from './accounts.js';
 import { MinuteQuota } from './addresses.js';
 import { faultOfIceUrl } from './ice-urls.js';
 import type { IceServer } from './messages.js';
-import type { Credentials, HandlerParts } from './request-handler.js';
+import type { HandlerParts } from './request-handler.js';
 import { reasonOf } from './telemetry.js';
 
 /** A list as `RTCPeerConnection` takes it, alone or with how long its credentials last: 3,600 seconds by default. */

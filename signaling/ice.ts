@@ -1,10 +1,11 @@
 import { createHmac } from 'node:crypto';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import type { Credentials } from './accounts.js';
 import type { ClientConnection } from './client-connection.js';
 import { DEFAULT_TTL_SECONDS, HostedIce, type IceServersHook, type Lease, MAX_TTL_SECONDS } from './hosted-ice.js';
 import { checkIceUrls } from './ice-urls.js';
 import type { IceServer, ServerMessage } from './messages.js';
-import type { Credentials, HandlerParts } from './request-handler.js';
+import type { HandlerParts } from './request-handler.js';
 import { digest } from './secrets.js';
 import type { BuiltInStun } from './stun/built-in.js';
 

@@ -3,6 +3,7 @@ import type { Properties } from './messages.js';
 export interface Ticket {
   connection: string;
   identity: string;
+  user?: string;
   /** Stands for the game and its version. */
   game: string;
   /** Stands for all that must be equal to meet: game, version, mode, region and size. */
@@ -39,7 +40,15 @@ export function findGroups(tickets: Ticket[], now: number): Ticket[][] {
       pools.set(ticket.pool, pool);
     }
   }
-  return [...pools.values()].flatMap(groupsIn);
+  return [...pools.values()].flatMap((pool): Ticket[][] => groupsIn(onePerUser(pool)));
+}
+
+/** Longest wait first. A user's later tickets sit the round out, so that they neither meet it nor crowd others out. */
+function onePerUser(pool: Entry[]): Entry[] {
+  const users = new Set<string>();
+  return pool
+    .sort((a, b): number => a.ticket.since - b.ticket.since)
+    .filter(({ ticket: { user } }): unknown => user === undefined || (!users.has(user) && users.add(user)));
 }
 
 function groupsIn(pool: Entry[]): Ticket[][] {
@@ -49,7 +58,7 @@ function groupsIn(pool: Entry[]): Ticket[][] {
     byRating[at - 1].above = byRating[at];
   }
   const groups: Ticket[][] = [];
-  for (const first of pool.sort((a, b): number => a.ticket.since - b.ticket.since)) {
+  for (const first of pool) {
     if (first.matched) continue;
     const group = gather(first);
     if (group.length < first.ticket.size) continue;

@@ -37,6 +37,8 @@ export interface MemberInfo {
   proof: string;
   /** Its `seeker` in a room made by quick match, and otherwise null. */
   seeker: string | null;
+  /** As the server's `authenticate` named it. In a restored room it is absent until the member is back. */
+  user?: string;
 }
 
 export interface RoomInfo {
@@ -123,7 +125,7 @@ export type ClientMessage =
       /** Both must be equal to meet. Up to 64 characters, and empty by default. */
       mode?: string | null;
       region?: string | null;
-      /** 0 by default. A player accepts a difference of 100, and 50 more for each second of waiting. */
+      /** 0 by default, and `authenticate`'s comes first. A player accepts a difference of 100, and 50 more for each second of waiting. */
       rating?: number | null;
       /** How many players make up the group that is put in one room: 2 by default. Must be equal to meet. */
       size?: number | null;
@@ -133,7 +135,7 @@ export type ClientMessage =
       avoid?: readonly string[] | null;
       properties?: Properties | null;
     }
-  /** Takes a seat back, with the same id and token. An older socket in that seat gets `replaced`. */
+  /** Takes a seat back, with the same id, token and user. An older socket in that seat gets `replaced`. */
   | {
       type: 'resume';
       code: string;
@@ -165,7 +167,7 @@ export type ClientMessage =
     }
   /** Owner only. The member gets the error `kicked`, and its token stops working. */
   | { type: 'kick'; ref: number; id: string }
-  /** The same with the error `banned`, which its token and its address get from then on. Only if `hello` said `bans`. */
+  /** The same with the error `banned`, which its token and its user, or else its address, get from then on. Needs `hello`'s `bans`. */
   | { type: 'ban'; ref: number; id: string }
   /** Bytes for a member of the same room. Dropped if there is no such member, or it is away. */
   | { type: 'signal'; to: string; data: Uint8Array }
@@ -221,11 +223,11 @@ export type SignalingErrorCode =
   | 'room-full' // No seat of that role is free.
   | 'room-locked' // The room takes no new players.
   | 'wrong-password' // It is wrong or missing.
-  | 'seat-lost' // The token fits no seat: it was held too long, or the member was kicked.
+  | 'seat-lost' // The token fits no seat: it was held too long, it is another user's, or the member was kicked.
   | 'replaced' // Another socket resumed this seat. Do not resume in turn.
   | 'kicked' // The owner removed this member.
   | 'banned' // The owner banned this member, or one at its address.
-  | 'not-owner' // Only the owner may do that.
+  | 'not-owner' // Only the owner may do that, and in a ranked room nobody may kick or ban.
   | 'member-not-found' // `kick`, `ban` or `owner` named nobody else in the room.
   | 'properties-too-large' // See `Properties`.
   | 'too-many-attempts' // This address has tried too many wrong codes or passwords, or made too many rooms.

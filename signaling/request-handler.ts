@@ -1,5 +1,5 @@
-import type { IncomingMessage } from 'node:http';
 import { encode } from '../src/bytes/msgpack.js';
+import { type Authenticate, type Credentials, readAccount } from './accounts.js';
 import { MinuteQuota } from './addresses.js';
 import { identityOf } from './bans.js';
 import type { ClientConnection } from './client-connection.js';
@@ -15,17 +15,6 @@ import { type SocketListener, Sockets } from './sockets.js';
 import type { Delivery, RoomDirectory, Store, StoreListener } from './store.js';
 import type { Metrics, SignalingLogger } from './telemetry.js';
 
-export interface Credentials {
-  /** What the client gave as `auth`. */
-  token: string | undefined;
-  /** The game's `name`, or '' if it has none. */
-  game: string;
-  /** The game's `version`. If it has a `contentHash`, as every world does, a space and a number made from that follow. */
-  gameVersion: string;
-  /** The WebSocket's upgrade request, with its cookies. */
-  request: IncomingMessage;
-}
-
 export interface HandlerParts {
   store: Store;
   limits: SignalingLimits;
@@ -35,7 +24,9 @@ export interface HandlerParts {
   relay: boolean;
   /** The credentials are given with a client's first call only. */
   issueIce(connection: ClientConnection, credentials?: Credentials): ServerMessage | Promise<ServerMessage>;
-  authenticate?(credentials: Credentials): boolean | Promise<boolean>;
+  authenticate?: Authenticate;
+  /** Whether the rooms that quick match makes hold ranked matches. */
+  ranked?: boolean;
 }
 
 /** With this many requests unanswered, a client's socket is no longer read. */
@@ -169,15 +160,12 @@ export class RequestHandler implements SocketListener, StoreListener {
     connection: ClientConnection,
     { game, gameVersion, auth, answersPing }: Request<'hello'>,
   ): Promise<void> {
-    const { authenticate, limits, store, issueIce, relay } = this.#parts;
+    const { authenticate, limits, logger, store, issueIce, relay } = this.#parts;
     const { request } = connection;
     connection.request = undefined;
     if (!store.available) throw new Refusal('server-unavailable', "The signaling server's store is away");
     const credentials = request && { token: auth ?? undefined, game, gameVersion, request };
-    if (authenticate) {
-      const accepted = credentials && (await authenticate(credentials));
-      if (accepted !== true) throw new Refusal('unauthorized', 'The signaling server did not accept the "auth" token');
-    }
+    if (authenticate) connection.account = readAccount(credentials && (await authenticate(credentials)), logger);
     const scope = digest(game, gameVersion);
     if (scope !== this.#lastGame) this.#lastGame = scope;
     connection.game = this.#lastGame;
@@ -194,6 +182,7 @@ export class RequestHandler implements SocketListener, StoreListener {
     const applicant: Applicant = {
       connection: name,
       identity: identityOf(connection),
+      user: connection.account?.user,
       game,
       beforeCreating: (): void => this.#chargeRoom(address),
     };
@@ -219,7 +208,7 @@ export class RequestHandler implements SocketListener, StoreListener {
   }
 
   async #enqueue(connection: ClientConnection, request: Request<'queue'>): Promise<void> {
-    const { name, game, address } = connection;
+    const { name, game, address, account } = connection;
     const size = request.size ?? 2;
     const properties = mergeProperties({}, request.properties);
     // A search ends in a room, which outlasts the socket.
@@ -231,10 +220,11 @@ export class RequestHandler implements SocketListener, StoreListener {
     await this.#parts.store.enqueue({
       connection: name,
       identity: identityOf(connection),
+      user: account?.user,
       game,
       pool: digest(game, request.mode ?? '', request.region ?? '', String(size)),
       size,
-      rating: request.rating ?? 0,
+      rating: account?.rating ?? request.rating ?? 0,
       since: Date.now(),
       seeker: request.seeker,
       avoid: request.avoid ?? [],
@@ -248,7 +238,7 @@ export class RequestHandler implements SocketListener, StoreListener {
   ): Promise<void> {
     const { key } = roomOf(connection, request);
     try {
-      await this.rooms.edit(key, (editor): void => editor.handle(connection.name, request));
+      await this.rooms.edit(key, (editor): void => editor.handle(connection.name, request, this.#parts.ranked));
     } catch (error) {
       if (!(error instanceof Refusal) || error.code === 'server-unavailable') throw error;
       this.sockets.send(connection, { type: 'refused', ref: request.ref, code: error.code, message: error.message });

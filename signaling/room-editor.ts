@@ -1,4 +1,5 @@
 import { show } from '../src/base/error.js';
+import { isSeatTokenOf } from './accounts.js';
 import { addBan, banned, isIdentityBanned, isTokenBanned, spare, takeSpared } from './bans.js';
 import type { Request } from './client-messages.js';
 import {
@@ -11,13 +12,26 @@ import {
 } from './messages.js';
 import { mergeProperties } from './properties.js';
 import { Refusal } from './refusal.js';
-import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat, seatLost } from './room-state.js';
+import {
+  hasFreeSeat,
+  isQuickMatch,
+  noSuchRoom,
+  type RoomState,
+  restoredRoom,
+  type Seat,
+  seatLost,
+} from './room-state.js';
 import { digest } from './secrets.js';
 import type { Delivery } from './store.js';
 
-export interface Newcomer {
+/** What the server itself knows of a client. */
+export interface Client {
   connection: string;
   identity: string;
+  user?: string;
+}
+
+export interface Newcomer extends Client {
   token: string;
   /** The token of a seat that it had here before. */
   formerToken?: string | null;
@@ -78,22 +92,25 @@ export class RoomEditor {
     for (const [at, seat] of seats.entries()) this.#welcome(seat, newcomers[at].token);
   }
 
-  resume(connection: string, identity: string, request: Request<'resume'>): void {
+  resume(client: Client, request: Request<'resume'>): void {
+    const { connection, identity, user } = client;
     const { code, token, fresh, ready, properties, backup } = request;
     const mayReenter = this.state && request.reenter;
     if (!this.state && !backup) throw noSuchRoom(code);
     this.state ??= backup ? restoredRoom(code, backup, this.#now) : null;
+    if (!isSeatTokenOf(user, token)) throw seatLost(code);
     const proof = digest(token);
     const seat = this.#seats.find(({ member }): boolean => member.proof === proof);
     if (!seat) {
       if (isTokenBanned(this.#room, token)) throw banned();
       if (!mayReenter) throw seatLost(code);
-      this.#reenter(connection, identity, request);
+      this.#reenter(client, request);
       return;
     }
     this.#tell(seat.connection, { type: 'error', code: 'replaced', message: 'Another connection took this seat' });
     const { member } = seat;
     Object.assign(seat, { connection, identity, heardAt: this.#now });
+    if (user !== undefined) member.user = user;
     member.away = false;
     member.ready = ready ?? member.ready;
     if (properties) member.properties = mergeProperties({}, properties);
@@ -113,25 +130,28 @@ export class RoomEditor {
     if (seat) this.#remove(seat, reason);
   }
 
-  handle(connection: string, request: Request<'set-member' | 'set-room' | 'kick' | 'ban'>): void {
+  handle(connection: string, request: Request<'set-member' | 'set-room' | 'kick' | 'ban'>, ranked?: boolean): void {
     const seat = this.#seatOf(connection);
     if (!seat) throw new Refusal('server-unavailable', 'The server lost the seat');
     if (request.type === 'set-member') this.#setMember(seat.member, request);
     else if (seat.member.id !== this.#room.info.owner) throw new Refusal('not-owner', "Only the room's owner may");
     else if (request.type === 'set-room') this.#setRoom(request);
+    // It would make the opponent look like one who has left the match.
+    else if (ranked && isQuickMatch(this.#room))
+      throw new Refusal('not-owner', 'Nobody may kick or ban in a ranked room');
     else this.#expel(request);
     this.#tell(connection, { type: 'done', ref: request.ref });
   }
 
   /** The backup is only the client's word, so it gets no more than a newcomer: not its id, nor its room's settings. */
-  #reenter(connection: string, identity: string, { code, token, ready, properties, backup }: Request<'resume'>): void {
+  #reenter(client: Client, { code, token, ready, properties, backup }: Request<'resume'>): void {
     const { kicked, hasPassword } = this.#room.info;
     const proof = digest(token);
     const role = backup?.members.find((member): boolean => member.proof === proof)?.role;
     if (!backup || !role || kicked?.includes(proof)) throw seatLost(code);
     // Whoever has made a room under the code must not meet a member whose own room would have refused it.
     if ((backup.room.hasPassword && !hasPassword) || (backup.room.locked && role === 'player')) throw seatLost(code);
-    this.admit({ connection, identity, token, formerToken: token, role, password: backup.password, ready, properties });
+    this.admit({ ...client, token, formerToken: token, role, password: backup.password, ready, properties });
   }
 
   #setMember(member: MemberInfo, { ready, role, properties }: Request<'set-member'>): void {
@@ -169,10 +189,10 @@ export class RoomEditor {
   }
 
   #newSeat(newcomer: Newcomer): Seat {
-    const { connection, identity, token, formerToken, role, password, ready, properties, seeker } = newcomer;
+    const { connection, identity, user, token, formerToken, role, password, ready, properties, seeker } = newcomer;
     const room = this.#room;
     const { info, passwordHash } = room;
-    const isSpared = formerToken && takeSpared(room, formerToken);
+    const isSpared = user === undefined && formerToken && takeSpared(room, formerToken);
     if (!isSpared && isIdentityBanned(room, identity)) throw banned();
     if (passwordHash !== null && passwordHash !== digest(info.code, password ?? '')) {
       throw new Refusal('wrong-password', `The room ${show(info.code)} needs ${password ? 'another' : 'a'} password`);
@@ -190,6 +210,7 @@ export class RoomEditor {
       proof: digest(token),
       seeker: seeker ?? null,
     };
+    if (user !== undefined) member.user = user;
     const seat: Seat = { member, connection, identity, heardAt: this.#now };
     info.owner ||= member.id;
     room.seats.push(seat);

@@ -84,6 +84,11 @@ export function hasFreeSeat(state: RoomState, role: Role): boolean {
   return seatsTaken(state, role) < (role === 'player' ? state.info.size : state.info.spectators);
 }
 
+/** Whether quick match made it. A backup cannot claim so, and a room that was restored from one no longer counts. */
+export function isQuickMatch({ seats }: RoomState): boolean {
+  return seats.some(({ member }): boolean => member.seeker !== null);
+}
+
 /** Whether a random player may be put in it. */
 export function isOpen(state: RoomState): boolean {
   const { info, seats } = state;

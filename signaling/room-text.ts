@@ -5,7 +5,13 @@ import type { Bans, RoomState, Seat } from './room-state.js';
 const INFO = ['code', 'size', 'spectators', 'public', 'hasPassword', 'locked', 'owner', 'properties'] as const;
 const MEMBER = ['id', 'role', 'ready', 'properties', 'away', 'reloads', 'proof', 'seeker'] as const;
 
-type StoredSeat = [member: unknown[], connection: string | null, heardAt: number, identity?: string | null];
+type StoredSeat = [
+  member: unknown[],
+  connection: string | null,
+  heardAt: number,
+  identity?: string | null,
+  user?: string,
+];
 type StoredRoom = [
   info: unknown[],
   passwordHash: string | null,
@@ -16,9 +22,11 @@ type StoredRoom = [
 ];
 
 export function roomToText({ info, passwordHash, lastId, seats, bans }: RoomState): string {
-  const stored = seats.map(
-    (seat): StoredSeat => [valuesOf(seat.member, MEMBER), seat.connection, seat.heardAt, seat.identity],
-  );
+  const stored = seats.map(({ member, connection, heardAt, identity }): StoredSeat => {
+    const seat: StoredSeat = [valuesOf(member, MEMBER), connection, heardAt, identity];
+    if (member.user !== undefined) seat.push(member.user);
+    return seat;
+  });
   const room: StoredRoom = [valuesOf(info, INFO), passwordHash, lastId, stored];
   // Whoever is banned is among the kicked too.
   return JSON.stringify([...room, ...[info.kicked, bans].filter(Boolean)]);
@@ -26,8 +34,10 @@ export function roomToText({ info, passwordHash, lastId, seats, bans }: RoomStat
 
 export function roomFromText(text: string): RoomState {
   const [info, passwordHash, lastId, stored, kicked, bans]: StoredRoom = JSON.parse(text);
-  const seats = stored.map(([member, connection, heardAt, identity = null]): Seat => {
-    return { member: named<Seat['member']>(member, MEMBER), connection, identity, heardAt };
+  const seats = stored.map(([member, connection, heardAt, identity = null, user]): Seat => {
+    const seat: Seat = { member: named<Seat['member']>(member, MEMBER), connection, identity, heardAt };
+    if (user !== undefined) seat.member.user = user;
+    return seat;
   });
   const room: RoomState = { info: named<RoomInfo>(info, INFO), passwordHash, lastId, seats };
   if (kicked) room.info.kicked = kicked;

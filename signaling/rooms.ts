@@ -1,4 +1,5 @@
 import { show } from '../src/base/error.js';
+import { seatTokenFor } from './accounts.js';
 import { isIdentityBanned } from './bans.js';
 import type { Request } from './client-messages.js';
 import type { SignalingLimits } from './limits.js';
@@ -6,7 +7,7 @@ import type { Ticket } from './matchmaker.js';
 import { type RoomListing, roomKey, type ServerMessage } from './messages.js';
 import { Refusal } from './refusal.js';
 import { randomRoomCode } from './room-code.js';
-import { type Newcomer, RoomEditor } from './room-editor.js';
+import { type Client, type Newcomer, RoomEditor } from './room-editor.js';
 import { isOpen, listingOf, newRoom, noSuchRoom } from './room-state.js';
 import { roomFromText, roomToText } from './room-text.js';
 import { digest, randomToken } from './secrets.js';
@@ -15,9 +16,7 @@ import { INDEXES, type Store } from './store.js';
 type Edit = (editor: RoomEditor) => void;
 
 /** Who asks for a seat. `beforeCreating` may refuse it a new room. */
-export interface Applicant {
-  connection: string;
-  identity: string;
+export interface Applicant extends Client {
   game: string;
   beforeCreating(): void;
 }
@@ -40,8 +39,8 @@ export class Rooms {
   /** Resolves to the room's key. */
   async enter(applicant: Applicant, request: Request<'enter'>): Promise<string> {
     const { mode } = request;
-    const { connection, identity } = applicant;
-    const newcomer: Newcomer = { ...request, connection, identity, token: randomToken() };
+    const { connection, identity, user } = applicant;
+    const newcomer: Newcomer = { ...request, connection, identity, user, token: seatTokenFor(user) };
     if (mode === 'random') return this.#enterAny(applicant.game, { ...newcomer, role: 'player' });
     if (!request.code && mode !== 'create') throw new Refusal('malformed', 'Joining a room takes a code');
     const code = request.code ?? randomRoomCode();
@@ -62,7 +61,7 @@ export class Rooms {
     const key = keyOf(applicant.game, request.code);
     await this.edit(key, (editor): void => {
       if (!editor.state && request.backup) applicant.beforeCreating();
-      editor.resume(applicant.connection, applicant.identity, request);
+      editor.resume(applicant, request);
     });
     return key;
   }
@@ -71,7 +70,7 @@ export class Rooms {
   seatGroup(group: Ticket[]): Promise<boolean> {
     const code = randomRoomCode();
     const editor = new RoomEditor(newRoom(code, { size: group.length }), Date.now());
-    editor.admit(...group.map((ticket): Newcomer => ({ ...ticket, token: randomToken() })));
+    editor.admit(...group.map((ticket): Newcomer => ({ ...ticket, token: seatTokenFor(ticket.user) })));
     const tickets = group.map(({ connection }): string => connection);
     return this.#commit(keyOf(group[0].game, code), null, editor, tickets);
   }

@@ -1,6 +1,7 @@
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import type { Account, Credentials } from './accounts.js';
 import { addressOf } from './addresses.js';
 import { startChores } from './chores.js';
 import type { ClientConnection } from './client-connection.js';
@@ -9,7 +10,7 @@ import { readLimits, type SignalingLimits } from './limits.js';
 import { MemoryStore } from './memory-store.js';
 import { openRedisStore } from './redis-store.js';
 import { asksForRelay, startRelay } from './relay/relay.js';
-import { type Credentials, type HandlerParts, RequestHandler } from './request-handler.js';
+import { type HandlerParts, RequestHandler } from './request-handler.js';
 import { type BuiltInStun, builtInStunFor } from './stun/built-in.js';
 import { Metrics, QUIET_LOGGER, type SignalingLogger, withReasons } from './telemetry.js';
 import { takeWebSockets } from './upgrades.js';
@@ -25,8 +26,8 @@ export interface SignalingOptions extends IceOptions {
   redis?: string;
   /** Carries the traffic of players whom WebRTC cannot connect. False by default, since it costs bandwidth. */
   relay?: boolean;
-  /** Asked once for each connection, which is refused unless the answer is `true`. */
-  authenticate?(credentials: Credentials): boolean | Promise<boolean>;
+  /** Asked once for each connection, which is refused unless the answer is `true` or `{ user, rating }`. */
+  authenticate?(credentials: Credentials): boolean | Account | Promise<boolean | Account>;
   limits?: Partial<SignalingLimits>;
   /** By default, warnings and errors go to the console. */
   logger?: SignalingLogger;

@@ -7,6 +7,8 @@ export type Properties = { readonly [key: string]: string | number | boolean };
 /** One peer in a room. It is a snapshot: read `room.members` again after a change. */
 export interface Member {
   readonly id: PeerId;
+  /** Who it is, if the server's `authenticate` has said so. No client can set it. */
+  readonly user?: string;
   readonly role: 'player' | 'spectator';
   readonly ready: boolean;
   /** False while it has lost the server and its seat is kept for it. Its links may still work. */

@@ -15,7 +15,7 @@ export interface QuickMatchOptions extends LobbyOptions {
   /** Players meet only if these are equal. Up to 64 characters each. */
   readonly mode?: string;
   readonly region?: string;
-  /** Players meet if their ratings are near, and the range widens as they wait. Default 0. */
+  /** Players meet if their ratings are near, and the range widens as they wait. Default 0. The server's comes first. */
   readonly rating?: number;
   /** How many players to bring together, from 2 (the default) to 8. */
   readonly size?: number;

@@ -63,7 +63,7 @@ export interface Room {
   ): Promise<void>;
   /** Removes a member. Only the owner may. */
   kick(id: PeerId, options?: WaitOptions): Promise<void>;
-  /** Removes a member, and keeps it and its address out for as long as the room lasts. Only the owner may. */
+  /** Removes a member, and keeps its user, or else its address, out while the room lasts. Only the owner may. */
   ban(id: PeerId, options?: WaitOptions): Promise<void>;
   /** Reliable, ordered messages to every other member, in and out of matches. `accepts` checks what they send. */
   channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data>;

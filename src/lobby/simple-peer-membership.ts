@@ -62,8 +62,9 @@ export class SimplePeerMembership implements ServerMembership {
   }
 
   get members(): Member[] {
-    return this.#members.map(({ id, role, ready, away, properties }) => ({
+    return this.#members.map(({ id, user, role, ready, away, properties }) => ({
       id,
+      ...(user && { user }),
       role,
       ready,
       online: !away,

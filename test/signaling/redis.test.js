@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { createClient } from '@redis/client';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { hasProgram } from '../support/programs.js';
+import { accountsContract } from './accounts-contract.js';
 import { bundleForNode } from './bundle-for-node.js';
 import { connect, data, enter, queue, resume, serve } from './clients.js';
 import { lobbyContract } from './lobby-contract.js';
@@ -13,10 +14,12 @@ import { freePort, launch, startRedis } from './redis.js';
 const soon = (read) => expect.poll(read, { timeout: 10_000 });
 
 describe.runIf(hasProgram('redis', 'signaling through Redis'))('through Redis', { timeout: 30_000 }, () => {
-  lobbyContract(async (options) => {
+  const start = async (options) => {
     const { url: redis } = await startRedis();
     return Promise.all([serve({ ...options, redis }), serve({ ...options, redis })]);
-  });
+  };
+  lobbyContract(start);
+  accountsContract(start);
 
   it("a killed process's clients resume on another, and its tickets and abandoned rooms go", async () => {
     const [{ url: redis }, cli] = await Promise.all([startRedis(), bundleForNode('cli/main.ts')]);

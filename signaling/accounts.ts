@@ -1,0 +1,58 @@
+import type { IncomingMessage } from 'node:http';
+import { Refusal } from './refusal.js';
+import { digest, randomToken } from './secrets.js';
+import type { SignalingLogger } from './telemetry.js';
+
+export interface Credentials {
+  /** What the client gave as `auth`. */
+  token: string | undefined;
+  /** The game's `name`, or '' if it has none. */
+  game: string;
+  /** The game's `version`. If it has a `contentHash`, as every world does, a space and a number made from that follow. */
+  gameVersion: string;
+  /** The WebSocket's upgrade request, with its cookies. */
+  request: IncomingMessage;
+}
+
+/** Who a client is, as `authenticate` says. */
+export interface Account {
+  /** Any text of 1 to 256 characters that stands for one person. The others in a room see it as `member.user`. */
+  user: string;
+  /** Quick match takes it in place of the rating that the client gives. */
+  rating?: number;
+}
+
+export type Authenticate = (credentials: Credentials) => boolean | Account | Promise<boolean | Account>;
+
+const MAX_USER_LENGTH: number = 256;
+const RANDOM_TOKEN_LENGTH: number = 22;
+
+/** Undefined for `true`, which admits a client as nobody in particular. Throws for an answer that does not admit. */
+export function readAccount(answer: unknown, logger: SignalingLogger): Account | undefined {
+  if (answer === true) return undefined;
+  if (answer) {
+    const { user, rating } = answer as Account;
+    const reason = faultIn(user, rating);
+    if (!reason) return { user, rating: rating ?? undefined };
+    logger.error({ reason }, 'authenticate must return true, false or { user, rating }. The client was refused');
+  }
+  throw new Refusal('unauthorized', 'The signaling server did not accept the "auth" token');
+}
+
+/** It names no value, since a wrong answer may well be a token. */
+function faultIn(user: unknown, rating: unknown): string | undefined {
+  if (typeof user !== 'string') return `user must be a string, but its type is ${typeof user}`;
+  if (user === '' || user.length > MAX_USER_LENGTH) return `user must have 1 to ${MAX_USER_LENGTH} characters`;
+  // UTF-8 cannot carry one, so two users could arrive as the same.
+  if (/\p{Cs}/u.test(user)) return 'user has half of a surrogate pair';
+  return Number.isFinite(rating ?? 0) ? undefined : 'rating must be a finite number';
+}
+
+/** A seat's token vouches for its user by itself, so the two stay together even when the server has lost the room. */
+export function seatTokenFor(user: string | undefined, random: string = randomToken()): string {
+  return user === undefined ? random : random + digest(random, user);
+}
+
+export function isSeatTokenOf(user: string | undefined, token: string): boolean {
+  return token === seatTokenFor(user, token.slice(0, RANDOM_TOKEN_LENGTH));
+}
