@@ -21,6 +21,7 @@ const entryPoints = {
   physics3d: 'src/physics3d.ts',
   testing: 'src/testing.ts',
   devtools: 'src/devtools.ts',
+  ranked: 'src/ranked.ts',
   server: 'signaling/index.ts',
 };
 

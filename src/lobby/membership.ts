@@ -1,5 +1,6 @@
 import type { ClientMessage, RoomInfo } from '../../signaling/messages.js';
 import type { HitconfirmError } from '../base/error.js';
+import type { RelayServer } from '../transport/relay/socket.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import type { Member } from './member.js';
 import type { RoomTransport } from './room-transport.js';
@@ -30,6 +31,10 @@ export type RoomChange = Extract<ClientMessage, { type: 'set-member' | 'set-room
 /** A place in a room that a hitconfirm server keeps. */
 export interface ServerMembership extends Membership {
   readonly token: string;
+  /** The server, and what shows it that this seat is ours. */
+  readonly server: RelayServer;
+  /** Aborts when this member leaves, or has lost the seat for good. */
+  readonly ended: AbortSignal;
   /** Whether a token gave this seat back, as after a reload. */
   readonly resumed: boolean;
   readonly room: RoomInfo;

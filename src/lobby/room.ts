@@ -76,8 +76,12 @@ export interface Room {
   leave(): Promise<void>;
 }
 
+/** How `hitconfirm/ranked` reaches a room's seat. It holds a function, since Vue would put a proxy round an object. */
+export const MEMBERSHIP: unique symbol = Symbol();
+export type RoomWithMembership = Room & { [MEMBERSHIP](): Membership };
+
 /** `version` is that of the game that the room was entered with, if any. */
-export function roomOf(membership: Membership, version?: string): Room {
+export function roomOf(membership: Membership, version?: string): RoomWithMembership {
   const { code, transport } = membership;
   const server = asServerMembership(membership);
   const listeners = new Listeners<(event: never) => void>();
@@ -125,6 +129,7 @@ export function roomOf(membership: Membership, version?: string): Room {
   });
 
   return {
+    [MEMBERSHIP]: (): Membership => membership,
     code,
     token: server && writeToken(server.token, code),
     resumed: !!server?.resumed,

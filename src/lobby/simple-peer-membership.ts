@@ -57,6 +57,15 @@ export class SimplePeerMembership implements ServerMembership {
     return this.room.size;
   }
 
+  get server(): RelayServer {
+    const { endpoint, firstRequest } = this.#options;
+    return { ...endpoint, login: { ...firstRequest.game, code: this.code, token: this.token } };
+  }
+
+  get ended(): AbortSignal {
+    return this.#ended.signal;
+  }
+
   get transport(): Transport {
     return this.roomTransport.transport;
   }
@@ -150,10 +159,7 @@ export class SimplePeerMembership implements ServerMembership {
       {
         ...options.rtc,
         iceServers: (): RTCIceServer[] => [...options.rtc.iceServers, ...this.#socket.iceServers],
-        relay: (): RelayServer | undefined => {
-          const login = { ...options.firstRequest.game, code: this.code, token: this.token };
-          return this.#socket.hasRelay ? { ...options.endpoint, login } : undefined;
-        },
+        relay: (): RelayServer | undefined => (this.#socket.hasRelay ? this.server : undefined),
       },
       (to: PeerId, data: Uint8Array): void => this.#socket.send({ type: 'signal', to, data }),
       (): void => this.#changed(),

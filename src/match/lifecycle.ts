@@ -8,6 +8,7 @@ import { HaltRequests } from '../recovery/halt-requests.js';
 import { type Handover, handoverAfter } from '../recovery/handover.js';
 import { RejoinRequester } from '../recovery/rejoin-requester.js';
 import { RejoinResponder } from '../recovery/rejoin-responder.js';
+import type { MatchResult } from '../rollback/game.js';
 import { Simulation } from '../rollback/simulation.js';
 import type { MatchContext } from '../session/match-context.js';
 import type { Peer } from '../session/peer.js';
@@ -111,6 +112,11 @@ export class Lifecycle<Input, State> implements SessionListener {
     const { name, session, loop } = this.#phase;
     this.#enter({ name: 'closed', session, loop, result: this.#match.result ?? noWinner('closed', this.#match.frame) });
     if (name !== 'returning') session.leave('goodbye');
+  }
+
+  /** Ends the match on a word from outside it, such as a referee's. No rematch can follow. */
+  overrule(result: MatchResult): void {
+    this.#end({ ...this.#phase, name: 'failed', result });
   }
 
   bulkMessage(from: Peer, message: BulkMessage): void {

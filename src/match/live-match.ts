@@ -37,7 +37,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   readonly token: string;
   readonly context: MatchContext;
   readonly bulk: BulkChannel;
-  protected readonly lifecycle: Lifecycle<Input, State>;
+  readonly lifecycle: Lifecycle<Input, State>;
   protected readonly inbox: Inbox;
   readonly #router: PacketRouter<Input, State>;
   readonly #display: DisplayDetector = new DisplayDetector();

@@ -1,0 +1,30 @@
+import * as v from 'valibot';
+import { readValue } from '../bytes/shapes.js';
+import { invalid } from '../match/options.js';
+
+/** What a page needs after a reload. With the first three it learns the verdict, even if its seat is gone. */
+export interface Rejoin {
+  readonly id: string;
+  readonly code: string;
+  /** The server's token for the seat. */
+  readonly seat: string;
+  /** The token of the match between the peers. */
+  readonly match: string;
+}
+
+const REJOIN = /* @__PURE__ */ v.object({ id: v.string(), code: v.string(), seat: v.string(), match: v.string() });
+
+export function writeRejoin(rejoin: Rejoin): string {
+  return JSON.stringify(rejoin);
+}
+
+/** `code` is that of the room that the page is in now. */
+export function readRejoin(token: string, code: string): Rejoin {
+  try {
+    const rejoin = readValue(REJOIN, JSON.parse(token));
+    if (rejoin?.code === code) return rejoin;
+  } catch {
+    // Refused below, like the token of another room.
+  }
+  throw invalid("rejoin must be the token of this room's ranked match");
+}
