@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { HitconfirmError, show } from '../src/base/error.js';
 import { Divergence } from '../src/record/playback.js';
 import type { MatchRecord } from '../src/record/records.js';
 import { ReplayReader } from '../src/replay/replay-file.js';
-import { type ReplayFacts, ReplaySummary, ReplayVerifier } from '../src/replay/verify.js';
+import { type ReplayFacts, type ReplayReport, ReplaySummary, ReplayVerifier } from '../src/replay/verify.js';
 import { checkGame, type Game } from '../src/rollback/game.js';
 import { type Command, misuse, type Settings } from './command-line.js';
 import { printable } from './printable.js';
@@ -14,12 +13,7 @@ import { printable } from './printable.js';
 const PROGRESS_EVERY_TICKS: number = 18_000;
 const PIECE_BYTES: number = 256 * 1024;
 
-interface Report extends ReplayFacts {
-  readonly ok: boolean;
-  readonly inputsHash?: string;
-  readonly badTick?: number;
-  readonly gameError?: string;
-}
+type Report = ReplayFacts & Partial<ReplayReport>;
 
 export const replay: Command = {
   summary: 'Describe a replay, or resimulate it and check its result',
@@ -49,14 +43,15 @@ async function run({ game, json }: Settings, [action, file, extra]: string[]): P
 }
 
 async function info(file: string): Promise<Report> {
-  return { ok: true, ...(await readThrough(file, () => {})) };
+  const summary = new ReplaySummary();
+  await readThrough(file, (record) => summary.add(record));
+  return { ok: true, ...summary.toJSON() };
 }
 
 async function verify(file: string, game: Game<unknown, unknown>): Promise<Report> {
-  const hash = createHash('sha256');
-  const verifier = new ReplayVerifier(game, (part) => hash.update(part));
+  const verifier = new ReplayVerifier(game);
   let unreported = 0;
-  const facts = await readThrough(file, (record, share) => {
+  await readThrough(file, (record, share) => {
     verifier.add(record);
     if (record.type !== 'ticks' || verifier.badTick !== undefined) return;
     unreported += record.end - record.tick;
@@ -64,24 +59,16 @@ async function verify(file: string, game: Game<unknown, unknown>): Promise<Repor
     unreported = 0;
     console.error(`Verified to tick ${record.end}${share <= 1 ? ` (${Math.floor(100 * share)}%)` : ''}`);
   });
-  const { badTick, gameError } = verifier;
-  const verdict = { ok: badTick === undefined, inputsHash: hash.digest('hex'), badTick, gameError };
-  // The file's own claim must not pass for a verified result.
-  return verdict.ok ? { ...verdict, ...facts } : { ...verdict, ...facts, result: undefined, decided: false };
+  return verifier.report();
 }
 
 /** `share` is how much of the file has been read. It is infinite for a pipe, which has no size. */
-async function readThrough(file: string, take: (record: MatchRecord, share: number) => void): Promise<ReplayFacts> {
+async function readThrough(file: string, take: (record: MatchRecord, share: number) => void): Promise<void> {
   const reader = new ReplayReader();
-  const summary = new ReplaySummary();
   for await (const { piece, size } of piecesOf(file)) {
-    for (const record of reader.read(piece)) {
-      summary.add(record);
-      take(record, reader.offset / size);
-    }
+    for (const record of reader.read(piece)) take(record, reader.offset / size);
   }
   reader.finish();
-  return summary.toJSON();
 }
 
 async function* piecesOf(file: string): AsyncGenerator<{ piece: Uint8Array; size: number }> {
@@ -127,5 +114,6 @@ function describeVerdict({ badTick, gameError }: Report): string {
 function describeResult({ result, decided }: Report): string {
   if (!result) return 'none, because the recording is cut off';
   const winners = result.winners.length ? `won by player ${result.winners.join(' and ')}` : 'no winner';
-  return `${winners}, ${JSON.stringify(result.reason)} at frame ${result.frame}${decided ? '' : ', not decided by the game'}`;
+  const by = result.endedBy === undefined ? '' : ` by player ${result.endedBy}`;
+  return `${winners}, ${JSON.stringify(result.reason)}${by} at frame ${result.frame}${decided ? '' : ', not decided by the game'}`;
 }

@@ -34,6 +34,7 @@ export type { InputDelay, LocalPlayer, MatchOptions, RematchOptions } from './ma
 export type { MatchStats, PeerStats } from './match/stats.js';
 export { type Recording, type RecordOptions, recordReplay } from './replay/recording.js';
 export { openReplay, type Replay } from './replay/replay.js';
+export { type ReplayReport, verifyReplay } from './replay/verify.js';
 export type { Effect, EffectHandler } from './rollback/effects.js';
 export {
   type CommandRequest,

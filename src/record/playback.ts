@@ -2,7 +2,7 @@ import { HitconfirmError } from '../base/error.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
-import type { Game } from '../rollback/game.js';
+import type { Game, MatchResult } from '../rollback/game.js';
 import { Simulation } from '../rollback/simulation.js';
 import { digestOf, type PlayedMatch } from './record-writer.js';
 import {
@@ -77,10 +77,11 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
   }
 
   /** A recorded result counts only if the game reaches it too. One from outside the game has no winner. */
-  checkEnd({ tick, digest, result }: EndRecord): void {
+  checkEnd({ tick, digest, result }: EndRecord): MatchResult {
     const { ending, confirmed } = this.simulation;
     if (tick !== confirmed) throw damaged(`ticks before ${tick} are missing`);
     const same = digest === undefined ? !result.winners.length : digest === digestOf(ending, result);
     if (!same) throw new Divergence(tick);
+    return digest === undefined ? result : { ...result, ...ending?.outcome };
   }
 }

@@ -145,7 +145,12 @@ function streamOver(codec: InputCodec, inputs: readonly PackedInput[]): Omit<Inp
 /** Ticks, which are nearly all of a replay, are a bare list. */
 export function encodeRecord(record: MatchRecord): Uint8Array {
   if (record.type === 'key') return encode({ ...record, flow: storeFlow(record.flow) });
-  if (record.type !== 'ticks') return encode(record);
+  if (record.type === 'start') return encode(record);
+  if (record.type === 'end') {
+    // Whoever plays the record finds `endedBy` in its inputs.
+    const { endedBy: _endedBy, ...result } = record.result;
+    return encode({ ...record, result });
+  }
   return encode([record.tick, record.end - record.tick, record.inputs, record.cuts, record.checksums]);
 }
 

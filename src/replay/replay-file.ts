@@ -1,5 +1,6 @@
-import { HitconfirmError } from '../base/error.js';
+import { HitconfirmError, show } from '../base/error.js';
 import { crc16, hashBytes } from '../bytes/hash.js';
+import { invalid } from '../match/options.js';
 import { joined } from '../protocol/bulk-channel.js';
 import { damaged, decodeRecord, encodeRecord, LARGEST_RECORD, type MatchRecord } from '../record/records.js';
 
@@ -22,6 +23,19 @@ export function framed(record: MatchRecord): Uint8Array {
   view.setUint16(4, crc16(frame.subarray(0, 4), 0, 0xffff));
   view.setInt32(6, hashBytes(body, body.length));
   return frame;
+}
+
+/** The records of a file that a user has given to the function `caller`. The first is the start. */
+export function readWhole(file: Uint8Array | ArrayBuffer, caller: string): MatchRecord[] {
+  const view = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
+  if (!ArrayBuffer.isView(view)) throw invalid(`${caller} takes the bytes of a file, not ${show(file)}`);
+  const reader = new ReplayReader();
+  const records = [...reader.read(new Uint8Array(view.buffer, view.byteOffset, view.byteLength))];
+  reader.finish();
+  const ticks = records.reduce((sum, record) => sum + (record.type === 'ticks' ? record.end - record.tick : 0), 0);
+  if (ticks > LONGEST_REPLAY)
+    throw invalid(`The replay has ${ticks} ticks, and at most ${LONGEST_REPLAY} can be opened`);
+  return records;
 }
 
 /** Reads a replay piece by piece, in bounded memory. The length has its own check, so damage is never taken for a cut. */

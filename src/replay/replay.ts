@@ -11,7 +11,7 @@ import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
 import type { LocalMatch } from '../training/local-match.js';
 import { OFFLINE, OfflineMatch } from '../training/offline-match.js';
 import { IDLE_MS, PassiveMatch } from './passive-match.js';
-import { LONGEST_REPLAY, ReplayReader } from './replay-file.js';
+import { readWhole } from './replay-file.js';
 
 /** A recorded match. `pause()` and `resume()` stop and start the playback. */
 export interface Replay<Input, State> extends Match<Input, State> {
@@ -39,16 +39,9 @@ export function openReplay<Input, State>(
   file: Uint8Array | ArrayBuffer,
 ): Replay<Input, State> {
   checkGame(game);
-  const view = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
-  if (!ArrayBuffer.isView(view)) throw invalid(`openReplay takes the bytes of a file, not ${show(file)}`);
-  const reader = new ReplayReader();
-  const [start, ...records] = reader.read(new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
-  reader.finish();
+  const [start, ...records] = readWhole(file, 'openReplay');
   checkSameGame(game, start as StartRecord, 'The replay');
-  const ticks = records.reduce((sum, record) => sum + (record.type === 'ticks' ? record.end - record.tick : 0), 0);
-  if (ticks > LONGEST_REPLAY)
-    throw invalid(`The replay has ${ticks} ticks, and at most ${LONGEST_REPLAY} can be opened`);
-  return new ReplayMatch(game, start as StartRecord, records, reader.complete);
+  return new ReplayMatch(game, start as StartRecord, records, records.at(-1)?.type === 'end');
 }
 
 interface Mark<Input> {
@@ -202,9 +195,8 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
       const record = this.records[this.record];
       if (record?.type === 'ticks' && record.end > this.tick) return;
       if (record?.type === 'key') this.recorded.takeKey(record);
-      if (record?.type === 'end') this.recorded.checkEnd(record);
       if (record && record.type !== 'end') continue;
-      this.finish(record?.result ?? noWinner('cut-off', this.frame));
+      this.finish(record ? this.recorded.checkEnd(record) : noWinner('cut-off', this.frame));
       return;
     }
   }

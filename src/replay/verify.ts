@@ -1,22 +1,53 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
 import { HitconfirmError } from '../base/error.js';
 import { codecOf } from '../input/schema.js';
 import { Divergence, Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord, unpackTicks } from '../record/records.js';
 import { storeFlow } from '../record/stored-flow.js';
-import type { Game, MatchResult, Setup } from '../rollback/game.js';
-import { FORMAT_VERSION } from './replay-file.js';
+import { checkGame, type Game, type MatchResult, type Setup } from '../rollback/game.js';
+import { FORMAT_VERSION, readWhole } from './replay-file.js';
 
 export interface ReplayFacts extends Setup {
   readonly format: number;
+  /** The game's `version`. */
   readonly game: string;
   readonly contentHash: unknown;
   readonly firstTick: number;
+  /** The tick after the last. */
   readonly ticks: number;
   readonly seconds: number;
+  /** How often it goes on from a stored state, which its inputs do not prove. */
   readonly restores: number;
+  /** False if the file is cut off. */
   readonly complete: boolean;
+  /** Whether the simulation reached the result. False if the match was closed or cut off first. */
   readonly decided: boolean;
   readonly result: MatchResult | undefined;
+}
+
+/** What `verifyReplay` found. */
+export interface ReplayReport extends ReplayFacts {
+  /** The game does what the file says. A file that is cut off can be `ok`, and one that is not `ok` has no `result`. */
+  readonly ok: boolean;
+  /** SHA-256 of all that decides the match, in hex. It does not depend on who recorded it. */
+  readonly inputsHash: string;
+  /** The first tick that differs, or on which the game throws. */
+  readonly badTick: number | undefined;
+  /** What the game threw there, as text. */
+  readonly gameError: string | undefined;
+}
+
+/** Resimulates a replay, as `hitconfirm replay verify` does. It throws for a file that is damaged or of another game. */
+export function verifyReplay<Input, State>(game: Game<Input, State>, file: Uint8Array | ArrayBuffer): ReplayReport {
+  checkGame(game);
+  const verifier = new ReplayVerifier(game);
+  try {
+    for (const record of readWhole(file, 'verifyReplay')) verifier.add(record);
+    return verifier.report();
+  } finally {
+    verifier.dispose();
+  }
 }
 
 /** What a replay says of itself. */
@@ -24,7 +55,6 @@ export class ReplaySummary {
   start: StartRecord | undefined;
   firstTick: number | undefined;
   ticks: number = 0;
-  /** How often it goes on from a stored state rather than from its inputs. */
   restores: number = 0;
   result: MatchResult | undefined;
   /** Whether the simulation reached the result. Otherwise a loss that is cut short could pass for a draw. */
@@ -65,16 +95,16 @@ export class ReplayVerifier<Input, State> {
   /** The first tick at which the game and the record differ. Nothing is simulated after it. */
   badTick: number | undefined;
   /** What the game threw there, if it did. */
-  gameError: string | undefined;
+  private gameError: string | undefined;
+  private result: MatchResult | undefined;
   private readonly game: Game<Input, State>;
-  private readonly digest: (part: Uint8Array | string) => void;
+  private readonly summary: ReplaySummary = new ReplaySummary();
+  private readonly inputsHash: ReturnType<typeof sha256.create> = sha256.create();
   private playback: Playback<Input, State> | undefined;
   private players: number = 0;
 
-  /** `digest` gets all that decides the match, in a form that does not depend on who recorded it or in what pieces. */
-  constructor(game: Game<Input, State>, digest: (part: Uint8Array | string) => void) {
+  constructor(game: Game<Input, State>) {
     this.game = game;
-    this.digest = digest;
   }
 
   add(record: MatchRecord): void {
@@ -82,13 +112,14 @@ export class ReplayVerifier<Input, State> {
       checkSameGame(this.game, record, 'The replay');
       this.players = record.peerOf.length;
     }
+    this.summary.add(record);
     this.hash(record, this.players);
     if (this.badTick !== undefined) return;
     try {
       if (record.type === 'start') this.playback = new Playback(this.game, record, () => {});
       const playback = this.playback as Playback<Input, State>;
       if (record.type === 'key') playback.takeKey(record);
-      if (record.type === 'end') playback.checkEnd(record);
+      if (record.type === 'end') this.result = playback.checkEnd(record);
       while (record.type === 'ticks' && playback.simulation.tick < record.end) playback.step(record);
       playback.simulation.effects.settle(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, () => {});
     } catch (error) {
@@ -98,6 +129,21 @@ export class ReplayVerifier<Input, State> {
     }
   }
 
+  /** Call it once, after the last record. */
+  report(): ReplayReport {
+    const { badTick, gameError, result } = this;
+    const facts = this.summary.toJSON();
+    const ok = badTick === undefined;
+    const inputsHash = bytesToHex(this.inputsHash.digest());
+    // The file's own claim must not pass for a verified result.
+    return { ok, inputsHash, badTick, gameError, ...facts, decided: ok && facts.decided, result };
+  }
+
+  dispose(): void {
+    this.playback?.simulation.dispose();
+  }
+
+  /** All that decides the match, in a form that does not depend on who recorded it or in what pieces. */
   private hash(record: MatchRecord, players: number): void {
     const codec = codecOf(this.game.input);
     // Users keep the hash, so these names and their order never change.
@@ -109,9 +155,9 @@ export class ReplayVerifier<Input, State> {
         settings,
         players: record.setup.players.map(({ name, data }) => ({ name, data })),
       };
-      this.digest(JSON.stringify([record.game, setup, record.peerOf, record.rejoinTicks]));
+      this.inputsHash.update(JSON.stringify([record.game, setup, record.peerOf, record.rejoinTicks]));
     } else if (record.type === 'key') {
-      this.digest(JSON.stringify([record.tick, record.frame, storeFlow(record.flow), record.checksum]));
+      this.inputsHash.update(JSON.stringify([record.tick, record.frame, storeFlow(record.flow), record.checksum]));
     }
     if (record.type !== 'ticks') return;
     const rows = unpackTicks(codec, record, players);
@@ -122,6 +168,6 @@ export class ReplayVerifier<Input, State> {
     });
     for (const [player, tick, kind] of record.cuts)
       bytes[((tick - record.tick) * players + player) * width] = kind.charCodeAt(0);
-    this.digest(bytes);
+    this.inputsHash.update(bytes);
   }
 }

@@ -1,6 +1,9 @@
 import { Command, type PackedInput } from '../input/codec.js';
-import type { CommandRequest, Game, Outcome } from './game.js';
+import type { CommandRequest, Game, MatchResult } from './game.js';
 import type { InputQueue } from './input-queue.js';
+
+/** A result as the inputs alone give it, before the peers have compared it. */
+export type FlowResult = Omit<MatchResult, 'majority'>;
 
 /**
  * Where the match stands between two ticks. It follows from the input streams alone, so it is the same on every peer,
@@ -24,7 +27,7 @@ export interface Flow {
   readonly halted: boolean;
   /** Whose command the rules refused on the tick before. */
   readonly refused: number;
-  readonly result: Outcome | undefined;
+  readonly result: FlowResult | undefined;
 }
 
 export const FIRST_FLOW: Flow = {
@@ -122,7 +125,7 @@ export class FlowRules<Input, State> {
       if (queues[player].cut === tick || (flow.away >> player) & 1)
         flow = this.depart(flow, player, tick, queues[player]);
     }
-    let endAsked = false;
+    let endedBy: number | undefined;
     let haltAsked = false;
     for (let player = 0; player < inputs.length; player++) {
       const { command } = inputs[player];
@@ -135,7 +138,7 @@ export class FlowRules<Input, State> {
       else if (command === Command.pause) flow = this.pause(flow, player, tick);
       else if (command === Command.resume) flow = this.resume(flow);
       else if (command === Command.forfeit) flow = { ...flow, forfeited: flow.forfeited | bit };
-      else endAsked = true;
+      else endedBy ??= player;
     }
     const gone = goneIn(flow);
     if (gone !== goneIn(before) || flow.away !== before.away) flow = withAway(flow, flow.away & ~gone, this.peerOf);
@@ -144,7 +147,7 @@ export class FlowRules<Input, State> {
       if (flow.lost & ~goneIn(before)) return this.end(flow, [], 'connection-lost', frame);
       return this.end(flow, indicesIn(this.everyone & ~gone), 'forfeit', frame);
     }
-    if (endAsked) return this.end(flow, [], 'ended', frame);
+    if (endedBy !== undefined) return this.end(flow, [], 'ended', frame, { endedBy });
     if (haltAsked) return { ...flow, halted: true };
     const absent = gone | flow.away;
     if (flow.held && (flow.ready | absent) === this.everyone) {
@@ -154,10 +157,11 @@ export class FlowRules<Input, State> {
     return (absent >> flow.pausedBy) & 1 || tick - flow.pausedAt >= this.longestPause ? this.resume(flow) : flow;
   }
 
-  end(flow: Flow, winners: readonly number[], reason: string, frame: number): Flow {
-    const result = Object.freeze({ winners: Object.freeze([...winners]), reason, frame });
-    this.game.onEnd?.(this.state, result);
-    return { ...flow, result };
+  end(flow: Flow, winners: readonly number[], reason: string, frame: number, by?: { endedBy: number }): Flow {
+    const outcome = Object.freeze({ winners: Object.freeze([...winners]), reason, frame });
+    // Without `endedBy`: a game may keep the outcome in its state, whose checksums stored replays hold.
+    this.game.onEnd?.(this.state, outcome);
+    return { ...flow, result: { ...outcome, ...by } };
   }
 
   /** Judged by the start of the tick: of two pauses the first counts, and a resume cannot undo a pause made with it. */

@@ -40,6 +40,8 @@ export interface Outcome {
 export interface MatchResult extends Outcome {
   /** Whether more than half of the peers who did not quit saw this same end. At most one side of a split has it. */
   readonly majority: boolean;
+  /** The player whose `end()` ended the match, and absent for any other ending. Of two on one tick, the first. */
+  readonly endedBy?: number;
 }
 
 /** The frame being simulated. It is valid during `step` only. */

@@ -2,9 +2,9 @@ import { hashText, mix } from '../bytes/hash.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import { EffectTracker } from './effects.js';
-import { FIRST_FLOW, type Flow, FlowRules, goneIn, isPlaying } from './flow.js';
+import { FIRST_FLOW, type Flow, type FlowResult, FlowRules, goneIn, isPlaying } from './flow.js';
 import { FrameContext, type Run } from './frame.js';
-import type { Game, Outcome, Setup } from './game.js';
+import type { Game, Setup } from './game.js';
 import { InputQueue } from './input-queue.js';
 import { outcomeText } from './outcome-text.js';
 import { StateStore } from './state-store.js';
@@ -39,7 +39,7 @@ export interface Moment<Input> {
 /** The confirmed end or halt, with a hash of its outcome and of the states that led to it. */
 export interface Ending {
   readonly tick: number;
-  readonly outcome: Outcome | undefined;
+  readonly outcome: FlowResult | undefined;
   readonly digest: number;
 }
 
@@ -342,7 +342,7 @@ export class Simulation<Input, State> {
     }
   }
 
-  private finish(tick: number, outcome: Outcome | undefined): void {
+  private finish(tick: number, outcome: FlowResult | undefined): void {
     let digest = mix(mix(this.checksum, tick), hashText(outcomeText(outcome)));
     if (this.checksumInterval) {
       const snapshot = this.store.save();

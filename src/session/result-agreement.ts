@@ -1,7 +1,7 @@
 import type { Admission, EntryOf } from '../protocol/control.js';
 import type { ControlLog } from '../protocol/control-log.js';
-import { indicesIn, peersOf } from '../rollback/flow.js';
-import type { MatchResult, Outcome } from '../rollback/game.js';
+import { type FlowResult, indicesIn, peersOf } from '../rollback/flow.js';
+import type { MatchResult } from '../rollback/game.js';
 import type { Ending } from '../rollback/simulation.js';
 import type { RunningMatch } from './match-packet.js';
 import type { Peer } from './peer.js';
@@ -74,7 +74,7 @@ export class ResultAgreement {
   }
 
   /** The result, from the votes that `update` has returned. */
-  resultOf({ peerOf }: RunningMatch, outcome: Outcome): MatchResult {
+  resultOf({ peerOf }: RunningMatch, outcome: FlowResult): MatchResult {
     const { lineup, quit, context } = this.#roster;
     const own = this.#votes[context.self] as Vote;
     const agreeing = votersOf(this.#votes, (vote) => vote.digest === own.digest) & ~lineup.mayHaveVoted;

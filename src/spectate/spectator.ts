@@ -246,9 +246,9 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       this.begin(record);
     } else if (record.type === 'key') this.playback?.takeKey(record);
     else if (record.type === 'end') {
-      this.playback?.checkEnd(record);
+      const result = this.playback?.checkEnd(record) ?? record.result;
       this.silent = false;
-      this.finish(record.result);
+      this.finish(result);
       this.#countdowns.settle();
     }
   }

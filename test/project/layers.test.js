@@ -52,6 +52,7 @@ const PACKAGES = {
   'simple-peer': 'src/transport/',
   peerjs: 'src/transport/',
   '@dimforge': 'src/physics/',
+  '@noble': 'src/replay/',
   ws: ['signaling/', 'cli/'],
   send: 'signaling/',
   valibot: ['signaling/', 'src/'],

@@ -1,6 +1,5 @@
 // The files in fixtures/flow-v1 were recorded by the first release, and expected.json holds what it made of them.
 // Format 1 stores the names of a key's flow, and hashes the order of those and of the outcome's.
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import * as hitconfirm from '../../src/index.js';
@@ -14,9 +13,10 @@ describe.each(Object.entries(JSON.parse(read('expected.json'))))('%s', (name, { 
   const file = new Uint8Array(read(`${name}.hcr`));
 
   test('verifies to the same result and inputsHash', () => {
-    const { badTick, hashed, decided, restores, result } = verified(file, game);
-    const inputsHash = createHash('sha256').update(hashed, 'hex').digest('hex');
-    expect({ ok: badTick === undefined, decided, restores, inputsHash, result }).toEqual(report);
+    const { ok, inputsHash, decided, restores, result } = verified(file, game);
+    // The first release did not say who ended a match.
+    const endedBy = name === 'begins-refused' ? 0 : undefined;
+    expect({ ok, decided, restores, inputsHash, result }).toEqual({ ...report, result: { ...report.result, endedBy } });
   });
 
   test('passes through the same states', () => {

@@ -30,7 +30,7 @@ describe.each([
     }
     const [ours, theirs] = recordings.slice(0, 2).map((recording) => verified(recording.bytes(), played));
     expect(ours).toMatchObject({ badTick: undefined, decided: true, result: matches[0].result });
-    expect(theirs.hashed).toBe(ours.hashed);
+    expect(theirs.inputsHash).toBe(ours.inputsHash);
     const replay = openReplay(played, recordings[0].bytes());
     const view = () => [replay.tick, replay.frame, look(replay.state), replay.players.map(({ gone }) => gone)];
     const history = [view()];

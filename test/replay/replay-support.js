@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import * as hitconfirm from '../../src/index.js';
 import { fileHeader, framed, ReplayReader } from '../../src/replay/replay-file.js';
-import { ReplaySummary, ReplayVerifier } from '../../src/replay/verify.js';
 import { createNetwork, randomInput } from '../../src/testing.js';
 import { fixtureGame } from '../fixtures/replay-game.js';
 
@@ -32,12 +31,4 @@ export function recorded({ peers = 2, frames = 700, record, ...options } = {}) {
   return { network, matches, recordings: matches.map((match, i) => hitconfirm.recordReplay(match, i ? {} : record)) };
 }
 
-export function verified(bytes, played = game) {
-  const parts = [];
-  const verifier = new ReplayVerifier(played, (part) => parts.push(Buffer.from(part)));
-  const summary = new ReplaySummary();
-  const reader = new ReplayReader();
-  for (const record of reader.read(bytes)) for (const taker of [verifier, summary]) taker.add(record);
-  reader.finish();
-  return { ...summary.toJSON(), badTick: verifier.badTick, hashed: Buffer.concat(parts).toString('hex') };
-}
+export const verified = (bytes, played = game) => hitconfirm.verifyReplay(played, bytes);
