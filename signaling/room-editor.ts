@@ -12,15 +12,7 @@ import {
 } from './messages.js';
 import { mergeProperties } from './properties.js';
 import { Refusal } from './refusal.js';
-import {
-  hasFreeSeat,
-  isQuickMatch,
-  noSuchRoom,
-  type RoomState,
-  restoredRoom,
-  type Seat,
-  seatLost,
-} from './room-state.js';
+import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat, seatLost } from './room-state.js';
 import { digest } from './secrets.js';
 import type { Delivery } from './store.js';
 
@@ -137,8 +129,7 @@ export class RoomEditor {
     else if (seat.member.id !== this.#room.info.owner) throw new Refusal('not-owner', "Only the room's owner may");
     else if (request.type === 'set-room') this.#setRoom(request);
     // It would make the opponent look like one who has left the match.
-    else if (ranked && isQuickMatch(this.#room))
-      throw new Refusal('not-owner', 'Nobody may kick or ban in a ranked room');
+    else if (ranked && this.#room.matched) throw new Refusal('not-owner', 'Nobody may kick or ban in a ranked room');
     else this.#expel(request);
     this.#tell(connection, { type: 'done', ref: request.ref });
   }

@@ -30,6 +30,8 @@ export interface RoomState {
   seats: Seat[];
   lastId: number;
   bans?: Bans;
+  /** Whom quick match made the room for, in order of id, whoever has left since. A backup cannot claim it. */
+  matched?: [proof: string, user: string | null][];
 }
 
 type Settings = Pick<Request<'enter'>, 'size' | 'spectators' | 'public' | 'password' | 'roomProperties'>;
@@ -82,11 +84,6 @@ export function restoredRoom(code: string, { room, password, members }: RoomBack
 
 export function hasFreeSeat(state: RoomState, role: Role): boolean {
   return seatsTaken(state, role) < (role === 'player' ? state.info.size : state.info.spectators);
-}
-
-/** Whether quick match made it. A backup cannot claim so, and a room that was restored from one no longer counts. */
-export function isQuickMatch({ seats }: RoomState): boolean {
-  return seats.some(({ member }): boolean => member.seeker !== null);
 }
 
 /** Whether a random player may be put in it. */

@@ -17,23 +17,24 @@ type StoredRoom = [
   passwordHash: string | null,
   lastId: number,
   seats: StoredSeat[],
-  kicked?: string[],
+  kicked?: readonly string[],
   bans?: Bans,
+  matched?: RoomState['matched'],
 ];
 
-export function roomToText({ info, passwordHash, lastId, seats, bans }: RoomState): string {
+export function roomToText({ info, passwordHash, lastId, seats, bans, matched }: RoomState): string {
   const stored = seats.map(({ member, connection, heardAt, identity }): StoredSeat => {
     const seat: StoredSeat = [valuesOf(member, MEMBER), connection, heardAt, identity];
     if (member.user !== undefined) seat.push(member.user);
     return seat;
   });
-  const room: StoredRoom = [valuesOf(info, INFO), passwordHash, lastId, stored];
-  // Whoever is banned is among the kicked too.
-  return JSON.stringify([...room, ...[info.kicked, bans].filter(Boolean)]);
+  const room: StoredRoom = [valuesOf(info, INFO), passwordHash, lastId, stored, info.kicked, bans, matched];
+  while (room.at(-1) === undefined) room.pop();
+  return JSON.stringify(room);
 }
 
 export function roomFromText(text: string): RoomState {
-  const [info, passwordHash, lastId, stored, kicked, bans]: StoredRoom = JSON.parse(text);
+  const [info, passwordHash, lastId, stored, kicked, bans, matched]: StoredRoom = JSON.parse(text);
   const seats = stored.map(([member, connection, heardAt, identity = null, user]): Seat => {
     const seat: Seat = { member: named<Seat['member']>(member, MEMBER), connection, identity, heardAt };
     if (user !== undefined) seat.member.user = user;
@@ -42,6 +43,7 @@ export function roomFromText(text: string): RoomState {
   const room: RoomState = { info: named<RoomInfo>(info, INFO), passwordHash, lastId, seats };
   if (kicked) room.info.kicked = kicked;
   if (bans) room.bans = bans;
+  if (matched) room.matched = matched;
   return room;
 }
 

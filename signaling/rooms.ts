@@ -69,8 +69,10 @@ export class Rooms {
   /** Takes the tickets and makes their room in one commit. False if one of them has gone meanwhile. */
   seatGroup(group: Ticket[]): Promise<boolean> {
     const code = randomRoomCode();
-    const editor = new RoomEditor(newRoom(code, { size: group.length }), Date.now());
+    const room = newRoom(code, { size: group.length });
+    const editor = new RoomEditor(room, Date.now());
     editor.admit(...group.map((ticket): Newcomer => ({ ...ticket, token: seatTokenFor(ticket.user) })));
+    room.matched = room.seats.map(({ member }): [string, string | null] => [member.proof, member.user ?? null]);
     const tickets = group.map(({ connection }): string => connection);
     return this.#commit(keyOf(group[0].game, code), null, editor, tickets);
   }

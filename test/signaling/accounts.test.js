@@ -45,12 +45,12 @@ it("matches others however many of one user's tickets lie between them", () => {
 });
 
 it.each(['kick', 'ban'])('refuses %s only in a room that the quick match of a ranked server made', (type) => {
-  const expel = (ranked, seeker) => () => {
-    const editor = new RoomEditor(newRoom('dojo', {}), 0);
-    editor.admit(...['a', 'b'].map((name) => ({ connection: name, identity: name, token: name, seeker })));
+  const expel = (ranked, matched) => () => {
+    const editor = new RoomEditor({ ...newRoom('dojo', {}), matched }, 0);
+    editor.admit(...['a', 'b'].map((name) => ({ connection: name, identity: name, token: name })));
     editor.handle('a', { type, ref: 1, id: editor.state.seats[1].member.id }, ranked);
   };
-  expect(expel(true, 'seeker')).toThrow(/ranked room/);
+  expect(expel(true, [])).toThrow(/ranked room/);
   expect(expel(true, undefined)).not.toThrow();
-  expect(expel(false, 'seeker')).not.toThrow();
+  expect(expel(false, [])).not.toThrow();
 });
