@@ -11,6 +11,12 @@ export const SERVER_AWAY: Notice = {
   actions: ['retry', 'to-menu'],
 };
 
+export const STOOD_UP: Notice = {
+  title: 'The opponent left',
+  detail: 'Join again to find another.',
+  actions: ['retry', 'to-menu'],
+};
+
 const ADVICE: Record<string, Notice> = {
   'room-not-found': {
     title: 'There is no such room',
@@ -43,6 +49,7 @@ export function explain(error: unknown): Notice {
       'Quick match and watching need a hitconfirm server. Invite a friend, or empty Transport and press Switch.';
     return { title: 'PeerJS cannot do that', detail, actions: ['to-menu'] };
   }
+  if (code === 'peer-left' && currentPlace().quick) return STOOD_UP;
   const notice = { ...failureNotice(error), ...ADVICE[code], actions: REJOIN };
   const isRaw = error instanceof Error && notice.detail === error.message;
   return isRaw ? { ...notice, detail: `${error.message.replace(/\.$/, '')}. Join again, or go to the menu.` } : notice;

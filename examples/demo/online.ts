@@ -15,7 +15,7 @@ import { game } from '../fighter/index.js';
 import { element, type Notice, setText } from '../shared/page.js';
 import { onEnd, partOf } from './activity.js';
 import { address, type Place } from './address.js';
-import { explain, SERVER_AWAY } from './failures.js';
+import { explain, SERVER_AWAY, STOOD_UP } from './failures.js';
 import { MatchScreen } from './match-screen.js';
 import { setPlace } from './navigation.js';
 import { practise } from './offline.js';
@@ -34,11 +34,6 @@ const INVITING: Notice = {
   title: 'Waiting for an opponent',
   detail: 'Send a friend the invite link below, or open it yourself.',
   actions: ['invite', 'bot'],
-};
-const STOOD_UP: Notice = {
-  title: 'The opponent left',
-  detail: 'Join again to find another.',
-  actions: ['retry', 'to-menu'],
 };
 const SEARCHING: Notice = {
   title: 'Looking for an opponent',

@@ -41,6 +41,8 @@ export interface ServerMembership extends Membership {
   readonly members: readonly Member[];
   /** The names under which the other members searched, in a room made by quick match. */
   readonly seekers: readonly string[];
+  /** Quick match made the room, so nobody is coming to a seat that is free. */
+  readonly isQuickMatch: boolean;
   /** False while the connection to the server is being made again. */
   readonly online: boolean;
   /** Why the link to a player has failed, once both ends know that it has no route. */

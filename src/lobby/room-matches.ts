@@ -123,8 +123,12 @@ export class RoomMatches {
   #obstacle({ among, rejoins }: Omit<Waiting, 'wait'>): HitconfirmError | undefined {
     const gone = among?.find((id) => !this.#isMember(id));
     if (gone) return new HitconfirmError('peer-left', `Member ${show(gone)} has left the room`);
-    const maySit = among || rejoins || this.#view().peers.includes(this.#membership.transport.id);
-    return maySit ? undefined : notAPlayer('A spectator cannot play, unless peers names it');
+    if (among || rejoins) return undefined;
+    const membership = this.#membership;
+    const { peers } = this.#view();
+    if (!peers.includes(membership.transport.id)) return notAPlayer('A spectator cannot play, unless peers names it');
+    const isDeserted = asServerMembership(membership)?.isQuickMatch && peers.length < membership.size;
+    return isDeserted ? new HitconfirmError('peer-left', 'An opponent has left the room') : undefined;
   }
 
   async #closeEnded(): Promise<void> {

@@ -29,6 +29,7 @@ export class SimplePeerMembership implements ServerMembership {
   readonly code: string;
   readonly token: string;
   readonly resumed: boolean;
+  readonly isQuickMatch: boolean;
   readonly roomTransport: RoomTransport = new RoomTransport();
   room: RoomInfo;
   online: boolean = true;
@@ -49,6 +50,7 @@ export class SimplePeerMembership implements ServerMembership {
     this.code = welcome.room.code;
     this.token = welcome.token;
     this.resumed = options.firstRequest.message.type === 'resume';
+    this.isQuickMatch = welcome.members.some(({ id, seeker }) => seeker && id === welcome.id);
     this.#links = this.#openLinks(welcome.id);
     this.#adopt(socket, welcome);
   }

@@ -21,6 +21,14 @@ async function lobby(...roles) {
   return { rooms, enter };
 }
 
+it.each([2, 3])('play rejects in a quick-match room of %i once an opponent has left', async (size) => {
+  const { quick } = await realRooms();
+  const [stays, goes] = await Promise.all(Array.from({ length: size }, () => quick({ game: anySize, size })));
+  await goes.leave();
+  await eventually(() => expect(stays.peers).toHaveLength(size - 1));
+  await expect(stays.play(anySize)).rejects.toMatchObject({ code: 'peer-left' });
+});
+
 describe("a room's channel", () => {
   it('reaches every role before, during and after a match, which counts none of it', async () => {
     const { rooms } = await lobby('player', 'spectator');
