@@ -94,7 +94,7 @@ const forBrowser = (input, output, ...plugins) => ({
 export default [
   {
     // One build with shared chunks, so that classes and module state exist once whichever entry points are imported.
-    input: { ...entryPoints, cli: 'cli/main.ts' },
+    input: { ...entryPoints, cli: 'cli/main.ts', 'chunks/ranked-worker': 'signaling/ranked/worker.ts' },
     output: {
       dir: 'dist',
       chunkFileNames: 'chunks/[name].js',

@@ -43,6 +43,7 @@ const LAYERS = {
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
   'signaling/': [MESSAGES, FRAMES, RANKED],
+  'signaling/ranked/': ['signaling/', CORE],
   'cli/': ['signaling/', CORE],
 };
 
