@@ -6,8 +6,9 @@ import { pino } from 'pino';
 import { type SignalingServer, startServer } from '../signaling/server.js';
 import { HitconfirmError } from '../src/base/error.js';
 import type { Command, Settings } from './command-line.js';
+import { loadConfig, withFlags } from './config-file.js';
 import { logDestination } from './log-destination.js';
-import { logLevel, SERVE_FLAGS, serverOptions, staticFolder } from './serve-flags.js';
+import { configFile, logLevel, SERVE_FLAGS, serverOptions, staticFolder } from './serve-flags.js';
 import { stopRequest } from './stop-request.js';
 
 const LOG_FLUSH_MS: number = 1000;
@@ -21,13 +22,16 @@ export const serve: Command = {
 export const demo: Command = {
   summary: 'Run the signaling server and the demo game',
   flags: SERVE_FLAGS,
-  run: (settings: Settings): Promise<void> => start({ relay: { source: 'demo', values: ['true'] }, ...settings }, true),
+  run: (settings: Settings): Promise<void> => start(settings, true),
 };
 
 async function start(settings: Settings, isDemo: boolean): Promise<void> {
   const folder = staticFolder(settings) ?? (isDemo ? demoFolder() : undefined);
   const logger = pino({ level: logLevel(settings) ?? (isDemo ? 'warn' : 'info') }, logDestination());
-  const server = await startServer({ ...serverOptions(settings), logger }, folder);
+  const flags = { ...serverOptions(settings), logger: settings['log-level'] && logger };
+  const file = configFile(settings);
+  const config = file === undefined ? {} : await loadConfig(file);
+  const server = await startServer(withFlags({ logger, ...(isDemo && { relay: true }), ...config }, flags), folder);
   const stopping = stopRequest();
   if (folder && !existsSync(join(folder, 'index.html'))) {
     logger.warn({ folder }, 'The folder has no index.html, so its address alone shows no page');

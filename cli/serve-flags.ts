@@ -9,6 +9,7 @@ export const SERVE_FLAGS: Record<string, Flag> = withVariables({
   port: { value: 'N', help: 'Port to listen on; 0 takes a free one (default: 8080)', env: ['PORT'] },
   host: { value: 'HOST', alone: '0.0.0.0', help: 'Address to listen on; alone, every interface (default: 127.0.0.1)' },
   static: { value: 'DIR', help: 'Serve your game from this folder (demo: in place of the demo)' },
+  config: { value: 'FILE', help: 'A module that exports server options, such as authenticate and ranked' },
   stun: { value: 'URL,...', help: 'STUN servers to hand to clients (default: its own, when public)' },
   'no-stun': { help: 'Do not answer STUN on the UDP port of the same number' },
   'public-address': { value: 'HOST', help: 'Where UDP reaches it behind a proxy, for STUN; may end in :PORT' },
@@ -52,6 +53,10 @@ export function logLevel({ 'log-level': level }: Settings): string | undefined {
 
 export function staticFolder({ static: folder }: Settings): string | undefined {
   return folder && text(folder);
+}
+
+export function configFile({ config }: Settings): string | undefined {
+  return config && text(config);
 }
 
 /** `--no-stun` is about the built-in STUN, which `--stun` turns off too. */

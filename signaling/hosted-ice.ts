@@ -6,6 +6,7 @@ import { faultOfIceUrl } from './ice-urls.js';
 import type { IceServer } from './messages.js';
 import type { HandlerParts } from './request-handler.js';
 import { reasonOf } from './telemetry.js';
+import { withTimeLimit } from './time-limit.js';
 
 /** A list as `RTCPeerConnection` takes it, alone or with how long its credentials last: 3,600 seconds by default. */
 export type IceServersResult = IceServerList | { iceServers: IceServerList; ttlSeconds?: number };
@@ -73,7 +74,8 @@ export class HostedIce {
     else {
       this.#calls.charge(address);
       try {
-        const renewed = this.#read(await this.#call(credentials));
+        const call = (): unknown => this.#hook.call(undefined, credentials);
+        const renewed = this.#read(await withTimeLimit(TIMEOUT_MS, call));
         metrics.iceCalls.inc({ outcome: 'answered' });
         return renewed;
       } catch (error) {
@@ -85,18 +87,6 @@ export class HostedIce {
     const now = Date.now();
     const iceServers = lease && now < lease.expiresAt ? lease.iceServers : [];
     return { iceServers, expiresAt: lease?.expiresAt ?? now, renewAt: now + RETRY_MS };
-  }
-
-  async #call(credentials: Credentials): Promise<unknown> {
-    let timer: NodeJS.Timeout | undefined;
-    const timeout = new Promise((_, reject): void => {
-      timer = setTimeout((): void => reject(new Error(`It did not answer in ${TIMEOUT_MS} ms`)), TIMEOUT_MS);
-    });
-    try {
-      return await Promise.race([this.#hook.call(undefined, credentials), timeout]);
-    } finally {
-      clearTimeout(timer);
-    }
   }
 
   #read(result: unknown): Lease {

@@ -80,7 +80,9 @@ export async function startServer(options: SignalingServerOptions, folder?: stri
 }
 
 /** Who will be unable to play on a public server, and what mends it. */
-function routeWarning({ turn, iceServers, relay }: SignalingOptions, hasStun: boolean): string | undefined {
+function routeWarning(options: SignalingOptions, hasStun: boolean): string | undefined {
+  const { turn, iceServers } = options;
+  const relay = options.relay || options.ranked;
   // A TURN server tells clients their addresses too.
   if (turn || iceServers || (relay && hasStun)) return undefined;
   const addStun = 'Add --stun, or --public-address behind a proxy';

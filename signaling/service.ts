@@ -8,12 +8,15 @@ import type { ClientConnection } from './client-connection.js';
 import { type IceOptions, iceIssuer } from './ice.js';
 import { readLimits, type SignalingLimits } from './limits.js';
 import { MemoryStore } from './memory-store.js';
+import type { RankedOptions } from './ranked/options.js';
+import type { RankedService } from './ranked/service.js';
 import { openRedisStore } from './redis-store.js';
-import { asksForRelay, startRelay } from './relay/relay.js';
+import { RANKED_QUERY, RELAY_QUERY } from './relay/frames.js';
+import { type RelayParts, startRelay } from './relay/relay.js';
 import { type HandlerParts, RequestHandler } from './request-handler.js';
 import { type BuiltInStun, builtInStunFor } from './stun/built-in.js';
 import { Metrics, QUIET_LOGGER, type SignalingLogger, withReasons } from './telemetry.js';
-import { takeWebSockets } from './upgrades.js';
+import { hasQuery, takeWebSockets } from './upgrades.js';
 
 export interface SignalingOptions extends IceOptions {
   /** The only path on which WebSockets are taken, such as `/signal`. Any by default. */
@@ -28,6 +31,8 @@ export interface SignalingOptions extends IceOptions {
   relay?: boolean;
   /** Asked once for each connection, which is refused unless the answer is `true` or `{ user, rating }`. */
   authenticate?(credentials: Credentials): boolean | Account | Promise<boolean | Account>;
+  /** Referees the matches of `playRanked`, and reports their results. It needs `authenticate`, and turns `relay` on. */
+  ranked?: RankedOptions;
   limits?: Partial<SignalingLimits>;
   /** By default, warnings and errors go to the console. */
   logger?: SignalingLogger;
@@ -38,7 +43,7 @@ export interface Signaling {
   readonly healthy: boolean;
   /** In Prometheus's text format. */
   metrics(): Promise<string>;
-  /** Tells every client to reconnect, with its seat held. Matches in progress go on. */
+  /** Tells every client to reconnect, with its seat held. Matches in progress go on, but ranked ones are `void`. */
   close(): Promise<void>;
 }
 
@@ -49,6 +54,7 @@ const OPTIONS: string[] = [
   'redis',
   'relay',
   'authenticate',
+  'ranked',
   'limits',
   'logger',
   'stun',
@@ -81,6 +87,12 @@ export async function startService(
   if (options.relay !== undefined && typeof options.relay !== 'boolean') {
     throw new HitconfirmError('invalid-option', `relay must be true or false, not ${show(options.relay)}`);
   }
+  if (options.ranked !== undefined && !authenticate) {
+    throw new HitconfirmError('invalid-option', 'ranked needs authenticate, to tell it who the players are');
+  }
+  if (options.ranked !== undefined && options.relay === false) {
+    throw new HitconfirmError('invalid-option', 'ranked needs the relay, so relay must not be false');
+  }
   const origins = options.origins && readOrigins(options.origins);
   const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
   const limits = readLimits(options.limits);
@@ -88,19 +100,30 @@ export async function startService(
   const builtInStun = builtInStunFor(server, options, { logger, metrics, proxies });
   const issueIce = iceIssuer(options, { limits, logger, metrics, authenticate, builtInStun });
   const store = redis === undefined ? new MemoryStore() : await openRedisStore(redis, logger);
-  const relay = options.relay
-    ? await startRelay({ store, limits, logger, redis, registry: metrics.registry })
-    : undefined;
-  const parts: HandlerParts = { store, limits, logger, metrics, issueIce, authenticate, relay: relay !== undefined };
+  const shared: RelayParts = { store, limits, logger, redis, registry: metrics.registry };
+  const ranked = options.ranked === undefined ? undefined : await loadRanked(options.ranked, shared);
+  const relay = options.relay || ranked ? await startRelay(shared) : undefined;
+  const parts: HandlerParts = {
+    store,
+    limits,
+    logger,
+    metrics,
+    issueIce,
+    authenticate,
+    relay: Boolean(relay),
+    ranked: Boolean(ranked),
+  };
   const handler = new RequestHandler(parts);
   const { sockets } = handler;
   const stopChores = startChores(handler, parts);
 
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     const address = addressOf(request, proxies);
-    // The relay needs no check of the origin, since it takes only those who hold a seat.
-    if (relay && asksForRelay(request)) {
-      relay.upgrade(request, stream, head, address);
+    const isRanked = hasQuery(request, RANKED_QUERY);
+    // These need no check of the origin, since they take only those who hold a seat.
+    const forMembers = isRanked ? ranked : hasQuery(request, RELAY_QUERY) && relay;
+    if (forMembers) {
+      forMembers.upgrade(request, stream, head, address);
       return;
     }
     sockets.upgrade(request, stream, head, address, (connection: ClientConnection): void => {
@@ -108,6 +131,8 @@ export async function startService(
       // Refused after the handshake, since a browser shows a page nothing of a failed one.
       if (origins && origin !== undefined && !origins.includes(origin)) {
         sockets.refuse(connection, 'unauthorized', `The signaling server does not allow the origin ${show(origin)}`);
+      } else if (isRanked) {
+        sockets.refuse(connection, 'malformed', 'The signaling server was started without "ranked"');
       } else connection.request = request;
     });
   }
@@ -116,11 +141,14 @@ export async function startService(
     stopUpgrades();
     sockets.stopAccepting();
     stopChores();
+    // First, so that nothing which the stop does to a match is taken for a player's doing.
+    const rankedClosed = ranked?.close();
     relay?.close();
     const connections = [...sockets.open.values()];
     handler.dismissAll('The signaling server is stopping. Connect again');
     const seated = connections.filter(({ stage }): boolean => stage !== 'new');
     await Promise.all(seated.map(({ work }): unknown => work));
+    await rankedClosed;
     store.close();
     await builtInStun?.close();
   }
@@ -129,12 +157,13 @@ export async function startService(
   let stopped: Promise<void> | undefined;
   const signaling: Signaling = {
     get healthy(): boolean {
-      return !stopped && store.available;
+      return !stopped && store.available && (ranked?.available ?? true);
     },
     metrics(): Promise<string> {
       metrics.connections.set(sockets.open.size);
       metrics.queued.set(handler.queued.size);
       metrics.storeUp.set(Number(store.available));
+      ranked?.updateGauges();
       return metrics.registry.metrics();
     },
     close(): Promise<void> {
@@ -143,6 +172,17 @@ export async function startService(
     },
   };
   return { signaling, builtInStun };
+}
+
+/** A server without `ranked` loads none of its code. */
+async function loadRanked(options: RankedOptions, parts: RelayParts): Promise<RankedService> {
+  try {
+    const { startRanked } = await import('./ranked/service.js');
+    return await startRanked(options, parts);
+  } catch (error) {
+    parts.store.close();
+    throw error;
+  }
 }
 
 function readOrigins(origins: string[]): string[] {

@@ -32,6 +32,10 @@ export function takeWebSockets(server: Server, path: string | undefined, take: U
   return (): void => void server.off('upgrade', listener).off('request', noteResponse);
 }
 
+export function hasQuery({ url = '' }: IncomingMessage, query: string): boolean {
+  return url.split(/[?&]/).includes(query);
+}
+
 /** A listener of the user's own may want any upgrade. */
 function isWanted(server: Server, request: IncomingMessage): boolean {
   return server.listeners('upgrade').some((listener): boolean => takers.get(listener)?.(request) ?? true);

@@ -7,10 +7,8 @@
 import * as v from 'valibot';
 import { BYTES, list, optional, readMessage, text, UINT32, whole } from '../../src/bytes/shapes.js';
 import { ROOM_CODE, type SignalingErrorCode } from '../messages.js';
-import type { RelayLogin } from '../relay/frames.js';
+import { RANKED_QUERY, type RelayLogin } from '../relay/frames.js';
 
-/** In the query, so that the socket shares the path that a proxy passes on. */
-export const RANKED_QUERY: string = 'hitconfirm-ranked=1';
 /** Any one message. The largest are a `start` record with both players' picks, and a `packet` of 16,000 bytes. */
 export const MAX_RANKED_BYTES: number = 32 * 1024;
 export const MAX_RECORDS_A_MESSAGE: number = 64;

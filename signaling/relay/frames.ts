@@ -7,6 +7,8 @@
 
 /** In the query, so that the relay shares the path that a proxy passes on. */
 export const RELAY_QUERY: string = 'hitconfirm-relay=1';
+/** The same for a ranked match's socket. It is here because a server must know it without loading ranked play. */
+export const RANKED_QUERY: string = 'hitconfirm-ranked=1';
 export const ID_BYTES: number = 9;
 export const FRAME_HEADER_BYTES: number = ID_BYTES + 1;
 /** A transport's largest message, with room for the headers. */

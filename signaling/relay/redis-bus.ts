@@ -16,9 +16,10 @@ export class RedisBus implements FrameBus {
     this.#redis = redis;
   }
 
-  open(): Promise<void> {
+  /** `lost` is called when the connection fails, since frames may then be missed. */
+  open(lost: () => void = untilRedisIsBack): Promise<void> {
     const prepare = (): Promise<unknown> => Promise.all([...this.#listeners.keys()].map(this.#subscribe, this));
-    return this.#redis.open({ prepare, lost(): void {} });
+    return this.#redis.open({ prepare, lost });
   }
 
   async claim(member: MemberAddress, hear: (frame: Buffer) => void): Promise<void> {

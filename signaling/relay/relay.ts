@@ -2,13 +2,14 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Registry } from 'prom-client';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { TokenBucket } from '../../src/base/token-bucket.js';
+import type { TokenBucket } from '../../src/base/token-bucket.js';
 import type { SignalingLimits } from '../limits.js';
 import { redisConnection } from '../redis-connection.js';
 import type { Store } from '../store.js';
 import type { SignalingLogger } from '../telemetry.js';
+import { AddressQuotas, quotaOf } from './address-quotas.js';
 import { Forwarder, type FrameBus } from './forwarder.js';
-import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES, RELAY_QUERY } from './frames.js';
+import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES } from './frames.js';
 import { type RelayCounts, relayCounts } from './metrics.js';
 import { RedisBus } from './redis-bus.js';
 import { findMember, type MemberAddress, readRelayLogin, seatsIn } from './seats.js';
@@ -49,10 +50,6 @@ export async function startRelay(parts: RelayParts): Promise<Relay> {
   return new Relay(parts, bus);
 }
 
-export function asksForRelay(request: IncomingMessage): boolean {
-  return (request.url ?? '').split(/[?&]/).includes(RELAY_QUERY);
-}
-
 /** Admits the members of rooms to the relay, and holds them to its limits. */
 export class Relay {
   readonly #parts: RelayParts;
@@ -61,12 +58,13 @@ export class Relay {
   readonly #forwarder: Forwarder;
   readonly #server: WebSocketServer;
   readonly #clients: Set<RelayClient> = new Set();
-  readonly #addresses: Map<string, { connections: number; quota: TokenBucket }> = new Map();
+  readonly #addresses: AddressQuotas;
   readonly #timer: NodeJS.Timeout;
 
   constructor(parts: RelayParts, bus?: FrameBus) {
     this.#parts = parts;
     this.#bus = bus;
+    this.#addresses = new AddressQuotas(parts.limits.relayBytesPerAddress);
     this.#counts = relayCounts(parts.registry);
     this.#forwarder = new Forwarder(parts.limits.backlogBytes, this.#counts, bus);
     const options = { noServer: true, clientTracking: false, autoPong: false, closeTimeout: CHECK_MS };
@@ -87,8 +85,8 @@ export class Relay {
   }
 
   #accept(socket: WebSocket, address: string): void {
-    const { connections, connectionsPerAddress, relayBytesPerSecond, relayBytesPerAddress } = this.#parts.limits;
-    const shared = this.#addresses.get(address) ?? { connections: 0, quota: quotaOf(relayBytesPerAddress) };
+    const { connections, connectionsPerAddress, relayBytesPerSecond } = this.#parts.limits;
+    const shared = this.#addresses.of(address);
     const now = performance.now();
     const quotas: RelayClient['quotas'] = [quotaOf(relayBytesPerSecond), shared.quota];
     const client: RelayClient = {
@@ -101,7 +99,6 @@ export class Relay {
       seatedAt: now,
     };
     shared.connections++;
-    this.#addresses.set(address, shared);
     this.#clients.add(client);
     socket.on('message', (bytes: Buffer, isBinary: boolean): void => this.#receive(client, bytes, isBinary));
     socket.on('ping', (bytes: Buffer): void => this.#charge(client, bytes));
@@ -175,10 +172,7 @@ export class Relay {
       if (member) this.#checkSeat(client, member, store).catch((): void => {});
       else if (now - client.seatedAt > UNSEATED_MS) this.#refuse(client, 'timeout');
     }
-    for (const [address, { connections, quota }] of this.#addresses) {
-      // Kept until its quota is whole again, or connecting anew would refill it.
-      if (connections === 0 && quota.available(now) >= limits.relayBytesPerAddress) this.#addresses.delete(address);
-    }
+    this.#addresses.sweep(now);
   }
 
   async #checkSeat(client: RelayClient, { room, id }: MemberAddress, store: Store): Promise<void> {
@@ -186,11 +180,6 @@ export class Relay {
     if (isSeated) client.seatedAt = performance.now();
     else if (performance.now() - client.seatedAt > UNSEATED_MS) this.#refuse(client, 'seat-lost');
   }
-}
-
-/** A second's worth may be sent at once. */
-function quotaOf(bytesPerSecond: number): TokenBucket {
-  return new TokenBucket(bytesPerSecond, bytesPerSecond);
 }
 
 function isOpen({ socket }: RelayClient): boolean {

@@ -29,10 +29,14 @@ export function readRelayLogin(bytes: Uint8Array): RelayLogin | undefined {
 
 /** Undefined whether the room or the token is wrong, so that the relay tells nothing about room codes. */
 export async function findMember(store: Store, login: RelayLogin): Promise<MemberAddress | undefined> {
-  const room = keyOf(digest(login.game, login.gameVersion), login.code);
+  const room = roomKeyOf(login);
   const proof = digest(login.token);
   const found = (await seatsIn(store, room)).find(({ member }): boolean => member.proof === proof);
   return found && { room, id: found.member.id };
+}
+
+export function roomKeyOf({ game, gameVersion, code }: RelayLogin): string {
+  return keyOf(digest(game, gameVersion), code);
 }
 
 export async function seatsIn(store: Store, room: string): Promise<Seat[]> {

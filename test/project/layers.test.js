@@ -42,8 +42,8 @@ const LAYERS = {
   'src/browser/': [CORE, TIMER],
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
-  'signaling/': [MESSAGES, FRAMES, RANKED],
-  'signaling/ranked/': ['signaling/', CORE],
+  'signaling/': [MESSAGES, FRAMES],
+  'signaling/ranked/': ['signaling/', 'src/lobby/'],
   'cli/': ['signaling/', CORE],
 };
 
@@ -84,6 +84,8 @@ const isEntryPoint = (file) => posix.dirname(file) === 'src';
 function mayImport(file, specifier) {
   if (!specifier.startsWith('.'))
     return [PACKAGES[specifier.split(/[/:]/)[0]]].flat().some((layer) => file.startsWith(layer));
+  // These name the types of ranked play, and the second loads it on demand.
+  if (['signaling/index.ts', 'signaling/service.ts'].includes(file) && specifier.startsWith('./ranked/')) return true;
   return isEntryPoint(file) || within(layerOf(file)).includes(layerOf(targetOf(file, specifier)));
 }
 

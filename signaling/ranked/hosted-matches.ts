@@ -1,0 +1,112 @@
+import { randomInt } from 'node:crypto';
+import { Refusal } from '../refusal.js';
+import { reasonOf } from '../telemetry.js';
+import { withTimeLimit } from '../time-limit.js';
+import { HostedMatch, type HostParts } from './hosted-match.js';
+import { type Leases, verdictOf, voidReport } from './leases.js';
+import type { ToMatch } from './match-bus.js';
+import type { Pairing, Registration } from './registry.js';
+import type { Reports } from './reports.js';
+
+const MAX_EARLY_MESSAGES: number = 256;
+/** The time that resimulations get when the server stops. */
+const STOP_MS: number = 2000;
+
+/** The matches that this process referees, from the first login until the players have the verdict. */
+export class HostedMatches {
+  readonly #parts: HostParts;
+  readonly #leases: Leases;
+  readonly #reports: Reports;
+  /** By id: those that wait for the registry or for their settings, with what their players have said meanwhile. */
+  readonly #preparing: Map<string, { pairing: Pairing; early: ToMatch[] }> = new Map();
+  readonly #running: Map<string, HostedMatch> = new Map();
+  #isStopped: boolean = false;
+
+  constructor(parts: HostParts, leases: Leases, reports: Reports) {
+    this.#parts = parts;
+    this.#leases = leases;
+    this.#reports = reports;
+  }
+
+  get size(): number {
+    return this.#preparing.size + this.#running.size;
+  }
+
+  has(id: string): boolean {
+    return this.#running.has(id);
+  }
+
+  /** Resolves to the room's match, which is another if the opponent's login has made one first. */
+  async create(pairing: Pairing): Promise<Registration> {
+    if (this.#isStopped) throw new Refusal('server-unavailable', 'The server is stopping');
+    // The second login of a match may come while the first is being registered.
+    const isSecond = [...this.#preparing.values()].some((other): boolean => other.pairing.room === pairing.room);
+    if (!isSecond && this.size >= this.#parts.config.limits.matches) {
+      throw new Refusal('server-full', 'The server can referee no more matches');
+    }
+    // Before the registry has answered, since other processes may see the match sooner.
+    this.#preparing.set(pairing.id, { pairing, early: [] });
+    let stored: Registration | undefined;
+    try {
+      stored = await this.#leases.create(pairing);
+      return stored;
+    } finally {
+      if (stored?.pairing.id === pairing.id) void this.#prepare(pairing);
+      else this.#preparing.delete(pairing.id);
+    }
+  }
+
+  hear(message: ToMatch): void {
+    const early = this.#preparing.get(message.id)?.early;
+    if (!early) this.#running.get(message.id)?.hear(message);
+    else if (early.length < MAX_EARLY_MESSAGES && message.event.type !== 'packet') early.push(message);
+  }
+
+  beat(isRedisAway: boolean): void {
+    for (const match of this.#running.values()) match.beat(isRedisAway);
+  }
+
+  /** Forgets a match whose verdict another process has given. */
+  drop(id: string): void {
+    this.#preparing.delete(id);
+    this.#running.delete(id);
+  }
+
+  /** Resolves once every match has submitted its report. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    for (const { pairing } of this.#preparing.values()) this.#cancel(pairing, 'server-stopped');
+    for (const match of this.#running.values()) match.stop();
+    const reports = Promise.all([...this.#running.values()].map(({ report }): unknown => report));
+    await withTimeLimit(STOP_MS, (): unknown => reports).catch((): void => {});
+    await this.#parts.pool.close();
+    await reports;
+  }
+
+  async #prepare(pairing: Pairing): Promise<void> {
+    const { config, logger } = this.#parts;
+    const { id, room, users } = pairing;
+    let settings: unknown;
+    try {
+      settings = await withTimeLimit(config.limits.hookMs, (): unknown => config.settingsFor(users));
+    } catch (error) {
+      logger.error({ id, reason: reasonOf(error) }, 'The settings function failed, so a ranked match is void');
+      return this.#cancel(pairing, 'settings-failed');
+    }
+    const early = this.#preparing.get(id)?.early;
+    if (!early) return;
+    const match = new HostedMatch(pairing, { ...config.terms, settings, seed: randomInt(2 ** 32) }, this.#parts);
+    this.#preparing.delete(id);
+    this.#running.set(id, match);
+    for (const message of early) match.hear(message);
+    const report = await match.report;
+    this.#reports.submit(room, report, (isOurs: boolean): void => {
+      this.#running.delete(id);
+      if (isOurs) match.tellBoth({ type: 'verdict', verdict: verdictOf(report) });
+    });
+  }
+
+  #cancel(pairing: Pairing, reason: string): void {
+    if (this.#preparing.delete(pairing.id)) this.#reports.submit(pairing.room, voidReport(pairing, reason));
+  }
+}

@@ -1,0 +1,241 @@
+import { createServer } from 'node:http';
+import { relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, it } from 'vitest';
+import { attachSignaling } from '../../signaling/index.js';
+import { MAX_RANKED_BYTES } from '../../signaling/ranked/messages.js';
+import { enter, serve } from './clients.js';
+import {
+  answerTo,
+  authenticate,
+  begin,
+  comeBack,
+  GAME,
+  logIn,
+  metric,
+  openRanked,
+  pair,
+  serveRanked,
+  soon,
+  verdictsOf,
+} from './ranked-clients.js';
+
+const errorsOf = ({ logged }) => logged.filter(({ level }) => level === 'error');
+const fail = () => Promise.reject(new Error('The database is away'));
+
+async function playOut(server) {
+  const players = await begin(server);
+  for (const player of players) player.finish();
+  return verdictsOf(...players);
+}
+
+describe('the option ranked', () => {
+  const ranked = { game: GAME, onResult() {} };
+  it.each([
+    [{ authenticate: undefined }, /ranked needs authenticate/],
+    [{ relay: false }, /relay must not be false/],
+    [{ ranked: true }, /ranked must be an object/],
+    [{ ranked: null }, /ranked must be an object/],
+    [{ ranked: { ...ranked, onresult() {} } }, /no option of ranked "onresult"/],
+    [{ ranked: { game: GAME } }, /ranked.onResult must be a function/],
+    [{ ranked: { ...ranked, game: { version: '1' } } }, /ranked.game must be the path/],
+    [{ ranked: { ...ranked, game: 'no-such-game.js' } }, /no-such-game.js/],
+    [{ ranked: { ...ranked, tickRate: 0 } }, /tickRate must be/],
+    [{ ranked: { ...ranked, rejoinTimeout: 0 } }, /ranked.rejoinTimeout must be/],
+    [{ ranked: { ...ranked, settings: new Map() } }, /settings must be plain data/],
+    [{ ranked: { ...ranked, limits: { workers: 0 } } }, /ranked.limits.workers must be/],
+    [{ ranked: { ...ranked, limits: { stall: 1 } } }, /no limit of ranked "stall"/],
+  ])('is checked at the start: %#', async (options, message) => {
+    await expect(attachSignaling(createServer(), { authenticate, ranked, ...options })).rejects.toThrow(message);
+  });
+
+  it('is named in the refusal of a server that lacks it', async () => {
+    const client = await openRanked(await serve({ relay: true }));
+    expect((await client.next()).message).toMatch(/without "ranked"/);
+  });
+});
+
+describe('a ranked match', () => {
+  it('has terms from the server, passes packets, and gives one verdict to the hook and both players', async () => {
+    const game = relative(process.cwd(), fileURLToPath(GAME));
+    const asked = [];
+    const server = await serveRanked({ game, tickRate: 30, settings: async (users) => ({ call: asked.push(users) }) });
+    const [ann, bob] = await begin(server);
+    const { id, users, options } = ann.terms;
+    expect([bob.terms, asked, options]).toMatchObject([ann.terms, [users], { tickRate: 30, settings: { call: 1 } }]);
+    expect(users).toEqual(ann.seat.members.map(({ user }) => user));
+    expect((await ann.seat.ask({ type: 'kick', id: bob.seat.id })).type).toBe('refused');
+    ann.send({ type: 'packet', data: Uint8Array.of(7), reliable: true });
+    expect(await bob.next('packet')).toMatchObject({ data: { 0: 7 }, reliable: true });
+    for (const player of [ann, bob]) player.finish();
+    const verdict = { id, users, outcome: 'decided', winners: [users[1]], reason: 'finished' };
+    expect(await verdictsOf(ann, bob)).toEqual([verdict, verdict]);
+    // The room holds no second match, and the verdict outlasts the seats.
+    expect(await answerTo(server, ann.seat)).toEqual({ type: 'verdict', verdict });
+    for (const { seat } of [ann, bob]) seat.send({ type: 'leave' });
+    await Promise.all([ann.seat.closed, bob.seat.closed]);
+    expect(await answerTo(server, bob.seat, { id })).toEqual({ type: 'verdict', verdict });
+    await server.close();
+    expect(server.reports).toEqual([{ ...verdict, replay: expect.any(Uint8Array), state: { frames: 10 } }]);
+    const names = ['verdicts_total{outcome="decided"}', 'matches', 'connections', 'pending_reports'];
+    expect(await Promise.all(names.map((name) => metric(server, name)))).toEqual([1, 0, 0, 0]);
+  });
+
+  it('goes on over a newer socket, and asks for one when records are missing', async () => {
+    const server = await serveRanked();
+    const [ann, old] = await begin(server);
+    const newer = await comeBack(server, old);
+    expect([(await old.next()).code, newer.terms.received]).toEqual(['replaced', 2]);
+    newer.send({ type: 'records', from: 3, records: [] });
+    expect((await newer.next()).code).toBe('server-unavailable');
+    const bob = await comeBack(server, old);
+    for (const player of [ann, bob]) player.finish();
+    expect(await verdictsOf(ann, bob)).toMatchObject([{ outcome: 'decided' }, { outcome: 'decided' }]);
+  });
+
+  it('is void if the opponent has left before the first login', async () => {
+    const server = await serveRanked({ limits: { joinMs: 250 } });
+    const [ann, bob] = await pair(server);
+    bob.send({ type: 'leave' });
+    await bob.closed;
+    expect((await answerTo(server, ann)).verdict).toMatchObject({ outcome: 'void', reason: 'never-began' });
+    expect(server.reports).toHaveLength(1);
+  });
+
+  it.each([
+    ['throws', fail],
+    ['hangs', () => new Promise(() => {})],
+    ['gives too much', () => 'x'.repeat(2000)],
+  ])('is void if settings %s', async (_, settings) => {
+    const server = await serveRanked({ settings, limits: { hookMs: 100 } });
+    const [ann] = await pair(server);
+    expect((await answerTo(server, ann)).verdict).toMatchObject({ outcome: 'void', reason: 'settings-failed' });
+    expect([server.reports.length, errorsOf(server).length]).toEqual([1, 1]);
+  });
+
+  it('is void when the server stops, and lost to the next server', async () => {
+    const server = await serveRanked();
+    const [ann, bob] = await begin(server);
+    await server.close();
+    const verdict = { outcome: 'void', winners: [], reason: 'server-stopped' };
+    expect([...(await verdictsOf(ann, bob)), ...server.reports]).toMatchObject([verdict, verdict, verdict]);
+    const { id } = ann.terms;
+    const restarted = await serveRanked();
+    expect((await answerTo(restarted, ann.seat, { id })).verdict).toMatchObject({ id, reason: 'server-lost' });
+  });
+});
+
+describe('a login', () => {
+  it('needs a seat that quick match gave to one of two users of the ranked game', async () => {
+    const server = await serveRanked();
+    const codeFor = async (seat, fields) => (await answerTo(server, seat, fields)).code;
+    const [ann, bob] = await pair(server);
+    expect(await codeFor(ann, { token: 'wrong' })).toBe('seat-lost');
+    expect(await codeFor(ann, { code: 'elsewhere' })).toBe('seat-lost');
+    expect(await codeFor(ann, { gameVersion: '2' })).toBe('seat-lost');
+    for (const hello of [{ game: 'chess' }, { gameVersion: '2' }]) {
+      expect(await codeFor((await pair(server, { hello }))[0], hello)).toBe('mismatch');
+    }
+    const host = await enter(server, {}, { hello: { auth: 'ann' } });
+    const secondTab = await enter(server, {}, { hello: { auth: 'ann' } });
+    expect([await codeFor(host), await codeFor(secondTab)]).toEqual(['not-ranked', 'not-ranked']);
+    expect(await codeFor((await pair(server, { users: ['cat', null] }))[0])).toBe('not-ranked');
+    bob.send({ type: 'leave' });
+    await bob.closed;
+    const stranger = await enter(server, { code: ann.room.code }, { hello: { auth: 'eve' } });
+    expect(await codeFor(stranger)).toBe('not-ranked');
+    expect(await metric(server, 'matches')).toBe(0);
+    const [running] = await begin(server);
+    expect(await codeFor(running.seat, { token: 'wrong', id: running.terms.id })).toBe('seat-lost');
+  });
+
+  it("with an old match's id touches neither that match nor the new one", async () => {
+    const server = await serveRanked();
+    const [{ id }] = await playOut(server);
+    const [ann, bob] = await begin(server);
+    expect((await answerTo(server, ann.seat, { id })).verdict).toMatchObject({ id, reason: 'server-lost' });
+    for (const player of [ann, bob]) player.finish();
+    await verdictsOf(ann, bob);
+    expect(server.reports.map((report) => `${report.id} ${report.outcome}`)).toEqual([
+      `${id} decided`,
+      `${ann.terms.id} decided`,
+    ]);
+  });
+});
+
+describe('limits', () => {
+  it('end a socket that is mute, malformed, too large or too fast', async () => {
+    const server = await serveRanked();
+    const [mute, text, early, large] = await Promise.all([1, 2, 3, 4].map(() => openRanked(server)));
+    text.socket.send('login');
+    early.send({ type: 'quit' });
+    large.socket.send(new Uint8Array(MAX_RANKED_BYTES + 1));
+    const [twice, fast] = await begin(server);
+    twice.send({ type: 'login', game: 'brawl', gameVersion: '1', code: 'dojo', token: 'x' });
+    for (let count = 0; count < 5000; count++) fast.send({ type: 'ping' });
+    const codes = await Promise.all([mute, text, early, twice, fast].map(async ({ next }) => (await next()).code));
+    expect(codes).toEqual(['timeout', 'malformed', 'malformed', 'malformed', 'rate-limited']);
+    expect(await large.closed).toBe(1009);
+  });
+
+  it.each([
+    ['connections', 'server-full'],
+    ['connectionsPerAddress', 'too-many-connections'],
+  ])('count %s', async (name, code) => {
+    const server = await serveRanked({}, { limits: { [name]: 1 } });
+    await openRanked(server);
+    expect((await (await openRanked(server)).next()).code).toBe(code);
+  });
+
+  it('count matches, and let the players of a running one in', async () => {
+    const server = await serveRanked({ limits: { matches: 1 } });
+    const clients = await Promise.all((await pair(server)).map((seat) => logIn(server, seat)));
+    for (const { next } of clients) expect((await next('terms')).type).toBe('terms');
+    expect((await answerTo(server, (await pair(server))[0])).code).toBe('server-full');
+  });
+
+  it.each(['relayBytesPerSecond', 'relayBytesPerAddress'])('drop packets past %s, and no records', async (name) => {
+    const server = await serveRanked({}, { limits: { [name]: 1500 } });
+    const [ann, bob] = await begin(server);
+    for (let count = 0; count < 5; count++) ann.send({ type: 'packet', data: new Uint8Array(1400), reliable: false });
+    for (const player of [ann, bob]) player.finish();
+    expect((await verdictsOf(ann))[0].outcome).toBe('decided');
+    expect(await metric(server, 'dropped_packets_total')).toBe(4);
+  });
+});
+
+describe('onResult', () => {
+  it('is called again with the same report after it throws or hangs, and the players do not wait for that', async () => {
+    const tries = [
+      (report) => {
+        report.winners.length = 0;
+        throw new Error('No');
+      },
+      () => new Promise(() => {}),
+      () => {},
+    ];
+    const server = await serveRanked({ onResult: (report, call) => tries[call - 1](report), limits: { hookMs: 200 } });
+    const [verdict] = await playOut(server);
+    expect(server.reports.length).toBeLessThan(3);
+    await soon(() => metric(server, 'reports_total{outcome="delivered"}')).toBe(1);
+    await server.close();
+    expect(server.reports).toMatchObject([{ id: verdict.id }, verdict, verdict]);
+    expect([verdict.winners.length, errorsOf(server)]).toEqual([1, []]);
+  });
+
+  it.each([
+    ['fails until it is given up', fail, { retryMs: 1 }, /given up/],
+    ['fails until close', fail, {}, /stopped before/],
+    ['hangs through close', () => new Promise(() => {}), {}, /stopped before/],
+  ])('that %s leaves the whole report in the log', async (_, onResult, limits, message) => {
+    const server = await serveRanked({ onResult, limits });
+    const [verdict] = await playOut(server);
+    if (limits.retryMs) await soon(() => errorsOf(server)).toHaveLength(1);
+    await server.close();
+    const replay = Buffer.from(server.reports[0].replay).toString('base64');
+    expect(errorsOf(server)).toMatchObject([
+      { message: expect.stringMatching(message), report: { ...verdict, replay } },
+    ]);
+    expect(await metric(server, 'reports_total{outcome="lost"}')).toBe(1);
+  });
+});
