@@ -43,7 +43,7 @@ const LAYERS = {
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
   'signaling/': [MESSAGES, FRAMES],
-  'signaling/ranked/': ['signaling/', 'src/lobby/'],
+  'signaling/ranked/': ['signaling/', 'src/lobby/', RANKED],
   'cli/': ['signaling/', CORE],
 };
 
