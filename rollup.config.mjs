@@ -25,7 +25,7 @@ const entryPoints = {
   server: 'signaling/index.ts',
 };
 
-const BANNER = `/*! hitconfirm, with simple-peer (c) Feross Aboukhadijeh and msgpackr (c) Kris Zyp. MIT licences. */`;
+const BANNER = `/*! hitconfirm, with simple-peer (c) Feross Aboukhadijeh, msgpackr (c) Kris Zyp and noble-hashes (c) Paul Miller. MIT licences. */`;
 
 const isDependency = (id) => !id.startsWith('.') && !isAbsolute(id);
 
