@@ -11,6 +11,7 @@ const UNWANTED = {
   world: /^src\/(world|gameplay)/,
   physics: /^src\/physics|rapier/,
   devtools: /^src\/devtools/,
+  ranked: /^src\/ranked/,
   PeerJS: /peerjs/,
   // These two files of the server's are its wire formats, which the client reads too.
   server: /^signaling\/(?!(messages|relay\/frames)\.ts$)|^cli\/|node_modules\/(ws|pino|prom-client|@redis)\//,

@@ -8,6 +8,7 @@ import * as current from '../../dist/index.js';
 import { createNetwork } from '../../dist/testing.js';
 import { fixtureGame } from '../fixtures/replay-game.js';
 import { buildReleased, canBuildReleased } from '../support/released.js';
+import { duel } from './ranked-players.js';
 
 const SUITE = 'released peers beside new ones';
 /** Far less than any timeout. A released page that is refused waits 3 s for another player to say yes. */
@@ -22,6 +23,15 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
     builds.released = await import(pathToFileURL(join(buildReleased(folder), 'index.js')));
   });
   afterAll(() => rmSync(folder, { recursive: true }));
+
+  test('playRanked is refused clearly by the released server', async (context) => {
+    const { startSignalingServer } = await import(pathToFileURL(join(folder, 'dist/server.js')));
+    const server = await startSignalingServer({ port: 0 });
+    context.onTestFinished(() => server.close());
+    const { ada, meet } = duel(server, context);
+    await meet();
+    await expect(ada.play()).rejects.toMatchObject({ code: 'unsupported' });
+  });
 
   function meeting(playerBuilds) {
     const network = createNetwork({ conditions: { delay: 30 } });

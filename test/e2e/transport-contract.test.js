@@ -5,6 +5,7 @@ import { WebSocket } from 'ws';
 import { startSignalingServer } from '../../signaling/index.js';
 import { createRoom, joinRoom, listRooms, quickMatch, spectate } from '../../src/index.js';
 import { peerJs } from '../../src/peerjs.js';
+import { playRanked } from '../../src/ranked.js';
 import { simplePeer } from '../../src/simple-peer.js';
 import { hasProgram } from '../support/programs.js';
 import { drive, expectToPlayOn, game, playAll } from '../transport/matches.js';
@@ -195,6 +196,11 @@ describe('peerJs alone', () => {
   ])('refuses %j', async (options, word) => {
     const { create } = await rooms(options);
     await expect(create()).rejects.toMatchObject({ code: 'invalid-option', message: expect.stringContaining(word) });
+  });
+
+  it('has no ranked matches', async () => {
+    const room = await (await rooms()).create();
+    await expect(playRanked(room, game)).rejects.toMatchObject({ code: 'unsupported' });
   });
 
   it('names a wrong key', async () => {
