@@ -36,8 +36,8 @@ export class Excuses<Input, State> {
 
   /** After every update, with whether it threw. */
   updated(threw: boolean): void {
-    const { confirmedTick, clock } = this.#match;
-    if (confirmedTick !== this.#confirmed) this.#movedAt = clock.awake;
+    const { played, confirmedTick, clock } = this.#match;
+    if (!played || confirmedTick !== this.#confirmed) this.#movedAt = clock.awake;
     if (threw && !this.withholdsInput) this.#threwAt = clock.awake;
     this.#confirmed = confirmedTick;
     this.#updatedAt = performance.now();
@@ -63,9 +63,10 @@ export class Excuses<Input, State> {
     return !!this.gameError && performance.now() - this.#updatedAt > CRASHED_MS;
   }
 
-  /** Whether the page's input source throws. `produceInput` reads the state, in which the opponent has a hand. */
+  /** Whether the page's input source throws, unless the opponent may be why: by its play, or by a state that it sent. */
   get withholdsInput(): boolean {
-    return !!this.#match.played?.localPlayers.failing && !this.#match.game.produceInput;
+    const { played, game } = this.#match;
+    return !!played?.localPlayers.failing && !game.produceInput && !played.simulation.origin;
   }
 
   /** Ticks go on in a pause and in a hold, so they stop only for want of packets. */

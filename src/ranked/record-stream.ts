@@ -17,9 +17,12 @@ export class RecordStream {
     this.#send = send;
   }
 
-  /** A key goes without its state, which the server would not trust. */
-  add(record: MatchRecord): void {
-    this.#kept.push(encodeRecord(record.type === 'key' ? { ...record, state: undefined } : record));
+  /** A key goes without its state, which the server would not trust. False for a record that no message can hold. */
+  add(record: MatchRecord): boolean {
+    const bytes = encodeRecord(record.type === 'key' ? { ...record, state: undefined } : record);
+    const fits = bytes.length <= MOST_BYTES_A_MESSAGE;
+    if (fits) this.#kept.push(bytes);
+    return fits;
   }
 
   suspend(): void {
@@ -53,8 +56,8 @@ export class RecordStream {
 
 function firstMessageOf(records: readonly Uint8Array[]): Uint8Array[] {
   let bytes = 0;
-  return records.filter(({ length }, at) => {
+  return records.filter(({ length }) => {
     bytes += length;
-    return at === 0 || bytes <= MOST_BYTES_A_MESSAGE;
+    return bytes <= MOST_BYTES_A_MESSAGE;
   });
 }

@@ -2,6 +2,7 @@ import { STREAM_INTERVAL_MS } from '../../signaling/ranked/messages.js';
 import type { MatchObserver } from '../match/base-match.js';
 import type { LiveMatch } from '../match/live-match.js';
 import { RecordWriter } from '../record/record-writer.js';
+import type { MatchRecord } from '../record/records.js';
 import type { Flow } from '../rollback/flow.js';
 import type { Excuses } from './excuses.js';
 import type { RefereeLink } from './referee-link.js';
@@ -10,11 +11,10 @@ import type { RefereeLink } from './referee-link.js';
 const TICKS_A_RECORD: number = 30;
 /** The server counts on the ticks that both have sent, which are a little behind. */
 const OVERDUE_MARGIN_MS: number = 1000;
-const OVERDUE_AGAIN_MS: number = 5000;
 
 /**
- * Tells the referee what happens in a match: its records, that this player is still there, and how it ended. Once play
- * has begun it speaks from `update`, so a page that has stopped playing falls silent.
+ * Tells the referee what happens in a match: its records, that this player is still there, and how it ended. During
+ * play it speaks from `update`, so a page that has stopped playing falls silent.
  */
 export class Reporter<Input, State> implements MatchObserver {
   readonly #match: LiveMatch<Input, State>;
@@ -25,6 +25,7 @@ export class Reporter<Input, State> implements MatchObserver {
   #sentAt: number = Number.NEGATIVE_INFINITY;
   /** A whole record waits, such as a start, a key, or the last ticks before a halt. */
   #isUrgent: boolean = false;
+  #isComplete: boolean = false;
   #countedUpTo: number | undefined;
   /** How much longer the opponent may hold the game up. */
   #patienceMs: number;
@@ -34,35 +35,30 @@ export class Reporter<Input, State> implements MatchObserver {
     this.#referee = referee;
     this.#excuses = excuses;
     this.#patienceMs = stallMs + OVERDUE_MARGIN_MS;
-    this.#writer = new RecordWriter(match.game, TICKS_A_RECORD, (record): void => {
-      referee.records.add(record);
-      this.#isUrgent = true;
-    });
+    this.#writer = new RecordWriter(match.game, TICKS_A_RECORD, (record): void => this.#add(record));
     this.#detach = match.observe(this);
     // At once, since a game may well answer either by closing the match, or by stopping its loop.
-    for (const name of ['desync', 'misbehaved'] as const) match.on(name, (): void => this.#dispute(name));
-    referee.onBeat = (): void => {
-      if (excuses.hasCrashed) this.#dispute('game-error');
-      else if (!match.played && !match.result && !match.context.options.rejoin) referee.records.flush();
-    };
+    for (const name of ['desync', 'misbehaved'] as const) {
+      match.on(name, (): void => {
+        if (!this.#isComplete) this.#dispute(name);
+      });
+    }
+    referee.onBeat = (): void => this.#beat();
     globalThis.addEventListener?.('pagehide', this.#pageHidden);
     void referee.verdict.then((): void => this.#stop());
   }
 
   update(): void {
     const { played, closed, clock, result } = this.#match;
-    if (played) {
-      const { ending, confirmed, confirmedFlow } = played.simulation;
-      // The record ends without waiting for the opponent's vote, which may never come.
-      this.#writer.follow(played, ending?.outcome && { ...ending.outcome, majority: false });
-      if (!closed) this.#countStall(confirmed, confirmedFlow, played.period);
-    }
     const outcome = played?.simulation.ending?.outcome;
-    const isDue = this.#isUrgent || clock.now - this.#sentAt >= STREAM_INTERVAL_MS;
-    if (outcome) this.#end(this.#wasCutShort ? outcome.reason : undefined);
-    else if (closed) return;
-    else if (result) this.#end(result.reason);
-    else if (isDue && !this.#excuses.withholdsInput) this.#flush();
+    // The record ends without waiting for the opponent's vote, which may never come.
+    if (played) this.#writer.follow(played, outcome && { ...outcome, majority: false });
+    if (outcome || (result && !closed)) this.#end();
+    else if (!closed) {
+      if (played) this.#countStall(played.simulation.confirmed, played.simulation.confirmedFlow, played.period);
+      const isDue = this.#isUrgent || clock.now - this.#sentAt >= STREAM_INTERVAL_MS;
+      if (isDue && !this.#excuses.withholdsInput) this.#flush();
+    }
   }
 
   close(): void {
@@ -78,23 +74,26 @@ export class Reporter<Input, State> implements MatchObserver {
     });
   }
 
-  #dispute(why: string): void {
-    // What comes after the end belongs to a rematch.
-    if (!this.#match.observers.has(this)) return;
-    this.#referee.onBeat = undefined;
-    this.#flush();
-    this.#referee.say({ type: 'dispute', why });
+  /** After a reload, the start and the key are the opponent's words, of whatever size it likes. */
+  #add(record: MatchRecord): void {
+    if (!this.#referee.records.add(record)) this.#referee.say({ type: 'dispute', why: 'record-too-large' });
+    this.#isUrgent = true;
+    this.#isComplete = record.type === 'end';
   }
 
-  /** By a goodbye or a lost connection, which are not among the inputs that both sides hold. */
-  get #wasCutShort(): boolean {
-    const flow = this.#match.played?.simulation.confirmedFlow;
-    return !!(flow?.quit || flow?.lost);
+  /**
+   * Before play and after it, a page is there without being updated. A complete record is no last word if the server
+   * has refused a part of it, such as a forged key.
+   */
+  #beat(): void {
+    const { played, result, context } = this.#match;
+    if (this.#isComplete || !(played || result || context.options.rejoin)) this.#referee.records.flush();
+    if (!this.#isComplete && this.#excuses.hasCrashed) this.#dispute('game-error');
   }
 
-  /** Without an excuse this is no last word, since the page may be reloading. */
+  /** In the middle of an orderly match this is no last word, since the page may be reloading. */
   readonly #pageHidden = (): void => {
-    const excuse = this.#excuses.current;
+    const excuse = this.#isComplete ? 'finished' : this.#excuses.current;
     if (excuse) this.#dispute(excuse);
     else this.#flush();
   };
@@ -105,16 +104,22 @@ export class Reporter<Input, State> implements MatchObserver {
     if (isHeldUp) this.#patienceMs -= (confirmed - (this.#countedUpTo ?? confirmed)) * period;
     this.#countedUpTo = confirmed;
     if (this.#patienceMs >= 0) return;
-    this.#patienceMs = OVERDUE_AGAIN_MS;
+    this.#patienceMs = Number.POSITIVE_INFINITY;
     this.#flush();
     this.#referee.sayOverdue();
   }
 
-  /** A record that is complete needs no other last word. */
-  #end(why: string | undefined): void {
-    if (why) this.#dispute(why);
-    else this.#flush();
-    this.#stop();
+  /** A goodbye and a lost connection are not among the inputs that both sides hold, so they prove nothing. */
+  #end(): void {
+    const flow = this.#match.played?.simulation.confirmedFlow;
+    if (this.#isComplete && !flow?.quit && !flow?.lost) this.#flush();
+    else this.#dispute('cut-short');
+    this.#detach();
+  }
+
+  #dispute(why: string): void {
+    this.#flush();
+    this.#referee.say({ type: 'dispute', why });
   }
 
   #flush(): void {
@@ -126,6 +131,7 @@ export class Reporter<Input, State> implements MatchObserver {
 
   #stop(): void {
     this.#detach();
+    this.#referee.onBeat = undefined;
     globalThis.removeEventListener?.('pagehide', this.#pageHidden);
   }
 }

@@ -5,7 +5,12 @@ export const race = (stride = () => 1) =>
   defineGame({
     version: 'race-1',
     input: defineInput({ run: 'button' }),
-    init: ({ seed, players, settings }) => ({ ...settings, seed, x: players.map(() => 0) }),
+    init: ({ seed, players, settings }) => ({
+      ...settings,
+      seed,
+      x: players.map(() => 0),
+      ballast: 'x'.repeat(settings.ballast ?? 0),
+    }),
     step(state, inputs, frame) {
       for (const [player, { run }] of inputs.entries()) if (run) state.x[player] += stride(player, frame.number);
       if (frame.number === state.holdAt) frame.hold();

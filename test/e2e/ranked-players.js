@@ -54,6 +54,7 @@ export class Page {
   game = game;
   options = {};
   input = () => ({});
+  stopped = false;
   #timer;
 
   constructor(user, url, onTestFinished) {
@@ -123,6 +124,7 @@ export class Page {
 
   /** Stops calling `update`. */
   stop() {
+    this.stopped = true;
     clearInterval(this.#timer);
   }
 
@@ -140,10 +142,14 @@ export class Page {
   }
 
   /** The page is gone without a word. Gives the next one, which has its seat back and has yet to `play`. */
-  async reload() {
+  reload() {
     this.stop();
     this.unplug();
     for (const socket of this.sockets) socket.terminate();
+    return this.openAgain();
+  }
+
+  async openAgain() {
     const next = new Page(this.user, this.url, this.onTestFinished);
     next.input = this.input;
     next.options = { ...this.options, rejoin: this.match.token };

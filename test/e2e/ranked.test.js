@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { encode } from '../../src/bytes/msgpack.js';
 import { defineInput } from '../../src/index.js';
 import { codecOf } from '../../src/input/schema.js';
-import { decodeRecord, packTicks, unpackTicks } from '../../src/record/records.js';
+import { decodeRecord, encodeRecord, packTicks, unpackTicks } from '../../src/record/records.js';
 import { eventually } from '../transport/recorder.js';
 import { game, race } from './ranked-game.js';
 import { duel, ENDLESS, REJOIN_MS, rankedServer, SHORT, TICK_RATE } from './ranked-players.js';
@@ -25,8 +25,15 @@ afterAll(async () => {
 });
 
 const codec = codecOf(defineInput({ run: 'button' }));
+const WON = { winners: [0], reason: 'goal', frame: 1 };
 const deaf = (transport) => ({ ...transport, send: () => {} });
 const untilEnded = ({ match }) => eventually(() => expect(match.status).toBe('ended'));
+
+function withholdPackets(page) {
+  page.rtc.block();
+  page.blocks = (url) => url.includes('relay');
+  page.sends = (message) => (message.type === 'packet' ? undefined : message);
+}
 
 /** Changes a player's input in the records, after the first second. */
 const withInput = (player, run) => (record) => {
@@ -48,7 +55,7 @@ describe.concurrent('ranked play', () => {
       expect(state).toEqual(ada.match.state);
       expect(verifyReplay(game, replay)).toEqual(verifyReplay(game, recording.bytes()));
       expect([ada.match.users, ada.match.result.winners]).toEqual([users, [ada.player]]);
-      expect(ada.sent.filter(({ type }) => type === 'quit' || type === 'dispute')).toEqual([]);
+      expect(ada.lastWords).toEqual([]);
       for (const { match } of [ada, eve]) match.rematch();
       await eventually(() => expect(ada.match.status).toBe('running'));
       expect(ada.match.state.seed).not.toBe(state.seed);
@@ -102,6 +109,26 @@ describe.concurrent('ranked play', () => {
       const back = await pages[who].reload();
       await back.play();
       await pages.expectOutcome('decided', [pages[who === 'ada' ? 'eve' : 'ada'], back]);
+    });
+
+    test('takes a large state to a page that has reloaded, over the ranked socket alone', async (context) => {
+      const { ada, eve, begin, expectOutcome } = duel(server, context, { goal: 4 * TICK_RATE, ballast: 100_000 });
+      await begin();
+      ada.rtc.block();
+      ada.blocks = (url) => url.includes('relay');
+      const back = await eve.reload();
+      await back.play();
+      await expectOutcome('decided', [ada, back]);
+    });
+
+    test('goes on in a second tab, and the first says nothing', async (context) => {
+      const { ada, eve, begin, expectOutcome } = duel(server, context, { goal: 4 * TICK_RATE });
+      await begin();
+      const second = await ada.openAgain();
+      expect(await ada.match.verdict).toMatchObject({ outcome: 'void', reason: 'replaced' });
+      await second.play();
+      await expectOutcome('decided', [second, eve]);
+      expect(ada.lastWords).toEqual([]);
     });
 
     test('tells the verdict to a page that comes back too late', async (context) => {
@@ -208,6 +235,14 @@ describe.concurrent('ranked play', () => {
       const back = await eve.reload();
       await expect(playRanked(back.room, game)).rejects.toThrow(/rejoin/);
       await expectOutcome('abandoned', [ada]);
+    });
+
+    test('by reloading, and closing at once', async (context) => {
+      const { ada, eve, begin, expectOutcome } = duel(server, context);
+      await begin();
+      const back = await eve.reload();
+      (await back.play()).close();
+      await expectOutcome('abandoned', [ada, back]);
     });
 
     test('by killing its process', async (context) => {
@@ -319,27 +354,39 @@ describe.concurrent('ranked play', () => {
 
     test('hands a forged state to a page that has reloaded', async (context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context, { goal: 1000 });
-      eve.input = () => ({ run: true });
       await begin();
       const { simulation } = eve.match.played;
       simulation.serializeConfirmed = () => {
-        const { store } = simulation;
+        const { store, state } = simulation;
+        const before = state.x.splice(eve.player, 1, 1000);
         const forged = store.save();
-        forged.x[eve.player] = 990;
+        state.x.splice(eve.player, 1, ...before);
         return store.serialize(forged);
       };
       const back = await ada.reload();
       await back.play();
       await expectOutcome('disputed', [back, eve]);
-      expect(back.match.state.x[eve.player]).toBeGreaterThanOrEqual(990);
+      expect([back.match.state.x[eve.player], eve.errors]).toEqual([1000, []]);
+    });
+
+    test.for([
+      [
+        'a match that is over',
+        (key) => ({ ...key, flow: { ...key.flow, result: { ...WON, reason: 'x'.repeat(99) } } }),
+      ],
+      ['a tick far ahead', (key) => ({ ...key, tick: 1e6 })],
+    ])('hands %s to a page that has reloaded', async ([, forge], context) => {
+      const { ada, eve, begin, expectOutcome } = duel(server, context);
+      await begin();
+      const { bulk } = eve.match;
+      const send = bulk.send.bind(bulk);
+      bulk.send = (to, { key, ...message }) =>
+        send(to, { ...message, key: key && encodeRecord(forge(decodeRecord(key))) });
+      const back = await ada.reload();
+      await back.play();
+      await expectOutcome('disputed', [back, eve]);
     });
   });
-
-  function withholdPackets(page) {
-    page.rtc.block();
-    page.blocks = (url) => url.includes('relay');
-    page.sends = (message) => (message.type === 'packet' ? undefined : message);
-  }
 
   describe("with a changed client that makes the other's game", () => {
     const closeOn = (event) => (ada) => ada.match.on(event, () => ada.match.close());
@@ -382,7 +429,7 @@ describe.concurrent('ranked play', () => {
       react(ada);
       provoke(eve, ada);
       await expectOutcome('disputed');
-      expect(ada.lastWords).toEqual(['dispute']);
+      expect([ada.match.closed || ada.stopped, ada.lastWords]).toEqual([true, ['dispute']]);
     });
 
     test('throw in step', async (context) => {
@@ -424,4 +471,26 @@ describe.concurrent('ranked play', () => {
     void ada.room.leave();
     await expect(waiting).rejects.toMatchObject({ code: 'room-left' });
   });
+});
+
+test('pagehide is no last word, unless the other is holding the match up', async (context) => {
+  const { ada, eve, begin, expectOutcome } = duel(server, context);
+  const listeners = new Map();
+  vi.stubGlobal('addEventListener', (name, listener) =>
+    listeners.set(name, [...(listeners.get(name) ?? []), listener]),
+  );
+  context.onTestFinished(() => void vi.unstubAllGlobals());
+  await begin();
+  const hide = () => {
+    for (const listener of listeners.get('pagehide')) listener();
+  };
+  const before = ada.sent.length;
+  hide();
+  expect(ada.sent.slice(before).map(({ type }) => type)).toEqual(['records']);
+  withholdPackets(eve);
+  await new Promise((resolve) => ada.match.on('interrupted', resolve));
+  hide();
+  ada.stop();
+  await expectOutcome('disputed');
+  expect(ada.lastWords).toEqual(['dispute']);
 });
