@@ -1,10 +1,10 @@
-// Makes docs/api.md from the exports of each entry point and their doc comments. Run it with `npm run docs`.
+// Makes docs/reference/api.md from the exports of each entry point and their doc comments. Run it with `npm run docs`.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
 const pathOf = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
-export const API_PAGE = pathOf('docs/api.md');
+export const API_PAGE = pathOf('docs/reference/api.md');
 
 /** The source file of each entry point, by the name that it is imported by. */
 export function entryPoints() {

@@ -1,4 +1,4 @@
-// What rooms say to each other over their links, outside any match. docs/protocol.md says when each is sent.
+// What rooms say to each other over their links, outside any match. docs/internals/protocol.md says when each is sent.
 import * as v from 'valibot';
 import { encode } from '../bytes/msgpack.js';
 import { readMessage, text, UINT32 } from '../bytes/shapes.js';

@@ -1,4 +1,4 @@
-// A match as data: what replays store, spectators receive and a returning player is handed. docs/replays.md has the
+// A match as data: what replays store, spectators receive and a returning player is handed. docs/extras/replays.md has the
 // format. Everything that is read here is untrusted.
 import * as v from 'valibot';
 import { HitconfirmError } from '../base/error.js';

@@ -97,9 +97,9 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       main: read(`examples/${name}/main.ts`),
       folder: `examples/${name}`,
     });
-    const [, rules, play, , , online] = codeBlocks('docs/tutorial.md', 'js');
+    const [, rules, play, , , online] = codeBlocks('docs/start/tutorial.md', 'js');
     const tutorial = {
-      html: codeBlocks('docs/tutorial.md', 'html')[0],
+      html: codeBlocks('docs/start/tutorial.md', 'html')[0],
       main: online,
       files: { './game.js': rules, './play.js': play },
     };

@@ -68,7 +68,7 @@ describe.runIf(hasProgram('chromium', 'the packed package in a browser'))('the p
     const address = `ws://127.0.0.1:${signaling.port}`;
     const quickStart = codeBlocks('README.md', 'js')[0].replace('ws://localhost:8080', address);
     writeFileSync(join(app, 'main.js'), `${quickStart}\nwindow.match = match;`);
-    const [header] = codeBlocks('docs/integrating.md', 'http');
+    const [header] = codeBlocks('docs/start/integrating.md', 'http');
     const policy = header
       .replace(/^\S+: /, '')
       .replace('wss://signal.example.com', address)

@@ -39,7 +39,7 @@ describe.each([
 
   beforeAll(async () => {
     scripts['/'] = await bundle("export { keyboard, nextControl } from 'hitconfirm';");
-    scripts['/guide'] = await bundle(codeBlocks('docs/controls.md', 'js')[0]);
+    scripts['/guide'] = await bundle(codeBlocks('docs/your-game/controls.md', 'js')[0]);
     await once(server.listen(0, '127.0.0.1'), 'listening');
     browser = await launch();
     page = await openTab(browser, 'about:blank');

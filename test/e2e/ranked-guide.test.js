@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { codeBlocks } from './package-apps.js';
 
-const [server, page] = codeBlocks('docs/ranked.md', 'js');
+const [server, page] = codeBlocks('docs/online/ranked.md', 'js');
 const FILES = {
   'server.js': server,
   'page.js': `${page}\nexport { simplePeer } from 'hitconfirm/simple-peer';`,

@@ -1,4 +1,4 @@
-// The code of docs/frameworks.md and docs/practice.md, as it stands there.
+// The code of docs/start/frameworks.md and docs/online/practice.md, as it stands there.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -69,13 +69,13 @@ describe.runIf(hasProgram('chromium', 'the recipes'))('the recipes', () => {
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'hitconfirm-recipes-'));
     server = await startServerProcess([...HITCONFIRM, 'serve', '--port', '0', '--log-level', 'error']);
-    const [component] = codeBlocks('docs/frameworks.md', 'vue');
+    const [component] = codeBlocks('docs/start/frameworks.md', 'vue');
     const files = {
       'index.html': PAGE,
       'main.jsx': MAIN,
       'game.js': gameFor(server.url),
-      'practice.js': codeBlocks('docs/practice.md', 'js').join('\n'),
-      'react.jsx': codeBlocks('docs/frameworks.md', 'jsx').join('\n'),
+      'practice.js': codeBlocks('docs/online/practice.md', 'js').join('\n'),
+      'react.jsx': codeBlocks('docs/start/frameworks.md', 'jsx').join('\n'),
       'vue.js': compileScript(parse(component).descriptor, { id: 'online', inlineTemplate: true }).content,
     };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);

@@ -57,9 +57,9 @@ describe.runIf(hasProgram('chromium', 'reloads of the demo'))('the demo', () => 
   );
 });
 
-describe.runIf(hasProgram('chromium', 'the recipe for reloads'))('the recipe in docs/rejoining.md', () => {
+describe.runIf(hasProgram('chromium', 'the recipe for reloads'))('the recipe in docs/online/rejoining.md', () => {
   const demo = useDemo();
-  const [recipe] = codeBlocks('docs/rejoining.md', 'ts');
+  const [recipe] = codeBlocks('docs/online/rejoining.md', 'ts');
 
   /** Loads the page anew, and runs the recipe until it has saved or asked for what `reached` looks for. */
   async function load(page, reached) {

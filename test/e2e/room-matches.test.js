@@ -162,7 +162,7 @@ it("keeps the identity of a room's lists until they change", async () => {
 });
 
 it("plays the guide's winner-stays lobby through wins, a draw, a late joiner and the owner's leaving", async () => {
-  const [code] = codeBlocks('docs/lobbies.md', 'js');
+  const [code] = codeBlocks('docs/online/lobbies.md', 'js');
   const { winnerStays, openChat } = new Function(
     'spectate',
     `${code.replace(/^import .*|^export /gm, '')} return { winnerStays, openChat };`,

@@ -8,8 +8,8 @@ import { hasProgram } from '../support/programs.js';
 import { appWithPackedBuild, codeBlocks, run, shell } from './package-apps.js';
 import { edgesOnRow, openTwoTabs, walkInBothTabs } from './small-examples-play.js';
 
-const [page] = codeBlocks('docs/tutorial.md', 'html');
-const [singlePlayer, rules, play, local, check, online, ...untested] = codeBlocks('docs/tutorial.md', 'js');
+const [page] = codeBlocks('docs/start/tutorial.md', 'html');
+const [singlePlayer, rules, play, local, check, online, ...untested] = codeBlocks('docs/start/tutorial.md', 'js');
 const RUNNERS_ROW = 150;
 const COIN_ROW = 165;
 

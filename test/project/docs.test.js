@@ -9,9 +9,9 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const pages = [
   'README.md',
   'CONTRIBUTING.md',
-  ...readdirSync(join(root, 'docs'))
+  ...readdirSync(join(root, 'docs'), { recursive: true })
     .filter((file) => file.endsWith('.md'))
-    .map((file) => `docs/${file}`),
+    .map((file) => `docs/${file.replaceAll('\\', '/')}`),
 ];
 const textOf = (page) => readFileSync(join(root, page), 'utf8').replaceAll('\r\n', '\n');
 
@@ -87,7 +87,7 @@ function problemsIn(excerpts) {
 test('the code in the docs compiles against the library', () => {
   // The tutorial is plain JavaScript, and a test of its own runs it.
   const excerpts = pages
-    .filter((page) => page !== 'docs/tutorial.md')
+    .filter((page) => page !== 'docs/start/tutorial.md')
     .flatMap((page) =>
       [...textOf(page).matchAll(/^```[jt]s\n(.*?)^```/gms)].map(([, code], i) => [`${page} ${i + 1}`, code]),
     );

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { displayFor, game } from '../training/support.js';
+import { runExample } from './example.js';
+
+test('the training guide records, saves, loads, steps and slows down', async () => {
+  const { startTraining } = await runExample('docs/your-game/training.md');
+  let held = {};
+  const { match, input, actions } = startTraining(game, () => held);
+  const run = displayFor(match, input);
+  run(2);
+  held = { left: true };
+  actions.record();
+  run(3);
+  actions.play();
+  held = {};
+  actions.save();
+  run(4);
+  expect(match.state.log.slice(2)).toEqual(Array(7).fill('.L'));
+  actions.load();
+  actions.step();
+  expect(match).toMatchObject({ frame: 6, status: 'paused' });
+  actions.resume();
+  run(3);
+  actions.slow();
+  const { frame } = match;
+  run(40);
+  expect(match.frame - frame).toBe(10);
+  held = { ko: true };
+  actions.step();
+  expect(match.status).toBe('ended');
+  run(1);
+  expect(match).toMatchObject({ frame: 5, status: 'running' });
+});
