@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { createMatch } from '../../src/index.js';
 import { fx } from '../../src/math.js';
 import { createNetwork } from '../../src/testing.js';
+import { parseJson } from '../../src/world/prefabs/json-text.js';
 import {
   Behaviour,
   definePrefab,
@@ -179,10 +180,59 @@ test.each([
   [TEXT.replace('"count": 9', '"count": 9,'), /no comma before }/],
   [TEXT.slice(0, 200), /it is not JSON/],
   ['', /it is empty/],
+  ['\n<!doctype html>\n<html><script src="/main.js"></script></html>', /moves.json: it is not JSON.*Check the path/],
+  ...[`\ufeff${TEXT}`, TEXT].map((text) => [Buffer.from(text, 'utf16le').toString(), /UTF-16.*Pass its bytes/]),
+  [TEXT.replace('"count": 3,', '"count": 3'), /line 10: .*expected a comma or }/],
+  [TEXT.replace('"count": 3,', 'count: 3,'), /line 9: .*a key in double quotes, and found "count"/],
+  [TEXT.replace('"count": 3,', '"count" 3,'), /line 9: .*expected a colon/],
+  [`${TEXT}}`, /expected the end of the file/],
+  [`["${'\\n'.repeat(1.9e6)}`, /line 1: .*expected a value/],
   ['['.repeat(1e6), /nests deeper than 32/],
   [' '.repeat(5e6), /larger than 4 MB/],
   [Buffer.from('{"é": 1}', 'latin1'), /not valid UTF-8/],
 ])('bad text %# is explained', (text, message) => expect(() => load(text)).toThrow(message));
+
+const MISTYPED = [
+  '.5',
+  '5.',
+  '+1',
+  '01',
+  '0x10',
+  "'ship'",
+  '“ship”',
+  'True',
+  'None',
+  'NaN',
+  '"a\\q"',
+  '"open',
+  '\u00a01',
+  '',
+];
+
+test.each(MISTYPED)('the value %s is reported with its file and line', (value) => {
+  for (const newline of ['\n', '\r\n', '\r']) {
+    const text = TEXT.replace('"count": 3,', `"count": ${value},`).replaceAll('\n', newline);
+    expect(() => load(text)).toThrow(/^moves.json: line 9: it is not JSON: expected a value/);
+  }
+});
+
+test('edited text is refused, with a line, exactly when it is not JSON or repeats a key', () => {
+  const edit = fc.tuple(fc.nat(TEXT.length), fc.nat(2), fc.constantFrom('', ...'"\\,:[]{}.-e0 \t\n/x\u2028'));
+  const refuse = (problem) => {
+    throw new RangeError(problem);
+  };
+  const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
+    const text = edits.reduce((text, [at, cut, put]) => text.slice(0, at) + put + text.slice(at + cut), TEXT);
+    try {
+      parseJson(text, refuse);
+    } catch (error) {
+      expect(error).toBeInstanceOf(RangeError);
+      expect(error.message).toMatch(/^line \d+: /);
+      if (!error.message.includes('comes twice')) expect(() => JSON.parse(text)).toThrow();
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
 
 test('a name that two files define is refused', () => {
   expect(() => worldOf({ behaviours, prefabs: [readPrefabs(TEXT, 'a'), readPrefabs(TEXT, 'b')] })).toThrow(
