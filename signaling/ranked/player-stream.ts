@@ -19,6 +19,8 @@ export interface Segment {
   readonly records: (TicksRecord | KeyRecord)[];
   /** The tick after its last. */
   end: number;
+  /** Whether it comes from a new page, so that the old one may have taken unsent ticks with it. */
+  readonly reloaded: boolean;
 }
 
 export interface StreamRules {
@@ -36,7 +38,7 @@ export class PlayerStream {
   end: EndRecord | undefined;
   /** Nothing after a fault is read either, but what came before it still counts. */
   fault: StreamFault | undefined;
-  readonly segments: Segment[] = [{ records: [], end: 0 }];
+  readonly segments: Segment[] = [{ records: [], end: 0, reloaded: false }];
   readonly #rules: StreamRules;
   #bytes: number = 0;
   #waiting: number = 0;
@@ -98,7 +100,7 @@ export class PlayerStream {
     const end = record.type === 'ticks' ? record.end : record.tick;
     if (end > mostTicks) return 'stream-too-fast';
     if (record.type === 'ticks' && !this.#hasItsChecksums(record)) return 'malformed-stream';
-    if (!follows) this.segments.push({ records: [], end });
+    if (!follows) this.segments.push({ records: [], end, reloaded: this.#needsKey });
     const segment = this.segments[this.segments.length - 1];
     // A player's state proves nothing, so it is never kept.
     segment.records.push(record.type === 'key' ? { ...record, state: undefined } : record);

@@ -1,7 +1,7 @@
 import { HitconfirmError } from '../../src/base/error.js';
 import { sameBytes } from '../../src/bytes/bits.js';
 import { encode } from '../../src/bytes/msgpack.js';
-import { Command, type InputCodec, sameInput } from '../../src/input/codec.js';
+import { type InputCodec, sameInput } from '../../src/input/codec.js';
 import { codecOf } from '../../src/input/schema.js';
 import { differences } from '../../src/protocol/handshake.js';
 import {
@@ -12,9 +12,10 @@ import {
   type TicksRecord,
 } from '../../src/record/records.js';
 import type { Game } from '../../src/rollback/game.js';
+import { Absences } from './absence.js';
 import { AgreedRecord, checksumsIn, cutsIn, type OpenTicks, openTicks } from './agreed-record.js';
 import type { MatchTerms } from './messages.js';
-import { PlayerStream, type Segment, type StreamFault } from './player-stream.js';
+import { PlayerStream, type StreamFault } from './player-stream.js';
 
 export type Parting = StreamFault | 'records-differ';
 
@@ -27,6 +28,7 @@ export class RecordComparison {
   readonly #game: Game<unknown, unknown>;
   readonly #codec: InputCodec;
   readonly #terms: MatchTerms;
+  readonly #absences: readonly Absences[];
   /** By player: the record that was unpacked last. */
   readonly #open: (OpenTicks | undefined)[] = [undefined, undefined];
   #agreed: AgreedRecord | undefined;
@@ -39,6 +41,7 @@ export class RecordComparison {
     this.#game = game;
     this.#codec = codecOf(game.input);
     this.#terms = terms;
+    this.#absences = [new Absences(0, terms), new Absences(1, terms)];
     const fitsTerms = (start: StartRecord): boolean => !differences(this.#underTerms(start), start).length;
     const rules = { maxBytes: streamBytes, checksumInterval: terms.checksumInterval, fitsTerms };
     this.streams = [new PlayerStream(rules), new PlayerStream(rules)];
@@ -141,30 +144,28 @@ export class RecordComparison {
       for (let tick = from; tick < to; tick++)
         if (!sameInput(here[tick - ours.record.tick], there[tick - theirs.record.tick])) return false;
     }
-    const [here, there] = [ours, theirs].map(
-      ({ record }) => `${checksumsIn(record, from, to, this.#terms.checksumInterval)} ${cutsIn(record, from, to)}`,
-    );
-    return here === there;
+    const interval = this.#terms.checksumInterval;
+    const checksums = checksumsIn(theirs.record, from, to, interval);
+    if (checksumsIn(ours.record, from, to, interval).some((checksum, i) => checksum !== checksums[i])) return false;
+    const [here, there] = [cutsIn(ours.record, from, to), cutsIn(theirs.record, from, to)];
+    return here.length === there.length && here.every((cut, i) => `${cut}` === `${there[i]}`);
   }
 
   /**
    * A player who comes back has no record of the ticks that it missed, and may have recorded a few with inputs that
-   * never arrived. So the other's record stands in up to the key of the return, within narrow bounds. The resimulation
-   * checks every key, so nobody can bring in a state of their own.
+   * never arrived. So the other's record stands in up to the key of the return, within the bounds of absence.ts. The
+   * resimulation checks every key, so nobody can bring in a state of their own.
    */
   #bridgeAbsence(agreed: AgreedRecord): boolean {
     for (let absent = 0; absent < 2; absent++) {
       const [stream, witness] = [this.streams[absent], this.streams[1 - absent]];
-      const key = stream.segments[1]?.records[0] as KeyRecord | undefined;
+      const [before, after] = stream.segments;
+      const key = after?.records[0] as KeyRecord | undefined;
       if (!key || (stream.head && !this.#contested) || witness.segments[0].end < key.tick) continue;
       const gap = witness.segments[0].records
         .filter(({ tick }) => tick < key.tick)
         .map((record) => (record.type === 'key' ? record : this.#opened(1 - absent, record)));
-      const disowned = playedUpTo(stream.segments[0], agreed.tick) - agreed.tick;
-      const unwitnessed = ticksPlayedBy(absent, gap, agreed.tick, key.tick);
-      // What a page may hold unsent or unconfirmed when it goes.
-      const most = this.#terms.tickRate + this.#terms.rollbackWindow;
-      if (key.tick < agreed.tick || disowned > most || unwitnessed > most) {
+      if (!this.#absences[absent].allows({ from: agreed.tick, to: key.tick, before, after, gap })) {
         this.#difference = 'records-differ';
         return false;
       }
@@ -191,34 +192,6 @@ export class RecordComparison {
     if (this.#open[player]?.record !== record) this.#open[player] = openTicks(this.#codec, record);
     return this.#open[player];
   }
-}
-
-/** Where play stops in a segment. Once either player of a duel has been dropped, ticks pass but no frames. */
-function playedUpTo({ records, end }: Segment, from: number): number {
-  const [cut] = records.flatMap((record) => (record.type === 'ticks' ? cutsIn(record, from, end) : []));
-  return cut ? cut[1] : end;
-}
-
-/** On how many ticks of the gap the player is in the game. Infinite if it is said to give the match up there. */
-function ticksPlayedBy(player: number, gap: readonly (OpenTicks | KeyRecord)[], from: number, to: number): number {
-  let played = 0;
-  let away = false;
-  for (const part of gap) {
-    if ('type' in part) {
-      away = ((part.flow.away >> player) & 1) === 1;
-      continue;
-    }
-    const { record, rows } = part;
-    for (let tick = Math.max(from, record.tick); tick < Math.min(to, record.end); tick++) {
-      const cuts = cutsIn(record, tick, tick + 1);
-      const { command } = rows[player][tick - record.tick];
-      if (cuts.some(([whose, , kind]) => whose !== player || kind !== 'away')) return Number.POSITIVE_INFINITY;
-      if (command === Command.forfeit || command === Command.end) return Number.POSITIVE_INFINITY;
-      away ||= cuts.length > 0;
-      if (!away) played++;
-    }
-  }
-  return played;
 }
 
 function sameKey(key: KeyRecord, other: KeyRecord | undefined): boolean {

@@ -128,12 +128,14 @@ export function unpackTicks(
   if (cuts.some(([player]) => player >= players)) throw damaged('a player leaves who is not in the match');
   const reader = new BitReader().open(inputs);
   const sections = new SectionCodec(codec);
-  const rows = Array.from({ length: players }, () => {
+  const empty = streamOver(codec, []);
+  const rows: PackedInput[][] = [];
+  while (rows.length < players) {
     const row = new InputList();
-    if (sections.read(reader, end - tick, streamOver(codec, []), row) !== 'ok' || row.length !== end - tick)
+    if (sections.read(reader, end - tick, empty, row) !== 'ok' || row.length !== end - tick)
       throw damaged('an input is impossible');
-    return row.items;
-  });
+    rows.push(row.items);
+  }
   if (!reader.finished) throw damaged('its inputs have the wrong length');
   return rows;
 }

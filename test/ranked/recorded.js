@@ -6,8 +6,8 @@ import { fileHeader, framed } from '../../src/replay/replay-file.js';
 import { Simulation } from '../../src/rollback/simulation.js';
 import { randomInput } from '../../src/testing.js';
 
-/** Plays at most `ticks` ticks of random input, and writes `batch` of them to a record. */
-export function recorded(game, terms, { ticks, batch = 15 }) {
+/** Plays at most `ticks` ticks and writes `batch` of them to a record. `padsFor(simulation)` gives the input. */
+export function recorded(game, terms, { ticks, batch = 15, padsFor }) {
   const { seed, settings, tickRate, checksumInterval, rejoinTimeout } = terms;
   const players = ['Ann', 'Bo'].map((name) => ({ name, data: undefined }));
   const rejoinTicks = (rejoinTimeout * tickRate) / 1000;
@@ -16,7 +16,7 @@ export function recorded(game, terms, { ticks, batch = 15 }) {
   const simulation = new Simulation(game, info, { rollbackWindow: 0 });
   const records = [];
   const writer = new RecordWriter(game, batch, (record) => records.push(record));
-  const pads = [0, 1].map((player) => randomInput(game.input, 2 * seed + player));
+  const pads = padsFor?.(simulation) ?? [0, 1].map((player) => randomInput(game.input, 2 * seed + player));
   while (simulation.tick < ticks && !simulation.over) {
     for (const [player, queue] of simulation.queues.entries()) queue.add(codecOf(game.input).pack(pads[player](), 0));
     simulation.advance();
