@@ -1,11 +1,12 @@
 import { createReadStream, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { loadGame } from '../signaling/load-game.js';
 import { HitconfirmError, show } from '../src/base/error.js';
 import { Divergence } from '../src/record/playback.js';
 import type { MatchRecord } from '../src/record/records.js';
 import { ReplayReader } from '../src/replay/replay-file.js';
 import { type ReplayFacts, type ReplayReport, ReplaySummary, ReplayVerifier } from '../src/replay/verify.js';
-import { checkGame, type Game } from '../src/rollback/game.js';
+import type { Game } from '../src/rollback/game.js';
 import { type Command, misuse, type Settings } from './command-line.js';
 import { printable } from './printable.js';
 
@@ -32,7 +33,8 @@ async function run({ game, json }: Settings, [action, file, extra]: string[]): P
   if (action === 'verify' && !game) throw misuse('replay verify needs --game MODULE');
   if (action === 'info' && game) throw misuse('replay info takes no --game');
   try {
-    const report = game ? await verify(file, await loadGame(game.values.at(-1) as string)) : await info(file);
+    const path = game?.values.at(-1) as string;
+    const report = game ? await verify(file, await loadGame(pathToFileURL(path), path)) : await info(file);
     for (const line of json ? [JSON.stringify(report)] : describe(report)) console.log(printable(line));
     if (!report.ok) process.exitCode = 1;
   } catch (error) {
@@ -78,16 +80,6 @@ async function* piecesOf(file: string): AsyncGenerator<{ piece: Uint8Array; size
   } catch (error) {
     throw new HitconfirmError('invalid-option', `Cannot read the replay ${file}: ${(error as Error).message}`);
   }
-}
-
-async function loadGame(path: string): Promise<Game<unknown, unknown>> {
-  const module = await import(pathToFileURL(path).href).catch((error: unknown): never => {
-    throw new HitconfirmError('invalid-game', `Cannot load the game from ${path}: ${error}`);
-  });
-  const game = module.game ?? module.default;
-  if (!game) throw new HitconfirmError('invalid-game', `${path} has no export named game, and no default export`);
-  checkGame(game);
-  return game;
 }
 
 function describe(report: Report): string[] {

@@ -12,6 +12,7 @@ const TIMER = 'src/browser/timer.ts';
 const MESSAGES = 'signaling/messages.ts';
 const FRAMES = 'signaling/relay/frames.ts';
 const RANKED = 'signaling/ranked/messages.ts';
+const LOAD_GAME = 'signaling/load-game.ts';
 /** One layer in several folders. That its files import each other in no circle is checked for the whole source. */
 const CORE = 'src/match/';
 const CORE_FOLDERS = /^src\/(session|recovery|spectate|desync|replay|training)\//;
@@ -43,8 +44,9 @@ const LAYERS = {
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
   'signaling/': [MESSAGES, FRAMES],
-  'signaling/ranked/': ['signaling/', 'src/lobby/', RANKED],
-  'cli/': ['signaling/', CORE],
+  [LOAD_GAME]: ['src/rollback/'],
+  'signaling/ranked/': ['signaling/', 'src/lobby/', RANKED, LOAD_GAME],
+  'cli/': ['signaling/', CORE, LOAD_GAME],
 };
 
 /** The only layers that may import each package. */
