@@ -13,6 +13,7 @@ export function resolve(specifier, context, next) {
 
 export async function load(url, context, next) {
   if (!url.endsWith('.ts')) return next(url, context);
-  const { code } = await transform(await readFile(new URL(url)), { loader: 'ts', target: 'es2022', sourcefile: url });
+  const options = { loader: 'ts', target: 'es2022', supported: { 'import-attributes': true }, sourcefile: url };
+  const { code } = await transform(await readFile(new URL(url)), options);
   return { format: 'module', source: code, shortCircuit: true };
 }

@@ -1,5 +1,17 @@
 // npm run bench -- NAME: prints the figures, ends with a one-line summary, and exits 1 where a target is missed.
-const BENCHMARKS = ['netcode', 'hints', 'cpu', 'state', 'world', 'signaling', 'relay', 'replay', 'physics', 'size'];
+const BENCHMARKS = [
+  'netcode',
+  'hints',
+  'cpu',
+  'state',
+  'world',
+  'signaling',
+  'relay',
+  'ranked',
+  'replay',
+  'physics',
+  'size',
+];
 
 const [name, ...rest] = process.argv.slice(2);
 if (!BENCHMARKS.includes(name)) {

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { liveBytes } from './measure.js';
 
-const [contender, bundle] = process.argv.slice(2);
+const [contender, bundle, game] = process.argv.slice(2);
 const host = '127.0.0.1';
 let server;
 
@@ -23,7 +23,8 @@ if (contender === 'peer') {
   const { startSignalingServer } = await import(pathToFileURL(bundle));
   // All clients come from one address.
   const limits = { connectionsPerAddress: 20_000, roomsPerMinute: 20_000, relayBytesPerAddress: 2 ** 30 };
-  server = await startSignalingServer({ host, port: 0, limits, relay: true });
+  const ranked = game && { authenticate: ({ token }) => ({ user: token }), ranked: { game, onResult() {} } };
+  server = await startSignalingServer({ host, port: 0, limits, relay: true, ...ranked });
   process.send(server.port);
 }
 
