@@ -78,7 +78,7 @@ class Reporter {
       update: () => {
         if (match.played) writer.follow(match.played, match.result);
         const isOver = Boolean(match.played?.simulation.over);
-        if (isOver !== wasOver || this.network.now - sentAt >= 250) flush();
+        if (written.length || isOver !== wasOver || this.network.now - sentAt >= 250) flush();
         wasOver = isOver;
       },
       close: () => {
