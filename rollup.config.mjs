@@ -1,14 +1,10 @@
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
 import commonjs from '@rollup/plugin-commonjs';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
 import { transform } from 'esbuild';
 import { dts } from 'rollup-plugin-dts';
-import { shortenPrivateNames } from './scripts/private-names.js';
 import { bundleSimplePeer } from './scripts/simple-peer/plugin.js';
-
-/** Compiled for size: short private names, and no field that is declared only to be assigned. */
-const IN_EVERY_GAME = /src.(bytes|input|rollback|protocol|record|match|session|recovery|spectate)\W/;
 
 const entryPoints = {
   index: 'src/index.ts',
@@ -40,11 +36,18 @@ const typescript = {
           loader: 'ts',
           target: 'es2022',
           sourcefile: id,
-          ...(IN_EVERY_GAME.test(id) && shortenPrivateNames(code)),
-          tsconfigRaw: {
-            compilerOptions: { verbatimModuleSyntax: true, useDefineForClassFields: !IN_EVERY_GAME.test(id) },
-          },
-        }).then((result) => result.code)
+          sourcemap: true,
+          tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true } },
+        })
+      : null,
+};
+
+/** Reads a built module with its source map, so that a bundle's own map leads all the way to the TypeScript. */
+const withSourceMaps = {
+  name: 'with-source-maps',
+  load: (id) =>
+    isAbsolute(id) && existsSync(`${id}.map`)
+      ? { code: readFileSync(id, 'utf8'), map: readFileSync(`${id}.map`, 'utf8') }
       : null,
 };
 
@@ -61,13 +64,19 @@ const text = {
 
 const minify = {
   name: 'minify',
-  renderChunk: async (code) => (await transform(code, { minify: true, target: 'es2022' })).code,
+  renderChunk: (code, _chunk, { sourcemap }) => transform(code, { minify: true, target: 'es2022', sourcemap }),
 };
 
 const freshDist = {
   name: 'fresh-dist',
   renderStart: () => rmSync('dist', { recursive: true, force: true }),
   writeBundle: () => chmodSync('dist/cli.js', 0o755),
+};
+
+/** The last file that a build writes. It tells scripts/set-up.js that the build ran to its end. */
+const stamp = {
+  name: 'stamp',
+  writeBundle: () => writeFileSync('dist/.built', ''),
 };
 
 const copy = (...files) => ({
@@ -91,28 +100,28 @@ const forBrowser = (input, output, ...plugins) => ({
   onwarn,
 });
 
-export default [
+const builds = [
   {
-    // One build with shared chunks, so that classes and module state exist once whichever entry points are imported.
-    input: { ...entryPoints, cli: 'cli/main.ts', 'chunks/ranked-worker': 'signaling/ranked/worker.ts' },
-    output: {
-      dir: 'dist',
-      chunkFileNames: 'chunks/[name].js',
-      hoistTransitiveImports: false,
-      minifyInternalExports: false,
-    },
-    external: (id, importer) => Boolean(importer) && isDependency(id) && !id.endsWith('simple-peer'),
+    // A module for each source file: a stack trace names it, and a bundler drops it whole if nothing of it is used.
+    input: { ...entryPoints, cli: 'cli/main.ts', 'signaling/ranked/ranked-worker': 'signaling/ranked/worker.ts' },
+    output: { dir: 'dist', preserveModules: true, preserveModulesRoot: '.', sourcemap: true },
+    treeshake: { moduleSideEffects: false },
+    external: (id, importer) => Boolean(importer) && isDependency(id) && id !== 'simple-peer',
     plugins: [freshDist, bundleSimplePeer, typescript],
     onwarn,
   },
   {
     input: entryPoints,
-    output: { dir: 'dist', chunkFileNames: 'chunks/[name].d.ts', minifyInternalExports: false },
+    output: { dir: 'dist', chunkFileNames: 'types/[name].d.ts', minifyInternalExports: false },
     external: (id, importer) => Boolean(importer) && isDependency(id),
     plugins: [dts({ compilerOptions: { noCheck: true } })],
     onwarn,
   },
-  forBrowser('scripts/script-tag.js', { file: 'dist/hitconfirm.min.js', format: 'iife', name: 'hitconfirm' }),
+  forBrowser(
+    'scripts/script-tag.js',
+    { file: 'dist/hitconfirm.min.js', format: 'iife', name: 'hitconfirm', sourcemap: true },
+    withSourceMaps,
+  ),
   forBrowser(
     'examples/demo/main.ts',
     { dir: 'dist/demo' },
@@ -142,3 +151,7 @@ export default [
     copy('examples/side-by-side/index.html', 'examples/side-by-side/side-by-side.css'),
   ),
 ];
+
+builds.at(-1).plugins.push(stamp);
+
+export default builds;

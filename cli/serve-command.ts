@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pino } from 'pino';
 import { type SignalingServer, startServer } from '../signaling/server.js';
@@ -46,7 +46,7 @@ async function start(settings: Settings, isDemo: boolean): Promise<void> {
 }
 
 function demoFolder(): string {
-  const folder = join(dirname(fileURLToPath(import.meta.url)), 'demo');
+  const folder = fileURLToPath(new URL('../demo', import.meta.url));
   if (existsSync(join(folder, 'index.html'))) return folder;
   throw new HitconfirmError('demo-missing', `The demo is not in ${folder}. Build it with npm run build`);
 }

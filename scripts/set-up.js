@@ -36,10 +36,7 @@ function isBuilt() {
     'package-lock.json',
   ];
   // A build writes the first of these first, and the second last.
-  const [, lastPage] = [
-    ...readFileSync(new URL('../rollup.config.mjs', import.meta.url), 'utf8').matchAll(/dir: '(dist\/demo[^']*)'/g),
-  ].at(-1);
-  const builtAt = Math.min(changedAt('dist/cli.js'), changedAt(`${lastPage}/main.js`));
+  const builtAt = Math.min(changedAt('dist/cli.js'), changedAt('dist/.built'));
   return sources.every((source) => changedAt(source) < builtAt);
 }
 

@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const { resolve } = createRequire(import.meta.url);
-const ID = '\0simple-peer';
+const root = fileURLToPath(new URL('../..', import.meta.url));
+/** No such file exists: the name decides where in dist the module goes. */
+const ID = join(root, 'vendor', 'simple-peer.js');
 const REPLACED = /^(buffer|debug|err-code|get-browser-rtc|queue-microtask|randombytes|readable-stream)$/;
 
 const standIns = {
@@ -27,7 +30,10 @@ export const bundleSimplePeer = {
     const source = readFileSync(resolve('simple-peer/LICENSE'));
     this.emitFile({ type: 'asset', fileName: 'simple-peer.LICENSE.txt', source });
     const { outputFiles } = await build({
-      entryPoints: [resolve('simple-peer')],
+      entryPoints: ['simple-peer'],
+      // The output names its inputs, and must name them alike in every checkout.
+      absWorkingDir: root,
+      preserveSymlinks: true,
       bundle: true,
       format: 'esm',
       target: 'es2022',

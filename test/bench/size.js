@@ -1,7 +1,5 @@
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { rollup } from 'rollup';
-import builds from '../../rollup.config.mjs';
 import { codeBlocks, root } from '../e2e/package-apps.js';
 import { judge } from './measure.js';
 
@@ -14,20 +12,17 @@ const UNWANTED = {
   ranked: /^src\/ranked/,
   PeerJS: /peerjs/,
   // These two files of the server's are its wire formats, which the client reads too.
-  server: /^signaling\/(?!(messages|relay\/frames)\.ts$)|^cli\/|node_modules\/(ws|pino|prom-client|@redis)\//,
+  server: /^signaling\/(?!(messages|relay\/frames)\.js$)|^cli\/|node_modules\/(ws|pino|prom-client|@redis)\//,
 };
 
-const WANTED = { 'simple-peer': /^\Wsimple-peer$/, msgpackr: /node_modules\/msgpackr\// };
+const WANTED = { 'simple-peer': /^vendor\/simple-peer/, msgpackr: /node_modules\/msgpackr\// };
 
-const fromRoot = (path) => path.replace(root, '').replaceAll('\\', '/');
-
-/** The source modules in each file of dist, since a shared chunk's name does not tell. */
-async function sourcesOfDist() {
-  const { output, plugins, ...options } = builds[0];
-  const library = await rollup({ ...options, plugins: plugins.filter(({ name }) => name !== 'fresh-dist') });
-  const chunks = (await library.generate(output)).output.filter(({ type }) => type === 'chunk');
-  return new Map(chunks.map(({ fileName, moduleIds }) => [`dist/${fileName}`, moduleIds.map(fromRoot)]));
-}
+/** dist has a module for each source file, at the same path, but for the entry points, which are at its top. */
+const sourceOf = (file) =>
+  file
+    .replace(/^dist\/server\.js$/, 'signaling/index.js')
+    .replace(/^dist\/(?=[^/]+$)/, 'src/')
+    .replace(/^dist\//, '');
 
 /** Bundles against the built package, through its `exports`, as a user's bundler does. */
 async function bundle(contents) {
@@ -47,11 +42,16 @@ async function bundle(contents) {
 
 export default async function run() {
   const [quickStart] = codeBlocks('README.md', 'js');
-  const [{ code, files }, sources] = await Promise.all([bundle(quickStart), sourcesOfDist()]);
+  const { code, files } = await bundle(quickStart);
+  const modules = files.map(([file]) => sourceOf(file));
+  const folders = new Map();
   for (const [file, { bytesInOutput }] of files) {
-    console.log(`${(bytesInOutput / 1000).toFixed(1).padStart(6)} kB  ${file}`);
+    const folder = sourceOf(file).split('/').slice(0, 2).join('/');
+    folders.set(folder, (folders.get(folder) ?? 0) + bytesInOutput);
   }
-  const modules = files.flatMap(([file]) => (file.startsWith('dist/') ? sources.get(file) : file));
+  for (const [folder, bytes] of [...folders].sort(([, a], [, b]) => b - a)) {
+    console.log(`${(bytes / 1000).toFixed(1).padStart(6)} kB  ${folder}`);
+  }
   const matching = (pattern) => modules.filter((module) => pattern.test(module));
   const detail = `${(code.length / 1000).toFixed(1)} kB before gzip, from ${modules.length} modules`;
   return [

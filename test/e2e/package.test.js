@@ -71,6 +71,34 @@ describe('installed from npm pack', () => {
 
   worksOnceInstalled(() => app);
 
+  describe('a stack trace from a step that throws inside a rollback', () => {
+    const stackWith = (flags) => {
+      cpSync(join(root, 'test/e2e/package-rollback.js'), join(app, 'rollback.js'));
+      return run(`node ${flags} rollback.js`, app).replaceAll('\\', '/');
+    };
+
+    test('names the classes, methods and modules', () => {
+      expect(stackWith('')).toMatch(/at Simulation\.#?rollBack .*dist\/src\/rollback\/simulation\.js:/);
+    });
+
+    test('leads to the lines of the TypeScript with --enable-source-maps', () => {
+      const frames = [...stackWith('--enable-source-maps').matchAll(/node_modules\/hitconfirm\/(.+?):(\d+):(\d+)/g)];
+      const calls = frames.map(([, file, line]) => readFileSync(join(root, file), 'utf8').split('\n')[line - 1]);
+      expect(frames.map(([, file]) => file)).toContain('src/rollback/simulation.ts');
+      expect(calls[0]).toMatch(/\.step\(/);
+      expect(calls).toContainEqual(expect.stringMatching(/\.#?rollBack\(/));
+    });
+  });
+
+  test.each(['src/rollback/simulation.js', 'hitconfirm.min.js'])('the map of %s holds its TypeScript', (file) => {
+    const path = join(app, 'node_modules/hitconfirm/dist', file);
+    const [, mapName] = /\/\/# sourceMappingURL=(.+)\s*$/.exec(readFileSync(path, 'utf8'));
+    const { sources, sourcesContent } = JSON.parse(readFileSync(join(path, '..', mapName), 'utf8'));
+    expect(sources.filter((source) => !source.startsWith('../'))).toEqual([]);
+    const at = sources.findIndex((source) => source.endsWith('../src/rollback/simulation.ts'));
+    expect(sourcesContent[at]).toBe(readFileSync(join(root, 'src/rollback/simulation.ts'), 'utf8'));
+  });
+
   test('publint and attw find nothing', () => {
     expect(run(`${tool('publint')} run "${tarball}" --strict`, work)).toContain('All good');
     const report = run(`${tool('attw')} "${tarball}" --profile esm-only --no-definitely-typed`, work);
