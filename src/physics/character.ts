@@ -73,6 +73,12 @@ function slide({ world, engine }: Scene, walker: Walker, wanted: Vector): Move {
   const { shape, layer, skin, slope, stepHeight, snap, passable } = walker;
   // A controller is not in Rapier's snapshot, so none outlives its move.
   const controller = world.createCharacterController(skin);
+  controller.setMaxSlopeClimbAngle(slope);
+  controller.setMinSlopeSlideAngle(slope);
+  // Rapier tries the footing this far ahead. Any nearer, a round shape would meet the step's edge as a steep slope.
+  if (stepHeight) controller.enableAutostep(stepHeight, skin + (shape.radius() ?? 0) / 2, false);
+  if (snap) controller.enableSnapToGround(snap);
+  else controller.disableSnapToGround();
   const attempt = (delta: Vector): Move => {
     controller.computeColliderMovement(
       shape,
@@ -83,29 +89,26 @@ function slide({ world, engine }: Scene, walker: Walker, wanted: Vector): Move {
     );
     return { movement: { ...STILL, ...controller.computedMovement() }, grounded: controller.computedGrounded() };
   };
+  const move = bestAttempt(attempt, wanted, skin);
+  // Not in a `finally`: after an error inside Rapier this throws too, and would hide the first.
+  world.removeCharacterController(controller);
+  return move;
+}
+
+function bestAttempt(attempt: (delta: Vector) => Move, wanted: Vector, skin: number): Move {
   const progress = ({ x, z }: Vector): number => x * wanted.x + z * wanted.z;
   const arrives = ({ movement }: Move): boolean => progress(movement) >= 0.99 * progress(wanted);
-  try {
-    controller.setMaxSlopeClimbAngle(slope);
-    controller.setMinSlopeSlideAngle(slope);
-    // Rapier tries the footing this far ahead. Any nearer, a round shape would meet the step's edge as a steep slope.
-    if (stepHeight) controller.enableAutostep(stepHeight, skin + (shape.radius() ?? 0) / 2, false);
-    if (snap) controller.enableSnapToGround(snap);
-    else controller.disableSnapToGround();
-    const first = attempt(wanted);
-    if (!first.grounded || wanted.y > 0 || arrives(first)) return first;
-    // Rapier often takes the rounding in a level floor's normal for a slope, and stops a character that presses on it
-    // from slipping, and so from walking. One that goes no further down than the floor is mostly spared that.
-    const toFloor = Math.min(first.movement.y, 0);
-    const level = attempt({ ...wanted, y: toFloor });
-    if (arrives(level)) return { ...level, grounded: true };
-    // The rest get clear by a rise that is too slight to help up any real slope.
-    const lifted = attempt({ ...wanted, y: toFloor + Math.min(skin / 2, Math.sqrt(progress(wanted)) / 50) });
-    if (arrives(lifted)) return { ...lifted, grounded: true };
-    return progress(level.movement) > progress(first.movement) ? { ...level, grounded: true } : first;
-  } finally {
-    world.removeCharacterController(controller);
-  }
+  const first = attempt(wanted);
+  if (!first.grounded || wanted.y > 0 || arrives(first)) return first;
+  // Rapier often takes the rounding in a level floor's normal for a slope, and stops a character that presses on it
+  // from slipping, and so from walking. One that goes no further down than the floor is mostly spared that.
+  const toFloor = Math.min(first.movement.y, 0);
+  const level = attempt({ ...wanted, y: toFloor });
+  if (arrives(level)) return { ...level, grounded: true };
+  // The rest get clear by a rise that is too slight to help up any real slope.
+  const lifted = attempt({ ...wanted, y: toFloor + Math.min(skin / 2, Math.sqrt(progress(wanted)) / 50) });
+  if (arrives(lifted)) return { ...lifted, grounded: true };
+  return progress(level.movement) > progress(first.movement) ? { ...level, grounded: true } : first;
 }
 
 /** The controller cannot see what came after the last step, and would leave the character stuck inside it. */

@@ -6,6 +6,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import * as math from '../../src/math.js';
 import { launchChromium, launchFirefox } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { evaluateInJsc } from './engines-jsc.js';
 
 /** If this changes, so has the math or a world's order of updates, and peers on two versions would desync. */
 const EXPECTED = { frames: 10_000, hash: -1563280129 };
@@ -62,4 +63,8 @@ describe('10,000 ticks of a world give one hash, plain and minified', () => {
       for (const script of scripts) expect(await page.evaluate(script)).toEqual(inNode[0]);
     });
   }
+
+  test.runIf(hasProgram('jsc', 'one hash in JavaScriptCore'))('in JavaScriptCore', async () => {
+    for (const script of scripts) expect(await evaluateInJsc(script)).toEqual(inNode[0]);
+  });
 });

@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromium, launchFirefox } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { evaluateInJsc } from './engines-jsc.js';
 
 const FRAMES = 3000;
 
@@ -45,4 +46,9 @@ describe('3,000 ticks of physics give one hash, in 2D and in 3D', () => {
       expect(await page.evaluate(script)).toEqual(inNode);
     });
   }
+
+  // With its optimising compiler, this engine now and then throws from inside Rapier: see the guide to physics.
+  test.runIf(hasProgram('jsc', 'one physics hash in JavaScriptCore'))('in JavaScriptCore', async () => {
+    expect(await evaluateInJsc(script, ['--useOMGJIT=false'])).toEqual(inNode);
+  });
 });

@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import RAPIER from '@dimforge/rapier2d-deterministic-compat';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { fx, toNumber, vec2, vec3 } from '../../src/math.js';
 import {
   BoxCollider2D,
@@ -135,4 +136,15 @@ test.each([
       false,
       false,
     ]);
+});
+
+test('an error inside Rapier is not hidden by the one that cleaning up would then throw', () => {
+  const fail = (method, message) =>
+    vi.spyOn(RAPIER.KinematicCharacterController.prototype, method).mockImplementation(() => {
+      throw new Error(message);
+    });
+  onTestFinished(() => vi.restoreAllMocks());
+  fail('computeColliderMovement', 'Out of bounds memory access');
+  fail('free', 'attempted to take ownership of Rust value while it was borrowed');
+  expect(() => standing({})).toThrow('Out of bounds');
 });

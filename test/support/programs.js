@@ -17,6 +17,7 @@ const PROGRAMS = {
     install: 'apt-get install firefox-esr',
   },
   git: { names: ['git'], install: 'apt-get install git' },
+  jsc: { names: ['jsc'], install: 'apt-get install libjavascriptcoregtk-4.0-bin' },
   redis: { names: ['redis-server'], install: 'apt-get install redis-server' },
   ip: { names: ['ip'], install: 'apt-get install iproute2' },
   nft: { names: ['nft'], install: 'apt-get install nftables' },
