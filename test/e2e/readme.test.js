@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -8,6 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { startSignalingServer } from '../../dist/server.js';
 import { launchChromium, openTab, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { codeBlocks } from './package-apps.js';
 
 const root = new URL('../..', import.meta.url);
 
@@ -21,7 +21,7 @@ const drawn = (page) =>
 describe.runIf(hasProgram('chromium', "the README's game"))("the README's game", () => {
   test('is played between two tabs', async () => {
     const signaling = await startSignalingServer({ port: 0 });
-    const [, code] = /```js\n(.*?)```/s.exec(readFileSync(new URL('README.md', root), 'utf8'));
+    const [code] = codeBlocks('README.md', 'js');
     const stdin = {
       contents: code.replace('localhost:8080', `127.0.0.1:${signaling.port}`),
       resolveDir: fileURLToPath(root),

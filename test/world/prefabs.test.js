@@ -33,7 +33,7 @@ class Sample extends Behaviour {
   };
 }
 const behaviours = { Sample };
-const TEXT = readFileSync(new URL('../fixtures/prefabs-v1.json', import.meta.url), 'utf8');
+const TEXT = readFileSync(new URL('../fixtures/prefabs-v1.json', import.meta.url), 'utf8').replaceAll('\r\n', '\n');
 const load = (source) => worldOf({ behaviours, prefabs: [readPrefabs(source, 'moves.json')] });
 const edited = (change) => {
   const json = JSON.parse(TEXT);
