@@ -1,5 +1,5 @@
-// A match as data: what replays store, spectators receive and a returning player is handed. docs/extras/replays.md has the
-// format. Everything that is read here is untrusted.
+// A match as data: what replays store, spectators receive and a returning player is handed.
+// docs/reference/replay-format.md has the format. Everything that is read here is untrusted.
 import * as v from 'valibot';
 import { HitconfirmError } from '../base/error.js';
 import { BitReader, BitWriter } from '../bytes/bits.js';
