@@ -5,6 +5,7 @@ import { buildSync } from 'esbuild';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { launchChromium, openTab, screenshot, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { codeBlocks } from './package-apps.js';
 
 const POLICY = "default-src 'none'; script-src 'self'; img-src data:; require-trusted-types-for 'script'";
 const HTML = '<!doctype html><link rel="icon" href="data:,"><canvas tabindex="0"></canvas><script src="/js"></script>';
@@ -143,6 +144,20 @@ describe.runIf(hasProgram('chromium', 'the overlay'))('the overlay, under a stri
     expect(conditions.delay).toBeGreaterThan(100);
     expect(conditions.loss).toBeCloseTo(0.25, 1);
     expect(conditions.jitter).toBe(7);
+  });
+
+  test('the example in the guide has sliders that act on the wrapped transport', async () => {
+    const [example] = codeBlocks('docs/debugging/devtools.md', 'js');
+    await page.evaluate(example.replace(/^import .*|^export /gm, ''));
+    await page.evaluate(() => {
+      const play = (game, { wrap }) => {
+        window.transport = wrap(createNetwork().transport('a'));
+        return createMatch({ game, transport, peers: ['a'] });
+      };
+      return playWithOverlay({ play }, gameThatBreaksAt(-1)).then(() => {});
+    });
+    await page.click('>>> [name=delay]');
+    expect(await page.evaluate(() => transport.conditions.delay)).toBeGreaterThan(100);
   });
 
   test('leaves the top of the window clear, and switches its sliders off with the match', async () => {
