@@ -46,8 +46,9 @@ function npm(args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (Number.parseInt(process.versions.node, 10) < 20) {
-  console.error(`hitconfirm needs Node 20 or later, and this is ${process.version}`);
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`hitconfirm needs Node 20.19 or later, and this is ${process.version}`);
   process.exit(1);
 }
 // No dependency needs its install script, and ours would build a second time.

@@ -5,7 +5,7 @@ import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromium, openTab, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { appWithPackedBuild, codeBlocks, run, shell } from './package-apps.js';
+import { appWithPackedBuild, codeBlocks, run, shell, tool } from './package-apps.js';
 import { edgesOnRow, openTwoTabs, walkInBothTabs } from './small-examples-play.js';
 
 const [page] = codeBlocks('docs/start/tutorial.md', 'html');
@@ -77,5 +77,21 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
     await walkInBothTabs(tabs, field);
     await Promise.all(tabs.map((tab) => tab.reload()));
     await walkInBothTabs(tabs, field);
+  });
+
+  test.each([
+    ['README.md', codeBlocks('README.md', 'html')[0], codeBlocks('README.md', 'js')[0], { row: 120, start: [20, 260] }],
+    ['docs/shipping/deploying.md', page, online, { row: RUNNERS_ROW, start: [40, 420] }],
+  ])('the commands of %s bundle a game and serve it to two players', async (guide, html, main, field) => {
+    const commands = codeBlocks(guide, 'sh').join('').split('\n');
+    const [bundle, serve] = ['npx vite', 'npx hitconfirm'].map((start) => commands.find((c) => c.startsWith(start)));
+    onTestFinished(() => save('index.html', page));
+    save('index.html', html);
+    save('main.js', main.replace("'ws://localhost:8080'", 'location.origin'));
+    run(bundle.replace('npx vite', tool('vite')), app);
+    const onLoopback = `${serve.replace('npx', 'npx --no')} --host 127.0.0.1 --port 0`;
+    const server = await startServerProcess([onLoopback], { ...shell, cwd: app });
+    onTestFinished(server.stop);
+    await walkInBothTabs(await openTwoTabs(browser, server.url), field);
   });
 });
