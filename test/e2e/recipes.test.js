@@ -1,4 +1,4 @@
-// The code of docs/start/frameworks.md and docs/online/practice.md, as it stands there.
+// The code of docs/start/frameworks.md and docs/online/quick-match.md, as it stands there.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -74,7 +74,7 @@ describe.runIf(hasProgram('chromium', 'the recipes'))('the recipes', () => {
       'index.html': PAGE,
       'main.jsx': MAIN,
       'game.js': gameFor(server.url),
-      'practice.js': codeBlocks('docs/online/practice.md', 'js').join('\n'),
+      'practice.js': codeBlocks('docs/online/quick-match.md', 'js').join('\n'),
       'react.jsx': codeBlocks('docs/start/frameworks.md', 'jsx').join('\n'),
       'vue.js': compileScript(parse(component).descriptor, { id: 'online', inlineTemplate: true }).content,
     };

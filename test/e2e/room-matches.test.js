@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { defineGame, openReplay, recordReplay, spectate } from '../../src/index.js';
 import { Link } from '../../src/transport/link.js';
-import { codeBlocks } from '../e2e/package-apps.js';
+import { runExample } from '../docs/example.js';
 import { realRooms } from '../lobby/real-rooms.js';
 import { game as anySize, drive, expectToPlayOn } from '../transport/matches.js';
 import { eventually } from '../transport/recorder.js';
@@ -162,17 +162,14 @@ it("keeps the identity of a room's lists until they change", async () => {
 });
 
 it("plays the guide's winner-stays lobby through wins, a draw, a late joiner and the owner's leaving", async () => {
-  const [code] = codeBlocks('docs/online/lobbies.md', 'js');
-  const { winnerStays, openChat } = new Function(
-    'spectate',
-    `${code.replace(/^import .*|^export /gm, '')} return { winnerStays, openChat };`,
-  )(spectate);
+  const { winnerStays } = await runExample('docs/online/lobbies.md');
   const { rooms, enter } = await lobby('player', 'player');
   const [shown, lines, ends] = [new Map(), [], []];
   const sit = async (room) => {
     const show = (match) => shown.set(room, drive(match)) && match.on('ended', () => ends.push(room));
     winnerStays(room, game, show);
-    const chat = openChat(room, (text, from) => lines.push([from, text]));
+    const chat = room.channel('chat', (text) => typeof text === 'string');
+    chat.onMessage((text, from) => lines.push([from, text]));
     onTestFinished(() => shown.get(room)?.close());
     await eventually(() => expect(room.members.find(({ id }) => id === room.id).properties.ticket).toBeDefined());
     return chat;
