@@ -70,11 +70,12 @@ describe.runIf(hasProgram('chromium', 'the recipes'))('the recipes', () => {
     folder = mkdtempSync(join(tmpdir(), 'hitconfirm-recipes-'));
     server = await startServerProcess([...HITCONFIRM, 'serve', '--port', '0', '--log-level', 'error']);
     const [component] = codeBlocks('docs/start/frameworks.md', 'vue');
+    const [practise, , ask] = codeBlocks('docs/online/quick-match.md', 'js');
     const files = {
       'index.html': PAGE,
       'main.jsx': MAIN,
       'game.js': gameFor(server.url),
-      'practice.js': codeBlocks('docs/online/quick-match.md', 'js').join('\n'),
+      'practice.js': `${practise}\n${ask}`,
       'react.jsx': codeBlocks('docs/start/frameworks.md', 'jsx').join('\n'),
       'vue.js': compileScript(parse(component).descriptor, { id: 'online', inlineTemplate: true }).content,
     };
