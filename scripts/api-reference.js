@@ -26,6 +26,13 @@ const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
 const cell = (text) => oneLine(text).replaceAll('|', '\\|');
 const LONGEST_TYPE = 220;
 
+/** Each member of the union is followed by its meaning, in a comment. */
+function codeTable(declaration) {
+  const codes = [...declaration.getText().matchAll(/\| '(.+?)' \/\/ (.+)/g)];
+  const rows = codes.map(([, code, meaning]) => `| \`${code}\` | ${cell(meaning)} |`);
+  return ['| Code | Meaning |', '| --- | --- |', ...rows].join('\n');
+}
+
 export function apiReference() {
   const entries = entryPoints();
   const program = ts.createProgram([...entries.values()], compilerOptions());
@@ -67,6 +74,7 @@ export function apiReference() {
   };
   const section = (name, symbol) => {
     const [declaration] = symbol.declarations;
+    if (name === 'ErrorCode') return [`### ${name}`, oneLine(commentOf(symbol)), codeTable(declaration)];
     const rows = membersOf(symbol).map((member) => row(member.name, member));
     const base = declaration.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword);
     const form =

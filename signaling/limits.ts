@@ -23,14 +23,14 @@ export interface SignalingLimits {
   /** How long a seat is held for a member whose socket is gone. 30,000 by default. */
   resumeMs: number;
   /** Members who use the relay at one time. 1,000 by default. */
-  relayConnections: number;
+  relayConnections?: number;
   /** What one member may send through the relay. Past it, the member is slowed down. 640 KiB by default. */
-  relayBytesPerSecond: number;
+  relayBytesPerSecond?: number;
   /** The same for all members at one address together, in a second. 2 MiB by default. */
-  relayBytesPerAddress: number;
+  relayBytesPerAddress?: number;
 }
 
-export const DEFAULT_LIMITS: SignalingLimits = {
+export const DEFAULT_LIMITS: Required<SignalingLimits> = {
   connections: 20_000,
   connectionsPerAddress: 256,
   rooms: 50_000,
@@ -46,7 +46,7 @@ export const DEFAULT_LIMITS: SignalingLimits = {
   relayBytesPerAddress: 2 * 1024 * 1024,
 };
 
-export function readLimits(given: Partial<SignalingLimits> = {}): SignalingLimits {
+export function readLimits(given: Partial<SignalingLimits> = {}): Required<SignalingLimits> {
   checkKeys('limit', given, Object.keys(DEFAULT_LIMITS));
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof SignalingLimits)[]) {

@@ -1,4 +1,5 @@
 export { HitconfirmError } from './base/error.js';
+export type { ErrorCode } from './base/error-code.js';
 export type { Bindings, DeviceSource, DisposableSource } from './browser/bindings.js';
 export { type CombineOptions, combineInputs } from './browser/combine.js';
 export { type GamepadOptions, gamepad } from './browser/gamepad.js';
@@ -29,7 +30,7 @@ export type { RoomEvents } from './lobby/room-events.js';
 export type { PlayOptions } from './lobby/room-matches.js';
 export { createMatch } from './match/create-match.js';
 export type { MatchEvents } from './match/events.js';
-export type { Channel, InputSource, InputSources, Match, MatchStatus, Player } from './match/match.js';
+export type { Channel, InputSource, InputSources, Match, MatchOf, MatchStatus, Player } from './match/match.js';
 export type { InputDelay, LocalPlayer, MatchOptions, RematchOptions } from './match/options.js';
 export type { MatchStats, PeerStats } from './match/stats.js';
 export { type Recording, type RecordOptions, recordReplay } from './replay/recording.js';
@@ -47,6 +48,7 @@ export {
   type Rules,
   type Setup,
 } from './rollback/game.js';
+export type { GameTypes } from './rollback/game-types.js';
 export type { SyncedData } from './rollback/input-queue.js';
 export { type SpectateOptions, spectate } from './spectate/spectator.js';
 export { createDummy, type Dummy, type DummyOptions } from './training/dummy.js';

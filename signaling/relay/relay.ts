@@ -16,7 +16,7 @@ import { findMember, type MemberAddress, readRelayLogin, seatsIn } from './seats
 
 export interface RelayParts {
   store: Store;
-  limits: SignalingLimits;
+  limits: Required<SignalingLimits>;
   logger: SignalingLogger;
   registry: Registry;
   /** The URL of the Redis that the processes share, if they do. */

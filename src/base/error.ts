@@ -1,11 +1,13 @@
+import type { ErrorCode } from './error-code.js';
+
 /** The one error type. Branch on `code`; later versions may add codes, so keep a default branch. */
 export class HitconfirmError extends Error {
   override readonly name: string = 'HitconfirmError';
-  readonly code: string;
+  readonly code: ErrorCode;
   /** With the code `'diverged'`: the first tick whose checksum differs. */
   declare readonly tick?: number;
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
     this.code = code;
   }

@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import type { InputSchema } from '../input/schema.js';
 import { synced } from '../world/fields/synced.js';
 import { best } from './best.js';
@@ -11,7 +12,8 @@ export class Deathmatch<
   Schema = InputSchema<unknown>,
   State extends GameState = GameState,
   Player extends PlayerState = PlayerState,
-> extends GameMode<Schema, State, Player> {
+  Types extends GameTypes = GameTypes,
+> extends GameMode<Schema, State, Player, Types> {
   static override fields: Readonly<Record<string, unknown>> = {
     toWin: synced.int.initially(10),
     respawnSeconds: synced.float.initially(3),

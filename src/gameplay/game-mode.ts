@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { isWhole, show } from '../base/error.js';
 import type { InputSchema } from '../input/schema.js';
 import type { Outcome } from '../rollback/game.js';
@@ -23,7 +24,8 @@ export class GameMode<
   Schema = InputSchema<unknown>,
   State extends GameState = GameState,
   Player extends PlayerState = PlayerState,
-> extends Behaviour<Schema> {
+  Types extends GameTypes = GameTypes,
+> extends Behaviour<Schema, Types> {
   /** To use a subclass of a state, give it the same name: `static uses = { PlayerState: MyPlayerState }`. */
   static override uses: Readonly<Record<string, BehaviourClass>> = { GameState, PlayerState, SpawnPoint };
   static override fields: Readonly<Record<string, unknown>> = {

@@ -1,12 +1,16 @@
 import type { ClientMessage, ServerMessage } from '../../signaling/messages.js';
 import type { Membership, ServerMembership } from './membership.js';
 
+declare const CONNECTOR: unique symbol;
+
 /**
  * A way to find a room and link up with its members, such as `simplePeer(…)`. It holds no state, so one serves any
  * number of rooms. Its members are not public: to bring your own network, implement `Transport`.
  */
 export interface Connector {
-  /** Who keeps the rooms: a hitconfirm server, or their own members. */
+  /** Only a type, which keeps any other object from passing for a connector. */
+  readonly [CONNECTOR]?: never;
+  /** @internal Who keeps the rooms: a hitconfirm server, or their own members. */
   readonly backend: ServerBackend | PeerBackend;
 }
 

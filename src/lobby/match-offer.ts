@@ -11,7 +11,7 @@ export interface MatchOffer {
   readonly opponents: readonly (Member & {
     readonly ping: number;
     readonly relayed: boolean;
-    readonly route: Route | undefined;
+    readonly route?: Route | undefined;
   })[];
   /** Aborts when the offer is over, for whatever reason. Close the dialog on it. */
   readonly signal: AbortSignal;

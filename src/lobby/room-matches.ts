@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { HitconfirmError, isWhole, show } from '../base/error.js';
 import { createMatch, type MatchOptions, peersIn } from '../match/create-match.js';
 import type { Match } from '../match/match.js';
@@ -13,7 +14,7 @@ import { asServerMembership, type Membership } from './membership.js';
 import type { RoomView } from './room-events.js';
 import { untilReady } from './until-ready.js';
 
-export type PlayOptions = MatchOptions &
+export type PlayOptions<Types extends GameTypes = GameTypes> = MatchOptions<Types> &
   WaitOptions & {
     /** The members who play, each of whom makes the same call. By default, all who have a player's seat. */
     readonly peers?: readonly PeerId[];

@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { isWhole, show } from '../base/error.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import { checkGame, type Game } from '../rollback/game.js';
@@ -16,13 +17,13 @@ const MAX_ID_LENGTH: number = 128;
  * Starts an online match. Every peer calls it with the same `peers`, in any order, with or without itself. Players are
  * numbered in the order of their peers' ids.
  */
-export function createMatch<Input, State>(
-  options: MatchOptions & {
-    readonly game: Game<Input, State>;
+export function createMatch<Input, State, Types extends GameTypes = GameTypes>(
+  options: MatchOptions<NoInfer<Types>> & {
+    readonly game: Game<Input, State, Types>;
     readonly transport: Transport;
     readonly peers: readonly PeerId[];
   },
-): Match<Input, State> {
+): Match<Input, State, Types> {
   const { game, transport, peers, ...matchOptions } = options;
   checkGame(game);
   if (typeof transport?.send !== 'function' || typeof transport.listen !== 'function') {
@@ -37,7 +38,7 @@ export function createMatch<Input, State>(
   if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
   const match = new LiveMatch(game, matchArguments(transport, ids, matchOptions));
   serveSpectators(match);
-  return match;
+  return match as unknown as Match<Input, State, Types>;
 }
 
 /** The only random numbers of a match are drawn here. */

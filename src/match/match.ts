@@ -1,5 +1,6 @@
+import type { EffectData, EffectKind, GameTypes } from '../rollback/game-types.js';
 import type { EffectHandler } from '../rollback/effects.js';
-import type { MatchResult, PlayerSetup } from '../rollback/game.js';
+import type { Game, MatchResult, PlayerSetup } from '../rollback/game.js';
 import type { SyncedData } from '../rollback/input-queue.js';
 import type { PeerId } from '../transport/transport.js';
 import type { MatchEvents } from './events.js';
@@ -21,7 +22,7 @@ export type InputSources<Input> = InputSource<Input> | readonly InputSource<Inpu
 /** `'waiting'` is for players: before the start, and while the game holds play. */
 export type MatchStatus = 'notStarted' | 'waiting' | 'running' | 'paused' | 'ended';
 
-export interface Player extends PlayerSetup {
+export interface Player<Types extends GameTypes = GameTypes> extends PlayerSetup<Types> {
   /** The player's place in `inputs` and `winners`. */
   readonly index: number;
   readonly peer: PeerId;
@@ -42,7 +43,12 @@ export interface Channel<Data> {
   onMessage(listener: (data: Data, from: PeerId) => void): () => void;
 }
 
-export interface Match<Input, State> {
+type HandlerOrPlay<Data, Handle> = EffectHandler<Data, Handle> | EffectHandler<Data, Handle>['play'];
+
+/** The match of a game, as in `function draw(match: MatchOf<typeof game>)`. */
+export type MatchOf<G> = G extends Game<infer Input, infer State, infer Types> ? Match<Input, State, Types> : never;
+
+export interface Match<Input, State, Types extends GameTypes = GameTypes> {
   /** Follows confirmed ticks only, so it never takes anything back. */
   readonly status: MatchStatus;
   /** The newest state, guesses included. Read it, never write it. Undefined until the players are known. */
@@ -58,7 +64,7 @@ export interface Match<Input, State> {
   /** How many frames of game time `state` has seen. */
   readonly frame: number;
   /** Empty until the players are known. */
-  readonly players: readonly Player[];
+  readonly players: readonly Player<Types>[];
   /** The peers that are not ready yet, while the status is `'waiting'`. */
   readonly waitingFor: readonly PeerId[];
   /** Who paused, while the status is `'paused'`. */
@@ -85,9 +91,9 @@ export interface Match<Input, State> {
   /** Returns the function that removes the listener. */
   on<Name extends keyof MatchEvents>(name: Name, listener: (event: MatchEvents[Name]) => void): () => void;
   /** Handles what `step` emits. A function alone is `play`. Returns the function that removes the handler. */
-  onEffect<Data = unknown, Handle = unknown>(
-    kind: string,
-    handler: EffectHandler<Data, Handle> | EffectHandler<Data, Handle>['play'],
+  onEffect<Data = unknown, Handle = unknown, Kind extends EffectKind<Types> = EffectKind<Types>>(
+    kind: Kind,
+    handler: HandlerOrPlay<EffectData<Types, Kind, Data>, Handle>,
   ): () => void;
   /** Opens a named channel to the other peers. What arrives is dropped unless `accepts` passes it. */
   channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data>;
@@ -95,7 +101,7 @@ export interface Match<Input, State> {
   syncedData(player: number, tick: number): SyncedData<Input> | undefined;
 
   /** Tells the others that this peer is ready: to start (with its final picks), or to go on after `frame.hold()`. */
-  ready(localPlayers?: readonly LocalPlayer[]): void;
+  ready(localPlayers?: readonly LocalPlayer<Types>[]): void;
   /** Changes the delay of one local player, by index in `players`, or of all of them. */
   setInputDelay(delay: InputDelay, player?: number): void;
   /** Commands take effect on the same tick everywhere, if the rules allow. `player` defaults to the first local one. */
@@ -108,7 +114,7 @@ export interface Match<Input, State> {
   /** After a desync: has all peers go on from the state of one, by default this one. It needs `allowResync`. */
   resync(from?: PeerId): void;
   /** Once ended, agrees to play again. It starts when all peers have. False if nobody is left to play. */
-  rematch(options?: RematchOptions): boolean;
+  rematch(options?: RematchOptions<Types>): boolean;
   /** Withdraws this peer's offer of a rematch. False if it has none. If all had accepted first, play starts anyway. */
   cancelRematch(): boolean;
   /** Leaves, which forfeits a running match, and releases everything but the transport. */

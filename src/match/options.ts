@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { decode, encode } from '../bytes/msgpack.js';
 import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES, MAX_WINDOW } from '../protocol/limits.js';
@@ -5,18 +6,18 @@ import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES, MAX_WINDOW } from '.
 /** Ticks between sampling an input and using it. `'auto'` chooses from the connection, by default from 1 to 6. */
 export type InputDelay = number | 'auto' | { readonly min: number; readonly max: number };
 
-export interface LocalPlayer {
+export interface LocalPlayer<Types extends GameTypes = GameTypes> {
   readonly name?: string;
   /** Picks such as character and colour: plain data of up to 1 kB, which `init` receives on every peer. */
-  readonly data?: unknown;
+  readonly data?: Types['data'];
   /** Overrides the match's `inputDelay`. */
   readonly inputDelay?: InputDelay;
 }
 
 /** What a rematch may change. Whatever is left out stays as it was. All but the first two must be equal on all peers. */
-export interface RematchOptions {
+export interface RematchOptions<Types extends GameTypes = GameTypes> {
   /** The players on this machine. Default: one. */
-  readonly localPlayers?: readonly LocalPlayer[];
+  readonly localPlayers?: readonly LocalPlayer<Types>[];
   /** Default 2. */
   readonly inputDelay?: InputDelay;
   /** The most ticks to simulate on guesses before stalling. Default 8; 0 is lockstep. */
@@ -28,10 +29,10 @@ export interface RematchOptions {
   /** Replaces the random seed that the peers would agree on. */
   readonly seed?: number;
   /** The game's own settings, such as the stage: plain data of up to 1 kB, which `init` receives. */
-  readonly settings?: unknown;
+  readonly settings?: Types['settings'];
 }
 
-export interface MatchOptions extends RematchOptions {
+export interface MatchOptions<Types extends GameTypes = GameTypes> extends RematchOptions<Types> {
   /** False holds the start until `match.ready()`. Default true. */
   readonly ready?: boolean;
   /** Milliseconds of silence before `interrupted`. Default 500. */

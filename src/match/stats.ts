@@ -25,13 +25,13 @@ export interface PeerCounts {
   resimulatedTicks: number;
   deepestRollback: number;
   stalls: number;
-  /** Packets that told this peer early of a change of input. */
-  hintsSent: number;
+  /** Packets that told this peer early of a change of input. A match always sets this and the next three. */
+  hintsSent?: number;
   /** Ticks of its input that it told us of early, and how many of those hints the real input contradicted. */
-  hintsReceived: number;
-  falseHints: number;
+  hintsReceived?: number;
+  falseHints?: number;
   /** How many more ticks would have been resimulated without its hints. */
-  ticksSavedByHints: number;
+  ticksSavedByHints?: number;
 }
 
 export interface PeerStats {
@@ -52,7 +52,7 @@ export interface PeerStats {
   /** Whether the link goes through TURN or the server's relay; undefined if the transport does not know. */
   readonly relayed: boolean | undefined;
   /** The way that the link takes, if the transport knows. */
-  readonly route: Route | undefined;
+  readonly route?: Route | undefined;
   /** Whether the direct link is silent and another player passes the peer's input on. */
   readonly forwarded: boolean;
   readonly total: PeerCounts;
@@ -128,7 +128,7 @@ export function simulationTally(): Tally<SimulationCounts> {
   });
 }
 
-export function peerTally(): Tally<PeerCounts> {
+export function peerTally(): Tally<Required<PeerCounts>> {
   return new Tally({
     packetsSent: 0,
     packetsReceived: 0,

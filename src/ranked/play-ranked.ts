@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import type { MatchTerms, RankedTerms, Verdict } from '../../signaling/ranked/messages.js';
 import { checkOption, HitconfirmError } from '../base/error.js';
 import { cancellable, type Wait } from '../lobby/cancellable.js';
@@ -19,10 +20,10 @@ import { Reporter } from './reporter.js';
 import { Tunnel } from './tunnel.js';
 
 /** The options of `room.play`, without those that the server chooses. `localPlayers` holds one player. */
-export type RankedPlayOptions = Omit<PlayOptions, keyof MatchTerms | 'allowResync' | 'peers'>;
+export type RankedPlayOptions<Types extends GameTypes = GameTypes> = Omit<PlayOptions<Types>, keyof MatchTerms | 'allowResync' | 'peers'>;
 
 /** A match that the server judges. A rematch after it is not ranked. */
-export interface RankedMatch<Input, State> extends Match<Input, State> {
+export interface RankedMatch<Input, State, Types extends GameTypes = GameTypes> extends Match<Input, State, Types> {
   /** The same as in the server's report. */
   readonly id: string;
   /** In the order of the players. */
@@ -42,11 +43,11 @@ const USED_SEATS: WeakSet<ServerMembership> = new WeakSet();
  * Starts the ranked match of a room that `quickMatch` has made. If the server's verdict comes first, as when the opponent
  * never shows up or a page reloads too late, the match that this gives has ended already.
  */
-export async function playRanked<Input, State>(
+export async function playRanked<Input, State, Types extends GameTypes = GameTypes>(
   room: Room,
-  game: Game<Input, State>,
-  options: RankedPlayOptions = {},
-): Promise<RankedMatch<Input, State>> {
+  game: Game<Input, State, Types>,
+  options: RankedPlayOptions<NoInfer<Types>> = {},
+): Promise<RankedMatch<Input, State, Types>> {
   const membership = checkedMembership(room, game, options);
   const back = options.rejoin ? readRejoin(options.rejoin, room.code) : undefined;
   const { server, ended } = membership;
@@ -68,7 +69,7 @@ export async function playRanked<Input, State>(
       const match = played ?? unplayedMatch(room, game);
       void referee.verdict.then((verdict: Verdict): void => endBy(verdict, match));
       const token = writeRejoin({ id, code: room.code, seat, match: match.token });
-      return Object.assign(match, { id, users, token, verdict: referee.verdict });
+      return Object.assign(match as unknown as Match<Input, State, Types>, { id, users, token, verdict: referee.verdict });
     } catch (error) {
       // With records on the server the match is on, and the player may yet come back to it.
       if (back || referee.terms?.received) referee.giveUp('aborted');

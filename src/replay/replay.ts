@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { isWhole, show } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
@@ -14,7 +15,7 @@ import { IDLE_MS, PassiveMatch } from './passive-match.js';
 import { readWhole } from './replay-file.js';
 
 /** A recorded match. `pause()` and `resume()` stop and start the playback. */
-export interface Replay<Input, State> extends Match<Input, State> {
+export interface Replay<Input, State, Types extends GameTypes = GameTypes> extends Match<Input, State, Types> {
   /** Its first tick, which is 0 unless the recording began late, and the tick after its last. */
   readonly firstTick: number;
   readonly length: number;
@@ -28,20 +29,20 @@ export interface Replay<Input, State> extends Match<Input, State> {
   /** Goes to a tick, with no events and no effects on the way. */
   seek(tick: number): void;
   /** A local match that begins from here, with every player local. The replay stays as it is. */
-  takeOver(options?: { readonly inputDelay?: InputDelay }): LocalMatch<Input, State>;
+  takeOver(options?: { readonly inputDelay?: InputDelay }): LocalMatch<Input, State, Types>;
 }
 
 const MARK_EVERY_TICKS: number = 300;
 
 /** Reads a replay and plays it through once, so that it is known to be right and any seek is short. */
-export function openReplay<Input, State>(
-  game: Game<Input, State>,
+export function openReplay<Input, State, Types extends GameTypes = GameTypes>(
+  game: Game<Input, State, Types>,
   file: Uint8Array | ArrayBuffer,
-): Replay<Input, State> {
+): Replay<Input, State, Types> {
   checkGame(game);
   const [start, ...records] = readWhole(file, 'openReplay');
   checkSameGame(game, start as StartRecord, 'The replay');
-  return new ReplayMatch(game, start as StartRecord, records, records.at(-1)?.type === 'end');
+  return new ReplayMatch(game, start as StartRecord, records, records.at(-1)?.type === 'end') as unknown as Replay<Input, State, Types>;
 }
 
 interface Mark<Input> {

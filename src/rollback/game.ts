@@ -1,19 +1,20 @@
+import type { EmitArguments, GameTypes } from './game-types.js';
 import { checkKeys, HitconfirmError, isWhole, show } from '../base/error.js';
 import { codecOf, type InputSchema } from '../input/schema.js';
 
 /** What a player brings to a match. It comes from their machine, so check `data` before you rely on it. */
-export interface PlayerSetup {
+export interface PlayerSetup<Types extends GameTypes = GameTypes> {
   readonly name: string;
-  readonly data: unknown;
+  readonly data: Types['data'];
 }
 
-/** What `init` receives, the same on every peer. */
-export interface Setup {
+/** What `init` receives, the same on every peer. `Setup<Duel>` gives a game its `GameTypes`. */
+export interface Setup<Types extends GameTypes = GameTypes> {
   /** A 32-bit unsigned number that the peers agreed on. */
   readonly seed: number;
-  readonly players: readonly PlayerSetup[];
+  readonly players: readonly PlayerSetup<Types>[];
   /** The match's `settings` option. */
-  readonly settings: unknown;
+  readonly settings: Types['settings'];
   readonly tickRate: number;
 }
 
@@ -45,11 +46,14 @@ export interface MatchResult extends Outcome {
 }
 
 /** The frame being simulated. It is valid during `step` only. */
-export interface Frame<Input> {
+export interface Frame<Input, Types extends GameTypes = GameTypes> {
   /** Game time, from 0. It stands still in a pause. */
   readonly number: number;
-  /** Whether a rollback is running this tick again. Use it only to skip drawing and sound: it differs among peers. */
-  readonly resimulating: boolean;
+  /**
+   * Whether a rollback is running this tick again. Use it only to skip drawing and sound: it differs among peers. A match
+   * always sets it, and a frame that you make for a test may leave it out.
+   */
+  readonly resimulating?: boolean;
   /** Whether the field is set now and was not on the frame before. */
   pressed(player: number, field: keyof Input): boolean;
   released(player: number, field: keyof Input): boolean;
@@ -57,8 +61,8 @@ export interface Frame<Input> {
   gone(player: number): boolean;
   /** Whether the player has lost the connection but may still come back. Their input is unset meanwhile. */
   away(player: number): boolean;
-  /** Asks for a sound, spark or rumble; see `match.onEffect`. `key` tells effects of one kind apart. */
-  emit(kind: string, effect?: { key?: string | number | null; data?: unknown }): void;
+  /** Asks for a sound, spark or rumble, as `emit(kind, { key, data })`; see `match.onEffect`. `key` tells effects of one kind apart. */
+  emit(...effect: EmitArguments<Types>): void;
   /** Ends the match after this frame. Nobody hears of it until the frame is confirmed. */
   end(winners: readonly number[], reason?: string): void;
   /** Holds play after this frame until every peer has called `match.ready()`. */
@@ -83,7 +87,7 @@ export interface Rules<State> {
   allow?(request: CommandRequest, state: State): boolean;
 }
 
-interface GameLogic<Input, State> {
+interface GameLogic<Input, State, Types extends GameTypes> {
   /** Peers play only if this is equal. Change it whenever `init` or `step` behaves differently. */
   readonly version: string;
   /** A hash of data that the game loads, such as move lists. Peers play only if this too is equal. */
@@ -91,9 +95,9 @@ interface GameLogic<Input, State> {
   /** How many players it takes. A match with any other number is refused. Default: 1 to 8. */
   readonly players?: number | { readonly min: number; readonly max: number };
   readonly input: InputSchema<Input>;
-  init(setup: Setup): State;
+  init(setup: Setup<Types>): State;
   /** Advances `state` by one frame, in place. It runs again after a wrong guess, so it must change nothing else. */
-  step(state: State, inputs: readonly Input[], frame: Frame<Input>): void;
+  step(state: State, inputs: readonly Input[], frame: Frame<Input, Types>): void;
   readonly rules?: Rules<State>;
   /** Runs once per new tick for each local player, outside the simulation, and has the last word on their input. */
   produceInput?(state: State, player: number, sampled: Partial<Input>): Partial<Input>;
@@ -124,12 +128,16 @@ export interface StateKeeper<State, Snapshot> {
   dispose?(snapshot: Snapshot): void;
 }
 
-export type Game<Input, State> = GameLogic<Input, State> & Partial<StateKeeper<State, unknown>>;
+interface GameDefinition<Input, State, Types extends GameTypes> extends GameLogic<Input, State, Types> {
+  step(state: State, inputs: readonly Input[], frame: Frame<Input, Types> & { readonly resimulating: boolean }): void;
+}
+
+export type Game<Input, State, Types extends GameTypes = GameTypes> = GameLogic<Input, State, Types> & Partial<StateKeeper<State, unknown>>;
 
 /** Describes a game. Plain objects, arrays and typed arrays in its state are saved and hashed automatically. */
-export function defineGame<Input, State, Snapshot = never>(
-  game: GameLogic<Input, State> & Partial<StateKeeper<State, Snapshot>>,
-): Game<Input, State> {
+export function defineGame<Input, State, Snapshot = never, Types extends GameTypes = GameTypes>(
+  game: GameDefinition<Input, State, Types> & Partial<StateKeeper<State, Snapshot>>,
+): Game<Input, State, Types> {
   checkGame(game);
   return game;
 }
@@ -141,7 +149,7 @@ export function playerRange({ players }: Pick<Game<never, never>, 'players'>): {
   return typeof players === 'number' ? { min: players, max: players } : (players ?? { min: 1, max: 8 });
 }
 
-export function checkGame<Input, State>(game: Game<Input, State>): void {
+export function checkGame<Input, State, Types extends GameTypes>(game: Game<Input, State, Types>): void {
   const complain = (problem: string): never => {
     throw new HitconfirmError('invalid-game', problem);
   };

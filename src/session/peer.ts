@@ -12,7 +12,7 @@ export class Peer {
   /** Sets of peers are bit masks. */
   readonly bit: number;
   readonly id: PeerId;
-  readonly tally: Tally<PeerCounts> = peerTally();
+  readonly tally: Tally<Required<PeerCounts>> = peerTally();
   readonly #transport: Transport;
   readonly #emit: Emit;
   readonly #messages: TokenBucket = new TokenBucket(600, 2000);

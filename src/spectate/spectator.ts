@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
 import { reportStatus } from '../match/flow-events.js';
@@ -38,12 +39,12 @@ const SECOND_CHANCE_MS: number = 10_000;
  * Watches the match that the `peers` play, or the only one in a room. Its players must allow that with the `spectators`
  * option, as they do by default in a room with seats to spare.
  */
-export function spectate<Input, State>(
-  options: SpectateOptions & { readonly game: Game<Input, State> } & (
+export function spectate<Input, State, Types extends GameTypes = GameTypes>(
+  options: SpectateOptions & { readonly game: Game<Input, State, Types> } & (
       | Venue
       | { readonly room: Venue; readonly peers?: readonly PeerId[] }
     ),
-): Match<Input, State> {
+): Match<Input, State, Types> {
   checkKeys('option of spectate', options, ['game', 'room', 'transport', 'peers', 'buffer', 'connectTimeout']);
   const { game } = options;
   const venue = 'room' in options ? options.room : options;
@@ -56,7 +57,7 @@ export function spectate<Input, State>(
     throw invalid(`peers must list the ids of 1 to ${MAX_PLAYERS} other members, not ${show(peers)}`);
   const buffer = wholeOption('buffer', options.buffer ?? 300, 0, 60_000);
   const timeout = wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, 3_600_000);
-  return new Spectator(game, { venue, peers: peers && [...peers] }, buffer, timeout);
+  return new Spectator(game, { venue, peers: peers && [...peers] }, buffer, timeout) as unknown as Match<Input, State, Types>;
 }
 
 function isListOfOthers(peers: unknown, self: PeerId): boolean {

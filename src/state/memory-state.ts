@@ -14,7 +14,7 @@ import {
   usedBytes,
 } from './memory/snapshot.js';
 import { bytesOf, canGrow, type Memory } from './memory/source.js';
-import type { StateMembers } from './object-state.js';
+import type { SnapshotFunctions } from './object-state.js';
 
 export interface MemoryStateOptions {
   /** The parts to save, in bytes. `end` is not included, and by default is the end of the memory, however it grows. */
@@ -26,7 +26,7 @@ export interface MemoryStateOptions {
  * If `init` makes a new memory for each match, give a function that finds it in the state.
  */
 // biome-ignore lint/suspicious/noExplicitAny: the type of the state cannot be inferred through a spread
-export function memoryState(memory: Memory | ((state: any) => Memory), options: MemoryStateOptions = {}): StateMembers {
+export function memoryState(memory: Memory | ((state: any) => Memory), options: MemoryStateOptions = {}): SnapshotFunctions {
   checkKeys('option of memoryState', options, ['ranges']);
   const ranges = checkedRanges(options.ranges ?? [{ start: 0 }]);
   const fixed = typeof memory === 'function' ? undefined : fitting(memory, ranges);
@@ -41,7 +41,7 @@ export function memoryState(memory: Memory | ((state: any) => Memory), options: 
     serialize: serializeMemory,
     deserialize: (bytes) => deserializeMemory(bytes, ranges, newest),
   };
-  return Object.assign(members as StateMembers, {
+  return Object.assign(members as SnapshotFunctions, {
     [FIXED_MEMORY]: fixed,
     [AFTER_INIT](state: object): void {
       newest = fitting(memoryOf(state), ranges);

@@ -24,7 +24,7 @@ type MembersFor<State> = Required<Omit<StateKeeper<State, unknown>, 'peek' | 'di
 
 // TypeScript infers from the last overload. With `object` alone, a game's state would lose the type that `init` gives it.
 /** What `objectState` and `memoryState` give, to be spread into a game. */
-export type StateMembers = MembersFor<object> & MembersFor<never>;
+export type SnapshotFunctions = MembersFor<object> & MembersFor<never>;
 
 interface Graph {
   readonly catalogue: Catalogue;
@@ -33,7 +33,7 @@ interface Graph {
 }
 
 /** Saves, restores in place, hashes and serialises an ordinary graph of objects. Spread it into `defineGame`. */
-export function objectState(options: ObjectStateOptions = {}): StateMembers {
+export function objectState(options: ObjectStateOptions = {}): SnapshotFunctions {
   const checked = checkedOptions(options);
   const graphs = new WeakMap<object, Graph>();
   const graphOf = (state: object): Graph => {
@@ -52,7 +52,7 @@ export function objectState(options: ObjectStateOptions = {}): StateMembers {
     serialize: serializeGraph,
     deserialize: (bytes) => deserializeGraph(bytes, checked),
   };
-  return Object.assign(members as StateMembers, { [AFTER_INIT]: graphOf });
+  return Object.assign(members as SnapshotFunctions, { [AFTER_INIT]: graphOf });
 }
 
 function newGraph(state: object, options: GraphOptions): Graph {

@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../base/error.js';
 import { createMatch } from '../match/create-match.js';
 import type { InputSources, Match } from '../match/match.js';
@@ -37,10 +38,10 @@ export interface Network {
    * Makes and drives a match on each of `peers` (default 2) new peers, named `'0'`, `'1'`…, by default with random input.
    * For a game that closes over its state, give a function that makes one for each peer.
    */
-  play<Input, State>(
-    game: Game<Input, State> | ((peer: number) => Game<Input, State>),
-    options?: MatchOptions & { peers?: number; input?: (peer: number) => InputSources<Input> },
-  ): Match<Input, State>[];
+  play<Input, State, Types extends GameTypes = GameTypes>(
+    game: Game<Input, State, Types> | ((peer: number) => Game<Input, State, Types>),
+    options?: MatchOptions<NoInfer<Types>> & { peers?: number; input?: (peer: number) => InputSources<Input> },
+  ): Match<Input, State, Types>[];
   /** Lets virtual time pass. An error in a match or a listener comes out here. */
   run(ms: number): void;
 }
@@ -131,16 +132,16 @@ class VirtualNetwork implements Network, Scheduler {
     return this.repeat(match, () => match.update(this.now, input), refreshRate);
   }
 
-  play<Input, State>(
-    game: Game<Input, State> | ((peer: number) => Game<Input, State>),
-    options: MatchOptions & { peers?: number; input?: (peer: number) => InputSources<Input> } = {},
-  ): Match<Input, State>[] {
+  play<Input, State, Types extends GameTypes>(
+    game: Game<Input, State, Types> | ((peer: number) => Game<Input, State, Types>),
+    options: MatchOptions<NoInfer<Types>> & { peers?: number; input?: (peer: number) => InputSources<Input> } = {},
+  ): Match<Input, State, Types>[] {
     const { peers: count = 2, input, ...matchOptions } = options;
     const peers = Array.from({ length: wholeOption('peers', count, 1, MAX_PLAYERS) }, (_, i) => `${i}`);
     const games = peers.map((_, i) => (typeof game === 'function' ? game(i) : game));
     for (const each of games) checkGame(each);
     checkOwnMemories(games);
-    const matches: Match<Input, State>[] = [];
+    const matches: Match<Input, State, Types>[] = [];
     for (const [i, id] of peers.entries()) {
       const transport = this.transport(id);
       const match = createMatch({ seed: this.seed >>> 0, ...matchOptions, game: games[i], peers, transport });

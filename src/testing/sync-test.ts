@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
 import { describeDifferences, diffStates } from '../desync/state-diff.js';
 import { Command, type PackedInput } from '../input/codec.js';
@@ -11,14 +12,14 @@ import { type Moment, Simulation } from '../rollback/simulation.js';
 import { watchOriginal } from './outside-writes.js';
 import { randomInput } from './random-input.js';
 
-export interface SyncTestOptions<Input> {
+export interface SyncTestOptions<Input, Types extends GameTypes = GameTypes> {
   /** Default 2000. A match that ends before that is followed by another. */
   readonly ticks?: number;
   /** How many ticks each rollback spans. Default 2. */
   readonly depth?: number;
   /** A count (default 2), or what each player brings. */
-  readonly players?: number | readonly Partial<PlayerSetup>[];
-  readonly settings?: unknown;
+  readonly players?: number | readonly Partial<PlayerSetup<Types>>[];
+  readonly settings?: Types['settings'];
   readonly tickRate?: number;
   readonly seed?: number;
   /** Asked once a tick for each player. Default: seeded random input. */
@@ -45,9 +46,9 @@ interface Played<Input> {
  * Plays a game offline, and after every tick guesses wrongly, rolls back and simulates again. Throws at the first field
  * that then differs. Returns what was played.
  */
-export function syncTest<Input, State>(
-  game: Game<Input, State>,
-  options: SyncTestOptions<Input> = {},
+export function syncTest<Input, State, Types extends GameTypes = GameTypes>(
+  game: Game<Input, State, Types>,
+  options: SyncTestOptions<Input, NoInfer<Types>> = {},
 ): { ticks: number; matches: number } {
   checkKeys('option of syncTest', options, [
     'ticks',

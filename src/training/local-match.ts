@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import type { InputSources, Match } from '../match/match.js';
 
 /** What `save` gives. It lives in memory, and only the match that made it can load it. */
@@ -7,7 +8,7 @@ export interface SavedPosition {
 }
 
 /** A match with every player on this machine, which can therefore be saved, stepped and slowed down. */
-export interface LocalMatch<Input, State> extends Match<Input, State> {
+export interface LocalMatch<Input, State, Types extends GameTypes = GameTypes> extends Match<Input, State, Types> {
   /** How fast time passes, from 0.01 to 100. Default 1. */
   speed: number;
   /** Keeps the present position, to be loaded any number of times. */

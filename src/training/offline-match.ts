@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { HitconfirmError, show } from '../base/error.js';
 import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
@@ -22,15 +23,15 @@ import { RecentEffects } from './recent-effects.js';
 export const OFFLINE: Transport = { id: 'local', send: (): void => {}, listen: (): (() => void) => (): void => {} };
 
 /** Starts an offline match, by default of two local players. It has the same input delay, so it feels like online. */
-export function createLocalMatch<Input, State>(
-  options: MatchOptions & { readonly game: Game<Input, State> },
-): LocalMatch<Input, State> {
+export function createLocalMatch<Input, State, Types extends GameTypes = GameTypes>(
+  options: MatchOptions<NoInfer<Types>> & { readonly game: Game<Input, State, Types> },
+): LocalMatch<Input, State, Types> {
   // The options of an online match will do as well.
   const { game, transport, peers, ...rest } = options as typeof options & { transport?: unknown; peers?: unknown };
   checkGame(game);
   if (rest.rejoin) throw invalid('rejoin is for online matches');
   const seats = Array.from({ length: within(playerRange(game), 2) }, () => ({}));
-  return new OfflineMatch(game, { ...rest, localPlayers: rest.localPlayers ?? seats });
+  return new OfflineMatch(game, { ...rest, localPlayers: rest.localPlayers ?? seats }) as unknown as LocalMatch<Input, State, Types>;
 }
 
 const OUTLAST_A_STEP: readonly number[] = [Command.forfeit, Command.end];

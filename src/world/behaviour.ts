@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import type { InputData, InputSchema } from '../input/schema.js';
 import type { Outcome } from '../rollback/game.js';
 import { Arena } from './arena.js';
@@ -32,7 +33,7 @@ export const DESTROYED: number = 2;
 const NOWHERE: Arena = /* @__PURE__ */ new Arena(0);
 
 /** One part of a game object. Its tracked fields are views on the world's memory, so they roll back by themselves. */
-export class Behaviour<Schema = InputSchema<unknown>> {
+export class Behaviour<Schema = InputSchema<unknown>, Types extends GameTypes = GameTypes> {
   /** Tracked fields without decorators: `static fields = { health: synced.int.initially(100) }`. */
   declare static fields?: Readonly<Record<string, unknown>>;
   /** Other behaviours that this one needs, by name. They are registered with it. */
@@ -62,7 +63,7 @@ export class Behaviour<Schema = InputSchema<unknown>> {
   /** @internal */
   declare readonly $layout: Layout;
   /** These two are set after construction. */
-  readonly world!: World<InputData<Schema>>;
+  readonly world!: World<InputData<Schema>, Types>;
   readonly entity!: Entity;
 
   /** The player who owns its entity, or null. */

@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, wholeOption } from '../base/error.js';
 import { hashText, mix } from '../bytes/hash.js';
 import { codecOf } from '../input/schema.js';
@@ -17,15 +18,15 @@ import { isPrefab, type Placement, Templates } from './prefabs/templates.js';
 import { Transform2D, Transform3D } from './transforms.js';
 import type { Spawnable, World } from './world.js';
 
-export interface WorldDefinition<Input>
-  extends Pick<Game<Input, World<Input>>, 'version' | 'input' | 'players' | 'rules' | 'contentHash'> {
+export interface WorldDefinition<Input, Types extends GameTypes = GameTypes>
+  extends Pick<Game<Input, World<Input, Types>>, 'version' | 'input' | 'players' | 'rules' | 'contentHash'> {
   /** Every behaviour class, by the name that prefab files use: `{ Fighter, Fireball }`. Components run in this order. */
   readonly behaviours?: Readonly<Record<string, BehaviourClass>>;
   readonly prefabs?: readonly (Prefab | PrefabFile)[];
   /** What is there at the start, after the scenes of the prefab files. */
   readonly scene?: readonly Placement[];
   /** What each player gets. Without a mode it is spawned at the start; a mode decides when. */
-  readonly player?: Spawnable | ((player: number, setup: PlayerSetup) => Spawnable);
+  readonly player?: Spawnable | ((player: number, setup: PlayerSetup<Types>) => Spawnable);
   /** The rules: a `GameMode`, such as `Rounds.with({ toWin: 2 })`. It is the first entity. */
   readonly mode?: BehaviourClass | Component;
   /** What `loadPhysics2D` or `loadPhysics3D` gave. */
@@ -67,6 +68,7 @@ export function templatesOf(game: object): Templates {
 }
 
 /** Makes a game out of behaviours and prefabs. All of them are checked and compiled here, once. */
+export function defineWorld<Input, Types extends GameTypes = GameTypes>(definition: WorldDefinition<Input, Types>): Game<Input, World<Input, Types>, Types>;
 export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Input, World<Input>> {
   checkKeys('part of a world', definition, KEYS);
   const { version, input, players, rules, mode, player } = definition;

@@ -1,3 +1,4 @@
+import type { GameTypes } from '../rollback/game-types.js';
 import type { Fixed } from '../math/fixed.js';
 import type { Random } from '../math/random.js';
 import type { Frame, Setup } from '../rollback/game.js';
@@ -18,9 +19,9 @@ export interface SpawnOptions {
 }
 
 /** The state of a game made by `defineWorld`. Outside a tick it can be read but not changed. */
-export interface World<Input = unknown>
-  extends Setup,
-    Pick<Frame<Input>, 'gone' | 'away' | 'emit' | 'end' | 'hold' | 'allowDelayChange'> {
+export interface World<Input = unknown, Types extends GameTypes = GameTypes>
+  extends Setup<Types>,
+    Pick<Frame<Input, Types>, 'gone' | 'away' | 'emit' | 'end' | 'hold' | 'allowDelayChange'> {
   /** During a frame its number, and between frames how many were played. */
   readonly frame: number;
   /** The same in seconds, and the length of one frame. */
