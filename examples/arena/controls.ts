@@ -1,6 +1,7 @@
-import { combineInputs, gamepad, type InputSource, keyboard, type Match } from 'hitconfirm';
+import { combineInputs, gamepad, type InputSource, keyboard } from 'hitconfirm';
 import { onScreenButtons } from '../shared/on-screen-buttons.js';
-import { type Arena, type Pad, Ship } from './game.js';
+import type { ArenaMatch } from './game.js';
+import { type Pad, Ship } from './game.js';
 
 export function controls(): InputSource<Pad> {
   return combineInputs<Pad>([
@@ -22,7 +23,7 @@ export function controls(): InputSource<Pad> {
   ]);
 }
 
-export function autopilot(match: Match<Pad, Arena>): InputSource<Pad> {
+export function autopilot(match: ArenaMatch): InputSource<Pad> {
   return (): Partial<Pad> =>
     match.state
       ?.all(Ship)

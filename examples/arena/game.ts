@@ -1,4 +1,4 @@
-import { defineInput, type Game, type InputData } from 'hitconfirm';
+import { defineInput, type Game, type InputData, type MatchOf } from 'hitconfirm';
 import { add, clamp, type Fixed, fx, shape, sub, type Vec2, vec2 } from 'hitconfirm/math';
 import {
   Behaviour,
@@ -20,7 +20,12 @@ export const FULL_HEALTH: number = 100;
 
 const input = defineInput({ left: 'button', right: 'button', up: 'button', down: 'button', fire: 'button' });
 export type Pad = InputData<typeof input>;
-export type Arena = World<Pad>;
+export type Arena = World<Pad, ArenaTypes>;
+export type ArenaMatch = MatchOf<ReturnType<typeof defineArena>>;
+
+interface ArenaTypes {
+  effects: { burst: Burst };
+}
 
 /** The data of a `burst` effect. */
 export interface Burst {
@@ -29,7 +34,7 @@ export interface Burst {
   readonly fatal: boolean;
 }
 
-const modeOf = (world: Arena): Deathmatch => world.first(Deathmatch) as Deathmatch;
+const modeOf = (world: World<Pad>): Deathmatch => world.first(Deathmatch) as Deathmatch;
 const positionOf = (entity: Entity): Vec2 => entity.get(Transform2D).position;
 const circleOf = (entity: Entity, radius: Fixed): shape.Circle => ({ ...positionOf(entity), radius });
 
@@ -38,7 +43,7 @@ export class Pillar extends Behaviour {
 }
 
 /** The body of a player or a bot. It aims by itself, so that four directions and a button are enough. */
-export class Ship extends Behaviour<typeof input> {
+export class Ship extends Behaviour<typeof input, ArenaTypes> {
   @synced.int accessor health: number = FULL_HEALTH;
   @synced.fixed accessor speed: Fixed = fx(3.2);
   @synced.int accessor reloadFrames: number = 16;
@@ -89,7 +94,7 @@ export class Ship extends Behaviour<typeof input> {
     if (this.shield) return;
     const { pilot } = this;
     this.health = Math.max(0, this.health - damage);
-    const data: Burst = { at: positionOf(this.entity), team: pilot.team, fatal: !this.health };
+    const data = { at: positionOf(this.entity), team: pilot.team, fatal: !this.health };
     this.world.emit('burst', { key: `${pilot.seat}:${this.health}`, data });
     if (!this.health) modeOf(this.world).kill(pilot, by);
   }
@@ -143,7 +148,7 @@ export class Projectile extends Behaviour<typeof input> {
 }
 
 /** Takes the text of arena.json. */
-export function defineArena(prefabs: string): Game<Pad, Arena> {
+export function defineArena(prefabs: string): Game<Pad, Arena, ArenaTypes> {
   return defineWorld({
     version: 'arena-1',
     input,

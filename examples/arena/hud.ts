@@ -1,16 +1,15 @@
-import type { Match } from 'hitconfirm';
 import { type GameEvent, GameState, PlayerState, watch } from 'hitconfirm/world';
 import { element, setText } from '../shared/page.js';
-import type { Arena, Pad } from './game.js';
+import type { ArenaMatch } from './game.js';
 import { TEAMS } from './teams.js';
 
-export function nameOf({ players }: Match<Pad, Arena>, seat: number): string {
+export function nameOf({ players }: ArenaMatch, seat: number): string {
   if (seat >= players.length) return `Bot ${seat - players.length + 1}`;
   return players[seat].local ? 'You' : `P${seat + 1}`;
 }
 
 /** Nothing here runs per frame: each part of the page is written when its field changes. */
-export function bindHud(match: Match<Pad, Arena>): void {
+export function bindHud(match: ArenaMatch): void {
   const playerAt = (seat: number): PlayerState | undefined =>
     match.state?.all(PlayerState).find((player) => player.seat === seat);
   const nameTag = (tag: string, seat: number): HTMLElement => {

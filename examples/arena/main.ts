@@ -1,10 +1,11 @@
-import { createLocalMatch, type InputSource, type Match, runLoop } from 'hitconfirm';
+import { createLocalMatch, type InputSource, runLoop } from 'hitconfirm';
 import { GameState, type ViewBinding } from 'hitconfirm/world';
 import { failureNotice, matchNotice } from '../shared/notices.js';
 import { type Notice, showNotice } from '../shared/page.js';
 import { code, followMatch, playsItself, query, setUpLinks, stayInRoom } from '../shared/room-page.js';
 import { autopilot, controls } from './controls.js';
-import { type Arena, defineArena, type Pad, SEATS } from './game.js';
+import type { ArenaMatch } from './game.js';
+import { defineArena, type Pad, SEATS } from './game.js';
 import { bindHud } from './hud.js';
 import { bindStage } from './stage.js';
 import { TEAMS } from './teams.js';
@@ -27,7 +28,7 @@ async function main(): Promise<void> {
   else await play(createLocalMatch({ game, localPlayers: [{}] }));
 }
 
-function play(match: Match<Pad, Arena>): Promise<Notice> {
+function play(match: ArenaMatch): Promise<Notice> {
   stage?.clear();
   stage = bindStage(match);
   bindHud(match);
@@ -38,7 +39,7 @@ function play(match: Match<Pad, Arena>): Promise<Notice> {
   return followMatch(match, () => noticeOf(match));
 }
 
-function noticeOf(match: Match<Pad, Arena>): Notice | undefined {
+function noticeOf(match: ArenaMatch): Notice | undefined {
   const notice = matchNotice(match, match.stats, match.pausedBy ?? 0);
   if (match.status !== 'ended' || !['finished', 'time'].includes(match.result?.reason ?? '')) return notice;
   // The result lists players only, and a team of bots can win too.

@@ -1,8 +1,8 @@
-import type { Match } from 'hitconfirm';
 import { toNumber } from 'hitconfirm/math';
 import { bindViews, type Entity, SpawnPoint, Transform2D, type ViewBinding } from 'hitconfirm/world';
 import { element } from '../shared/page.js';
-import { type Arena, type Burst, FULL_HEALTH, type Pad, Pillar, Projectile, SHIP_RADIUS, Ship } from './game.js';
+import type { ArenaMatch } from './game.js';
+import { type Burst, FULL_HEALTH, Pillar, Projectile, SHIP_RADIUS, Ship } from './game.js';
 import { nameOf } from './hud.js';
 import { TEAMS } from './teams.js';
 
@@ -13,8 +13,8 @@ function shapeIn(parent: Element, tag: string, attributes: Record<string, string
 }
 
 /** Keeps one SVG group for each entity that can be seen, and plays the bursts. */
-export function bindStage(match: Match<Pad, Arena>): ViewBinding {
-  match.onEffect<Burst, SVGElement>('burst', {
+export function bindStage(match: ArenaMatch): ViewBinding {
+  match.onEffect('burst', {
     play: ({ data }): SVGElement => burst(data),
     cancel: (_, ring): void => ring.remove(),
   });

@@ -1,4 +1,4 @@
-import { defineGame, defineInput, joinRoom, type Match, spectate } from 'hitconfirm';
+import { defineGame, defineInput, joinRoom, type MatchOf, spectate } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { objectState } from 'hitconfirm/state';
 import { type Pad, Snowball, Yard } from './yard.js';
@@ -8,7 +8,7 @@ const step = (yard: Yard, pads: readonly Pad[]): void => yard.update(pads);
 const saving = objectState({ classes: { Snowball } });
 const game = defineGame({ version: 'snowballs-1', players: 2, input, init: () => new Yard(), step, ...saving });
 
-export async function goOnline(url: string, role: 'player' | 'spectator'): Promise<Match<Pad, Yard>> {
+export async function goOnline(url: string, role: 'player' | 'spectator'): Promise<MatchOf<typeof game>> {
   const transport = simplePeer({ url });
   const room = await joinRoom({ transport, game, code: 'snow', create: true, spectators: 8, role });
   addEventListener('pagehide', () => room.leave());

@@ -1,6 +1,6 @@
-import { HitconfirmError, type LocalPlayer, type MatchResult, type Room, spectate, type Transport } from 'hitconfirm';
+import { HitconfirmError, type MatchResult, type Room, spectate, type Transport } from 'hitconfirm';
 import type { ConditionedTransport } from 'hitconfirm/testing';
-import { bot, type FightMatch, game } from '../fighter/index.js';
+import { bot, type FightPick, game } from '../fighter/index.js';
 import { element, type Notice } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { address } from './address.js';
@@ -64,10 +64,10 @@ async function fight(
     return transport;
   };
   const localPlayers = [{ name: nameIn(room, room.id), data: { character } }];
-  const match: FightMatch = await room.play(game, { peers, wrap, signal, localPlayers, inputDelay: 'auto' });
+  const match = await room.play(game, { peers, wrap, signal, localPlayers, inputDelay: 'auto' });
   // The keys are the game's now, and what was typed stays for later.
   element('#chat-text').blur();
-  new MatchScreen(match, { room, pick: async (): Promise<LocalPlayer[]> => localPlayers, afterwards: NEXT }, signal);
+  new MatchScreen(match, { room, pick: async (): Promise<FightPick[]> => localPlayers, afterwards: NEXT }, signal);
   stageMatch(match, { input: address.playsItself ? bot(match) : playerControls(signal), transport }, signal);
   const { winners, majority } = await new Promise<MatchResult>((resolve) => match.on('ended', resolve));
   return majority && winners.length === 1 ? match.players[winners[0]].peer : undefined;

@@ -1,5 +1,5 @@
-import type { LocalPlayer, MatchStats, Room } from 'hitconfirm';
-import type { FightMatch } from '../fighter/index.js';
+import type { MatchStats, Room } from 'hitconfirm';
+import type { FightMatch, FightPick } from '../fighter/index.js';
 import { element, type Notice, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { explain } from './failures.js';
@@ -16,7 +16,7 @@ const WHO_GIVES_UP: Notice = { title: 'Who gives up?', actions: ['give-up-1', 'g
 interface Options {
   readonly room?: Room;
   /** Asks the local players for their fighters. A spectator has none. */
-  readonly pick?: () => Promise<LocalPlayer[]>;
+  readonly pick?: () => Promise<FightPick[]>;
   /** Whether two people share this screen. */
   readonly versus?: boolean;
   /** What happens next by itself, as in a lobby. It is told with the result, in place of the buttons for another match. */
@@ -50,7 +50,7 @@ export class MatchScreen {
   }
 
   /** Shows character select, and hands on the picks unless the opponent has left meanwhile. */
-  async select(confirm: (picks: LocalPlayer[]) => void): Promise<void> {
+  async select(confirm: (picks: FightPick[]) => void): Promise<void> {
     const picking = this.options.pick?.();
     this.selecting = true;
     this.refresh();
@@ -115,7 +115,7 @@ export class MatchScreen {
     const latestFight = recordFights(match);
     element('#save-replay').onclick = (): void => saveReplay(latestFight());
     element('#watch-replay').onclick = (): void => goToReplay(latestFight());
-    const offerRematch = (localPlayers?: LocalPlayer[]): void => {
+    const offerRematch = (localPlayers?: FightPick[]): void => {
       this.offeredRematch = match.rematch(localPlayers && { localPlayers });
       this.refresh();
     };

@@ -1,5 +1,5 @@
-import { createLocalMatch, type LocalPlayer } from 'hitconfirm';
-import { bot, game } from '../fighter/index.js';
+import { createLocalMatch } from 'hitconfirm';
+import { bot, type FightPick, game } from '../fighter/index.js';
 import { setText } from '../shared/page.js';
 import { chooseCharacter, randomCharacter } from './character-select.js';
 import { pairOfControls, playerControls } from './controls.js';
@@ -15,7 +15,7 @@ export async function playBot(signal: AbortSignal): Promise<void> {
 
 /** Fights the bot until `signal` aborts, which a search for an opponent does when it has found one. */
 export async function practise(signal: AbortSignal): Promise<void> {
-  const pick = async (): Promise<LocalPlayer[]> => [
+  const pick = async (): Promise<FightPick[]> => [
     { name: playerName() || 'You', data: { character: await chooseCharacter('Choose your fighter') } },
     { name: 'Bot', data: { character: randomCharacter() } },
   ];
@@ -26,7 +26,7 @@ export async function practise(signal: AbortSignal): Promise<void> {
 }
 
 export async function playVersus(signal: AbortSignal): Promise<void> {
-  const pick = async (): Promise<LocalPlayer[]> => [
+  const pick = async (): Promise<FightPick[]> => [
     { name: playerName(), data: { character: await chooseCharacter('Player 1, choose your fighter') } },
     { data: { character: await chooseCharacter('Player 2, choose your fighter') } },
   ];

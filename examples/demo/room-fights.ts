@@ -1,6 +1,6 @@
-import { inviteLink, type LocalPlayer, type Room, type Transport } from 'hitconfirm';
+import { inviteLink, type Room, type Transport } from 'hitconfirm';
 import type { ConditionedTransport } from 'hitconfirm/testing';
-import { bot, type FightMatch, game } from '../fighter/index.js';
+import { bot, type FightMatch, type FightPick, game } from '../fighter/index.js';
 import { element, type Notice, setText } from '../shared/page.js';
 import { onEnd, partOf } from './activity.js';
 import { address, pageWith } from './address.js';
@@ -31,14 +31,14 @@ interface Options {
 export async function fightIn(room: Room, { alone, saved }: Options, signal: AbortSignal): Promise<void> {
   let rejoin = room.resumed ? saved?.matchToken : undefined;
   /** A pick for a fight that has not begun, which holds while the opponent reloads. */
-  let picks: LocalPlayer[] | undefined;
+  let picks: FightPick[] | undefined;
   const seat = keepSeat(room, signal, rejoin);
   showLinks(room, signal);
   askForName(signal);
   while (!signal.aborted) {
     const meeting = partOf(signal);
     const { match, screen } = await meet(room, alone, meeting.signal, rejoin);
-    const ready = (chosen: LocalPlayer[]): void => {
+    const ready = (chosen: FightPick[]): void => {
       picks = chosen;
       match.ready(chosen);
     };
@@ -82,7 +82,7 @@ async function meet(
   const match = await room.play(game, { wrap, signal, rejoinTimeout: room.token ? REJOIN_MS : 0, ...start });
   waiting.abort();
 
-  const screen = new MatchScreen(match, { room, pick: (): Promise<LocalPlayer[]> => pickFor(match) }, signal);
+  const screen = new MatchScreen(match, { room, pick: (): Promise<FightPick[]> => pickFor(match) }, signal);
   stageMatch(match, { input: address.playsItself ? bot(match) : playerControls(signal), transport }, signal);
   return { match, screen };
 }
@@ -127,11 +127,11 @@ function reloadIfFightIsGone(room: Room, match: FightMatch): void {
   match.on('paused', stop);
 }
 
-function botPick(): LocalPlayer[] {
+function botPick(): FightPick[] {
   return [{ name: 'Bot', data: { character: randomCharacter() } }];
 }
 
-async function pickFor(match: FightMatch): Promise<LocalPlayer[]> {
+async function pickFor(match: FightMatch): Promise<FightPick[]> {
   const character = await chooseCharacter('Choose your fighter');
   return [{ name: playerName(), data: { character }, inputDelay: delayFor(match.stats.peers[0]?.rtt ?? 0) }];
 }

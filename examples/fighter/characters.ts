@@ -1,4 +1,5 @@
 import frameData from './frame-data.json' with { type: 'json' };
+import type { FightTypes } from './types.js';
 
 export const MOVE_IDS = ['light', 'heavy', 'lowLight', 'lowHeavy', 'airLight', 'airHeavy', 'throw', 'special'] as const;
 export type MoveId = (typeof MOVE_IDS)[number];
@@ -70,7 +71,6 @@ export const CHARACTERS: readonly CharacterListing[] = CHARACTER_IDS.map((id) =>
 });
 
 /** `data` comes from another machine and may be anything. By default the two players differ. */
-export function chosenCharacter(data: unknown, player: number): CharacterId {
-  const wanted = (data as { character?: unknown } | null | undefined)?.character;
-  return CHARACTER_IDS.find((id) => id === wanted) ?? CHARACTER_IDS[player % CHARACTER_IDS.length];
+export function chosenCharacter(data: FightTypes['data'], player: number): CharacterId {
+  return CHARACTER_IDS.find((id) => id === data?.character) ?? CHARACTER_IDS[player % CHARACTER_IDS.length];
 }

@@ -12,6 +12,7 @@ import { Commands } from './commands.js';
 import type { input } from './input.js';
 import { Projectile } from './projectile.js';
 import { type Area, BODY_WIDTH, place, withinWalls } from './space.js';
+import type { FightTypes } from './types.js';
 
 export const FULL_HEALTH: number = 100;
 export const DOWN_FRAMES: number = 36;
@@ -20,7 +21,7 @@ const ACTIONS = ['idle', 'walk', 'dash', 'jump', 'attack', 'block', 'hurt', 'fal
 export type Action = (typeof ACTIONS)[number];
 
 /** Moves by its own input alone. All that involves both fighters is left to the referee, so neither acts first. */
-export class Fighter extends Behaviour<typeof input> {
+export class Fighter extends Behaviour<typeof input, FightTypes> {
   @synced.oneOf(CHARACTER_IDS) accessor character: CharacterId = CHARACTER_IDS[0];
   @synced.int accessor x = 0;
   @synced.int accessor y = 0;

@@ -1,18 +1,19 @@
-import type { Game, Match } from 'hitconfirm';
-import { definePrefab, defineWorld, type World, type WorldDefinition } from 'hitconfirm/world';
+import type { MatchOf } from 'hitconfirm';
+import { definePrefab, defineWorld, type WorldDefinition } from 'hitconfirm/world';
 import { FRAME_DATA } from './characters.js';
 import { Commands } from './commands.js';
 import { Fighter } from './fighter.js';
 import { input, type Pad } from './input.js';
 import { Projectile } from './projectile.js';
 import { Referee } from './referee.js';
+import type { FightTypes } from './types.js';
 
-export type FightMatch = Match<Pad, World<Pad>>;
+export type FightMatch = MatchOf<typeof game>;
 
 export const ROUNDS_TO_WIN: number = 2;
 export const ROUND_SECONDS: number = 60;
 
-export const DEFINITION: WorldDefinition<Pad> = {
+export const DEFINITION: WorldDefinition<Pad, FightTypes> = {
   version: 'fighter-1',
   // A world hashes this along with its prefabs, so peers whose frame data differs never start a match.
   contentHash: JSON.stringify(FRAME_DATA),
@@ -32,4 +33,4 @@ export const DEFINITION: WorldDefinition<Pad> = {
   arenaBytes: 65_536,
 };
 
-export const game: Game<Pad, World<Pad>> = defineWorld(DEFINITION);
+export const game = defineWorld(DEFINITION);

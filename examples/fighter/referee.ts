@@ -1,16 +1,10 @@
-import { type Entity, type PlayerState, Rounds } from 'hitconfirm/world';
+import { type Entity, type GameState, type PlayerState, Rounds } from 'hitconfirm/world';
 import { chosenCharacter, type Move } from './characters.js';
 import { Fighter } from './fighter.js';
 import type { input } from './input.js';
 import { Projectile } from './projectile.js';
 import { type Area, BODY_WIDTH, overlap, WALL, withinWalls } from './space.js';
-
-/** The data of an effect that happens somewhere. */
-export interface Impact {
-  readonly x: number;
-  readonly y: number;
-  readonly direction: number;
-}
+import type { FightTypes, Impact } from './types.js';
 
 interface Contact {
   readonly source: Fighter | Projectile;
@@ -26,7 +20,7 @@ const CLEARANCE: number = 110;
 const KO_HITSTOP: number = 28;
 
 /** Runs once both fighters have moved, and finds every contact before it applies any: neither side has an edge. */
-export class Referee extends Rounds<typeof input> {
+export class Referee extends Rounds<typeof input, GameState, PlayerState, FightTypes> {
   override onSyncedUpdate(): void {
     const [one, other] = this.world.all(Fighter);
     if (!one || !other) return;

@@ -1,5 +1,5 @@
-import type { Game, InputSource } from 'hitconfirm';
-import { defineWorld, type World } from 'hitconfirm/world';
+import type { InputSource } from 'hitconfirm';
+import { defineWorld } from 'hitconfirm/world';
 import type { Move } from './characters.js';
 import { Fighter, FULL_HEALTH } from './fighter.js';
 import { DEFINITION, type FightMatch } from './game.js';
@@ -25,7 +25,7 @@ class Coach extends Referee {
 }
 
 /** The same fighters, in one round that never ends. */
-export const trainingGame: Game<Pad, World<Pad>> = defineWorld({
+export const trainingGame = defineWorld({
   ...DEFINITION,
   version: `${DEFINITION.version}-training`,
   mode: Coach.with({ roundSeconds: 0, countdownSeconds: 0 }),

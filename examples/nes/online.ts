@@ -1,4 +1,4 @@
-import { defineGame, defineInput, type InputData, joinRoom, type Match, spectate } from 'hitconfirm';
+import { defineGame, defineInput, type InputData, joinRoom, type MatchOf, spectate } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { objectState } from 'hitconfirm/state';
 import { Controller, NES } from 'jsnes';
@@ -33,7 +33,7 @@ const game = defineGame({
   ...objectState({ skip: (_, key) => ['buffer', 'rom', 'romData', 'ptTile'].includes(key as string) }),
 });
 
-export async function goOnline(url: string, role: 'player' | 'spectator'): Promise<Match<Pad, NES>> {
+export async function goOnline(url: string, role: 'player' | 'spectator'): Promise<MatchOf<typeof game>> {
   const transport = simplePeer({ url });
   const room = await joinRoom({ transport, game, code: 'coin', create: true, spectators: 8, role });
   addEventListener('pagehide', () => room.leave());

@@ -1,14 +1,14 @@
-import { HitconfirmError, joinRoom, type Match, runLoop } from 'hitconfirm';
+import { HitconfirmError, joinRoom, type MatchOf, runLoop } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import Phaser from 'phaser';
-import { game, HEIGHT, type Pad, type Tag, WIDTH } from './game.js';
+import { game, HEIGHT, WIDTH } from './game.js';
 import { TagScene } from './scene.js';
 
 function say(text: string): void {
   document.querySelector('p')?.replaceChildren(text);
 }
 
-async function playUntilAlone(match: Match<Pad, Tag>): Promise<void> {
+async function playUntilAlone(match: MatchOf<typeof game>): Promise<void> {
   // Phaser stands still in a hidden tab, which the opponent would take for a lost connection.
   let stopStandIn: (() => void) | undefined;
   const followVisibility = (): void => {

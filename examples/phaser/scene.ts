@@ -1,13 +1,13 @@
-import type { InputSource, Match } from 'hitconfirm';
+import type { InputSource, MatchOf } from 'hitconfirm';
 import Phaser from 'phaser';
-import { type Pad, RUNNER_SIZE, type Tag } from './game.js';
+import { type game, type Pad, RUNNER_SIZE } from './game.js';
 
 const CHASER_COLOUR: number = 0xff4040;
 const RUNNER_COLOUR: number = 0x40c0ff;
 
 /** Phaser keeps its loop and its keyboard. The scene updates the match, and copies the state to its game objects. */
 export class TagScene extends Phaser.Scene {
-  match: Match<Pad, Tag> | undefined;
+  match: MatchOf<typeof game> | undefined;
   private cursors: Phaser.Types.Input.Keyboard.CursorKeys | undefined;
   private boxes: Phaser.GameObjects.Rectangle[] = [];
 

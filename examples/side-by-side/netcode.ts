@@ -19,7 +19,7 @@ const RESULT_MS: number = 2500;
 const ROLLBACK_WINDOW: number = 12;
 
 /** With no rollback, input must be delayed for its whole trip, and a tick more since peers' frames do not line up. */
-export function optionsFor({ mode, ping }: Settings): RematchOptions & { inputDelay: number } {
+export function optionsFor({ mode, ping }: Settings): Omit<RematchOptions, 'localPlayers'> & { inputDelay: number } {
   if (mode === 'rollback') return { rollbackWindow: ROLLBACK_WINDOW, inputDelay: 2 };
   return { rollbackWindow: 0, inputDelay: Math.max(2, Math.ceil(ping / 2 / TICK_MS) + 1) };
 }

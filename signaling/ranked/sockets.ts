@@ -18,7 +18,7 @@ import {
 import type { RankedMetrics } from './metrics.js';
 
 export interface SocketParts {
-  limits: SignalingLimits;
+  limits: Required<SignalingLimits>;
   logger: SignalingLogger;
   metrics: RankedMetrics;
 }

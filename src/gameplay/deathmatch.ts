@@ -1,5 +1,5 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import type { InputSchema } from '../input/schema.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { synced } from '../world/fields/synced.js';
 import { best } from './best.js';
 import { checkRange, GameMode, MOST_SECONDS } from './game-mode.js';

@@ -1,7 +1,7 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { isWhole, show } from '../base/error.js';
 import type { InputSchema } from '../input/schema.js';
 import type { Outcome } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { Behaviour } from '../world/behaviour.js';
 import { ancestry } from '../world/build-layout.js';
 import type { BehaviourClass, Entity } from '../world/entity.js';

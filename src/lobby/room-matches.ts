@@ -1,9 +1,9 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { HitconfirmError, isWhole, show } from '../base/error.js';
 import { createMatch, type MatchOptions, peersIn } from '../match/create-match.js';
 import type { Match } from '../match/match.js';
 import { invalid, resolveOptions } from '../match/options.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { isSerializable } from '../rollback/state-store.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { watchArrivals } from './arrivals.js';

@@ -1,8 +1,8 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import type { HitconfirmError } from '../base/error.js';
 import { Listeners } from '../match/events.js';
 import type { Channel, Match } from '../match/match.js';
 import type { Game } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import {
   cancellable,
@@ -72,7 +72,10 @@ export interface Room {
    * Waits until the players' seats are full and linked, or only for the `peers` that are named, then starts a match.
    * This member's earlier one must have ended.
    */
-  play<Input, State, Types extends GameTypes = GameTypes>(game: Game<Input, State, Types>, options?: PlayOptions<NoInfer<Types>>): Promise<Match<Input, State, Types>>;
+  play<Input, State, Types extends GameTypes = GameTypes>(
+    game: Game<Input, State, Types>,
+    options?: PlayOptions<NoInfer<Types>>,
+  ): Promise<Match<Input, State, Types>>;
   /** Closes the room's match and connections. Resolves, never rejecting, once the last messages are delivered. */
   leave(): Promise<void>;
 }
@@ -180,8 +183,10 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
       request('ban', 'ban', { id: id ?? null }, ['id'], options),
     channel: <Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> =>
       channels.open(name, accepts),
-    play: <Input, State, Types extends GameTypes>(game: Game<Input, State, Types>, options?: PlayOptions): Promise<Match<Input, State, Types>> =>
-      matches.play(game, options) as Promise<Match<Input, State, Types>>,
+    play: <Input, State, Types extends GameTypes>(
+      game: Game<Input, State, Types>,
+      options?: PlayOptions,
+    ): Promise<Match<Input, State, Types>> => matches.play(game, options),
     leave(): Promise<void> {
       listeners.clear();
       try {

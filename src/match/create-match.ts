@@ -1,7 +1,7 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { isWhole, show } from '../base/error.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import { checkGame, type Game } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import type { MatchArguments } from '../session/match-context.js';
 import { serveSpectators } from '../spectate/player-feed.js';
 import type { PeerId, Transport } from '../transport/transport.js';
@@ -38,7 +38,7 @@ export function createMatch<Input, State, Types extends GameTypes = GameTypes>(
   if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
   const match = new LiveMatch(game, matchArguments(transport, ids, matchOptions));
   serveSpectators(match);
-  return match as unknown as Match<Input, State, Types>;
+  return match;
 }
 
 /** The only random numbers of a match are drawn here. */

@@ -1,6 +1,6 @@
-import type { EffectData, EffectKind, GameTypes } from '../rollback/game-types.js';
 import type { EffectHandler } from '../rollback/effects.js';
 import type { Game, MatchResult, PlayerSetup } from '../rollback/game.js';
+import type { EffectData, EffectKind, GameTypes } from '../rollback/game-types.js';
 import type { SyncedData } from '../rollback/input-queue.js';
 import type { PeerId } from '../transport/transport.js';
 import type { MatchEvents } from './events.js';

@@ -1,7 +1,7 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { decode, encode } from '../bytes/msgpack.js';
 import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES, MAX_WINDOW } from '../protocol/limits.js';
+import type { GameTypes } from '../rollback/game-types.js';
 
 /** Ticks between sampling an input and using it. `'auto'` chooses from the connection, by default from 1 to 6. */
 export type InputDelay = number | 'auto' | { readonly min: number; readonly max: number };

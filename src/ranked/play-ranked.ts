@@ -1,4 +1,3 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import type { MatchTerms, RankedTerms, Verdict } from '../../signaling/ranked/messages.js';
 import { checkOption, HitconfirmError } from '../base/error.js';
 import { cancellable, type Wait } from '../lobby/cancellable.js';
@@ -11,6 +10,7 @@ import { LiveMatch } from '../match/live-match.js';
 import type { InputSources, Match } from '../match/match.js';
 import { invalid, type LocalPlayer, resolveOptions } from '../match/options.js';
 import { checkGame, type Game } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkSerializable } from '../rollback/state-store.js';
 import type { Transport } from '../transport/transport.js';
 import { Excuses } from './excuses.js';
@@ -20,7 +20,10 @@ import { Reporter } from './reporter.js';
 import { Tunnel } from './tunnel.js';
 
 /** The options of `room.play`, without those that the server chooses. `localPlayers` holds one player. */
-export type RankedPlayOptions<Types extends GameTypes = GameTypes> = Omit<PlayOptions<Types>, keyof MatchTerms | 'allowResync' | 'peers'>;
+export type RankedPlayOptions<Types extends GameTypes = GameTypes> = Omit<
+  PlayOptions<Types>,
+  keyof MatchTerms | 'allowResync' | 'peers'
+>;
 
 /** A match that the server judges. A rematch after it is not ranked. */
 export interface RankedMatch<Input, State, Types extends GameTypes = GameTypes> extends Match<Input, State, Types> {
@@ -69,7 +72,7 @@ export async function playRanked<Input, State, Types extends GameTypes = GameTyp
       const match = played ?? unplayedMatch(room, game);
       void referee.verdict.then((verdict: Verdict): void => endBy(verdict, match));
       const token = writeRejoin({ id, code: room.code, seat, match: match.token });
-      return Object.assign(match as unknown as Match<Input, State, Types>, { id, users, token, verdict: referee.verdict });
+      return Object.assign(match, { id, users, token, verdict: referee.verdict });
     } catch (error) {
       // With records on the server the match is on, and the player may yet come back to it.
       if (back || referee.terms?.received) referee.giveUp('aborted');

@@ -1,4 +1,3 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { isWhole, show } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
@@ -7,6 +6,7 @@ import type { Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord } from '../record/records.js';
 import { withPlayersBack } from '../rollback/flow.js';
 import { checkGame, type Game } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
 import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
 import type { LocalMatch } from '../training/local-match.js';
@@ -42,7 +42,7 @@ export function openReplay<Input, State, Types extends GameTypes = GameTypes>(
   checkGame(game);
   const [start, ...records] = readWhole(file, 'openReplay');
   checkSameGame(game, start as StartRecord, 'The replay');
-  return new ReplayMatch(game, start as StartRecord, records, records.at(-1)?.type === 'end') as unknown as Replay<Input, State, Types>;
+  return new ReplayMatch(game, start as StartRecord, records, records.at(-1)?.type === 'end');
 }
 
 interface Mark<Input> {

@@ -11,6 +11,10 @@ export interface GameTypes {
   readonly effects?: unknown;
 }
 
+// Unlike a plain `Types['data']`, this lets a match with no declared types stand for any, as wrappers of `play` need.
+/** What a player brings: the declared `data`, or unknown. */
+export type PlayerData<Types> = Types extends infer Own extends GameTypes ? Own['data'] : never;
+
 /** The kinds of effect that a game declares, or any string if it declares none. */
 export type EffectKind<Types extends GameTypes> = unknown extends Types['effects']
   ? string

@@ -1,11 +1,11 @@
-import type { EmitArguments, GameTypes } from './game-types.js';
 import { checkKeys, HitconfirmError, isWhole, show } from '../base/error.js';
 import { codecOf, type InputSchema } from '../input/schema.js';
+import type { EmitArguments, GameTypes, PlayerData } from './game-types.js';
 
 /** What a player brings to a match. It comes from their machine, so check `data` before you rely on it. */
 export interface PlayerSetup<Types extends GameTypes = GameTypes> {
   readonly name: string;
-  readonly data: Types['data'];
+  readonly data: PlayerData<Types>;
 }
 
 /** What `init` receives, the same on every peer. `Setup<Duel>` gives a game its `GameTypes`. */
@@ -132,7 +132,8 @@ interface GameDefinition<Input, State, Types extends GameTypes> extends GameLogi
   step(state: State, inputs: readonly Input[], frame: Frame<Input, Types> & { readonly resimulating: boolean }): void;
 }
 
-export type Game<Input, State, Types extends GameTypes = GameTypes> = GameLogic<Input, State, Types> & Partial<StateKeeper<State, unknown>>;
+export type Game<Input, State, Types extends GameTypes = GameTypes> = GameLogic<Input, State, Types> &
+  Partial<StateKeeper<State, unknown>>;
 
 /** Describes a game. Plain objects, arrays and typed arrays in its state are saved and hashed automatically. */
 export function defineGame<Input, State, Snapshot = never, Types extends GameTypes = GameTypes>(

@@ -1,4 +1,3 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
 import { reportStatus } from '../match/flow-events.js';
@@ -12,6 +11,7 @@ import { Divergence } from '../record/playback.js';
 import { checkSameGame, decodeRecord, type MatchRecord } from '../record/records.js';
 import { IDLE_MS, PassiveMatch } from '../replay/passive-match.js';
 import { checkGame, type Game } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import type { Simulation } from '../rollback/simulation.js';
 import { cannotTravel } from '../rollback/state-limits.js';
 import { checkSerializable } from '../rollback/state-store.js';
@@ -57,7 +57,7 @@ export function spectate<Input, State, Types extends GameTypes = GameTypes>(
     throw invalid(`peers must list the ids of 1 to ${MAX_PLAYERS} other members, not ${show(peers)}`);
   const buffer = wholeOption('buffer', options.buffer ?? 300, 0, 60_000);
   const timeout = wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, 3_600_000);
-  return new Spectator(game, { venue, peers: peers && [...peers] }, buffer, timeout) as unknown as Match<Input, State, Types>;
+  return new Spectator(game, { venue, peers: peers && [...peers] }, buffer, timeout);
 }
 
 function isListOfOthers(peers: unknown, self: PeerId): boolean {

@@ -25,8 +25,11 @@ export interface MemoryStateOptions {
  * Saves, restores, hashes and serialises a `WebAssembly.Memory`, a buffer or a view of one. Spread it into `defineGame`.
  * If `init` makes a new memory for each match, give a function that finds it in the state.
  */
-// biome-ignore lint/suspicious/noExplicitAny: the type of the state cannot be inferred through a spread
-export function memoryState(memory: Memory | ((state: any) => Memory), options: MemoryStateOptions = {}): SnapshotFunctions {
+export function memoryState(
+  // biome-ignore lint/suspicious/noExplicitAny: the type of the state cannot be inferred through a spread
+  memory: Memory | ((state: any) => Memory),
+  options: MemoryStateOptions = {},
+): SnapshotFunctions {
   checkKeys('option of memoryState', options, ['ranges']);
   const ranges = checkedRanges(options.ranges ?? [{ start: 0 }]);
   const fixed = typeof memory === 'function' ? undefined : fitting(memory, ranges);

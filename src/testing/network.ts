@@ -1,10 +1,10 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../base/error.js';
 import { createMatch } from '../match/create-match.js';
 import type { InputSources, Match } from '../match/match.js';
 import type { MatchOptions } from '../match/options.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import { checkGame, type Game } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkMessageSize } from '../transport/message-size.js';
 import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
 import { Agenda } from './agenda.js';

@@ -1,4 +1,3 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
 import { describeDifferences, diffStates } from '../desync/state-diff.js';
 import { Command, type PackedInput } from '../input/codec.js';
@@ -7,6 +6,7 @@ import { within } from '../match/input-delay.js';
 import type { InputSource } from '../match/match.js';
 import type { Run } from '../rollback/frame.js';
 import { checkGame, type Game, type PlayerSetup, playerRange } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { checkProperties, FEW_ITEMS, MANY_ITEMS } from '../rollback/plain/properties.js';
 import { type Moment, Simulation } from '../rollback/simulation.js';
 import { watchOriginal } from './outside-writes.js';

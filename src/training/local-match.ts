@@ -1,5 +1,5 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import type { InputSources, Match } from '../match/match.js';
+import type { GameTypes } from '../rollback/game-types.js';
 
 /** What `save` gives. It lives in memory, and only the match that made it can load it. */
 export interface SavedPosition {

@@ -1,4 +1,3 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { HitconfirmError, show } from '../base/error.js';
 import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
@@ -14,6 +13,7 @@ import type { PlayedMatch } from '../record/record-writer.js';
 import type { EffectHandler } from '../rollback/effects.js';
 import type { Flow } from '../rollback/flow.js';
 import { checkGame, type Game, playerRange, type Setup } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import type { Start } from '../session/start-agreement.js';
 import type { Transport } from '../transport/transport.js';
 import type { LocalMatch, SavedPosition } from './local-match.js';
@@ -31,7 +31,7 @@ export function createLocalMatch<Input, State, Types extends GameTypes = GameTyp
   checkGame(game);
   if (rest.rejoin) throw invalid('rejoin is for online matches');
   const seats = Array.from({ length: within(playerRange(game), 2) }, () => ({}));
-  return new OfflineMatch(game, { ...rest, localPlayers: rest.localPlayers ?? seats }) as unknown as LocalMatch<Input, State, Types>;
+  return new OfflineMatch(game, { ...rest, localPlayers: rest.localPlayers ?? seats });
 }
 
 const OUTLAST_A_STEP: readonly number[] = [Command.forfeit, Command.end];

@@ -1,6 +1,6 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import type { InputData, InputSchema } from '../input/schema.js';
 import type { Outcome } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { Arena } from './arena.js';
 import type { AnyBehaviour, BehaviourClass, Component, Entity } from './entity.js';
 import type { Given } from './fields/synced.js';

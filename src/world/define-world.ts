@@ -1,8 +1,8 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import { checkKeys, wholeOption } from '../base/error.js';
 import { hashText, mix } from '../bytes/hash.js';
 import { codecOf } from '../input/schema.js';
 import { defineGame, type Game, INPUT_KEEPERS, type PlayerSetup } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import { Behaviour } from './behaviour.js';
 import type { BehaviourClass, Component } from './entity.js';
 import { joinBytes, splitBytes, type WorldPhysics } from './extension.js';
@@ -68,7 +68,9 @@ export function templatesOf(game: object): Templates {
 }
 
 /** Makes a game out of behaviours and prefabs. All of them are checked and compiled here, once. */
-export function defineWorld<Input, Types extends GameTypes = GameTypes>(definition: WorldDefinition<Input, Types>): Game<Input, World<Input, Types>, Types>;
+export function defineWorld<Input, Types extends GameTypes = GameTypes>(
+  definition: WorldDefinition<Input, Types>,
+): Game<Input, World<Input, Types>, Types>;
 export function defineWorld<Input>(definition: WorldDefinition<Input>): Game<Input, World<Input>> {
   checkKeys('part of a world', definition, KEYS);
   const { version, input, players, rules, mode, player } = definition;

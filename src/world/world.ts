@@ -1,7 +1,7 @@
-import type { GameTypes } from '../rollback/game-types.js';
 import type { Fixed } from '../math/fixed.js';
 import type { Random } from '../math/random.js';
 import type { Frame, Setup } from '../rollback/game.js';
+import type { GameTypes } from '../rollback/game-types.js';
 import type { AnyBehaviour, BehaviourClass, Component, Entity } from './entity.js';
 import type { Prefab } from './prefabs/prefab.js';
 

@@ -7,8 +7,10 @@ import {
   type InputData,
   joinRoom,
   keyboard,
+  type MatchOf,
   nextControl,
   runLoop,
+  type Setup,
 } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { withConditions } from 'hitconfirm/testing';
@@ -54,3 +56,15 @@ runLoop(match, { input: combineInputs([keyboard({})], { opposites: [['left', 'ai
 runLoop(match, { input: madeEarlier, render: ({ state }) => state.y }); // refused
 keyboard<InputData<typeof input>>({ left: 'KeyA' }).remap({ kick: 'KeyK' }); // refused
 gamepad<InputData<typeof input>>({ lefft: 'west' }); // refused
+
+const typed = defineGame({
+  version: '1',
+  input,
+  init: ({ settings }: Setup<{ settings: number }>) => [settings],
+  step() {},
+});
+const typedMatch: MatchOf<typeof typed> = await room.play(typed, { settings: 3 });
+typedMatch.rematch({ settings: '3' }); // refused
+joinRoom({ transport: simplePeer, code: 'A' }); // refused
+joinRoom({ transport: room.transport, code: 'A' }); // refused
+simplePeer({ url: '/' }).backend; // refused

@@ -68,7 +68,14 @@ const transport: Transport = { id: 'a', send() {}, listen: () => () => {} };
 
 const rollbacks = { rollbacks: 0, resimulatedTicks: 0, deepestRollback: 0, stalls: 0 };
 const counts = { ...rollbacks, ticks: 0, stalledMs: 0, desyncs: 0 };
-const traffic = { ...rollbacks, packetsSent: 0, packetsReceived: 0, bytesSent: 0, bytesReceived: 0, packetsRejected: 0 };
+const traffic = {
+  ...rollbacks,
+  packetsSent: 0,
+  packetsReceived: 0,
+  bytesSent: 0,
+  bytesReceived: 0,
+  packetsRejected: 0,
+};
 const stats: MatchStats = {
   total: counts,
   recent: counts,

@@ -74,7 +74,7 @@ match.ready(localPlayers);
 runLoop(match, { input: [keyboard({ left: 'KeyA' }), gamepad({ left: 'dpadLeft' })] });
 if (error.code === 'room-full') match.close();
 
-const others: MatchOf<typeof game>[] = [
+export const others: MatchOf<typeof game>[] = [
   createMatch({ game, transport: room.transport, peers: [], localPlayers }),
   createLocalMatch({ game, settings: { stage: 'roof' } }),
   await playRanked(room, game, { localPlayers }),
@@ -126,6 +126,8 @@ const ofObjects = defineGame({
   step: (yard, _inputs, frame) => frame.emit('anything', { data: yard.rounds }),
 });
 createLocalMatch({ game: ofObjects, settings: 3, localPlayers }).onEffect<number>('anything', ({ data }) => data + 1);
+// @ts-expect-error: the match of a game with other types
+match satisfies Match<Pad, unknown, { data: number }>;
 // @ts-expect-error: the settings are a number
 createLocalMatch({ game: ofObjects, settings: '3' });
 

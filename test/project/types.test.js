@@ -12,7 +12,7 @@ const PROGRAMS = [pathOf('typed-game.ts'), pathOf('released-program.ts')];
 const service = ts.createLanguageService({
   ...ts.sys,
   useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
-  getCompilationSettings: () => ({ ...compilerOptions(), types: [], noUnusedLocals: false }),
+  getCompilationSettings: () => ({ ...compilerOptions(), types: [] }),
   getDefaultLibFileName: ts.getDefaultLibFilePath,
   getScriptFileNames: () => PROGRAMS,
   getScriptVersion: () => '1',
@@ -39,7 +39,7 @@ describe('an editor offers', () => {
     ["match.onEffect('", ['bell', 'hit']],
     ['({ data }) => data.', ['x']],
     ['stage: settings.', ['stage']],
-    ["settings: { stage: '", ['dojo', 'roof']],
+    ["room.play(game, { settings: { stage: '", ['dojo', 'roof']],
     ['match.players[0].data.', ['character']],
   ])('after %s', (before, names) => {
     expect(offeredAfter(before)).toEqual(names);

@@ -1,5 +1,5 @@
 import type { CharacterId } from '../characters.js';
-import type { Impact } from '../referee.js';
+import type { Impact } from '../types.js';
 import { FLOOR, GOLD, glow, oval, type Pen, scatter, shape, WIDTH } from './pen.js';
 
 export const SPARK_KINDS = ['hit', 'heavyHit', 'block', 'step', 'thud'] as const;

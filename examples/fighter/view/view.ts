@@ -1,6 +1,6 @@
 import type { Effect } from 'hitconfirm';
 import type { FightMatch } from '../game.js';
-import type { Impact } from '../referee.js';
+import type { Impact } from '../types.js';
 import { drawHud } from './hud.js';
 import { HEIGHT, type Pen, WIDTH } from './pen.js';
 import { drawCombatants, drawStandoff, lookOf } from './scene.js';
@@ -32,11 +32,11 @@ export function createView(canvas: HTMLCanvasElement, { sound = true }: { sound?
   };
 
   /** Returns what takes the effect back. */
-  const play = (name: SoundName, { data, frame, late }: Effect<Impact>): (() => void) => {
+  const play = (name: SoundName, { data, frame, late }: Effect<Impact | undefined>): (() => void) => {
     // Here too, because a hidden tab draws nothing.
     dropOldSparks(frame + late);
     const kind = SPARK_KINDS.find((each) => each === name);
-    const spark = kind && { ...data, kind, frame };
+    const spark = kind && data && { ...data, kind, frame };
     if (spark) sparks.add(spark);
     const silence = view.muted || (late > LATEST_SOUND && name !== 'ko') ? undefined : playSound(name);
     return (): void => {
@@ -63,7 +63,7 @@ export function createView(canvas: HTMLCanvasElement, { sound = true }: { sound?
     attach(match): () => void {
       sparks.clear();
       const removers = SOUND_NAMES.map((name) =>
-        match.onEffect<Impact, () => void>(
+        match.onEffect(
           name,
           name === 'ko'
             ? { confirm: (effect) => play(name, effect) }
