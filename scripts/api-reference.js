@@ -48,7 +48,7 @@ export function apiReference() {
     !symbol.getJsDocTags().some(({ name }) => name === 'internal');
 
   const row = (name, symbol) => {
-    const type = checker.typeToString(
+    const inferred = checker.typeToString(
       checker.getNonNullableType(checker.getTypeOfSymbol(symbol)),
       undefined,
       ts.TypeFormatFlags.NoTruncation,
@@ -57,6 +57,9 @@ export function apiReference() {
       ts.isPropertySignature(symbol.declarations[0]) || ts.isPropertyDeclaration(symbol.declarations[0])
         ? symbol.declarations[0].type?.getText()
         : undefined;
+    const type = inferred
+      .replaceAll('Types extends GameTypes = GameTypes', 'Types')
+      .replaceAll('NoInfer<Types>', 'Types');
     const optional = symbol.flags & ts.SymbolFlags.Optional ? '?' : '';
     return `| \`${name}${optional}\` | \`${shortened(cell(written ?? type))}\` | ${cell(commentOf(symbol))} |`;
   };
@@ -70,7 +73,9 @@ export function apiReference() {
     const type = checker.getDeclaredTypeOfSymbol(symbol);
     // What a class inherits is listed under its base.
     const own = (member) => !(symbol.flags & ts.SymbolFlags.Class) || symbol.members.has(member.escapedName);
-    return type.isUnion() ? [] : checker.getPropertiesOfType(type).filter(isPublic).filter(own);
+    return type.isUnion() || type.flags & ts.TypeFlags.Conditional
+      ? []
+      : checker.getPropertiesOfType(type).filter(isPublic).filter(own);
   };
   const section = (name, symbol) => {
     const [declaration] = symbol.declarations;
@@ -80,7 +85,9 @@ export function apiReference() {
     const form =
       !rows.length && ts.isTypeAliasDeclaration(declaration)
         ? declaration.type
-        : ts.isClassDeclaration(declaration) && base;
+        : ts.isClassDeclaration(declaration)
+          ? base
+          : declaration.members?.find(ts.isCallSignatureDeclaration);
     const text = form && oneLine(form.getText().replace(/\/\*\*.*?\*\//gs, ''));
     return [`### ${name}`, text && `\`${shortened(text)}\``, oneLine(commentOf(symbol)), table(rows)];
   };
