@@ -85,9 +85,10 @@ function problemsIn(excerpts) {
 }
 
 test('the code in the docs compiles against the library', () => {
-  // The tutorial is plain JavaScript, and a test of its own runs it.
+  // These are plain JavaScript that would need annotations, and other tests run every block of them.
+  const untyped = ['docs/start/tutorial.md', 'docs/your-game/existing-games.md', 'docs/your-game/emulators.md'];
   const excerpts = pages
-    .filter((page) => page !== 'docs/start/tutorial.md')
+    .filter((page) => !untyped.includes(page))
     .flatMap((page) =>
       [...textOf(page).matchAll(/^```[jt]s\n(.*?)^```/gms)].map(([, code], i) => [`${page} ${i + 1}`, code]),
     );

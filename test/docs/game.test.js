@@ -1,0 +1,181 @@
+// The examples in docs/your-game. Those that need a browser are in test/e2e: keyboard and your-game.
+import { expect, test, vi } from 'vitest';
+import * as hitconfirm from '../../src/index.js';
+import { memoryState, objectState } from '../../src/state.js';
+import { createNetwork, syncTest } from '../../src/testing.js';
+import { runExample } from './example.js';
+
+const run = (page, options) => runExample(`docs/your-game/${page}.md`, options);
+const laggy = () => createNetwork({ conditions: { delay: 60 } });
+
+/** Presses `field` on every `period`th tick. */
+function tapping(field, period) {
+  let tick = 0;
+  return () => ({ [field]: ++tick % period === 0 });
+}
+
+function expectAgreementAfterRollbacks({ stats }) {
+  expect(stats.total.rollbacks).toBeGreaterThan(0);
+  expect(stats.peers[0].checksum).toBe('equal');
+}
+
+test('ten punches win the first game', async () => {
+  const { game } = await run('games');
+  const network = laggy();
+  const [, loser] = network.play(game, { input: (peer) => (peer ? () => ({}) : tapping('punch', 10)) });
+  network.run(4000);
+  expect(loser.result).toMatchObject({ winners: [0], reason: 'ko' });
+  expect(loser.state.health).toEqual([100, 0]);
+  expectAgreementAfterRollbacks(loser);
+});
+
+test('an emulator rolls back with its own save states', async () => {
+  class Emulator {
+    #ram = new Uint8Array(2);
+    runFrame = (pads) => this.#ram.set(pads.map(({ a, b }, i) => 3 * this.#ram[i] + a + 2 * b));
+    saveState = () => this.#ram.slice();
+    loadState = (snapshot) => this.#ram.set(snapshot);
+  }
+  const { game } = await run('choosing-state', { modules: { './emulator.js': { Emulator } } });
+  const network = laggy();
+  const [match] = network.play(game);
+  network.run(3000);
+  expectAgreementAfterRollbacks(match);
+});
+
+test('the class-based game passes its check, and its state travels with the one class that it lists', async () => {
+  const scene = await run('existing-games');
+  const { game } = await run('existing-games', { block: 1, modules: { './scene.js': scene } });
+  const log = vi.fn();
+  await run('existing-games', { block: 2, modules: { './game.js': { game } }, globals: { console: { log } } });
+  expect(log).toHaveBeenCalledWith(expect.objectContaining({ ticks: 2000 }));
+
+  const network = laggy();
+  const [, match] = network.play(game, { input: (peer) => (peer ? () => ({}) : tapping('fire', 20)) });
+  network.run(1500);
+  const arrived = game.init();
+  game.load(arrived, game.deserialize(game.serialize(game.save(match.state))));
+  const [shot] = arrived.shots;
+  expect(shot).toBeInstanceOf(scene.Shot);
+  expect(shot.owner).toBe(arrived.fighters[0]);
+  network.run(3000);
+  expect(match.result.winners).toEqual([0]);
+  expectAgreementAfterRollbacks(match);
+});
+
+test('a load restores the roots, and leaves alone what is skipped', async () => {
+  class Sprite {}
+  const globals = { objectState, Sprite, Shot: class {}, random: { seed: 1 }, MOVES: {} };
+  const { saving } = await run('existing-games', { block: 4, globals, expose: ['saving'] });
+  const state = { x: 1, screenShake: 1, sprite: new Sprite() };
+  const snapshot = saving.save(state);
+  state.x = state.screenShake = state.sprite.angle = globals.random.seed = 2;
+  saving.load(state, snapshot);
+  expect(state).toEqual({ x: 1, screenShake: 2, sprite: { angle: 2 } });
+  expect(globals.random.seed).toBe(1);
+});
+
+test('a load restores only the ranges of a memory', async () => {
+  const memory = new Uint8Array(0x50000);
+  const { saving } = await run('emulators', { block: 1, globals: { memoryState, memory }, expose: ['saving'] });
+  const snapshot = saving.save({});
+  memory.fill(1);
+  saving.load({}, snapshot);
+  expect([0x7fff, 0x8000, 0x3ffff, 0x40000, 0x4ffff].map((address) => memory[address])).toEqual([0, 1, 1, 0, 0]);
+});
+
+test('a WebAssembly game rolls back', async () => {
+  const sized = (...bytes) => [bytes.length, ...bytes];
+  const name = (text) => sized(...Buffer.from(text));
+  // start(seed) stores the seed at address 0, and advance(a, b) makes that number (3 * n + a) * 5 + b.
+  const start = [0, 0x41, 0, 0x20, 0, 0x36, 2, 0, 0x0b];
+  const timesPlus = (factor, parameter) => [0x41, factor, 0x6c, 0x20, parameter, 0x6a];
+  const advance = [0, 0x41, 0, 0x41, 0, 0x28, 2, 0, ...timesPlus(3, 0), ...timesPlus(5, 1), 0x36, 2, 0, 0x0b];
+  const sections = [
+    [1, ...sized(2, 0x60, 1, 0x7f, 0, 0x60, 2, 0x7f, 0x7f, 0)],
+    [3, ...sized(2, 0, 1)],
+    [5, ...sized(1, 0, 1)],
+    [7, ...sized(3, ...name('memory'), 2, 0, ...name('start'), 0, 0, ...name('advance'), 0, 1)],
+    [10, ...sized(2, ...sized(...start), ...sized(...advance))],
+  ];
+  const wasm = Uint8Array.of(...Buffer.from('\0asm'), 1, 0, 0, 0, ...sections.flat());
+  const fetch = async () => new Response(wasm, { headers: { 'content-type': 'application/wasm' } });
+  const { game } = await run('emulators', { globals: { fetch } });
+  const network = laggy();
+  const [match] = network.play(game);
+  network.run(3000);
+  expect(new Uint32Array(match.state.memory.buffer)[0]).toBeGreaterThan(1);
+  expectAgreementAfterRollbacks(match);
+});
+
+test('the dice pass syncTest, and Math.random in their place is named', async () => {
+  const { game } = await run('determinism', { expose: ['game'] });
+  expect(syncTest(game).ticks).toBe(2000);
+  const modules = { 'hitconfirm/state': { randomFloat: () => Math.random() } };
+  await expect(run('determinism', { modules })).rejects.toThrow(/Math\.random/);
+});
+
+test('of two opposite directions from two devices, the later wins', async () => {
+  const { keyboard, gamepad } = hitconfirm;
+  const held = { keyboard: {}, gamepad: {} };
+  const fake = (device) => (bindings) => {
+    device(bindings).dispose(); // Throws if the page names a control wrongly.
+    return () => held[device.name];
+  };
+  const modules = { hitconfirm: { ...hitconfirm, keyboard: fake(keyboard), gamepad: fake(gamepad) } };
+  const { input, controls } = await run('input', { modules });
+  held.keyboard = { left: true };
+  expect(input.create(controls(0))).toEqual({ left: true, right: false, jump: false });
+  held.gamepad = { right: true, jump: true };
+  expect(input.create(controls(0))).toEqual({ left: false, right: true, jump: true });
+});
+
+test('the match screen tells of waiting, pauses, trouble and each kind of end', async () => {
+  const network = laggy();
+  const runLoop = (match, { input }) => network.drive(match, input);
+  const { play } = await run('matches', { modules: { hitconfirm: { runLoop } } });
+  const { rules } = await run('matches', { block: 1, expose: ['rules'] });
+  const game = { ...(await run('games')).game, rules };
+  const peers = ['a', 'b'];
+  const shown = [];
+  const [a, b] = peers.map((id, i) =>
+    play(hitconfirm.createMatch({ game, peers, seed: 1, transport: network.transport(id) }), {
+      input: i ? () => ({}) : tapping('punch', 30),
+      showMessage: (text) => (shown[i] = text),
+    }),
+  );
+  const shownAfter = (ms) => {
+    network.run(ms);
+    return shown;
+  };
+  expect(shownAfter(30)).toEqual(Array(2).fill('Waiting for the other player'));
+  expect(shownAfter(1000)).toEqual(['', '']);
+  b.togglePause();
+  expect(shownAfter(500)).toEqual(Array(2).fill('Player 2 paused'));
+  a.togglePause();
+  expect(shownAfter(500)).toEqual(Array(2).fill('Player 2 paused'));
+  b.togglePause();
+  expect(shownAfter(6000)).toEqual(['You win', 'You lose']);
+  a.rematch();
+  b.rematch();
+  expect(shownAfter(1000)).toEqual(['', '']);
+  network.conditions = { loss: 1 };
+  expect(shownAfter(1000)).toEqual(Array(2).fill('Connection trouble'));
+  expect(shownAfter(5000)).toEqual(Array(2).fill('No winner: connection-lost'));
+});
+
+test('a hit that was blocked is cancelled, and the knock-out sounds once', async () => {
+  const { game, addSounds } = await run('feel');
+  const network = laggy();
+  let tick = 0;
+  // The block begins on the tick of the first punch, so the attacker cannot know of it in time.
+  const blocking = () => ({ block: ++tick >= 30 && tick < 40 });
+  const [attacker] = network.play(game, { input: (peer) => (peer ? blocking : tapping('punch', 30)) });
+  const sounds = [];
+  addSounds(attacker, (name) => {
+    sounds.push(name);
+    return { stop: () => sounds.push(`stop ${name}`) };
+  });
+  network.run(6000);
+  expect(sounds).toEqual(['hit', 'stop hit', ...Array(10).fill('hit'), 'ko']);
+});
