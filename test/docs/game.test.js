@@ -29,6 +29,17 @@ test('ten punches win the first game', async () => {
   expectAgreementAfterRollbacks(loser);
 });
 
+test('settings, picks and effects arrive as the typed game declares them', async () => {
+  const { game, announceHits } = await run('games', { language: 'ts' });
+  const network = laggy();
+  const options = { settings: { health: 5 }, localPlayers: [{ data: { character: 'Ada' } }] };
+  const [match] = network.play(game, { ...options, input: () => tapping('punch', 20) });
+  const said = [];
+  announceHits(match, (text) => said.push(text));
+  network.run(1500);
+  expect(said.slice(0, 2)).toEqual(['Ada has 4 left', 'Ada has 3 left']);
+});
+
 test('an emulator rolls back with its own save states', async () => {
   class Emulator {
     #ram = new Uint8Array(2);
