@@ -1,4 +1,4 @@
-// What a peer may ask of another. docs/shipping/security.md states these; raising one changes the protocol.
+// What a peer may ask of another. docs/reference/limits.md states these; raising one changes the protocol.
 export const MAX_PLAYERS: number = 8;
 export const MAX_DELAY: number = 30;
 export const MAX_WINDOW: number = 60;
