@@ -111,6 +111,8 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     const spectators = [];
     while (spectators.length < 5) spectators.push(await enter(chromium, { code, role: 'spectator' }));
     const pages = [...players, ...spectators];
+    // A page that has loaded may yet start from a snapshot that is still to be taken.
+    await untilTick(spectators, 1);
     const watchedFrom = (await read(stayer)).confirmed;
     await untilTick(pages, watchedFrom + 30);
     const watching = await readAll(spectators);

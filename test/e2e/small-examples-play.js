@@ -21,6 +21,20 @@ export async function openTwoTabs(browser, url) {
   return tabs;
 }
 
+/** A hidden tab draws nothing, so each comes to the front in turn. The last of `tabs` stays there. */
+async function untilBothDrawTheSame(tabs, row) {
+  const drawn = [];
+  await until('both tabs draw the same', async () => {
+    for (const [side, tab] of tabs.entries()) {
+      await tab.bringToFront();
+      await tab.evaluate(() => new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame)));
+      drawn[side] = await edgesOnRow(tab, row);
+    }
+    return `${drawn[0]}` === `${drawn[1]}`;
+  });
+  return drawn[0];
+}
+
 /** Each tab in turn comes to the front and walks left, and the other must then draw the same. */
 export async function walkInBothTabs(tabs, { row, start }) {
   let expected = start;
@@ -31,10 +45,8 @@ export async function walkInBothTabs(tabs, { row, start }) {
     await until('a player has walked', async () => `${await edgesOnRow(tab, row)}` !== `${expected}`);
     await tab.keyboard.up('ArrowLeft');
     await sleep(400);
-    expected = await edgesOnRow(tab, row);
+    expected = await untilBothDrawTheSame(tabs, row);
   }
-  await tabs[1].bringToFront();
-  await until(`the other draws ${expected}`, async () => `${await edgesOnRow(tabs[1], row)}` === `${expected}`);
   expect(expected.map((x, player) => x < start[player])).toEqual([true, true]);
   expect(tabs.flatMap((tab) => tab.errors)).toEqual([]);
 }
