@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startSignalingServer } from '../../dist/server.js';
-import { DEMO_COMMAND, HITCONFIRM, launchChromium, openTab, startServerProcess, until } from '../support/browser.js';
+import { launchChromium, openTab, startDemo, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { click, textOf, untilText } from './demo-page.js';
 import { codeBlocks, root } from './package-apps.js';
@@ -23,7 +23,7 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
     let demo;
     let signaling;
     beforeAll(async () => {
-      demo = await startServerProcess(DEMO_COMMAND);
+      demo = await startDemo();
       signaling = await startSignalingServer({ port: 0 });
       browser = await launchChromium();
     });
@@ -180,14 +180,14 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
     });
 
     test('the arena says that its server is away, and joins again without leaving the page', async () => {
-      const server = await startServerProcess(DEMO_COMMAND);
+      const server = await startDemo();
       const page = await open(`${server.url}/arena/?room=away`);
       await untilText(page, '#notice-title', /^Waiting for/);
       await server.stop();
       await untilText(page, '#notice-title', /server went away/);
       expect(await leaveAndComeBack(page)).toBe(true);
       await untilText(page, '#notice-title', /Cannot reach the server/);
-      const restarted = await startServerProcess([...HITCONFIRM, 'demo', '--port', new URL(server.url).port]);
+      const restarted = await startDemo(server.port);
       onTestFinished(restarted.stop);
       await click(page, '#retry');
       await untilText(page, '#notice-title', /^Waiting for/);

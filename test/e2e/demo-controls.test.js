@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { game } from '../../examples/fighter/game.js';
 import { readDemo, screenshot, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { click, pick, textOf, untilText, useDemo } from './demo-page.js';
+import { click, pick, runClockAt, textOf, untilText, useDemo } from './demo-page.js';
 
 const LANDSCAPE = { width: 844, height: 390, hasTouch: true, isMobile: true };
 const SIZES = [LANDSCAPE, { ...LANDSCAPE, width: 390, height: 844 }];
@@ -130,6 +130,7 @@ describe.runIf(hasProgram('chromium', "the demo's controls"))("the demo's contro
       await touchscreen.tap(...heavy);
       return /^P1 wins/.test((await readDemo(page)).notice);
     };
+    await runClockAt(page, 3);
     await until('the second player has lost two rounds', heavyWins, 90_000);
     await thumb.end();
 

@@ -11,6 +11,7 @@ import {
   fieldOf,
   photograph,
   pick,
+  runClockAt,
   slide,
   textOf,
   untilNotice,
@@ -129,7 +130,9 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
       await page.click('[data-control="heavy"]');
       return (await readDemo(page)).notice === 'P1 wins';
     };
+    await runClockAt(page, 3);
     await until('the second player has lost two rounds', heavyWins, 50_000);
+    await runClockAt(page, 1);
     await page.setViewport({ width: 1000, height: 820 });
     await click(page, '#save-replay');
     const file = join(folder, 'match.hcr');

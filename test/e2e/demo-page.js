@@ -1,14 +1,6 @@
 // What the demo's browser tests do to its page, as a visitor would.
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
-import {
-  DEMO_COMMAND,
-  launchChromium,
-  openTab,
-  readDemo,
-  screenshot,
-  startServerProcess,
-  until,
-} from '../support/browser.js';
+import { launchChromium, openTab, readDemo, screenshot, startDemo, until } from '../support/browser.js';
 
 const PHONE = { width: 390, height: 800 };
 
@@ -24,7 +16,7 @@ export function useDemo() {
     demo.browser = await launchChromium();
   });
   beforeEach(async () => {
-    demo.server = await startServerProcess(DEMO_COMMAND);
+    demo.server = await startDemo();
   });
   afterEach(async () => {
     const [, ...opened] = await demo.browser.pages();
@@ -61,6 +53,24 @@ export const pick = (page, place) => click(page, `#characters button:nth-child($
 
 export const slide = (page, selector, value) =>
   page.$eval(selector, (slider, to) => Object.assign(slider, { value: to }).dispatchEvent(new Event('input')), value);
+
+/** From now on the page's clock runs at this rate, so that a local fight plays all its ticks in less time. */
+export const runClockAt = (page, rate) =>
+  page.evaluate((times) => {
+    const real = () => Performance.prototype.now.call(performance);
+    const [shown, since] = [performance.now(), real()];
+    performance.now = () => shown + (real() - since) * times;
+  }, rate);
+
+/** One after another, so that the last tab is the visible one. */
+export async function joinInTurn(demo, ...addresses) {
+  const pages = [];
+  for (const address of addresses) {
+    if (pages.length) await untilNotice(pages.at(-1), /^Waiting/);
+    pages.push(await demo.open(address));
+  }
+  return pages;
+}
 
 /** Saves the screen at desktop and phone width, and checks that it fits the phone. */
 export async function photograph(page, name) {

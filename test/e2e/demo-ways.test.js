@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { HITCONFIRM, readDemo, screenshot, startServerProcess, until, untilConfirmed } from '../support/browser.js';
+import { readDemo, screenshot, startDemo, until, untilConfirmed } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { agreeing, click, fieldOf, pick, slide, textOf, untilNotice, untilText, useDemo } from './demo-page.js';
 
@@ -123,7 +123,7 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await untilNotice(player, /^The server went away/);
     await click(player, '#retry');
     await untilNotice(player, /^Cannot reach the server/);
-    demo.server = await startServerProcess([...HITCONFIRM, 'demo', '--port', new URL(demo.server.url).port]);
+    demo.server = await startDemo(demo.server.port);
     await click(player, '#retry');
     await click(player, '#practise');
     await pick(player, 1);

@@ -1,70 +1,18 @@
 import { execFile } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { measurePlay, readDemo, screenshot, until, untilConfirmed } from '../support/browser.js';
+import { readDemo, untilConfirmed } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { agreeing, click, photograph, slide, textOf, untilNotice, untilText, useDemo } from './demo-page.js';
+import { click, joinInTurn, photograph, slide, textOf, untilNotice, untilText, useDemo } from './demo-page.js';
 
 const SOAK = 'a short soak of Chromium against Firefox';
 
 describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chromium', () => {
   const demo = useDemo();
 
-  /** One after another, so that the last tab is the visible one. */
-  async function join(...addresses) {
-    const pages = [];
-    for (const address of addresses) {
-      if (pages.length) await untilNotice(pages.at(-1), /^Waiting/);
-      pages.push(await demo.open(address));
-    }
-    return pages;
-  }
-
-  test('two bots, one in a hidden tab, play at full speed over lag and loss, with the server stopped', async () => {
-    const pages = await join(...Array(2).fill('/?room=BOTS&bot=1&lag=50&loss=5'));
-    await untilConfirmed(pages, 60);
-    expect(pages.flatMap((page) => page.errors)).toEqual([]);
-    await demo.server.stop();
-    const sides = await measurePlay(pages, 8);
-    console.log(sides.map(({ visibility, speed, rollbacks, depth }) => ({ visibility, speed, rollbacks, depth })));
-    expect(sides.map(({ visibility }) => visibility)).toEqual(['hidden', 'visible']);
-    for (const side of sides) {
-      expect(side.speed).toBeGreaterThan(55);
-      expect(side.speed).toBeLessThan(63);
-      expect(side.rollbacks).toBeGreaterThan(5);
-      expect(side).toMatchObject({ desyncs: 0, peers: [agreeing] });
-      expect(side.peers[0].ping).toBeGreaterThan(90);
-    }
-    // The browser itself logs each attempt to reach the stopped server.
-    expect(pages.flatMap((page) => page.errors).filter((error) => !/^WebSocket connection/.test(error))).toEqual([]);
-    await photograph(pages[1], 'fight');
-  });
-
-  test('four tabs play in the arena; one is closed; three go on in agreement', async () => {
-    const [first, ...rest] = await join(...Array(4).fill('/arena/?room=FOUR&players=4&bot=1'));
-    const secondsLeft = async (page) => {
-      const [minutes, seconds] = (await textOf(page, '#clock')).split(':');
-      return 60 * minutes + Number(seconds);
-    };
-    await untilText(first, '#clock', /\d/);
-    const start = await secondsLeft(first);
-    await until('the clock runs', async () => (await secondsLeft(first)) < start);
-    await first.close();
-    for (const page of rest) await untilText(page, '#scoreboard', /Left/);
-    const atDrop = await Promise.all(rest.map(secondsLeft));
-    await sleep(4000);
-    await screenshot(rest[2], 'arena-four');
-    for (const [side, page] of rest.entries()) {
-      expect(atDrop[side] - (await secondsLeft(page))).toBeGreaterThanOrEqual(3);
-      expect((await textOf(page, '#scoreboard')).match(/Left/g)).toHaveLength(1);
-      expect([await textOf(page, '#desyncs'), await textOf(page, '#notice-title'), page.errors]).toEqual(['0', '', []]);
-    }
-  });
-
   test('the loss slider interrupts the match, with a countdown, and play resumes', async () => {
-    const [cut, other] = await join('/?room=CUT&bot=1', '/?room=CUT&bot=1');
+    const [cut, other] = await joinInTurn(demo, '/?room=CUT&bot=1', '/?room=CUT&bot=1');
     await untilConfirmed([cut, other], 30);
     await cut.$eval('#loss', (slider) => slider.setAttribute('max', 100));
     await slide(cut, '#loss', 100);
@@ -77,7 +25,7 @@ describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chro
   test('a full room, a missing room and an opponent who leaves before the fight each say what to do', async () => {
     const code = '<img src=x>';
     const address = `/?${new URLSearchParams({ room: code })}`;
-    const [stays, leaves] = await join(address, address);
+    const [stays, leaves] = await joinInTurn(demo, address, address);
     await untilText(stays, '#select-link', /^Ping/);
     expect(await stays.$eval('#where', (where) => where.childElementCount)).toBe(0);
     expect(await textOf(stays, '#where')).toMatch(/^Room <img ?src=x>$/i);

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLadder } from '../../examples/ladder/ladder.js';
 import { launchChromium, openTab, screenshot, startServerProcess } from '../support/browser.js';
+import { freePort } from '../support/ports.js';
 import { hasProgram } from '../support/programs.js';
 
 const SERVER = [process.execPath, fileURLToPath(new URL('../../examples/ladder/server.js', import.meta.url))];
@@ -40,7 +41,7 @@ test.runIf(hasProgram('chromium', 'the ladder'))(
     const folder = mkdtempSync(join(tmpdir(), 'hitconfirm-ladder-'));
     const start = (PORT) =>
       startServerProcess(SERVER, { env: { ...process.env, PORT, LADDER_DB: join(folder, 'db') } });
-    let server = await start('0');
+    let server = await start(`${await freePort()}`);
     const browser = await launchChromium();
     onTestFinished(async () => {
       await Promise.all([browser.close(), server.stop()]);

@@ -4,10 +4,11 @@ import { WebSocket } from 'ws';
 import { startSignalingServer } from '../../signaling/index.js';
 import { createRoom, joinRandomRoom, joinRoom, quickMatch } from '../../src/index.js';
 import { simplePeer } from '../../src/simple-peer.js';
+import { freePort } from '../support/ports.js';
 
 /** A signaling server, and ways into its rooms over real WebRTC. All of it ends with the test. */
 export async function realRooms(serverOptions) {
-  const server = await startSignalingServer({ port: 0, ...serverOptions });
+  const server = await startSignalingServer({ port: await freePort(), ...serverOptions });
   onTestFinished(() => server.close());
   /** Another server on the same port, which knows nothing of the first one's rooms. */
   const startAgain = async () => {

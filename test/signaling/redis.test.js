@@ -4,12 +4,13 @@ import { createServer } from 'node:net';
 import { dirname } from 'node:path';
 import { createClient } from '@redis/client';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { freePort } from '../support/ports.js';
 import { hasProgram } from '../support/programs.js';
 import { accountsContract } from './accounts-contract.js';
 import { bundleForNode } from './bundle-for-node.js';
 import { connect, data, enter, queue, resume, serve } from './clients.js';
 import { lobbyContract } from './lobby-contract.js';
-import { freePort, launch, startRedis } from './redis.js';
+import { launch, startRedis } from './redis.js';
 
 const soon = (read) => expect.poll(read, { timeout: 10_000 });
 

@@ -4,6 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import puppeteer from 'puppeteer-core';
+import { freePort } from './ports.js';
 import { findProgram } from './programs.js';
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
@@ -39,7 +40,8 @@ export function launchChromium({ args = [], ordinaryWebRtc = false, ...options }
     ...options,
     args: [
       ...(ordinaryWebRtc ? [] : CHROMIUM_ON_LOOPBACK),
-      '--disable-features=MediaRouter',
+      // The address bar's popups are pages too, which cost each window most of a second though nobody sees them.
+      '--disable-features=MediaRouter,WebUIOmniboxPopup,WebUIOmniboxAimPopup',
       '--disable-component-update',
       '--disable-gpu',
       '--disable-quic',
@@ -82,6 +84,12 @@ export async function startServerProcess([command, ...args], options = {}) {
 
 export const HITCONFIRM = [process.execPath, pathOf('../../dist/cli.js')];
 export const DEMO_COMMAND = [...HITCONFIRM, 'demo', '--port', '0'];
+
+/** Serves the demo on a port that stays free when it stops. `startDemo(server.port)` brings it back. */
+export async function startDemo(knownPort) {
+  const port = knownPort ?? (await freePort());
+  return { port, ...(await startServerProcess([...HITCONFIRM, 'demo', '--port', `${port}`])) };
+}
 
 /** Opens a tab in front of the others. `page.errors` collects its console errors and uncaught exceptions. */
 export async function openTab(browser, url) {

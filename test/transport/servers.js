@@ -2,11 +2,12 @@ import { spawn } from 'node:child_process';
 import { createHmac, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PeerServer } from 'peer';
 import { onTestFinished } from 'vitest';
+import { freePort } from '../support/ports.js';
 import { findProgram } from '../support/programs.js';
 import { eventually } from './recorder.js';
 
@@ -29,14 +30,6 @@ export async function startPeerServer() {
   };
   onTestFinished(close);
   return { url: `http://${HOST}:${server.address().port}`, dropClients, muteClients, close };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, HOST);
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** coturn, until the test ends, with `iceServers` that may use it for an hour. */
