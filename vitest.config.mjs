@@ -1,3 +1,5 @@
+// Which tests may run at the same time. docs/internals/testing.md explains the projects.
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -7,24 +9,58 @@ const alias = [
   { find: /^hitconfirm\/(.+)$/, replacement: fileURLToPath(new URL('src/$1.ts', import.meta.url)) },
 ];
 
+const words = (text) => text.trim().split(/\s+/);
+const inFolder = (folder) => `test/${folder}/**/*.test.js`;
+const endToEnd = (names) => words(names).map((name) => `test/e2e/${name}.test.js`);
+
+const UNIT_FOLDERS = words(`browser bytes examples gameplay input lobby match math physics protocol recovery replay
+  rollback state testing training transport world`);
+const OTHER_FOLDERS = ['test/*.test.js', inFolder(`!(${[...UNIT_FOLDERS, 'signaling', 'e2e'].join('|')})`)];
+
+/** They are in the unit folders, but take too long for `npm run test:quick`. */
+const LONG = words(`bytes/msgpack examples/* match/hints match/hints-limits match/hostile match/large-inputs
+  match/losing-players match/save-interval match/schedules match/schedules/* match/timing physics/physics
+  recovery/channels recovery/halts recovery/large-states recovery/outages replay/large-histories replay/replay-file
+  replay/rejoin replay/spectators world/types`).map((name) => `test/${name}.test.js`);
+
+/** Nothing in them depends on how fast the machine is. */
+const UNTIMED = endToEnd('package released-peers replay-cli world-process');
+
+/** They run peers and servers in Node, and spend most of their time waiting. */
+const NETWORK = endToEnd(`bans doctor doctor-nat lobby lobby-network-switch no-route ranked-guide ranked-processes relay
+  room-links room-matches rooms-in-use transport-contract turn webrtc-match webrtc-mesh webrtc-rooms`);
+
+/** They drive a browser, and wait for what it shows without measuring its speed. */
+const BROWSER = endToEnd(`arena back-button cross-browser demo demo-controls demo-flow demo-lobby demo-training
+  demo-ways demo-without-udp devtools engines existing-games ice-urls keyboard ladder layout nat physics-example recipes
+  released reloads side-by-side small-examples text tutorial`);
+
+// The projects of one stage share its workers, and a stage begins when the one before it has ended.
+const stage = (groupOrder, maxWorkers) => ({ maxWorkers, sequence: { groupOrder } });
+const computing = stage(0, availableParallelism());
+const waiting = stage(1, 4);
+const drawing = stage(2, 2);
+const measuring = stage(3, 1);
+
+const onSource = (test) => ({ resolve: { alias }, test: { testTimeout: 60_000, ...test } });
+const onBuild = (test) => ({ test: { testTimeout: 120_000, hookTimeout: 120_000, ...test } });
+
 export default defineConfig({
   test: {
     projects: [
-      {
-        resolve: { alias },
-        test: { name: 'unit', include: ['test/**/*.test.js'], exclude: ['test/e2e/**'], testTimeout: 60_000 },
-      },
-      {
-        test: {
-          name: 'e2e',
-          include: ['test/e2e/**/*.test.js'],
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-          // These run in real time, so they get the machine to themselves.
-          fileParallelism: false,
-          sequence: { groupOrder: 1 },
-        },
-      },
+      onBuild({ name: 'built', include: UNTIMED, ...computing }),
+      onSource({ name: 'long', include: [...LONG, ...OTHER_FOLDERS], ...computing }),
+      // Loading the library afresh for each file would take about as long as these tests.
+      onSource({ name: 'unit', include: UNIT_FOLDERS.map(inFolder), exclude: LONG, isolate: false, ...computing }),
+      onBuild({ name: 'network', include: NETWORK, ...waiting }),
+      onSource({ name: 'signaling', include: [inFolder('signaling')], ...waiting }),
+      onBuild({ name: 'browser', include: BROWSER, ...drawing }),
+      onBuild({
+        name: 'alone',
+        include: [inFolder('e2e')],
+        exclude: [...UNTIMED, ...NETWORK, ...BROWSER],
+        ...measuring,
+      }),
     ],
   },
 });
