@@ -60,8 +60,11 @@ export function apiReference() {
     const type = inferred
       .replaceAll('Types extends GameTypes = GameTypes', 'Types')
       .replaceAll('NoInfer<Types>', 'Types');
+    // A member that is inherited with the default types has none of its own to show.
+    const exact = checker.typeToString(checker.getTypeOfSymbol(symbol)).replaceAll('<GameTypes>', '');
+    const shown = /\bTypes\b/.test(written) && !/\bTypes\b/.test(exact) ? exact : (written ?? type);
     const optional = symbol.flags & ts.SymbolFlags.Optional ? '?' : '';
-    return `| \`${name}${optional}\` | \`${shortened(cell(written ?? type))}\` | ${cell(commentOf(symbol))} |`;
+    return `| \`${name}${optional}\` | \`${shortened(cell(shown))}\` | ${cell(commentOf(symbol))} |`;
   };
   const table = (rows) => (rows.length ? ['| Name | Type | Meaning |', '| --- | --- | --- |', ...rows].join('\n') : '');
   const membersOf = (symbol) => {
@@ -88,7 +91,8 @@ export function apiReference() {
         : ts.isClassDeclaration(declaration)
           ? base
           : declaration.members?.find(ts.isCallSignatureDeclaration);
-    const text = form && oneLine(form.getText().replace(/\/\*\*.*?\*\//gs, ''));
+    // A type that is built from template literals is no help to read.
+    const text = form && !form.getText().includes('${') && oneLine(form.getText().replace(/\/\*\*.*?\*\//gs, ''));
     return [`### ${name}`, text && `\`${shortened(text)}\``, oneLine(commentOf(symbol)), table(rows)];
   };
 

@@ -11,7 +11,7 @@ import { withTimeLimit } from './time-limit.js';
 /** A list as `RTCPeerConnection` takes it, alone or with how long its credentials last: 3,600 seconds by default. */
 export type IceServersResult = IceServerList | { iceServers: IceServerList; ttlSeconds?: number };
 type IceServerList = { urls: string | string[]; username?: string; credential?: string }[];
-export type IceServersHook = (credentials: Credentials) => IceServersResult | Promise<IceServersResult>;
+type IceServersHook = (credentials: Credentials) => IceServersResult | Promise<IceServersResult>;
 
 /** What the hook last gave one client. The times are the wall clock's, by which credentials expire. */
 export interface Lease {

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import type { Credentials } from './accounts.js';
 import type { ClientConnection } from './client-connection.js';
-import { DEFAULT_TTL_SECONDS, HostedIce, type IceServersHook, type Lease, MAX_TTL_SECONDS } from './hosted-ice.js';
+import { DEFAULT_TTL_SECONDS, HostedIce, type IceServersResult, type Lease, MAX_TTL_SECONDS } from './hosted-ice.js';
 import { checkIceUrls } from './ice-urls.js';
 import type { IceServer, ServerMessage } from './messages.js';
 import type { HandlerParts } from './request-handler.js';
@@ -26,7 +26,7 @@ export interface IceOptions {
     ttlSeconds?: number;
   };
   /** Gives a client more ICE servers, such as a hosted TURN service's. It has 3 s, and is asked again to renew them. */
-  iceServers?: IceServersHook;
+  iceServers?: (credentials: Credentials) => IceServersResult | Promise<IceServersResult>;
 }
 
 type Turn = Required<NonNullable<IceOptions['turn']>>;

@@ -1,2 +1,2 @@
-export type { RankedOutcome, Verdict } from '../signaling/ranked/messages.js';
+export type { Verdict } from '../signaling/ranked/messages.js';
 export { playRanked, type RankedMatch, type RankedPlayOptions } from './ranked/play-ranked.js';

@@ -18,20 +18,17 @@ export const STREAM_INTERVAL_MS: number = 250;
 export const MAX_MESSAGES_A_SECOND: number = 200;
 const MAX_VALUES: number = 4096;
 
-/**
- * - `decided`: both records agree, and the server's own resimulation gives the result.
- * - `abandoned`: one player left, ended the match or held it up, and the one who stayed wins.
- * - `disputed`: both stayed, and their records differ.
- * - `void`: nobody can be blamed.
- */
-export type RankedOutcome = 'decided' | 'abandoned' | 'disputed' | 'void';
-
 /** What the server made of a ranked match. */
 export interface Verdict {
   readonly id: string;
   /** In the order of the players. Empty if the server has lost the match, and this page never learned them. */
   readonly users: readonly string[];
-  readonly outcome: RankedOutcome;
+  /**
+   * It is `decided` if both records agree, and the server's own resimulation gives the result. It is `abandoned` if one
+   * player left, ended the match or held it up, and then the other wins. It is `disputed` if both stayed and their
+   * records differ, and `void` if nobody can be blamed.
+   */
+  readonly outcome: 'decided' | 'abandoned' | 'disputed' | 'void';
   /** Users. A draw has none, and nor has a match that is `disputed` or `void`. */
   readonly winners: readonly string[];
   /** Why, for logs, such as `finished`, `quit`, `silent`, `records-differ`, `never-began` or `server-lost`. */

@@ -8,7 +8,7 @@
 import type { Outcome } from '../../src/rollback/game.js';
 import type { Attendance } from './attendance.js';
 import type { Findings } from './job.js';
-import type { RankedOutcome } from './messages.js';
+import type { Verdict } from './messages.js';
 
 export interface RefereeLimits {
   /** For the second player's login. */
@@ -25,7 +25,7 @@ export interface RefereeLimits {
 }
 
 export interface Ruling {
-  readonly outcome: RankedOutcome;
+  readonly outcome: Verdict['outcome'];
   readonly reason: string;
   /** Players. */
   readonly winners?: readonly number[];

@@ -1,7 +1,7 @@
 type Characters<Text> = Text extends `${infer First}${infer Rest}` ? First | Characters<Rest> : never;
 type Digit = Characters<'0123456789'>;
 
-/** A `KeyboardEvent.code`. An editor offers the common ones, and any other string is allowed. */
+/** A `KeyboardEvent.code`, such as `'KeyA'` or `'ArrowUp'`. An editor offers the common ones, and any other string is allowed. */
 export type KeyCode =
   | `Key${Characters<'ABCDEFGHIJKLMNOPQRSTUVWXYZ'>}`
   | `${'Digit' | 'Numpad'}${Digit}`

@@ -9,15 +9,18 @@ import { checkGame, type Game, type MatchResult, type Setup } from '../rollback/
 import { FORMAT_VERSION, readWhole } from './replay-file.js';
 
 export interface ReplayFacts extends Setup {
+  /** The version of the file's format. */
   readonly format: number;
   /** The game's `version`. */
   readonly game: string;
+  /** The game's `contentHash`, if it has one. */
   readonly contentHash: unknown;
+  /** 0, unless the recording began late. */
   readonly firstTick: number;
   /** The tick after the last. */
   readonly ticks: number;
   readonly seconds: number;
-  /** How often it goes on from a stored state, which its inputs do not prove. */
+  /** How often the replay jumps to a stored state, as after a resync. Its inputs do not prove such a state. */
   readonly restores: number;
   /** False if the file is cut off. */
   readonly complete: boolean;
@@ -28,7 +31,7 @@ export interface ReplayFacts extends Setup {
 
 /** What `verifyReplay` found. */
 export interface ReplayReport extends ReplayFacts {
-  /** The game does what the file says. A file that is cut off can be `ok`, and one that is not `ok` has no `result`. */
+  /** Whether the game does what the file says. A file that is cut off can be `ok`, and one that is not `ok` has no `result`. */
   readonly ok: boolean;
   /** SHA-256 of all that decides the match, in hex. It does not depend on who recorded it. */
   readonly inputsHash: string;
