@@ -9,7 +9,7 @@ export interface Impact {
 
 /** What each player brings to a fight, and the effects that a fight emits. */
 export interface FightTypes {
-  data: { character: string } | null;
+  data: { character: string } | undefined;
   effects: Record<'hit' | 'heavyHit' | 'block' | 'step' | 'thud', Impact> &
     Record<'swing' | 'cast' | 'bell' | 'ko', undefined>;
 }

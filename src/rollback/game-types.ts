@@ -3,9 +3,9 @@
  * `init(setup: Setup<Duel>)`, or for a world `defineWorld<Pad, Duel>(…)`. Nothing checks them while the game runs.
  */
 export interface GameTypes {
-  /** The match's `settings`. Left out, they are `null`, so add that to the type if a match may do without. */
+  /** The match's `settings`. Left out, they are `undefined`, so add that to the type if a match may do without. */
   readonly settings?: unknown;
-  /** Each player's `data`, also `null` if left out. A changed page can send anything, so check it before you rely on it. */
+  /** Each player's `data`, also `undefined` if left out. A changed page can send anything, so check it before you rely on it. */
   readonly data?: unknown;
   /** Each kind of effect with the type of its data, such as `{ hit: { x: number }; bell: undefined }`. */
   readonly effects?: unknown;
