@@ -15,7 +15,7 @@ const standIns = {
   setup(bundle) {
     bundle.onResolve({ filter: REPLACED }, ({ path }) => ({ path, namespace: 'stand-in' }));
     bundle.onLoad({ filter: REPLACED, namespace: 'stand-in' }, ({ path }) => ({
-      contents: `module.exports = require('./stand-ins.js').modules['${path}'];`,
+      contents: `module.exports = require('./stand-ins.cjs')['${path}'];`,
       resolveDir: fileURLToPath(new URL('.', import.meta.url)),
     }));
   },

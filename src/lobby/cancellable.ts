@@ -1,4 +1,4 @@
-import { HitconfirmError, show, wholeOption } from '../base/error.js';
+import { checkOption, HitconfirmError, wholeOption } from '../base/error.js';
 
 /** How far a wait has come. Later versions may add stages. */
 export type Progress = 'signaling' | 'reconnecting' | 'waiting' | 'connecting' | 'relayed' | 'ready';
@@ -59,8 +59,4 @@ export async function cancellable<T>(
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
   }
-}
-
-export function checkOption(name: string, value: unknown, rule: string, holds: boolean): void {
-  if (!holds) throw new HitconfirmError('invalid-option', `${name} must be ${rule}, not ${show(value)}`);
 }

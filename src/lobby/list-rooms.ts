@@ -1,6 +1,6 @@
 import { type ClientMessage, MAX_PAGE_SIZE } from '../../signaling/messages.js';
-import { HitconfirmError, wholeOption } from '../base/error.js';
-import { cancellable, checkOption, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
+import { checkOption, HitconfirmError, wholeOption } from '../base/error.js';
+import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { Properties } from './member.js';
 import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';
 

@@ -1,8 +1,8 @@
 import { MAX_ROOM_SIZE, MAX_SPECTATORS } from '../../signaling/messages.js';
-import { checkKeys, HitconfirmError, wholeOption } from '../base/error.js';
+import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { isRecord } from '../bytes/msgpack.js';
-import { checkOption, WAIT_OPTIONS, type WaitOptions } from './cancellable.js';
+import { WAIT_OPTIONS, type WaitOptions } from './cancellable.js';
 import type { Connector, GameKey, ServerBackend } from './connector.js';
 
 /** What `defineGame` returns will do. Peers meet only if all three fields are equal. */

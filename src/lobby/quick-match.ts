@@ -1,7 +1,7 @@
 import { type ClientMessage, MAX_AVOIDED } from '../../signaling/messages.js';
-import { HitconfirmError, wholeOption } from '../base/error.js';
+import { checkOption, HitconfirmError, wholeOption } from '../base/error.js';
 import { backOff, isPassing } from './back-off.js';
-import { cancellable, checkOption, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
+import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { FirstRequest, ServerBackend } from './connector.js';
 import { type Accept, type OfferOutcome, settleOffer } from './match-offer.js';
 import type { Properties } from './member.js';

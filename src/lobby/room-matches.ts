@@ -1,4 +1,4 @@
-import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { checkOption, HitconfirmError, isWhole, show } from '../base/error.js';
 import { createMatch, type MatchOptions, peersIn } from '../match/create-match.js';
 import type { Match } from '../match/match.js';
 import { invalid, resolveOptions } from '../match/options.js';
@@ -8,7 +8,7 @@ import { isSerializable } from '../rollback/state-store.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { watchArrivals } from './arrivals.js';
 import { sleep } from './back-off.js';
-import { cancellable, checkOption, type Wait, type WaitOptions } from './cancellable.js';
+import { cancellable, type Wait, type WaitOptions } from './cancellable.js';
 import { MatchPairing } from './match-pairing.js';
 import { asServerMembership, type Membership } from './membership.js';
 import type { RoomView } from './room-events.js';

@@ -1,17 +1,10 @@
-import type { HitconfirmError } from '../base/error.js';
+import { checkOption, type HitconfirmError } from '../base/error.js';
 import { Listeners } from '../match/events.js';
 import type { Channel, Match } from '../match/match.js';
 import type { Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { PeerId, Transport } from '../transport/transport.js';
-import {
-  cancellable,
-  checkOption,
-  SERVER_TIMEOUT_MS,
-  WAIT_OPTIONS,
-  type Wait,
-  type WaitOptions,
-} from './cancellable.js';
+import { cancellable, SERVER_TIMEOUT_MS, WAIT_OPTIONS, type Wait, type WaitOptions } from './cancellable.js';
 import { isRemoval, type Member, type Properties, roomLeft } from './member.js';
 import { asServerMembership, type Membership, type RoomChange } from './membership.js';
 import { checkFields, needsServer } from './options.js';

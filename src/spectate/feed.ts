@@ -1,8 +1,10 @@
+import type { HitconfirmError } from '../base/error.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { keyOf, type PlayedMatch } from '../record/record-writer.js';
 import { encodeRecord, type MatchRecord } from '../record/records.js';
 import type { Game } from '../rollback/game.js';
+import { cannotTravel } from '../rollback/state-limits.js';
 import { agreeUpTo, type Departures, departuresAfter, NO_DEPARTURES } from './departures.js';
 
 export const HEARTBEAT_MS: number = 500;
@@ -94,20 +96,26 @@ export class Feed {
     this.#head = record.type === 'ticks' ? { ...place, tick: record.end } : place;
   }
 
-  /** Now and then keeps this peer's confirmed state, for those who come late. */
+  /** Now and then keeps this peer's confirmed state, for those who come late. Returns the error if it cannot travel. */
   keepSnapshot<Input, State>(
     game: Game<Input, State>,
     { info: { id }, simulation }: PlayedMatch<Input, State>,
     now: number,
-  ): void {
+  ): HitconfirmError | undefined {
     const tick = simulation.confirmed;
-    if (simulation.over || tick < (this.#lastSnapshot.id === id ? this.#lastSnapshot.tick : 0) + SNAPSHOT_EVERY_TICKS)
-      return;
+    const last = this.#lastSnapshot.id === id ? this.#lastSnapshot.tick : 0;
+    if (simulation.over || tick < last + SNAPSHOT_EVERY_TICKS) return undefined;
     const start = this.#matches.get(id)?.start;
     const position = this.#positionOf(id, tick);
     this.#lastSnapshot = { id, tick };
-    if (!start || position === undefined) return;
-    this.#startingPoints.push({ records: [start, encodeRecord(keyOf(game, simulation))], position, at: now });
+    if (!start || position === undefined) return undefined;
+    try {
+      this.#startingPoints.push({ records: [start, encodeRecord(keyOf(game, simulation))], position, at: now });
+      return undefined;
+    } catch (error) {
+      if (cannotTravel(error)) return error;
+      throw error;
+    }
   }
 
   /** Takes a message from anyone. */

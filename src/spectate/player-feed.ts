@@ -3,7 +3,6 @@ import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { PROTOCOL_VERSION } from '../protocol/control.js';
 import { RecordWriter } from '../record/record-writer.js';
 import { encodeRecord, startRecord } from '../record/records.js';
-import { cannotTravel } from '../rollback/state-limits.js';
 import type { PeerId } from '../transport/transport.js';
 import { Feed, isChosen, type Outlook } from './feed.js';
 
@@ -45,11 +44,9 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
       const { played, phase, result } = match;
       if (!match.closed) hasEnded = result !== undefined;
       if (played) writer.follow(played, hasEnded ? result : undefined);
-      try {
-        if (phase.name === 'playing') feed.keepSnapshot(game, phase.loop, clock.awake);
-      } catch (error) {
-        if (!cannotTravel(error)) throw error;
-        if (!hasToldOfState) match.events.emit('error', error);
+      const refusal = phase.name === 'playing' && feed.keepSnapshot(game, phase.loop, clock.awake);
+      if (refusal && !hasToldOfState) {
+        match.events.emit('error', refusal);
         hasToldOfState = true;
       }
       feed.sendDue(clock.awake, OUTLOOKS[phase.name] ?? 'over');

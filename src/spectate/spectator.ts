@@ -13,7 +13,6 @@ import { IDLE_MS, PassiveMatch } from '../replay/passive-match.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { Simulation } from '../rollback/simulation.js';
-import { cannotTravel } from '../rollback/state-limits.js';
 import { checkSerializable } from '../rollback/state-store.js';
 import { Inbox, type Recipient } from '../session/inbox.js';
 import type { PeerId } from '../transport/transport.js';
@@ -166,12 +165,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   }
 
   #passOn(awake: number): void {
-    try {
-      if (this.playback && !this.silent) this.#feed.keepSnapshot(this.game, this.playback, awake);
-    } catch (error) {
-      // It is the players who are told.
-      if (!cannotTravel(error)) throw error;
-    }
+    // If the state cannot travel, it is the players who are told.
+    if (this.playback && !this.silent) this.#feed.keepSnapshot(this.game, this.playback, awake);
     this.#feed.sendDue(awake, this.finder.outlook(awake));
     this.#bulk.sendDue();
   }

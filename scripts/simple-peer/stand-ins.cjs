@@ -1,4 +1,5 @@
 // Just what simple-peer 9.11.1 asks of its dependencies when it only negotiates: hitconfirm uses the channels directly.
+// It is CommonJS, as simple-peer is, so that the bundle needs no code to join the two kinds of module.
 
 /** An event emitter that looks like a stream which has ended, so that simple-peer never tries to end it. */
 class Duplex {
@@ -26,7 +27,7 @@ class Duplex {
   }
 }
 
-export const modules = {
+module.exports = {
   // Only for the message handler, which is replaced.
   buffer: {},
   debug: () => () => {},
