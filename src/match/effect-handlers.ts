@@ -5,7 +5,7 @@ import { checkListener, invalid } from './options.js';
 /** The game's effect handlers, and what each of them returned from `play`. */
 export class EffectHandlers {
   readonly listeners: Listeners<EffectHandler> = new Listeners();
-  private readonly handles: WeakMap<TrackedEffect, Map<EffectHandler, unknown>> = new WeakMap();
+  readonly #handles: WeakMap<TrackedEffect, Map<EffectHandler, unknown>> = new WeakMap();
 
   add(kind: string, handler: EffectHandler | undefined): () => void {
     const stages = (['play', 'confirm', 'cancel'] as const).filter((stage) => handler?.[stage] !== undefined);
@@ -19,8 +19,8 @@ export class EffectHandlers {
   call(stage: EffectStage, tracked: TrackedEffect, frames: number): void {
     const { kind, key, data, frame } = tracked;
     const effect: Effect = { kind, key, data, frame, late: Math.max(0, frames - 1 - frame) };
-    const handles = this.handles.get(tracked) ?? new Map();
-    this.handles.set(tracked, handles);
+    const handles = this.#handles.get(tracked) ?? new Map();
+    this.#handles.set(tracked, handles);
     callEach(this.listeners.of(kind), (handler) => {
       if (stage === 'play') handles.set(handler, handler.play?.(effect));
       // A handler that was added late, or whose `play` threw, has nothing to follow up.

@@ -10,24 +10,24 @@ export class MatchClock {
    * before it blames anyone.
    */
   awake: number = 0;
-  private shift: number = 0;
-  private started: boolean = false;
+  #shift: number = 0;
+  #started: boolean = false;
 
   get hasStarted(): boolean {
-    return this.started;
+    return this.#started;
   }
 
   advance(callerNow: number): void {
-    const elapsed = this.started ? callerNow + this.shift - this.now : 0;
-    this.started = true;
-    if (elapsed < 0) this.shift -= elapsed;
+    const elapsed = this.#started ? callerNow + this.#shift - this.now : 0;
+    this.#started = true;
+    if (elapsed < 0) this.#shift -= elapsed;
     else this.awake += Math.min(elapsed, LONGEST_GAP_MS);
-    this.now = callerNow + this.shift;
+    this.now = callerNow + this.#shift;
   }
 
   /** Converts the arrival time of a message. */
   arrival(callerNow: number): number {
     if (!Number.isFinite(callerNow)) return this.now;
-    return this.started ? Math.max(this.now, callerNow + this.shift) : callerNow;
+    return this.#started ? Math.max(this.now, callerNow + this.#shift) : callerNow;
   }
 }

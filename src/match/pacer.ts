@@ -31,31 +31,31 @@ const EPSILON: number = 0.002;
 
 /** Tells whether `update` is called by a display at about the tick rate, rather than when it asks to be. */
 export class DisplayDetector {
-  private interval: number = 0;
-  private intervals: number = 0;
-  private regularity: number = 1;
-  private disregard: number = 0;
-  private calledAt: number = Number.NaN;
-  private asked: number = Number.POSITIVE_INFINITY;
+  #interval: number = 0;
+  #intervals: number = 0;
+  #regularity: number = 1;
+  #disregard: number = 0;
+  #calledAt: number = Number.NaN;
+  #asked: number = Number.POSITIVE_INFINITY;
 
   matches(period: number): boolean {
-    return this.disregard > 0 && this.regularity > 0.7 && Math.abs(this.interval / period - 1) < 0.03;
+    return this.#disregard > 0 && this.#regularity > 0.7 && Math.abs(this.#interval / period - 1) < 0.03;
   }
 
   called(now: number, period: number): void {
-    const elapsed = now - this.calledAt;
-    this.calledAt = now;
+    const elapsed = now - this.#calledAt;
+    this.#calledAt = now;
     if (!(elapsed > 0)) return;
     const regular = Math.abs(elapsed / period - 1) < 0.4;
-    this.regularity += ((regular ? 1 : 0) - this.regularity) / 16;
-    if (regular) this.interval += (elapsed - this.interval) / Math.min(++this.intervals, 32);
+    this.#regularity += ((regular ? 1 : 0) - this.#regularity) / 16;
+    if (regular) this.#interval += (elapsed - this.#interval) / Math.min(++this.#intervals, 32);
     // Only a short wait tells the two apart.
-    if (this.asked > 0.7 * period) return;
-    this.disregard = clamp(this.disregard + (elapsed > this.asked + period / 4 ? 1 : -1), 3);
+    if (this.#asked > 0.7 * period) return;
+    this.#disregard = clamp(this.#disregard + (elapsed > this.#asked + period / 4 ? 1 : -1), 3);
   }
 
   ask(wait: number): number {
-    this.asked = wait;
+    this.#asked = wait;
     return wait;
   }
 }
@@ -66,38 +66,38 @@ export class Pacer {
   stopped: boolean = false;
   /** Other than 1 only offline. */
   speed: number = 1;
-  private jumped: boolean = false;
-  private readonly period: number;
+  #jumped: boolean = false;
+  readonly #period: number;
   /** In ticks. Tick `n` is due once this reaches `n`. */
-  private position: number = 0;
-  private readAt: number | undefined;
-  private rate: number = 1;
-  private drift: number = 0;
+  #position: number = 0;
+  #readAt: number | undefined;
+  #rate: number = 1;
+  #drift: number = 0;
   /** How long after they are due ticks really run: a display makes them wait for its next frame. */
-  private lateness: number = 0;
+  #lateness: number = 0;
   /** Begins full, because the start itself may be late. */
-  private owed: number = MOST_OWED;
-  private locked: boolean = false;
-  private cooldown: number = 0;
-  private wasStalled: boolean = false;
+  #owed: number = MOST_OWED;
+  #locked: boolean = false;
+  #cooldown: number = 0;
+  #wasStalled: boolean = false;
 
   /** `now` is undefined for a match that is made before its first update, which its clock then starts with. */
   constructor(period: number, now: number | undefined, position: number) {
-    this.period = period;
-    this.readAt = now;
-    this.position = position;
+    this.#period = period;
+    this.#readAt = now;
+    this.#position = position;
   }
 
   /** The tick that is in effect being run at `now`, with its fraction. */
   clock(now: number): number {
-    const since = this.stopped ? 0 : clamp((now - (this.readAt ?? now)) / this.period, LONGEST_BURST);
-    return this.position + since - this.lateness;
+    const since = this.stopped ? 0 : clamp((now - (this.#readAt ?? now)) / this.#period, LONGEST_BURST);
+    return this.#position + since - this.#lateness;
   }
 
   /** Whether the clock has moved other than by time since the last call. */
   takeJump(): boolean {
-    const { jumped } = this;
-    this.jumped = false;
+    const jumped = this.#jumped;
+    this.#jumped = false;
     return jumped;
   }
 
@@ -106,69 +106,69 @@ export class Pacer {
    * reading that one of them has surely reached. Either may be NaN. `jitter` says how much of the offset may be noise.
    */
   due(now: number, tick: number, offset: number, jitter: number, peerClock: number, locked: boolean): number {
-    const elapsed = Math.max(0, now - (this.readAt ?? now)) / this.period;
-    this.readAt = now;
-    this.locked = locked;
-    this.position += elapsed * this.rate * this.speed;
-    this.cooldown -= elapsed;
-    if (locked) this.slip(tick, offset || 0);
-    else this.steer(offset || 0, jitter, Math.min(elapsed, 1));
-    const behind = Math.min(peerClock - this.position + this.lateness, this.owed);
-    if (behind > CATCH_UP_FROM && !this.wasStalled) this.jump(locked ? Math.round(behind) : behind);
-    this.limit(tick + Math.min(LONGEST_BURST * Math.max(1, this.speed), LONGEST_FAST_BURST) - 2 * EPSILON);
-    const phase = this.position - tick;
+    const elapsed = Math.max(0, now - (this.#readAt ?? now)) / this.#period;
+    this.#readAt = now;
+    this.#locked = locked;
+    this.#position += elapsed * this.#rate * this.speed;
+    this.#cooldown -= elapsed;
+    if (locked) this.#slip(tick, offset || 0);
+    else this.#steer(offset || 0, jitter, Math.min(elapsed, 1));
+    const behind = Math.min(peerClock - this.#position + this.#lateness, this.#owed);
+    if (behind > CATCH_UP_FROM && !this.#wasStalled) this.#jump(locked ? Math.round(behind) : behind);
+    this.#limit(tick + Math.min(LONGEST_BURST * Math.max(1, this.speed), LONGEST_FAST_BURST) - 2 * EPSILON);
+    const phase = this.#position - tick;
     if (locked && Math.abs(phase - 0.5) < 0.5 + LOCK_SLACK) return 1;
     return Math.max(0, Math.floor(phase + EPSILON) + 1);
   }
 
   /** Call it after each `due`, with the tick that is next and how many were run. */
   ran(tick: number, count: number, stalled: boolean): void {
-    this.stopped = stalled && this.limit(tick + LONGEST_DEBT);
-    if (count && !stalled && !this.wasStalled) {
-      const lateness = Math.min(1.5, this.position - tick + (count + 1) / 2);
-      this.lateness += (lateness - this.lateness) * (this.locked ? 0.25 : 0.05);
+    this.stopped = stalled && this.#limit(tick + LONGEST_DEBT);
+    if (count && !stalled && !this.#wasStalled) {
+      const lateness = Math.min(1.5, this.#position - tick + (count + 1) / 2);
+      this.#lateness += (lateness - this.#lateness) * (this.#locked ? 0.25 : 0.05);
     }
-    this.wasStalled = stalled;
+    this.#wasStalled = stalled;
   }
 
   waitFor(tick: number): number {
-    return Math.max(0, ((tick - this.position) * this.period) / this.rate / this.speed);
+    return Math.max(0, ((tick - this.#position) * this.#period) / this.#rate / this.speed);
   }
 
   /** With one tick on every frame there is nothing to smooth, and blending would only show an older picture. */
   alpha(tick: number): number {
-    return this.locked ? 1 : Math.min(1, Math.max(0, this.position - tick + 1));
+    return this.#locked ? 1 : Math.min(1, Math.max(0, this.#position - tick + 1));
   }
 
-  private steer(measured: number, jitter: number, elapsed: number): void {
-    const offset = measured - NOISE_DISCOUNT * clamp(measured, (NOISE_PER_JITTER * jitter) / this.period);
+  #steer(measured: number, jitter: number, elapsed: number): void {
+    const offset = measured - NOISE_DISCOUNT * clamp(measured, (NOISE_PER_JITTER * jitter) / this.#period);
     // Noise averages out of the slow term, and a discount there would leave a steady offset on a link with jitter.
     const push = Math.abs(offset) < 1 ? measured * DRIFT_GAIN : 0;
-    this.drift = clamp(this.drift + (push - this.drift * DRIFT_LEAK) * elapsed, MOST_STEERING);
-    this.rate = 1 - clamp(offset * GAIN + this.drift, MOST_STEERING);
+    this.#drift = clamp(this.#drift + (push - this.#drift * DRIFT_LEAK) * elapsed, MOST_STEERING);
+    this.#rate = 1 - clamp(offset * GAIN + this.#drift, MOST_STEERING);
   }
 
   /** On a display at the tick rate the only correction that exists is a whole frame. */
-  private slip(tick: number, offset: number): void {
-    this.rate = 1;
-    this.drift = 0;
-    this.position -= clamp(this.position - tick - 0.5, LOCK_PULL);
-    if (this.cooldown > 0 || (offset < HOLD_AT && offset > DOUBLE_AT)) return;
-    this.position = tick + 0.5 - Math.sign(offset) + Math.round(this.position - tick - 0.5);
-    this.cooldown = SLIP_COOLDOWN;
-    this.jumped = true;
+  #slip(tick: number, offset: number): void {
+    this.#rate = 1;
+    this.#drift = 0;
+    this.#position -= clamp(this.#position - tick - 0.5, LOCK_PULL);
+    if (this.#cooldown > 0 || (offset < HOLD_AT && offset > DOUBLE_AT)) return;
+    this.#position = tick + 0.5 - Math.sign(offset) + Math.round(this.#position - tick - 0.5);
+    this.#cooldown = SLIP_COOLDOWN;
+    this.#jumped = true;
   }
 
-  private limit(position: number): boolean {
-    if (this.position < position) return false;
-    this.jump(position - this.position);
+  #limit(position: number): boolean {
+    if (this.#position < position) return false;
+    this.#jump(position - this.#position);
     return true;
   }
 
-  private jump(ticks: number): void {
-    this.position += ticks;
-    this.owed = Math.min(MOST_OWED, this.owed - ticks);
-    this.jumped = true;
+  #jump(ticks: number): void {
+    this.#position += ticks;
+    this.#owed = Math.min(MOST_OWED, this.#owed - ticks);
+    this.#jumped = true;
   }
 }
 

@@ -75,37 +75,37 @@ const RECENT_SECONDS: number = 5;
 /** Counters with a sliding window. Hot code adds to `second` directly. */
 export class Tally<Counts extends { deepestRollback: number }> {
   second: Counts;
-  private readonly zero: Counts;
-  private readonly window: Counts[];
-  private readonly older: Counts;
-  private seconds: number = 0;
+  readonly #zero: Counts;
+  readonly #window: Counts[];
+  readonly #older: Counts;
+  #seconds: number = 0;
 
   constructor(zero: Counts) {
-    this.zero = zero;
+    this.#zero = zero;
     this.second = { ...zero };
-    this.older = { ...zero };
-    this.window = [this.second];
+    this.#older = { ...zero };
+    this.#window = [this.second];
   }
 
   get recent(): Counts {
-    return this.window.reduce(addTo, { ...this.zero });
+    return this.#window.reduce(addTo, { ...this.#zero });
   }
 
   get total(): Counts {
-    return addTo(this.recent, this.older);
+    return addTo(this.recent, this.#older);
   }
 
   recentSeconds(awake: number): number {
-    return this.window.length - 1 + (awake % 1000) / 1000;
+    return this.#window.length - 1 + (awake % 1000) / 1000;
   }
 
   /** Call it on every update, with the time for which the match has been running. */
   advance(awake: number): void {
-    if (awake < (this.seconds + 1) * 1000) return;
-    this.seconds++;
-    if (this.window.length === RECENT_SECONDS) addTo(this.older, this.window.shift() as Counts);
-    this.second = { ...this.zero };
-    this.window.push(this.second);
+    if (awake < (this.#seconds + 1) * 1000) return;
+    this.#seconds++;
+    if (this.#window.length === RECENT_SECONDS) addTo(this.#older, this.#window.shift() as Counts);
+    this.second = { ...this.#zero };
+    this.#window.push(this.second);
   }
 }
 

@@ -24,117 +24,117 @@ interface Cursor {
  * peer forward them, and lets the survivors agree on how much a lost peer had said.
  */
 export class ControlLog {
-  private readonly ids: readonly string[];
-  private readonly self: number;
-  private readonly session: number;
-  private readonly send: (to: number, bytes: Uint8Array) => void;
-  private readonly logs: readonly Log[];
-  private readonly cursors: readonly (readonly Cursor[])[];
-  private readonly receiptAt: number[];
-  private receiptsDue: number = 0;
+  readonly #ids: readonly string[];
+  readonly #self: number;
+  readonly #session: number;
+  readonly #send: (to: number, bytes: Uint8Array) => void;
+  readonly #logs: readonly Log[];
+  readonly #cursors: readonly (readonly Cursor[])[];
+  readonly #receiptAt: number[];
+  #receiptsDue: number = 0;
 
   constructor(ids: readonly string[], self: number, session: number, send: (to: number, bytes: Uint8Array) => void) {
-    this.ids = ids;
-    this.self = self;
-    this.session = session;
-    this.send = send;
-    this.logs = ids.map(() => ({ end: 0, entries: [] }));
-    this.cursors = ids.map(() => ids.map(() => ({ acknowledged: 0, sent: 0, sentAt: 0 })));
-    this.receiptAt = ids.map(() => Number.NEGATIVE_INFINITY);
+    this.#ids = ids;
+    this.#self = self;
+    this.#session = session;
+    this.#send = send;
+    this.#logs = ids.map(() => ({ end: 0, entries: [] }));
+    this.#cursors = ids.map(() => ids.map(() => ({ acknowledged: 0, sent: 0, sentAt: 0 })));
+    this.#receiptAt = ids.map(() => Number.NEGATIVE_INFINITY);
   }
 
   get ends(): number[] {
-    return this.logs.map((log) => log.end);
+    return this.#logs.map((log) => log.end);
   }
 
   endOf(origin: number): number {
-    return this.logs[origin].end;
+    return this.#logs[origin].end;
   }
 
   /** Returns the message as it will be sent. */
   publish(entry: Entry): Uint8Array {
     const bytes = encodeControl({
-      session: this.session,
-      origin: this.ids[this.self],
-      index: this.endOf(this.self),
+      session: this.#session,
+      origin: this.#ids[this.#self],
+      index: this.endOf(this.#self),
       entry,
     });
-    this.keep(this.self, bytes);
+    this.#keep(this.#self, bytes);
     return bytes;
   }
 
   /** Adds the next entry of a peer's log. */
   append(origin: number, bytes: Uint8Array): void {
-    this.keep(origin, new Uint8Array(bytes));
-    this.receiptsDue = -1;
+    this.#keep(origin, new Uint8Array(bytes));
+    this.#receiptsDue = -1;
   }
 
   /** For a peer that sent something again, and so has missed our receipt. */
   remind(peer: number): void {
-    this.receiptsDue |= 1 << peer;
+    this.#receiptsDue |= 1 << peer;
   }
 
   /** Takes a peer's receipt, and forgets what all peers in the mask `members` now hold. */
   acknowledge(peer: number, holds: readonly number[], members: number): void {
-    this.logs.forEach((log, origin) => {
-      const cursor = this.cursors[peer][origin];
+    this.#logs.forEach((log, origin) => {
+      const cursor = this.#cursors[peer][origin];
       // A peer may hold more of a third peer's log than we do, but not of ours.
-      const held = Math.min(holds[origin] ?? 0, origin === this.self ? log.end : Number.POSITIVE_INFINITY);
+      const held = Math.min(holds[origin] ?? 0, origin === this.#self ? log.end : Number.POSITIVE_INFINITY);
       cursor.acknowledged = Math.max(cursor.acknowledged, held);
-      this.trim(origin, members);
+      this.#trim(origin, members);
     });
   }
 
   /** The entries of our own log that some peer in the mask `members` may lack. */
   unacknowledged(members: number): readonly Uint8Array[] {
-    this.trim(this.self, members);
-    return this.logs[this.self].entries;
+    this.#trim(this.#self, members);
+    return this.#logs[this.#self].entries;
   }
 
   /** Sends again all that the peer has not acknowledged of the logs in the mask `origins`. */
   rewind(peer: number, origins: number): void {
-    this.cursors[peer].forEach((cursor, origin) => {
+    this.#cursors[peer].forEach((cursor, origin) => {
       if ((origins >> origin) & 1) cursor.sent = 0;
     });
   }
 
   /** Whether `flush` may have something to do. */
   owes(to: number, origins: number): boolean {
-    for (let origin = 0; origin < this.logs.length; origin++) {
-      if ((origins >> origin) & 1 && this.cursors[to][origin].acknowledged < this.logs[origin].end) return true;
+    for (let origin = 0; origin < this.#logs.length; origin++) {
+      if ((origins >> origin) & 1 && this.#cursors[to][origin].acknowledged < this.#logs[origin].end) return true;
     }
-    return ((this.receiptsDue >> to) & 1) === 1;
+    return ((this.#receiptsDue >> to) & 1) === 1;
   }
 
   /** Sends what is due of the logs in the mask `origins`, and our receipt. */
   flush(to: number, origins: number, now: number, mayResend: boolean, limit: number = IN_FLIGHT): void {
-    this.logs.forEach(({ end, entries }, origin) => {
+    this.#logs.forEach(({ end, entries }, origin) => {
       if (!((origins >> origin) & 1) || origin === to) return;
-      const cursor = this.cursors[to][origin];
+      const cursor = this.#cursors[to][origin];
       if (mayResend && now - cursor.sentAt > RESEND_MS) cursor.sent = 0;
       const first = Math.max(cursor.acknowledged, end - entries.length);
       for (cursor.sent = Math.max(cursor.sent, first); cursor.sent < Math.min(end, first + limit); cursor.sent++) {
         // Timed from the oldest entry in flight, so that a steady trickle of new ones cannot put off a resend.
         if (cursor.sent === first) cursor.sentAt = now;
-        this.send(to, entries[entries.length - end + cursor.sent]);
+        this.#send(to, entries[entries.length - end + cursor.sent]);
       }
     });
-    if (!((this.receiptsDue >> to) & 1) || now - this.receiptAt[to] < RECEIPT_MS) return;
-    this.receiptsDue &= ~(1 << to);
-    this.receiptAt[to] = now;
-    this.send(to, encodeControl({ session: this.session, holds: this.ends }));
+    if (!((this.#receiptsDue >> to) & 1) || now - this.#receiptAt[to] < RECEIPT_MS) return;
+    this.#receiptsDue &= ~(1 << to);
+    this.#receiptAt[to] = now;
+    this.#send(to, encodeControl({ session: this.#session, holds: this.ends }));
   }
 
-  private trim(origin: number, members: number): void {
-    const { end, entries } = this.logs[origin];
-    const readers = this.cursors.filter((_, peer) => (members >> peer) & 1 && peer !== this.self && peer !== origin);
+  #trim(origin: number, members: number): void {
+    const { end, entries } = this.#logs[origin];
+    const readers = this.#cursors.filter((_, peer) => (members >> peer) & 1 && peer !== this.#self && peer !== origin);
     const lacked = end - Math.min(...readers.map((cursors) => cursors[origin].acknowledged));
     entries.splice(0, entries.length - Math.max(0, lacked));
   }
 
-  private keep(origin: number, bytes: Uint8Array): void {
-    const log = this.logs[origin];
+  #keep(origin: number, bytes: Uint8Array): void {
+    const log = this.#logs[origin];
     log.end++;
-    if (log.entries.push(bytes) > KEPT && origin !== this.self) log.entries.shift();
+    if (log.entries.push(bytes) > KEPT && origin !== this.#self) log.entries.shift();
   }
 }

@@ -20,14 +20,14 @@ export interface Cut {
 export class DropAgreement {
   suspects: number;
   dropped: number;
-  private readonly rounds: readonly Map<number, Report>[];
-  private readonly accusations: number[];
+  readonly #rounds: readonly Map<number, Report>[];
+  readonly #accusations: number[];
 
   /** Those in `absent` count as dropped from the start. */
   constructor(peers: number, absent: number) {
     this.suspects = this.dropped = absent;
-    this.rounds = Array.from({ length: peers }, () => new Map());
-    this.accusations = this.rounds.map(() => 0);
+    this.#rounds = Array.from({ length: peers }, () => new Map());
+    this.#accusations = this.#rounds.map(() => 0);
   }
 
   get pending(): number {
@@ -36,12 +36,12 @@ export class DropAgreement {
 
   /** The peers that are not suspected, this one included. */
   get members(): number {
-    return ((1 << this.rounds.length) - 1) & ~this.suspects;
+    return ((1 << this.#rounds.length) - 1) & ~this.suspects;
   }
 
   /** The members whose report for the current round is missing. */
   get missing(): number {
-    const missing = this.rounds.reduce(
+    const missing = this.#rounds.reduce(
       (mask, reports, peer) => (reports.has(this.suspects) ? mask : mask | (1 << peer)),
       0,
     );
@@ -50,7 +50,7 @@ export class DropAgreement {
 
   /** Whom this peer suspects and we do not. */
   unsharedBy(peer: number): number {
-    return this.accusations[peer] & this.members;
+    return this.#accusations[peer] & this.members;
   }
 
   suspect(peers: number): void {
@@ -63,15 +63,15 @@ export class DropAgreement {
   }
 
   add(peer: number, report: Report): void {
-    this.accusations[peer] |= report.suspects;
-    if (!this.rounds[peer].has(report.suspects)) this.rounds[peer].set(report.suspects, report);
+    this.#accusations[peer] |= report.suspects;
+    if (!this.#rounds[peer].has(report.suspects)) this.#rounds[peer].set(report.suspects, report);
   }
 
   /** The outcome of the current round, once it is complete. */
   cut(): Cut | undefined {
     if (this.missing) return undefined;
     const reports = new Map<number, Report>();
-    this.rounds.forEach((rounds, peer) => {
+    this.#rounds.forEach((rounds, peer) => {
       if ((this.members >> peer) & 1) reports.set(peer, rounds.get(this.suspects) as Report);
     });
     const all = [...reports.values()];

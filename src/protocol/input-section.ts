@@ -18,14 +18,14 @@ const LONGEST_SECTION: number = 320;
  * against the tick before the stretch, which the receiver has.
  */
 export class SectionCodec {
-  private readonly codec: InputCodec;
-  private readonly positionBits: number;
-  private readonly work: Uint8Array;
+  readonly #codec: InputCodec;
+  readonly #positionBits: number;
+  readonly #work: Uint8Array;
 
   constructor(codec: InputCodec) {
-    this.codec = codec;
-    this.positionBits = bitsFor(codec.bits - 1);
-    this.work = new Uint8Array(codec.size);
+    this.#codec = codec;
+    this.#positionBits = bitsFor(codec.bits - 1);
+    this.#work = new Uint8Array(codec.size);
   }
 
   /** Stops early once the writer holds `maxBits`, but never before the first change, so there is always progress. */
@@ -43,7 +43,7 @@ export class SectionCodec {
         writer.write(0, 2);
         return;
       }
-      this.writeChange(writer, last.bytes, input.bytes);
+      this.#writeChange(writer, last.bytes, input.bytes);
       last = input;
       runStart = tick + 1;
     }
@@ -61,14 +61,14 @@ export class SectionCodec {
     const known = stream && tick <= stream.end && tick > stream.end - LONGEST_SECTION ? stream : undefined;
     let input = known?.real(tick - 1);
     let rewritten = false;
-    if (input) for (let i = 0; i < this.work.length; i++) this.work[i] = input.bytes[i];
+    if (input) for (let i = 0; i < this.#work.length; i++) this.#work[i] = input.bytes[i];
     for (let isRun = true; tick < end; isRun = !isRun) {
       const stop = tick + (isRun ? reader.count(2) : 1);
-      if (!isRun && !this.readChange(reader)) break;
+      if (!isRun && !this.#readChange(reader)) break;
       if (stop > end || reader.failed) return 'invalid';
       if (known && !isRun) {
         const held = tick < known.end ? known.real(tick) : undefined;
-        input = held && sameBytes(held.bytes, this.work, this.work.length) ? held : this.codec.unpack(this.work);
+        input = held && sameBytes(held.bytes, this.#work, this.#work.length) ? held : this.#codec.unpack(this.#work);
       }
       for (; known && tick < stop; tick++) {
         if (!input) return 'invalid';
@@ -81,28 +81,29 @@ export class SectionCodec {
   }
 
   /** The positions of the bits that flipped, or the whole input if that is shorter. */
-  private writeChange(writer: BitWriter, before: Uint8Array, after: Uint8Array): void {
+  #writeChange(writer: BitWriter, before: Uint8Array, after: Uint8Array): void {
     let flips = 0;
     for (let i = 0; i < after.length; i++) for (let bits = before[i] ^ after[i]; bits; bits &= bits - 1) flips++;
-    if (writer.flag(flips * (this.positionBits + 1) <= this.codec.bits)) {
+    if (writer.flag(flips * (this.#positionBits + 1) <= this.#codec.bits)) {
       for (let i = 0; i < after.length; i++) {
         for (let bits = before[i] ^ after[i]; bits; bits &= bits - 1) {
-          writer.write(8 * i + bitsFor(bits & -bits) - 1, this.positionBits);
+          writer.write(8 * i + bitsFor(bits & -bits) - 1, this.#positionBits);
           writer.flag(--flips > 0);
         }
       }
       return;
     }
     writer.flag(true);
-    for (let i = 0; i < after.length; i++) writer.write(after[i], Math.min(8, this.codec.bits - 8 * i));
+    for (let i = 0; i < after.length; i++) writer.write(after[i], Math.min(8, this.#codec.bits - 8 * i));
   }
 
   /** False at the mark of a section that stops early. */
-  private readChange(reader: BitReader): boolean {
-    const { work, codec } = this;
+  #readChange(reader: BitReader): boolean {
+    const work = this.#work;
+    const codec = this.#codec;
     if (reader.flag()) {
       do {
-        const position = reader.read(this.positionBits);
+        const position = reader.read(this.#positionBits);
         if (position >= codec.bits) reader.failed = true;
         else work[position >> 3] ^= 1 << (position & 7);
       } while (reader.flag());

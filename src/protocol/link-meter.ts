@@ -16,60 +16,60 @@ export class LinkMeter {
   rttSamples: number = 0;
   /** The share of our packets that the peer says it lost. */
   outboundLoss: number = 0;
-  private readonly sentAt: Float64Array = new Float64Array(SEQUENCES).fill(Number.NaN);
-  private readonly seen: Uint8Array = new Uint8Array(SEQUENCES);
-  private nextSequence: number = 0;
-  private newest: number = NONE;
-  private newestAt: number = Number.NEGATIVE_INFINITY;
-  private last: number = NONE;
-  private lastAt: number = Number.NEGATIVE_INFINITY;
-  private expected: number = 0;
-  private arrived: number = 0;
+  readonly #sentAt: Float64Array = new Float64Array(SEQUENCES).fill(Number.NaN);
+  readonly #seen: Uint8Array = new Uint8Array(SEQUENCES);
+  #nextSequence: number = 0;
+  #newest: number = NONE;
+  #newestAt: number = Number.NEGATIVE_INFINITY;
+  #last: number = NONE;
+  #lastAt: number = Number.NEGATIVE_INFINITY;
+  #expected: number = 0;
+  #arrived: number = 0;
 
   get loss(): number {
     // The floor keeps the first lost packet from reading as a terrible link.
-    return Math.max(0, this.expected - this.arrived) / Math.max(this.expected, 60);
+    return Math.max(0, this.#expected - this.#arrived) / Math.max(this.#expected, 60);
   }
 
   /** Fills in the header of a datagram that is about to go. */
   stamp(header: Header, now: number): void {
-    header.sequence = this.nextSequence;
-    this.sentAt[this.nextSequence] = now;
-    this.nextSequence = (this.nextSequence + 1) % SEQUENCES;
-    header.hold = Math.max(0, now - this.lastAt);
-    header.echo = header.hold <= LONGEST_HOLD ? this.last : NONE;
+    header.sequence = this.#nextSequence;
+    this.#sentAt[this.#nextSequence] = now;
+    this.#nextSequence = (this.#nextSequence + 1) % SEQUENCES;
+    header.hold = Math.max(0, now - this.#lastAt);
+    header.echo = header.hold <= LONGEST_HOLD ? this.#last : NONE;
     header.loss = this.loss;
   }
 
   /** Returns whether this is the newest datagram so far. */
   receive(header: Header, now: number): boolean {
     const { sequence } = header;
-    const afterOutage = Math.abs(now - this.newestAt) > OUTAGE_MS;
-    const advance = afterOutage ? 1 : ((sequence - this.newest) << 24) >> 24;
-    if (afterOutage) this.seen.fill(0);
-    if (advance <= 0 && this.seen[sequence]) return false;
-    for (let back = 1; back < advance; back++) this.seen[(sequence - back) & (SEQUENCES - 1)] = 0;
-    this.seen[sequence] = 1;
-    this.last = sequence;
-    this.lastAt = now;
+    const afterOutage = Math.abs(now - this.#newestAt) > OUTAGE_MS;
+    const advance = afterOutage ? 1 : ((sequence - this.#newest) << 24) >> 24;
+    if (afterOutage) this.#seen.fill(0);
+    if (advance <= 0 && this.#seen[sequence]) return false;
+    for (let back = 1; back < advance; back++) this.#seen[(sequence - back) & (SEQUENCES - 1)] = 0;
+    this.#seen[sequence] = 1;
+    this.#last = sequence;
+    this.#lastAt = now;
     if (advance > 0) {
-      this.newest = sequence;
-      this.newestAt = now;
-      this.expected += advance;
+      this.#newest = sequence;
+      this.#newestAt = now;
+      this.#expected += advance;
     }
-    this.arrived++;
-    if (this.expected > LOSS_MEMORY) {
-      this.arrived *= LOSS_MEMORY / this.expected;
-      this.expected = LOSS_MEMORY;
+    this.#arrived++;
+    if (this.#expected > LOSS_MEMORY) {
+      this.#arrived *= LOSS_MEMORY / this.#expected;
+      this.#expected = LOSS_MEMORY;
     }
     if (header.hasReport) {
       this.outboundLoss = header.loss;
-      if (header.echo !== NONE) this.addRoundTrip(now - this.sentAt[header.echo] - header.hold);
+      if (header.echo !== NONE) this.#addRoundTrip(now - this.#sentAt[header.echo] - header.hold);
     }
     return advance > 0;
   }
 
-  private addRoundTrip(sample: number): void {
+  #addRoundTrip(sample: number): void {
     // Also refuses an echo of what was never sent (NaN), and one from the future.
     if (!(sample > -1 && sample < LONGEST_RTT)) return;
     // One stray, as when a frozen tab wakes to a queue of old packets, may only nudge the estimate.

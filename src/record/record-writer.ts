@@ -34,83 +34,93 @@ export function digestOf(ending: Ending | undefined, result: MatchResult): numbe
 
 /** Turns a match into records as its ticks are confirmed. */
 export class RecordWriter<Input, State> {
-  private readonly game: Game<Input, State>;
-  private readonly codec: InputCodec;
-  private readonly batch: number;
-  private readonly write: (record: MatchRecord) => void;
-  private simulation: Simulation<Input, State> | undefined;
-  private origin: Simulation<Input, State>['origin'];
-  private ended: boolean = false;
-  private next: number = 0;
-  private rows: PackedInput[][] = [];
-  private cuts: TicksRecord['cuts'][number][] = [];
-  private checksums: number[] = [];
+  readonly #game: Game<Input, State>;
+  readonly #codec: InputCodec;
+  readonly #batch: number;
+  readonly #write: (record: MatchRecord) => void;
+  #simulation: Simulation<Input, State> | undefined;
+  #origin: Simulation<Input, State>['origin'];
+  #ended: boolean = false;
+  #next: number = 0;
+  #rows: PackedInput[][] = [];
+  #cuts: TicksRecord['cuts'][number][] = [];
+  #checksums: number[] = [];
 
   constructor(game: Game<Input, State>, batch: number, write: (record: MatchRecord) => void) {
-    this.game = game;
-    this.codec = codecOf(game.input);
-    this.batch = batch;
-    this.write = write;
+    this.#game = game;
+    this.#codec = codecOf(game.input);
+    this.#batch = batch;
+    this.#write = write;
   }
 
   /** Leaves out a match that is over already. */
   leaveOut(match: PlayedMatch<Input, State> | undefined): void {
-    this.simulation = match?.simulation;
-    this.ended = true;
+    this.#simulation = match?.simulation;
+    this.#ended = true;
   }
 
   /** Call it after every update. */
   follow({ info, simulation }: PlayedMatch<Input, State>, result: MatchResult | undefined): void {
     // Rejoining after a split can take a peer back in time, which no record can follow.
-    const wentBack = simulation.origin !== this.origin && (simulation.origin?.moment.tick ?? this.next) < this.next;
-    if (simulation !== this.simulation || (wentBack && !this.ended)) {
+    const wentBack = simulation.origin !== this.#origin && (simulation.origin?.moment.tick ?? this.#next) < this.#next;
+    if (simulation !== this.#simulation || (wentBack && !this.#ended)) {
       if (simulation.over && (simulation.origin || simulation.confirmed > REMEMBERED_TICKS)) return;
-      this.begin(info, simulation);
+      this.#begin(info, simulation);
     }
-    if (this.ended) return;
+    if (this.#ended) return;
     const { origin, queues } = simulation;
-    if (origin && origin !== this.origin) {
+    if (origin && origin !== this.#origin) {
       this.flush();
-      this.origin = origin;
-      this.next = origin.moment.tick;
-      this.write(keyRecord(this.codec, origin.moment, origin.state));
+      this.#origin = origin;
+      this.#next = origin.moment.tick;
+      this.#write(keyRecord(this.#codec, origin.moment, origin.state));
     }
-    while (this.next < simulation.confirmed) {
-      const tick = this.next++;
+    while (this.#next < simulation.confirmed) {
+      const tick = this.#next++;
       for (let player = 0; player < queues.length; player++) {
         const queue = queues[player];
-        this.rows[player].push(tick >= queue.cut ? this.codec.neutral : queue.real(tick));
-        if (queue.cut === tick) this.cuts.push([player, tick, queue.cutKind]);
+        this.#rows[player].push(tick >= queue.cut ? this.#codec.neutral : queue.real(tick));
+        if (queue.cut === tick) this.#cuts.push([player, tick, queue.cutKind]);
       }
-      if (simulation.isChecked(tick)) this.checksums.push(simulation.checksumOf(tick));
-      if (this.rows[0].length === this.batch) this.flush();
+      if (simulation.isChecked(tick)) this.#checksums.push(simulation.checksumOf(tick));
+      if (this.#rows[0].length === this.#batch) this.flush();
     }
     if (simulation.over || result) this.flush();
     if (!result) return;
-    this.ended = true;
-    this.write({ type: 'end', tick: this.next, result, digest: digestOf(simulation.ending, result) });
+    this.#ended = true;
+    this.#write({ type: 'end', tick: this.#next, result, digest: digestOf(simulation.ending, result) });
   }
 
   flush(): void {
-    const { rows, next, cuts, checksums } = this;
+    const rows = this.#rows;
+    const next = this.#next;
+    const cuts = this.#cuts;
+    const checksums = this.#checksums;
     const count = rows[0]?.length;
     if (!count) return;
-    this.rows = rows.map(() => []);
-    this.cuts = [];
-    this.checksums = [];
-    this.write({ type: 'ticks', tick: next - count, end: next, inputs: packTicks(this.codec, rows), cuts, checksums });
+    this.#rows = rows.map(() => []);
+    this.#cuts = [];
+    this.#checksums = [];
+    this.#write({
+      type: 'ticks',
+      tick: next - count,
+      end: next,
+      inputs: packTicks(this.#codec, rows),
+      cuts,
+      checksums,
+    });
   }
 
-  private begin(info: MatchInfo, simulation: Simulation<Input, State>): void {
+  #begin(info: MatchInfo, simulation: Simulation<Input, State>): void {
     const fromTheStart = !simulation.origin && simulation.confirmed <= REMEMBERED_TICKS;
-    const key = fromTheStart ? undefined : keyOf(this.game, simulation);
+    const key = fromTheStart ? undefined : keyOf(this.#game, simulation);
     this.flush();
-    this.simulation = simulation;
-    this.origin = simulation.origin;
-    this.ended = false;
-    this.next = key?.tick ?? 0;
-    this.rows = simulation.queues.map(() => []);
-    this.write(startRecord(this.game, info));
-    if (key) this.write(key);
+    this.#simulation = simulation;
+    this.#origin = simulation.origin;
+    this.#ended = false;
+    this.#next = key?.tick ?? 0;
+    this.#rows = simulation.queues.map(() => []);
+    this.#write(startRecord(this.#game, info));
+    if (key) this.#write(key);
   }
 }

@@ -35,28 +35,28 @@ const SHIFT_TOLERANCE: number = 2;
 
 /** Gives effects an identity across rollbacks, so that each plays once and is then confirmed or cancelled. */
 export class EffectTracker {
-  private readonly open: TrackedEffect[] = [];
+  readonly #open: TrackedEffect[] = [];
 
   emit(kind: string, key: TrackedEffect['key'], data: unknown, tick: number, frame: number): void {
     let same: TrackedEffect | undefined;
-    for (const effect of this.open) {
+    for (const effect of this.#open) {
       if (!effect.orphaned || effect.kind !== kind || effect.key !== key) continue;
       // The earliest, not the nearest: when a run of hits shifts, each then keeps its own sound.
       if (Math.abs(effect.frame - frame) <= SHIFT_TOLERANCE && (!same || effect.frame < same.frame)) same = effect;
     }
     // Moved to the end, so that effects are confirmed in the order in which they really happened.
-    if (same) this.open.splice(this.open.indexOf(same), 1);
+    if (same) this.#open.splice(this.#open.indexOf(same), 1);
     const effect = { kind, key, data, tick, frame, played: same?.played ?? false, orphaned: false };
-    this.open.push(same ? Object.assign(same, effect) : effect);
+    this.#open.push(same ? Object.assign(same, effect) : effect);
   }
 
   rewind(tick: number): void {
-    for (const effect of this.open) if (effect.tick >= tick) effect.orphaned = true;
+    for (const effect of this.#open) if (effect.tick >= tick) effect.orphaned = true;
   }
 
   /** Reports what has changed, now that `tick` ticks are simulated and `confirmed` of them are final. */
   settle(tick: number, confirmed: number, report: (stage: EffectStage, effect: TrackedEffect) => void): void {
-    const { open } = this;
+    const open = this.#open;
     if (!open.length) return;
     let kept = 0;
     for (const effect of open) {

@@ -89,12 +89,12 @@ function peersIn(players: number, peerOf: readonly number[]): number {
 
 /** Applies commands and departures to the flow, and tells the game's hooks. */
 export class FlowRules<Input, State> {
-  private readonly game: Game<Input, State>;
-  private readonly state: State;
-  private readonly peerOf: readonly number[];
-  private readonly everyone: number;
-  private readonly rejoinTicks: number;
-  private readonly longestPause: number;
+  readonly #game: Game<Input, State>;
+  readonly #state: State;
+  readonly #peerOf: readonly number[];
+  readonly #everyone: number;
+  readonly #rejoinTicks: number;
+  readonly #longestPause: number;
 
   constructor(
     game: Game<Input, State>,
@@ -103,12 +103,12 @@ export class FlowRules<Input, State> {
     tickRate: number,
     rejoinTicks: number,
   ) {
-    this.rejoinTicks = rejoinTicks;
-    this.game = game;
-    this.state = state;
-    this.peerOf = peerOf;
-    this.everyone = (1 << peerOf.length) - 1;
-    this.longestPause = (game.rules?.maxPauseSeconds ?? Number.POSITIVE_INFINITY) * tickRate;
+    this.#rejoinTicks = rejoinTicks;
+    this.#game = game;
+    this.#state = state;
+    this.#peerOf = peerOf;
+    this.#everyone = (1 << peerOf.length) - 1;
+    this.#longestPause = (game.rules?.maxPauseSeconds ?? Number.POSITIVE_INFINITY) * tickRate;
   }
 
   /** The flow once this tick's departures and commands are in. Returns `before` itself on an ordinary tick. */
@@ -123,7 +123,7 @@ export class FlowRules<Input, State> {
     if (flow.result || flow.halted) return flow;
     for (let player = 0; player < queues.length; player++) {
       if (queues[player].cut === tick || (flow.away >> player) & 1)
-        flow = this.depart(flow, player, tick, queues[player]);
+        flow = this.#depart(flow, player, tick, queues[player]);
     }
     let endedBy: number | undefined;
     let haltAsked = false;
@@ -133,78 +133,78 @@ export class FlowRules<Input, State> {
       haltAsked ||= command === Command.halt;
       if (command === Command.none || command === Command.halt || goneIn(flow) & bit) continue;
       if (command === Command.ready) flow = { ...flow, ready: flow.ready | bit };
-      else if (!this.applies(command, before, flow)) continue;
-      else if (!this.allows(command, player, before)) flow = { ...flow, refused: flow.refused | bit };
-      else if (command === Command.pause) flow = this.pause(flow, player, tick);
-      else if (command === Command.resume) flow = this.resume(flow);
+      else if (!this.#applies(command, before, flow)) continue;
+      else if (!this.#allows(command, player, before)) flow = { ...flow, refused: flow.refused | bit };
+      else if (command === Command.pause) flow = this.#pause(flow, player, tick);
+      else if (command === Command.resume) flow = this.#resume(flow);
       else if (command === Command.forfeit) flow = { ...flow, forfeited: flow.forfeited | bit };
       else endedBy ??= player;
     }
     const gone = goneIn(flow);
-    if (gone !== goneIn(before) || flow.away !== before.away) flow = withAway(flow, flow.away & ~gone, this.peerOf);
-    if (gone !== goneIn(before) && this.nobodyToPlay(gone)) {
+    if (gone !== goneIn(before) || flow.away !== before.away) flow = withAway(flow, flow.away & ~gone, this.#peerOf);
+    if (gone !== goneIn(before) && this.#nobodyToPlay(gone)) {
       // Silence may be our own fault, so it never makes a winner.
       if (flow.lost & ~goneIn(before)) return this.end(flow, [], 'connection-lost', frame);
-      return this.end(flow, indicesIn(this.everyone & ~gone), 'forfeit', frame);
+      return this.end(flow, indicesIn(this.#everyone & ~gone), 'forfeit', frame);
     }
     if (endedBy !== undefined) return this.end(flow, [], 'ended', frame, { endedBy });
     if (haltAsked) return { ...flow, halted: true };
     const absent = gone | flow.away;
-    if (flow.held && (flow.ready | absent) === this.everyone) {
+    if (flow.held && (flow.ready | absent) === this.#everyone) {
       flow = { ...flow, held: false, holdsEnded: flow.holdsEnded + 1, ready: 0 };
     }
     if (flow.pausedBy === undefined) return flow;
-    return (absent >> flow.pausedBy) & 1 || tick - flow.pausedAt >= this.longestPause ? this.resume(flow) : flow;
+    return (absent >> flow.pausedBy) & 1 || tick - flow.pausedAt >= this.#longestPause ? this.#resume(flow) : flow;
   }
 
   end(flow: Flow, winners: readonly number[], reason: string, frame: number, by?: { endedBy: number }): Flow {
     const outcome = Object.freeze({ winners: Object.freeze([...winners]), reason, frame });
     // Without `endedBy`: a game may keep the outcome in its state, whose checksums stored replays hold.
-    this.game.onEnd?.(this.state, outcome);
+    this.#game.onEnd?.(this.#state, outcome);
     return { ...flow, result: { ...outcome, ...by } };
   }
 
   /** Judged by the start of the tick: of two pauses the first counts, and a resume cannot undo a pause made with it. */
-  private applies(command: number, before: Flow, flow: Flow): boolean {
+  #applies(command: number, before: Flow, flow: Flow): boolean {
     if (command === Command.pause) return before.pausedBy === undefined && flow.pausedBy === undefined;
     return command !== Command.resume || (before.pausedBy !== undefined && flow.pausedBy !== undefined);
   }
 
-  private allows(command: number, player: number, { pausedBy, pausesUsed }: Flow): boolean {
-    const { rules } = this.game;
+  #allows(command: number, player: number, { pausedBy, pausesUsed }: Flow): boolean {
+    const { rules } = this.#game;
     const limit = rules?.pausesPerPlayer ?? Number.POSITIVE_INFINITY;
     if (command === Command.pause && (pausesUsed[player] ?? 0) >= limit) return false;
     const request = { command: COMMAND_NAMES[command], player, pausedBy } as CommandRequest;
-    return rules?.allow ? rules.allow(request, this.state) : true;
+    return rules?.allow ? rules.allow(request, this.#state) : true;
   }
 
-  private pause(flow: Flow, player: number, tick: number): Flow {
-    const pausesUsed = this.peerOf.map((_, other) => (flow.pausesUsed[other] ?? 0) + (other === player ? 1 : 0));
-    this.game.onPause?.(this.state, player);
+  #pause(flow: Flow, player: number, tick: number): Flow {
+    const pausesUsed = this.#peerOf.map((_, other) => (flow.pausesUsed[other] ?? 0) + (other === player ? 1 : 0));
+    this.#game.onPause?.(this.#state, player);
     return { ...flow, pausedBy: player, pausedAt: tick, pausesUsed };
   }
 
-  private resume(flow: Flow): Flow {
-    this.game.onResume?.(this.state);
+  #resume(flow: Flow): Flow {
+    this.#game.onResume?.(this.#state);
     return { ...flow, pausedBy: undefined };
   }
 
-  private nobodyToPlay(gone: number): boolean {
-    const left = this.everyone & ~gone;
-    return peersIn(this.everyone, this.peerOf) > 1 ? peersIn(left, this.peerOf) <= 1 : indicesIn(left).length <= 1;
+  #nobodyToPlay(gone: number): boolean {
+    const left = this.#everyone & ~gone;
+    return peersIn(this.#everyone, this.#peerOf) > 1 ? peersIn(left, this.#peerOf) <= 1 : indicesIn(left).length <= 1;
   }
 
-  private depart(flow: Flow, player: number, tick: number, { cutKind }: InputQueue): Flow {
+  #depart(flow: Flow, player: number, tick: number, { cutKind }: InputQueue): Flow {
     const bit = 1 << player;
     const lost = { ...flow, lost: flow.lost | bit };
-    if (flow.away & bit) return tick - flow.awaySince[player] < this.rejoinTicks ? flow : lost;
+    if (flow.away & bit) return tick - flow.awaySince[player] < this.#rejoinTicks ? flow : lost;
     if ((flow.quit | flow.lost) & bit) return flow;
     if (cutKind === 'quit') return { ...flow, quit: flow.quit | bit };
     if (cutKind === 'lost' || flow.forfeited & bit) return lost;
     return {
       ...flow,
       away: flow.away | bit,
-      awaySince: this.peerOf.map((_, other) => (other === player ? tick : (flow.awaySince[other] ?? 0))),
+      awaySince: this.#peerOf.map((_, other) => (other === player ? tick : (flow.awaySince[other] ?? 0))),
     };
   }
 }
