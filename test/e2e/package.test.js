@@ -78,7 +78,7 @@ describe('installed from npm pack', () => {
     };
 
     test('names the classes, methods and modules', () => {
-      expect(stackWith('')).toMatch(/at Simulation\.#?rollBack .*dist\/src\/rollback\/simulation\.js:/);
+      expect(stackWith('')).toMatch(/at Simulation\.rollBack .*dist\/src\/rollback\/simulation\.js:/);
     });
 
     test('leads to the lines of the TypeScript with --enable-source-maps', () => {
@@ -86,7 +86,7 @@ describe('installed from npm pack', () => {
       const calls = frames.map(([, file, line]) => readFileSync(join(root, file), 'utf8').split('\n')[line - 1]);
       expect(frames.map(([, file]) => file)).toContain('src/rollback/simulation.ts');
       expect(calls[0]).toMatch(/\.step\(/);
-      expect(calls).toContainEqual(expect.stringMatching(/\.#?rollBack\(/));
+      expect(calls).toContainEqual(expect.stringMatching(/\.rollBack\(/));
     });
   });
 
