@@ -1,7 +1,7 @@
 import { TokenBucket } from '../base/token-bucket.js';
 import { ChannelSet } from '../match/channels.js';
 import { callEach } from '../match/events.js';
-import type { Channel } from '../match/match.js';
+import type { Channel, MessageCheck } from '../match/match.js';
 import { messageCost } from '../protocol/limits.js';
 import type { PeerId } from '../transport/transport.js';
 import type { Member } from './member.js';
@@ -52,7 +52,7 @@ export class RoomChannels implements RoomListener {
     links.listenToRooms(this);
   }
 
-  open<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
+  open<Data>(name: string, accepts: MessageCheck<Data>): Channel<Data> {
     const channel = this.#channels.open(name, accepts, (data: unknown): void => this.#send(name, data));
     return {
       ...channel,

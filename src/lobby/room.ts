@@ -1,6 +1,6 @@
 import { checkOption, type HitconfirmError } from '../base/error.js';
 import { Listeners } from '../match/events.js';
-import type { Channel, Match } from '../match/match.js';
+import type { Channel, Match, MessageCheck } from '../match/match.js';
 import type { Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { PeerId, Transport } from '../transport/transport.js';
@@ -60,7 +60,7 @@ export interface Room {
   /** Removes a member, and keeps its user, or else its address, out while the room lasts. Only the owner may. */
   ban(id: PeerId, options?: WaitOptions): Promise<void>;
   /** Reliable, ordered messages to every other member, in and out of matches. `accepts` checks what they send. */
-  channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data>;
+  channel<Data>(name: string, accepts: MessageCheck<Data>): Channel<Data>;
   /**
    * Waits until the players' seats are full and linked, or only for the `peers` that are named, then starts a match.
    * This member's earlier one must have ended.
@@ -174,8 +174,7 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
       request('kick', 'kick', { id: id ?? null }, ['id'], options),
     ban: (id: PeerId, options?: WaitOptions): Promise<void> =>
       request('ban', 'ban', { id: id ?? null }, ['id'], options),
-    channel: <Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> =>
-      channels.open(name, accepts),
+    channel: <Data>(name: string, accepts: MessageCheck<Data>): Channel<Data> => channels.open(name, accepts),
     play: <Input, State, Types extends GameTypes>(
       game: Game<Input, State, Types>,
       options?: PlayOptions,

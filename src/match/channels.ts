@@ -8,7 +8,7 @@ import type { Peer } from '../session/peer.js';
 import type { Session } from '../session/session.js';
 import type { PeerId } from '../transport/transport.js';
 import { callEach, Listeners } from './events.js';
-import type { Channel } from './match.js';
+import type { Channel, MessageCheck } from './match.js';
 import { asSent, checkListener, invalid } from './options.js';
 
 /** Half of what a peer accepts, so that honest messages are never held up. */
@@ -23,7 +23,7 @@ export class ChannelSet {
   readonly #rate: TokenBucket = new TokenBucket(PER_SECOND, BURST);
 
   /** `send` gets a copy of each message that passes, as the peers will read it. */
-  open<Data>(name: string, accepts: (data: unknown) => data is Data, send: (data: unknown) => void): Channel<Data> {
+  open<Data>(name: string, accepts: MessageCheck<Data>, send: (data: unknown) => void): Channel<Data> {
     if (typeof name !== 'string' || !isWhole(name.length, 1, MAX_NAME)) {
       throw invalid(`A channel's name must be a string of 1 to ${MAX_NAME} characters, not ${show(name)}`);
     }
@@ -65,7 +65,7 @@ export class Channels {
     this.#session = session;
   }
 
-  open<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
+  open<Data>(name: string, accepts: MessageCheck<Data>): Channel<Data> {
     return this.#set.open(name, accepts, (data: unknown): void => this.#send(name, data));
   }
 

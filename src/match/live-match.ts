@@ -12,7 +12,7 @@ import { BaseMatch, CLOSED_WAIT_MS } from './base-match.js';
 import { statusOf } from './flow-events.js';
 import { Lifecycle } from './lifecycle.js';
 import type { LocalInput } from './local-input.js';
-import type { Channel, InputSources, Match, MatchStatus } from './match.js';
+import type { Channel, InputSources, Match, MatchStatus, MessageCheck } from './match.js';
 import {
   delayRange,
   type InputDelay,
@@ -137,7 +137,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     }
   }
 
-  channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data> {
+  channel<Data>(name: string, accepts: MessageCheck<Data>): Channel<Data> {
     return this.lifecycle.channels.open(name, accepts);
   }
 

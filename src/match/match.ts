@@ -35,6 +35,9 @@ export interface Player<Types extends GameTypes = GameTypes> extends PlayerSetup
   readonly inputDelay: number | undefined;
 }
 
+/** Says whether to take a message from another peer. A type guard also gives the channel its type. */
+export type MessageCheck<Data> = ((data: unknown) => data is Data) | ((data: unknown) => boolean);
+
 /** Reliable, ordered messages of one type. They are outside the simulation: never let them change game state. */
 export interface Channel<Data> {
   /** Sends plain data of up to 8 kB to every other peer. */
@@ -96,7 +99,7 @@ export interface Match<Input, State, Types extends GameTypes = GameTypes> {
     handler: HandlerOrPlay<EffectData<Types, Kind, Data>, Handle>,
   ): () => void;
   /** Opens a named channel to the other peers. What arrives is dropped unless `accepts` passes it. */
-  channel<Data>(name: string, accepts: (data: unknown) => data is Data): Channel<Data>;
+  channel<Data>(name: string, accepts: MessageCheck<Data>): Channel<Data>;
   /** What was used for a player on one of the last 256 ticks. */
   syncedData(player: number, tick: number): SyncedData<Input> | undefined;
 

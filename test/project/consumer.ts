@@ -68,3 +68,7 @@ typedMatch.rematch({ settings: '3' }); // refused
 joinRoom({ transport: simplePeer, code: 'A' }); // refused
 joinRoom({ transport: room.transport, code: 'A' }); // refused
 simplePeer({ url: '/' }).backend; // refused
+
+room.channel('chat', (text) => typeof text === 'string' && text.length <= 200).send('Hello');
+room.channel('chat', (text) => typeof text === 'string').onMessage((text) => text.length);
+room.channel('chat', (text) => typeof text === 'string').send(1); // refused
