@@ -28,7 +28,7 @@ const UNTIMED = endToEnd('package released-peers replay-cli world-process');
 
 /** They run peers and servers in Node, and spend most of their time waiting. */
 const NETWORK = endToEnd(`bans doctor doctor-nat lobby lobby-network-switch no-route ranked-guide ranked-processes relay
-  room-links room-matches rooms-in-use transport-contract turn webrtc-match webrtc-mesh webrtc-rooms`);
+  room-links room-matches rooms-in-use turn webrtc-match webrtc-mesh webrtc-rooms`);
 
 /** They drive a browser, and wait for what it shows without measuring its speed. */
 const BROWSER = endToEnd(`arena back-button cross-browser demo demo-controls demo-flow demo-lobby demo-training
