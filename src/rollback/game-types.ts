@@ -3,7 +3,7 @@
  * `init(setup: Setup<Duel>)`, or for a world `defineWorld<Pad, Duel>(…)`. Nothing checks them while the game runs.
  */
 export interface GameTypes {
-  /** The match's `settings`. Left out, they are `undefined`, so add that to the type if a match may do without. */
+  /** The match's `settings`. The option stays optional, and `init` gets `undefined` if it is left out. */
   readonly settings?: unknown;
   /** Each player's `data`, also `undefined` if left out. A changed page can send anything, so check it before you rely on it. */
   readonly data?: unknown;
