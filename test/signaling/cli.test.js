@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -84,8 +84,8 @@ describe('hitconfirm', () => {
     const installed = join(dirname(cli), 'installed');
     await mkdir(join(installed, 'demo'), { recursive: true });
     await writeFile(join(installed, 'demo', 'index.html'), 'fight');
-    await copyFile(cli, join(installed, 'cli.mjs'));
-    const { url } = await start(join(installed, 'cli.mjs'), ['demo'], { PORT: '0' });
+    await cp(cli, join(installed, 'cli', 'main.mjs'));
+    const { url } = await start(join(installed, 'cli', 'main.mjs'), ['demo'], { PORT: '0' });
     expect(await (await fetch(`${url}/?room=dojo`)).text()).toBe('fight');
   });
 
