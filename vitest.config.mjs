@@ -30,17 +30,11 @@ const UNTIMED = endToEnd('package released-peers replay-cli world-process');
 const NETWORK = endToEnd(`bans doctor doctor-nat lobby lobby-network-switch no-route ranked-guide ranked-processes relay
   room-links room-matches rooms-in-use turn webrtc-match webrtc-mesh webrtc-rooms`);
 
-/** They drive a browser, and wait for what it shows without measuring its speed. */
-const BROWSER = endToEnd(`arena back-button cross-browser demo demo-controls demo-flow demo-lobby demo-training
-  demo-ways demo-without-udp devtools engines existing-games ice-urls keyboard ladder layout nat physics-example recipes
-  released reloads side-by-side small-examples text tutorial`);
-
 // The projects of one stage share its workers, and a stage begins when the one before it has ended.
 const stage = (groupOrder, maxWorkers) => ({ maxWorkers, sequence: { groupOrder } });
 const computing = stage(0, availableParallelism());
 const waiting = stage(1, 4);
-const drawing = stage(2, 2);
-const measuring = stage(3, 1);
+const alone = stage(2, 1);
 
 const onSource = (test) => ({ resolve: { alias }, test: { testTimeout: 60_000, ...test } });
 const onBuild = (test) => ({ test: { testTimeout: 120_000, hookTimeout: 120_000, ...test } });
@@ -54,13 +48,7 @@ export default defineConfig({
       onSource({ name: 'unit', include: UNIT_FOLDERS.map(inFolder), exclude: LONG, isolate: false, ...computing }),
       onBuild({ name: 'network', include: NETWORK, ...waiting }),
       onSource({ name: 'signaling', include: [inFolder('signaling')], ...waiting }),
-      onBuild({ name: 'browser', include: BROWSER, ...drawing }),
-      onBuild({
-        name: 'alone',
-        include: [inFolder('e2e')],
-        exclude: [...UNTIMED, ...NETWORK, ...BROWSER],
-        ...measuring,
-      }),
+      onBuild({ name: 'alone', include: [inFolder('e2e')], exclude: [...UNTIMED, ...NETWORK], ...alone }),
     ],
   },
 });

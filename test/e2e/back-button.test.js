@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { startSignalingServer } from '../../dist/server.js';
 import { launchChromium, openTab, startDemo, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
@@ -29,11 +29,13 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
     });
     afterAll(() => Promise.all([browser.close(), demo.stop(), signaling.close()]));
 
-    async function open(url) {
-      const page = await openTab(browser, url);
-      onTestFinished(() => page.close());
-      return page;
-    }
+    // A test's tabs are closed together. One reloads when its opponent goes, and a tab that is reloading may not close.
+    let tabs;
+    beforeEach(async () => {
+      tabs = await browser.createBrowserContext();
+    });
+    afterEach(() => tabs.close());
+    const open = (url) => openTab(tabs, url);
 
     /** Not through Vite, whose own socket reloads a page that comes back. `files` stand in for the imports of `main`. */
     async function serve({ html, main = '', folder = '.', files = {} }) {

@@ -176,7 +176,8 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
           for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
         }
       }, button);
-    for (const button of [right, right, right, right, south, right, south]) await press(button);
+    const place = await page.$eval('#solo', (button) => [...button.parentNode.children].indexOf(button));
+    for (const button of [...Array(place + 1).fill(right), south, right, south]) await press(button);
     await untilConfirmed([page], 30);
     expect(await textOf(page, '#where')).toBe('Against the bot');
     await press(start);
