@@ -48,8 +48,7 @@ describe.runIf(hasProgram('chromium', 'the examples of existing games'))('the ex
     expect((await edgesOnRow(players[1], row)).map((x, player) => x < start[player])).toEqual([true, true]);
     await untilTick(players[1], LATE);
 
-    const spectator = await openTab(browser, `${url}&watch`);
-    onTestFinished(() => spectator.close());
+    const spectator = await openTab(players[0].browserContext(), `${url}&watch`);
     await untilTick(spectator, LATE);
     await hold(players[1], ['ArrowRight', 'Space']);
     const expected = await pictureOf(players[1]);

@@ -14,11 +14,12 @@ export const edgesOnRow = (page, y) =>
 
 /** Opens a page twice, as a person would: the first tab has made the room and is hidden when the second joins. */
 export async function openTwoTabs(browser, url) {
-  const first = await openTab(browser, url);
+  // They are closed together. One reloads when its opponent goes, and a tab that is reloading may not close.
+  const context = await browser.createBrowserContext();
+  onTestFinished(() => context.close());
+  const first = await openTab(context, url);
   await sleep(500);
-  const tabs = [first, await openTab(browser, url)];
-  onTestFinished(() => Promise.all(tabs.map((tab) => tab.close())));
-  return tabs;
+  return [first, await openTab(context, url)];
 }
 
 /** A hidden tab draws nothing, so each comes to the front in turn. The last of `tabs` stays there. */
