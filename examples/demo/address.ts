@@ -15,9 +15,11 @@ const SETTINGS: string[] = ['peerjs', 'lag', 'loss'];
 /** For an invite link that has lost its code. Joining it fails, and says why. */
 const NO_CODE: string = '-';
 
+/** A switch such as `watch=0` is off, as if it were left out. */
 export function currentPlace(): Place {
   const invite = inviteCode() ?? (/[#&]room=/.test(location.hash) ? NO_CODE : undefined);
-  return { ...Object.fromEntries(new URLSearchParams(location.search)), invite };
+  const given = [...new URLSearchParams(location.search)].filter(([name, value]) => name === 'room' || value !== '0');
+  return { ...Object.fromEntries(given), invite };
 }
 
 export const address: Address = {
