@@ -10,7 +10,7 @@ export function hashText(text: string): number {
   return hash;
 }
 
-export function hashBytes(bytes: Uint8Array, length: number): number {
+export function hashEachByte(bytes: Uint8Array, length: number): number {
   let hash = length;
   for (let i = 0; i < length; i++) hash = mix(hash, bytes[i]);
   return hash;

@@ -1,6 +1,6 @@
 import { HitconfirmError, show } from '../base/error.js';
 import { BitReader, BitWriter, sameBytes } from '../bytes/bits.js';
-import { hashBytes } from '../bytes/hash.js';
+import { hashEachByte } from '../bytes/hash.js';
 import type { Field } from './fields.js';
 
 /** Commands ride on a tick of a player's input, so that they take effect on the same tick everywhere. */
@@ -147,7 +147,7 @@ export class InputCodec {
   }
 
   private slotOf(bytes: Uint8Array): number {
-    return (hashBytes(bytes, this.size) >>> 16) % CACHE_SLOTS;
+    return (hashEachByte(bytes, this.size) >>> 16) % CACHE_SLOTS;
   }
 
   private cached(slot: number, bytes: Uint8Array): PackedInput | undefined {

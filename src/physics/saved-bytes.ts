@@ -1,5 +1,5 @@
 import { HitconfirmError, isWhole } from '../base/error.js';
-import { hashBytes } from '../bytes/hash.js';
+import { hashEachByte } from '../bytes/hash.js';
 import { joinBytes, splitBytes } from '../world/extension.js';
 import type { Engine } from './engine.js';
 import type { BodyRecord, ColliderRecord, JointRecord, Ledger } from './ledger.js';
@@ -20,7 +20,7 @@ export function writeSaved({ bytes, ledger: { tables, ...rest } }: Saved): Uint8
     bodies: [...tables.bodies.values()],
     colliders: [...tables.colliders.values()],
     joints: [...tables.joints.values()],
-    hash: hashBytes(bytes, bytes.length),
+    hash: hashEachByte(bytes, bytes.length),
   };
   return joinBytes(new TextEncoder().encode(JSON.stringify(listing)), bytes);
 }
@@ -31,7 +31,7 @@ export function readSaved(engine: Engine, untrusted: Uint8Array): Saved {
   let world: RapierWorld | undefined;
   try {
     const listing: Listing = JSON.parse(new TextDecoder().decode(text));
-    if (listing.hash !== hashBytes(bytes, bytes.length)) throw new Error('Its hash is wrong');
+    if (listing.hash !== hashEachByte(bytes, bytes.length)) throw new Error('Its hash is wrong');
     world = engine.restore(bytes);
     const ledger = ledgerOf(engine, listing, world);
     const motions = new Float32Array(listing.bodies.reduce((end, { at }) => Math.max(end, at + engine.stride), 0));

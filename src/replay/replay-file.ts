@@ -1,5 +1,5 @@
 import { HitconfirmError, show } from '../base/error.js';
-import { crc16, hashBytes } from '../bytes/hash.js';
+import { crc16, hashEachByte } from '../bytes/hash.js';
 import { invalid } from '../match/options.js';
 import { joined } from '../protocol/bulk-channel.js';
 import { damaged, decodeRecord, encodeRecord, LARGEST_RECORD, type MatchRecord } from '../record/records.js';
@@ -21,7 +21,7 @@ export function framed(record: MatchRecord): Uint8Array {
   const view = new DataView(frame.buffer);
   view.setUint32(0, body.length);
   view.setUint16(4, crc16(frame.subarray(0, 4), 0, 0xffff));
-  view.setInt32(6, hashBytes(body, body.length));
+  view.setInt32(6, hashEachByte(body, body.length));
   return frame;
 }
 
@@ -60,7 +60,7 @@ export class ReplayReader {
         throw damaged(`a record ${where} declares ${length} bytes, and ${LARGEST_RECORD} is the most`);
       if (pending.length < FRAME_HEADER + length) break;
       const body = pending.subarray(FRAME_HEADER, FRAME_HEADER + length);
-      if (view.getInt32(6) !== hashBytes(body, length)) throw damaged(`a record ${where} does not match its hash`);
+      if (view.getInt32(6) !== hashEachByte(body, length)) throw damaged(`a record ${where} does not match its hash`);
       this.consume(FRAME_HEADER + length);
       yield this.inOrder(decodeRecord(body), where);
     }

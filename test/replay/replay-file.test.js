@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { HitconfirmError } from '../../src/base/error.js';
-import { crc16, hashBytes } from '../../src/bytes/hash.js';
+import { crc16, hashEachByte } from '../../src/bytes/hash.js';
 import * as hitconfirm from '../../src/index.js';
 import { encodeRecord } from '../../src/record/records.js';
 import { fileHeader, ReplayReader } from '../../src/replay/replay-file.js';
@@ -17,7 +17,7 @@ function frameOf(body, length = body.length) {
   const header = Buffer.alloc(10);
   header.writeUInt32BE(length);
   header.writeUInt16BE(crc16(header.subarray(0, 4), 0, 0xffff), 4);
-  header.writeInt32BE(hashBytes(body, body.length), 6);
+  header.writeInt32BE(hashEachByte(body, body.length), 6);
   return Buffer.concat([header, body]);
 }
 

@@ -1,6 +1,6 @@
 // A stored replay holds its game's content hash, checksums and saved states. If these figures change, it no longer opens.
 import { expect, test } from 'vitest';
-import { hashBytes } from '../../src/bytes/hash.js';
+import { hashEachByte } from '../../src/bytes/hash.js';
 import { vec2 } from '../../src/math.js';
 import { BoxCollider2D, loadPhysics2D, RigidBody2D } from '../../src/physics2d.js';
 import { BoxCollider3D, loadPhysics3D, RigidBody3D } from '../../src/physics3d.js';
@@ -19,7 +19,7 @@ test('content hashes, checksums and saved bytes are those of the first release',
     const game = worldOf(definition);
     const snapshot = game.save(playWorld(definition).play(30));
     const bytes = game.serialize(snapshot);
-    return `${game.contentHash}, ${game.checksum(snapshot) | 0}, ${hashBytes(bytes, bytes.length) | 0}`;
+    return `${game.contentHash}, ${game.checksum(snapshot) | 0}, ${hashEachByte(bytes, bytes.length) | 0}`;
   });
   expect(figures).toEqual([
     '24d20cbb, -1022202231, 2092596054',

@@ -1,4 +1,4 @@
-import { hashBytes, hashText, hashWords, mix, mixNumber } from '../../bytes/hash.js';
+import { hashEachByte, hashText, hashWords, mix, mixNumber } from '../../bytes/hash.js';
 import { ALIAS, ARRAY, CONSTANT, type Tape, TYPED, type TypedArray, typeName } from './tape.js';
 
 /** Hashes by value: key order, and which parts are shared or frozen, make no difference. */
@@ -41,5 +41,5 @@ export function hashTypedArray(array: TypedArray): number {
     for (let i = 0; i < array.length; i++) hash = mixNumber(hash, array[i]);
     return hash;
   }
-  return mix(mix(hash, hashWords(new Int32Array(buffer, 0, byteLength >> 2))), hashBytes(tail, tail.length));
+  return mix(mix(hash, hashWords(new Int32Array(buffer, 0, byteLength >> 2))), hashEachByte(tail, tail.length));
 }
