@@ -30,6 +30,9 @@ const UNTIMED = endToEnd('package released-peers replay-cli world-process');
 const NETWORK = endToEnd(`bans doctor doctor-nat lobby lobby-network-switch no-route ranked-guide ranked-processes relay
   room-links room-matches rooms-in-use turn webrtc-match webrtc-mesh webrtc-rooms`);
 
+/** It shows that nothing listens on a UDP port, which a WebRTC peer of another test could have taken. */
+const STUN = 'test/signaling/stun.test.js';
+
 // The projects of one stage share its workers, and a stage begins when the one before it has ended.
 const stage = (groupOrder, maxWorkers) => ({ maxWorkers, sequence: { groupOrder } });
 const computing = stage(0, availableParallelism());
@@ -47,7 +50,8 @@ export default defineConfig({
       // Loading the library afresh for each file would take about as long as these tests.
       onSource({ name: 'unit', include: UNIT_FOLDERS.map(inFolder), exclude: LONG, isolate: false, ...computing }),
       onBuild({ name: 'network', include: NETWORK, ...waiting }),
-      onSource({ name: 'signaling', include: [inFolder('signaling')], ...waiting }),
+      onSource({ name: 'signaling', include: [inFolder('signaling')], exclude: [STUN], ...waiting }),
+      onSource({ name: 'stun', include: [STUN], ...alone }),
       onBuild({ name: 'alone', include: [inFolder('e2e')], exclude: [...UNTIMED, ...NETWORK], ...alone }),
     ],
   },

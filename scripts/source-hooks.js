@@ -1,4 +1,4 @@
-// Node's module hooks for running the TypeScript source without a build. They resolve as vitest.config.js does.
+// Node's module hooks for running the TypeScript source without a build. They resolve as vitest.config.mjs does.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { transform } from 'esbuild';

@@ -7,6 +7,7 @@ import { isLoopback } from './addresses.js';
 import { respond } from './routes.js';
 import { type Signaling, type SignalingOptions, startService } from './service.js';
 import { checkFolder } from './static-files.js';
+import type { BuiltInStun } from './stun/built-in.js';
 import { QUIET_LOGGER, reasonOf } from './telemetry.js';
 
 export interface SignalingServerOptions extends SignalingOptions {
@@ -25,6 +26,8 @@ export interface SignalingServer extends Signaling {
   readonly url: string;
   readonly port: number;
 }
+
+const MAX_PORT_PICKS: number = 10;
 
 /** Resolves once the server listens. Rejects with `port-taken` or `cannot-listen`. `close` frees the port. */
 export function startSignalingServer(options: SignalingServerOptions = {}): Promise<SignalingServer> {
@@ -47,8 +50,17 @@ export async function startServer(options: SignalingServerOptions, folder?: stri
   http.on('request', (request: IncomingMessage, response: ServerResponse): void => {
     void respond(request, response, { signaling, serveMetrics, folder });
   });
+  const isReachable = (): boolean =>
+    !isLoopback((http.address() as AddressInfo).address) || options.publicAddress !== undefined;
+  let ownStun: BuiltInStun | undefined;
   try {
     await once(http.listen(port, host), 'listening');
+    if (isReachable() || stun === true) ownStun = builtInStun;
+    // The system picks a number that is free for TCP, and the built-in STUN needs it for UDP too.
+    for (let picks = 1; port === 0 && picks < MAX_PORT_PICKS && (await ownStun?.isPortTaken()); picks++) {
+      await once(http.close(), 'close');
+      await once(http.listen(port, host), 'listening');
+    }
   } catch (error) {
     await signaling.close();
     throw listenError(error as NodeJS.ErrnoException, host, port);
@@ -58,9 +70,8 @@ export async function startServer(options: SignalingServerOptions, folder?: stri
     logger.error({ reason: reasonOf(error), err: error }, 'A connection could not be accepted'),
   );
   const bound = http.address() as AddressInfo;
-  const isReachable = !isLoopback(bound.address) || options.publicAddress !== undefined;
-  const answersStun = (isReachable || stun === true) && (await builtInStun?.start());
-  if (isReachable || options.trustProxy) {
+  const answersStun = await ownStun?.start();
+  if (isReachable() || options.trustProxy) {
     const warning = routeWarning(options, Boolean(answersStun) || (Array.isArray(stun) && stun.length > 0));
     if (warning) logger.warn({ host }, warning);
   }

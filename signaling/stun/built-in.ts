@@ -1,5 +1,5 @@
 import type { IncomingMessage, Server } from 'node:http';
-import { isIPv6 } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import { HitconfirmError, show } from '../../src/base/error.js';
 import { faultOfIceUrl } from '../ice-urls.js';
 import { type Metrics, reasonOf, type SignalingLogger } from '../telemetry.js';
@@ -65,6 +65,19 @@ export class BuiltInStun {
     return this.#server !== undefined;
   }
 
+  /** Whether another program has the port number of the listening HTTP server for UDP. Ask before `start`. */
+  async isPortTaken(): Promise<boolean> {
+    const trial = this.#serverBeside(this.#http.address() as AddressInfo);
+    try {
+      await trial.bind();
+      return false;
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    } finally {
+      trial.close();
+    }
+  }
+
   async urlFor(request: IncomingMessage): Promise<string | undefined> {
     // The machine may have gained the very address that this client is about to ask.
     if (performance.now() - this.#reboundAt >= REBIND_MS) {
@@ -88,17 +101,20 @@ export class BuiltInStun {
     const bound = this.#http.address();
     this.#inTurn((): Promise<void> => {
       if (typeof bound !== 'object' || !bound) throw new Error('The HTTP server has no port number');
-      const { address, port } = bound;
-      const isEverywhere = this.#publicAddress !== undefined || address === '0.0.0.0' || address === '::';
-      const fault = !PORT_SUFFIX.test(this.#publicAddress ?? '') && faultOfIceUrl('stun', `stun:host:${port}`);
+      const fault = !PORT_SUFFIX.test(this.#publicAddress ?? '') && faultOfIceUrl('stun', `stun:host:${bound.port}`);
       if (fault) throw new Error(`Its URL ${fault}`);
-      const host = isEverywhere ? undefined : address.replace(/^::ffff:(?=\d+\.)/, '');
-      this.#server = new StunServer(host, port, this.#parts.metrics.stunPackets);
+      this.#server = this.#serverBeside(bound);
       return this.#server.bind();
     });
   };
 
   readonly #stop = (): void => this.#inTurn((): void => this.#drop());
+
+  #serverBeside({ address, port }: AddressInfo): StunServer {
+    const isEverywhere = this.#publicAddress !== undefined || address === '0.0.0.0' || address === '::';
+    const host = isEverywhere ? undefined : address.replace(/^::ffff:(?=\d+\.)/, '');
+    return new StunServer(host, port, this.#parts.metrics.stunPackets);
+  }
 
   #drop(): void {
     this.#server?.close();

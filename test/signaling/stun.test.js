@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, Server } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import fc from 'fast-check';
@@ -116,6 +116,21 @@ describe('the built-in STUN', () => {
       expect.stringContaining('no STUN or TURN'),
     ]);
     expect(await handedUrls(server)).toEqual([]);
+  });
+
+  it('passes over a port that the system picked, if another program has it for UDP', async () => {
+    const earlier = await serve();
+    await earlier.close();
+    await once(udpSocket().bind(earlier.port, '127.0.0.1'), 'listening');
+    const { listen } = Server.prototype;
+    const picks = vi.spyOn(Server.prototype, 'listen').mockImplementationOnce(function (_port, host) {
+      return listen.call(this, earlier.port, host);
+    });
+    onTestFinished(() => picks.mockRestore());
+    const server = await serve({ stun: true, port: 0 });
+    expect(await handedUrls(server)).toEqual([`stun:127.0.0.1:${server.port}`]);
+    await ask(server.port);
+    expect(server.logged).toEqual([]);
   });
 
   it("opens a port beside a studio's server only when asked to, and for as long as that listens", async () => {
