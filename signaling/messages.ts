@@ -111,7 +111,7 @@ export type ClientMessage =
       role?: Role | null;
       /** This member's own. */
       properties?: Properties | null;
-      /** The token of a seat that the client had in this room. It gets past a ban of another at its address. */
+      /** The token of a seat that the client had here. It frees that seat, and gets past a ban of another at its address. */
       formerToken?: string | null;
       /** This and the rest apply to a new room only. By default: 2 seats, no spectators, private, no properties. */
       size?: number | null;

@@ -77,6 +77,12 @@ export class RoomEditor {
     }
   }
 
+  /** A page that was unloading may have left without being heard. A seat that is in use again is not touched. */
+  freeFormerSeat({ formerToken, user }: Newcomer): void {
+    const seat = formerToken && isSeatTokenOf(user, formerToken) && this.#seatWithToken(formerToken);
+    if (seat && seat.connection === null) this.#remove(seat, 'left');
+  }
+
   /** Those who come together are welcomed together, to a room that holds them all. */
   admit(...newcomers: Newcomer[]): void {
     const seats = newcomers.map((newcomer): Seat => this.#newSeat(newcomer));
@@ -91,8 +97,7 @@ export class RoomEditor {
     if (!this.state && !backup) throw noSuchRoom(code);
     this.state ??= backup ? restoredRoom(code, backup, this.#now) : null;
     if (!isSeatTokenOf(user, token)) throw seatLost(code);
-    const proof = digest(token);
-    const seat = this.#seats.find(({ member }): boolean => member.proof === proof);
+    const seat = this.#seatWithToken(token);
     if (!seat) {
       if (isTokenBanned(this.#room, token)) throw banned();
       if (!mayReenter) throw seatLost(code);
@@ -256,6 +261,11 @@ export class RoomEditor {
 
   #seatOf(connection: string): Seat | undefined {
     return this.#seats.find((seat): boolean => seat.connection === connection);
+  }
+
+  #seatWithToken(token: string): Seat | undefined {
+    const proof = digest(token);
+    return this.#seats.find(({ member }): boolean => member.proof === proof);
   }
 
   #seatWithId(id: string): Seat | undefined {

@@ -46,6 +46,7 @@ export class Rooms {
     const code = request.code ?? randomRoomCode();
     const key = keyOf(applicant.game, code);
     await this.edit(key, (editor): void => {
+      editor.freeFormerSeat(newcomer);
       if (editor.state && mode === 'create') {
         throw new Refusal('room-exists', `A room with the code ${show(code)} exists already`);
       }

@@ -12,7 +12,7 @@ import { setPlace } from './navigation.js';
 import { connector } from './online.js';
 import { playerName } from './player-name.js';
 import { showScreen } from './screens.js';
-import { type SavedSeat, savedSeat, untilUnload } from './seat.js';
+import { type SavedSeat, savedSeat } from './seat.js';
 import { linkToTab } from './settings.js';
 import { remember } from './tab-storage.js';
 
@@ -65,7 +65,7 @@ async function stayIn(room: Room, signal: AbortSignal, fail: (error: unknown) =>
 }
 
 function enter(code: string | undefined, signal: AbortSignal): Promise<Room> {
-  const options = { transport: connector(), game, properties: { name: ownName() }, signal: untilUnload(signal) };
+  const options = { transport: connector(), game, properties: { name: ownName() }, signal };
   if (!code) return createRoom({ ...options, size: SEATS });
   return joinRoom({ ...options, code, token: savedSeat(code)?.roomToken });
 }

@@ -21,7 +21,7 @@ import { setPlace } from './navigation.js';
 import { practise } from './offline.js';
 import { fightIn } from './room-fights.js';
 import { showScreen } from './screens.js';
-import { RELOAD_MS, savedSeat, untilUnload } from './seat.js';
+import { RELOAD_MS, savedSeat } from './seat.js';
 import { linkToTab } from './settings.js';
 import { stageMatch } from './stage.js';
 
@@ -47,7 +47,7 @@ export function connector(): Connector {
 
 export async function host(signal: AbortSignal): Promise<void> {
   showScreen({ title: 'Making a room' });
-  const room = await createRoom({ transport: connector(), game, ...SEATS, signal: untilUnload(signal) });
+  const room = await createRoom({ transport: connector(), game, ...SEATS, signal });
   setPlace({ room: room.code });
   await fightIn(room, { alone: INVITING }, signal);
 }
@@ -59,7 +59,7 @@ export async function playInRoom(signal: AbortSignal, place: Place): Promise<voi
   showScreen(JOINING);
   const seat = savedSeat(code);
   const options = { transport: connector(), game, code, create: !place.invite, token: seat?.roomToken, ...SEATS };
-  const join = (): Promise<Room> => joinRoom({ ...options, signal: untilUnload(signal) });
+  const join = (): Promise<Room> => joinRoom({ ...options, signal });
   const room = await join().catch(async (error: unknown): Promise<Room> => {
     if (!(error instanceof HitconfirmError) || error.code !== 'room-full') throw error;
     // The seat may be that of a tab which has just been closed.
@@ -105,7 +105,7 @@ export async function watchRoom(signal: AbortSignal, place: Place): Promise<void
   const code = codeOf(place);
   setText('#where', `Watching room ${code}`);
   showScreen(JOINING);
-  const room = await joinRoom({ transport: connector(), game, code, role: 'spectator', signal: untilUnload(signal) });
+  const room = await joinRoom({ transport: connector(), game, code, role: 'spectator', signal });
   const match = spectate({ game, room, connectTimeout: SPECTATOR_PATIENCE_MS });
   new MatchScreen(match, { room }, signal);
   stageMatch(match, {}, signal);

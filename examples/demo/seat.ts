@@ -1,7 +1,7 @@
 // A page cannot tell a reload from a closed tab. So it keeps its seat, and the opponent frees it if nobody comes back.
 import type { Member, Room } from 'hitconfirm';
 import type { FightMatch } from '../fighter/index.js';
-import { onEnd, partOf } from './activity.js';
+import { onEnd } from './activity.js';
 import { recall, remember } from './tab-storage.js';
 
 /** How long a seat is kept outside a fight. */
@@ -33,18 +33,24 @@ interface KeptSeat {
 export function keepSeat(room: Room, signal: AbortSignal, rejoin?: string): KeptSeat {
   let followed: FightMatch | undefined;
   let matchToken = rejoin;
+  let wasOnline: boolean | undefined;
+  // Firefox closes the socket between this event and `pagehide`, which must not be taken for an outage.
+  const noteOnline = (): void => {
+    wasOnline = room.online;
+  };
   const unload = (): void => {
     const { code, token } = room;
     const opponent = opponentIn(room);
     if (followed?.closed) matchToken = undefined;
     if (token) remember('seat', JSON.stringify({ code, roomToken: token, matchToken } satisfies SavedSeat));
-    if (!token || !room.online || !(opponent?.online || matchToken)) return void room.leave();
+    if (!token || !(wasOnline || room.online) || !(opponent?.online || matchToken)) return void room.leave();
     if (!matchToken) followed?.close();
     // Only the owner can free a seat.
     if (opponent && room.owner === room.id) room.update({ owner: opponent.id }).catch(ignore);
   };
   // Saved only while the page is away, since a duplicated tab would get a copy and take the seat.
   remember('seat', undefined);
+  addEventListener('beforeunload', noteOnline, { signal });
   addEventListener('pagehide', unload, { signal });
   onEnd(signal, (): void => void room.leave());
   return {
@@ -73,13 +79,6 @@ export function freeAbandonedSeat(room: Room, signal: AbortSignal): void {
   check();
   onEnd(signal, room.on('changed', check));
   onEnd(signal, (): void => clearTimeout(timer));
-}
-
-/** For entering a room: a page that unloads just then must not leave a new seat taken whose token it never learnt. */
-export function untilUnload(signal: AbortSignal): AbortSignal {
-  const entering = partOf(signal);
-  addEventListener('pagehide', (): void => entering.abort(), { signal });
-  return entering.signal;
 }
 
 /** If the server refuses, it frees the seat by itself a little later. */

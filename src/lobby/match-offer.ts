@@ -3,6 +3,7 @@ import type { Wait } from './cancellable.js';
 import type { Member } from './member.js';
 import type { ServerMembership } from './membership.js';
 import { measurePings } from './ping.js';
+import { onUnloading } from './unloading.js';
 
 /** Whom quick match has found. */
 export interface MatchOffer {
@@ -80,10 +81,16 @@ export function settleOffer(
     });
     const abort = (): void => reject(wait.signal.reason);
     wait.signal.addEventListener('abort', abort);
+    // The game has no room to leave yet, and the others would wait for a page that cannot come back to this seat.
+    const ignoreUnloading = onUnloading((): void => {
+      void membership.leave();
+      resolve('withdrawn');
+    });
     over.signal.addEventListener('abort', (): void => {
       clearTimeout(timer);
       unwatch();
       stopPings();
+      ignoreUnloading();
       wait.signal.removeEventListener('abort', abort);
     });
     if (wait.signal.aborted) abort();

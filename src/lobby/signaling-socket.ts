@@ -7,6 +7,7 @@ import {
 import { HitconfirmError, show } from '../base/error.js';
 import { encode } from '../bytes/msgpack.js';
 import type { FirstRequest, GameKey } from './connector.js';
+import { onUnloading } from './unloading.js';
 
 export interface SignalingEndpoint {
   readonly Socket: typeof WebSocket;
@@ -95,6 +96,11 @@ export class SignalingSocket {
     this.close();
   }
 
+  /** Like `leave`, for a page that may be going. If it stays or comes back, it finds the connection lost. */
+  abandonSeat(): void {
+    if (this.#greeted) this.send({ type: 'leave' });
+  }
+
   /** Hangs up, and leaves any seat held. */
   close(): void {
     this.#closed = true;
@@ -167,10 +173,15 @@ export function connectAndAwait<T>(
 ): Promise<T> {
   return new Promise((resolve: (value: T) => void, reject: (error: unknown) => void): void => {
     signal.throwIfAborted();
-    const fail = (error: unknown): void => {
+    // A seat that was held before this try stays held, so that the next try finds it.
+    const keepsSeat = firstRequest.message.type === 'resume';
+    const stopListening = (): void => {
       signal.removeEventListener('abort', abort);
-      // A seat that was held before this try stays held, so that the next try finds it.
-      if (firstRequest.message.type === 'resume') socket.close();
+      ignoreUnloading();
+    };
+    const fail = (error: unknown): void => {
+      stopListening();
+      if (keepsSeat) socket.close();
       else void socket.leave();
       reject(error);
     };
@@ -181,7 +192,7 @@ export function connectAndAwait<T>(
           if (message.type === 'refused') throw new HitconfirmError(message.code, message.message);
           const value = answer(message, socket);
           if (value === undefined) return;
-          signal.removeEventListener('abort', abort);
+          stopListening();
           resolve(value);
         } catch (error) {
           fail(error);
@@ -190,6 +201,10 @@ export function connectAndAwait<T>(
       ended: fail,
     });
     signal.addEventListener('abort', abort);
+    // The server may have given a seat already, and the game has neither a room to leave nor a token to come back with.
+    const ignoreUnloading = onUnloading((): void => {
+      if (!keepsSeat) socket.abandonSeat();
+    });
   });
 }
 

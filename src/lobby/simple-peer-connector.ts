@@ -4,6 +4,7 @@ import { hasTurn, type WebRtc } from '../transport/webrtc.js';
 import type { Connector, FirstRequest } from './connector.js';
 import { connectAndAwait, type SignalingEndpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
 import { SimplePeerMembership } from './simple-peer-membership.js';
+import { lastLeftSeat } from './unloading.js';
 
 export interface SimplePeerOptions {
   /** The signaling server: `ws://`, `wss://`, `http://` or `https://`, or in a browser a path on the page's origin. */
@@ -56,7 +57,8 @@ async function enter(
   const reconnectTimeout = wholeOption('reconnectTimeout', options.reconnectTimeout ?? 120_000, 0, 2 ** 31 - 1);
   checkOption('relayOnly', relayOnly, 'true or false', typeof relayOnly === 'boolean');
   checkWebRtc(rtc.wrtc, iceServers);
-  return connectAndAwait(endpoint, firstRequest, signal, (message: ServerMessage, socket: SignalingSocket) => {
+  const request = withLeftSeat(firstRequest, endpoint);
+  return connectAndAwait(endpoint, request, signal, (message: ServerMessage, socket: SignalingSocket) => {
     if (relayOnly && !socket.hasRelay && !hasTurn([...iceServers, ...socket.iceServers])) {
       throw new HitconfirmError('no-relay', 'relayOnly needs a server with --relay, or a TURN server');
     }
@@ -64,6 +66,12 @@ async function enter(
     if (message.type !== 'welcome') return undefined;
     return new SimplePeerMembership(socket, message, { endpoint, firstRequest, rtc, reconnectTimeout });
   });
+}
+
+function withLeftSeat(request: FirstRequest, { url }: SignalingEndpoint): FirstRequest {
+  const { message } = request;
+  if (message.type !== 'enter' || message.formerToken) return request;
+  return { ...request, message: { ...message, formerToken: lastLeftSeat(url) } };
 }
 
 function endpointOf({ url, auth, WebSocket: given }: SimplePeerOptions): SignalingEndpoint {

@@ -10,6 +10,7 @@ import type { PlayerLinks, RoomChange, ServerMembership } from './membership.js'
 import { RoomLinks, type RtcOptions } from './room-links.js';
 import { RoomTransport } from './room-transport.js';
 import { connectAndAwait, type SignalingEndpoint, type SignalingSocket } from './signaling-socket.js';
+import { rememberLeftSeat } from './unloading.js';
 
 type Welcome = Extract<ServerMessage, { type: 'welcome' }>;
 
@@ -143,6 +144,7 @@ export class SimplePeerMembership implements ServerMembership {
   }
 
   async leave(declined?: boolean): Promise<void> {
+    if (!this.ended.aborted) rememberLeftSeat(this.#options.endpoint.url, this.token);
     this.#watchers.clear();
     this.#end(roomLeft());
     await Promise.all([this.#socket.leave(declined), this.#links.close()]);

@@ -1,4 +1,5 @@
 import { STREAM_INTERVAL_MS } from '../../signaling/ranked/messages.js';
+import { onUnloading } from '../lobby/unloading.js';
 import type { MatchObserver } from '../match/base-match.js';
 import type { LiveMatch } from '../match/live-match.js';
 import { RecordWriter } from '../record/record-writer.js';
@@ -22,6 +23,7 @@ export class Reporter<Input, State> implements MatchObserver {
   readonly #excuses: Excuses<Input, State>;
   readonly #writer: RecordWriter<Input, State>;
   readonly #detach: () => void;
+  readonly #ignoreUnloading: () => void;
   #sentAt: number = Number.NEGATIVE_INFINITY;
   /** A whole record waits, such as a start, a key, or the last ticks before a halt. */
   #isUrgent: boolean = false;
@@ -44,7 +46,7 @@ export class Reporter<Input, State> implements MatchObserver {
       });
     }
     referee.onBeat = (): void => this.#beat();
-    globalThis.addEventListener?.('pagehide', this.#pageHidden);
+    this.#ignoreUnloading = onUnloading((): void => this.#unloading());
     void referee.verdict.then((): void => this.#stop());
   }
 
@@ -92,11 +94,11 @@ export class Reporter<Input, State> implements MatchObserver {
   }
 
   /** In the middle of an orderly match this is no last word, since the page may be reloading. */
-  readonly #pageHidden = (): void => {
+  #unloading(): void {
     const excuse = this.#isComplete ? 'finished' : this.#excuses.current;
     if (excuse) this.#dispute(excuse);
     else this.#flush();
-  };
+  }
 
   #countStall(confirmed: number, { pausedBy, held, ready }: Flow, period: number): void {
     const { self } = this.#match.context;
@@ -132,6 +134,6 @@ export class Reporter<Input, State> implements MatchObserver {
   #stop(): void {
     this.#detach();
     this.#referee.onBeat = undefined;
-    globalThis.removeEventListener?.('pagehide', this.#pageHidden);
+    this.#ignoreUnloading();
   }
 }

@@ -33,6 +33,17 @@ describe.runIf(hasProgram('chromium', SUITE) && hasProgram('firefox', SUITE))(SU
   });
   afterAll(() => Promise.all([demo?.stop(), ...browsers.map((browser) => browser.close())]));
 
+  it('goes on with a fight after Firefox has reloaded, though it closes its sockets before pagehide', async () => {
+    const pages = [];
+    for (const browser of browsers) pages.push(await openTab(browser, `${demo.url}/?bot=1&room=reload`));
+    onTestFinished(() => Promise.all(pages.map((page) => page.close())));
+    const [stayer, reloader] = pages;
+    await untilConfirmed(pages, 30);
+    await reloader.reload();
+    await untilConfirmed(pages, (await readDemo(stayer)).confirmed + 90);
+    expect(await readDemo(stayer)).toMatchObject({ notice: '', matches: 0, desyncs: 0 });
+  });
+
   it.each(['simple-peer', 'peerjs'])('plays the demo over %s, through torn connections and a rematch', async (name) => {
     const query = new URLSearchParams({ bot: 1, lag: 75, loss: 5, room: name });
     if (name === 'peerjs') query.set('peerjs', (await startPeerServer()).url);

@@ -473,24 +473,27 @@ describe.concurrent('ranked play', () => {
   });
 });
 
-test('pagehide is no last word, unless the other is holding the match up', async (context) => {
-  const { ada, eve, begin, expectOutcome } = duel(server, context);
-  const listeners = new Map();
-  vi.stubGlobal('addEventListener', (name, listener) =>
-    listeners.set(name, [...(listeners.get(name) ?? []), listener]),
-  );
-  context.onTestFinished(() => void vi.unstubAllGlobals());
-  await begin();
-  const hide = () => {
-    for (const listener of listeners.get('pagehide')) listener();
-  };
-  const before = ada.sent.length;
-  hide();
-  expect(ada.sent.slice(before).map(({ type }) => type)).toEqual(['records']);
-  withholdPackets(eve);
-  await new Promise((resolve) => ada.match.on('interrupted', resolve));
-  hide();
-  ada.stop();
-  await expectOutcome('disputed');
-  expect(ada.lastWords).toEqual(['dispute']);
-});
+test.for(['pagehide', 'beforeunload'])(
+  '%s is no last word, unless the other holds the match up',
+  async (event, context) => {
+    const { ada, eve, begin, expectOutcome } = duel(server, context);
+    const listeners = new Map();
+    vi.stubGlobal('addEventListener', (name, listener) =>
+      listeners.set(name, [...(listeners.get(name) ?? []), listener]),
+    );
+    context.onTestFinished(() => void vi.unstubAllGlobals());
+    await begin();
+    const hide = () => {
+      for (const listener of listeners.get(event)) listener();
+    };
+    const before = ada.sent.length;
+    hide();
+    expect(ada.sent.slice(before).map(({ type }) => type)).toEqual(['records']);
+    withholdPackets(eve);
+    await new Promise((resolve) => ada.match.on('interrupted', resolve));
+    hide();
+    ada.stop();
+    await expectOutcome('disputed');
+    expect(ada.lastWords).toEqual(['dispute']);
+  },
+);

@@ -29,6 +29,15 @@ export function accountsContract(start) {
     expect([back.id, ...usersIn(back)]).toEqual([ann.id, name, undefined]);
   });
 
+  it('frees the seat of a former token for its own user only', async () => {
+    const [a, b] = await start({ authenticate });
+    const [ann, bob] = [await enter(a, {}, as('ann')), await enter(b, {}, as('bob'))];
+    bob.socket.terminate();
+    await ann.next('member');
+    expect((await enter(b, { formerToken: bob.token }, as('eve'))).code).toBe('room-full');
+    expect(usersIn(await enter(b, { formerToken: bob.token }, as('bob')))).toEqual(['ann', 'bob']);
+  });
+
   it("matches by the server's rating, and never a user with themselves", async () => {
     const [a, b] = await start({ authenticate });
     const tabs = [await search(a, 'one', as('ann', 1500), 0), await search(b, 'two', as('ann', 1500), 0)];

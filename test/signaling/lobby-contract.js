@@ -61,6 +61,18 @@ export function lobbyContract(start) {
     expect((await enter(a, { formerToken: sister.token }, home)).code).toBe('banned');
   });
 
+  it('frees the seat of a former token, but not while someone is in it', async () => {
+    const [a, b] = await start();
+    const [ann, bob] = [await enter(a), await enter(b)];
+    expect((await enter(a, { formerToken: bob.token })).code).toBe('room-full');
+    bob.socket.terminate();
+    await ann.next('member');
+    expect((await enter(a, { formerToken: ann.token })).code).toBe('room-full');
+    const again = await enter(a, { formerToken: bob.token });
+    expect(again.members.map(({ id }) => id)).toEqual([ann.id, again.id]);
+    expect(await ann.next('left')).toEqual({ type: 'left', id: bob.id, reason: 'left' });
+  });
+
   it('bans a member who is away, in a room from quick match', async () => {
     const [a, b] = await start();
     const both = [await queue(a, 'one'), await queue(b, 'two')];
