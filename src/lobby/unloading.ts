@@ -1,4 +1,4 @@
-// Firefox closes a page's WebSockets as soon as it begins to reload or navigate, so nothing can be sent on `pagehide`.
+// Firefox closes a page's WebSockets as soon as the page begins to go, so what is sent on `pagehide` is often lost.
 
 /** `beforeunload` is for Firefox. Phones do not raise it, and a page may outlive it. */
 const UNLOAD_EVENTS: readonly string[] = ['beforeunload', 'pagehide'];

@@ -9,6 +9,13 @@ import { root } from './package-apps.js';
 /** Longer than any test, so that no seat is freed by waiting. */
 const HOLD_MS = 600_000;
 
+const GOING = {
+  reload: (page) => page.reload(),
+  close: (page) =>
+    Promise.all([new Promise((closed) => page.once('close', closed)), page.close({ runBeforeUnload: true })]),
+  'a close without beforeunload': (page) => page.close(),
+};
+
 /** Runs in the page. */
 function setUp(url) {
   const game = { version: '1' };
@@ -60,6 +67,8 @@ describe.each([
       ['joinRoom', 'reload', `{ ...unheard, code: 'dojo' }`],
       ['joinRoom', 'close', `{ ...unheard, code: 'dojo' }`],
       ['joinRandomRoom', 'reload', 'unheard'],
+      // As on a phone. Firefox often drops what a closing tab sends on `pagehide`, which the manual says.
+      ...(program === 'chromium' ? [['joinRoom', 'a close without beforeunload', `{ ...unheard, code: 'dojo' }`]] : []),
     ])('of a pending %s on %s', async (call, going, options) => {
       const host = await open(`hitconfirm.createRoom({ ...ordinary, code: 'dojo', public: true }).then((made) => {
         window.room = made;
@@ -67,7 +76,7 @@ describe.each([
       const guest = await open(`void hitconfirm.${call}(${options})`);
       await untilTrue(guest, 'window.isSeated');
       await untilTrue(host, 'room.members.length === 2');
-      await guest[going]();
+      await GOING[going](guest);
       await untilTrue(host, 'room.members.length === 1');
     });
 
