@@ -12,9 +12,17 @@ import { codeBlocks, root } from './package-apps.js';
 import { edgesOnRow } from './small-examples-play.js';
 
 const read = (path) => readFileSync(join(root, path), 'utf8');
-/** The page that the tests leave for has no icon. */
-const exceptionsOf = (...pages) => pages.flatMap(({ errors }) => errors).filter((error) => !error.includes('404'));
+/** Chromium's own notices: the page that the tests leave for has no icon, and a cached page loses its sockets. */
+const NOTICES = /404|^WebSocket connection to \S+ failed: Page entered Back-Forward Cache\.$/;
+const exceptionsOf = (...pages) => pages.flatMap(({ errors }) => errors).filter((error) => !NOTICES.test(error));
 const SCRIPT = '<script type="module" src="main.ts"></script>';
+
+/** Asks the browser, since a page that calls `history.back()` may be gone before it has answered. */
+async function pressBack(page) {
+  const session = await page.createCDPSession();
+  const { entries, currentIndex } = await session.send('Page.getNavigationHistory');
+  await session.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex - 1].id });
+}
 
 describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
   'the ways in and out of the examples',
@@ -79,7 +87,7 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       const here = page.url();
       await page.goto(`${demo.url}/icon.svg`);
       await meanwhile?.();
-      await page.evaluate(() => history.back());
+      await pressBack(page);
       let persisted;
       await until('the page is back', async () => {
         // A page that reloads takes away the context that is being asked.
