@@ -83,7 +83,7 @@ export class Channels {
 
   #send(channel: string, data: unknown): void {
     const { log, roster } = this.#session();
-    if (log.unacknowledged(roster.agreement.members).length >= MOST_UNDELIVERED) {
+    if (log.unacknowledged(roster.agreement.undropped).length >= MOST_UNDELIVERED) {
       throw notSent(`${MOST_UNDELIVERED} messages are waiting for a peer that does not answer`);
     }
     this.#set.charge(data, this.#context.clock.awake);

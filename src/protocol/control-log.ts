@@ -74,20 +74,20 @@ export class ControlLog {
     this.#receiptsDue |= 1 << peer;
   }
 
-  /** Takes a peer's receipt, and forgets what all peers in the mask `members` now hold. */
-  acknowledge(peer: number, holds: readonly number[], members: number): void {
+  /** Takes a peer's receipt, and forgets what all peers in the mask `readers` now hold. */
+  acknowledge(peer: number, holds: readonly number[], readers: number): void {
     this.#logs.forEach((log, origin) => {
       const cursor = this.#cursors[peer][origin];
       // A peer may hold more of a third peer's log than we do, but not of ours.
       const held = Math.min(holds[origin] ?? 0, origin === this.#self ? log.end : Number.POSITIVE_INFINITY);
       cursor.acknowledged = Math.max(cursor.acknowledged, held);
-      this.#trim(origin, members);
+      this.#trim(origin, readers);
     });
   }
 
-  /** The entries of our own log that some peer in the mask `members` may lack. */
-  unacknowledged(members: number): readonly Uint8Array[] {
-    this.#trim(this.#self, members);
+  /** The entries of our own log that some peer in the mask `readers` may lack. */
+  unacknowledged(readers: number): readonly Uint8Array[] {
+    this.#trim(this.#self, readers);
     return this.#logs[this.#self].entries;
   }
 
@@ -125,10 +125,10 @@ export class ControlLog {
     this.#send(to, encodeControl({ session: this.#session, holds: this.ends }));
   }
 
-  #trim(origin: number, members: number): void {
+  #trim(origin: number, readers: number): void {
     const { end, entries } = this.#logs[origin];
-    const readers = this.#cursors.filter((_, peer) => (members >> peer) & 1 && peer !== this.#self && peer !== origin);
-    const lacked = end - Math.min(...readers.map((cursors) => cursors[origin].acknowledged));
+    const cursors = this.#cursors.filter((_, peer) => (readers >> peer) & 1 && peer !== this.#self && peer !== origin);
+    const lacked = end - Math.min(...cursors.map((byOrigin) => byOrigin[origin].acknowledged));
     entries.splice(0, entries.length - Math.max(0, lacked));
   }
 

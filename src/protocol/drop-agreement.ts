@@ -39,6 +39,11 @@ export class DropAgreement {
     return ((1 << this.#rounds.length) - 1) & ~this.suspects;
   }
 
+  /** The members and the pending suspects, whom a halt may yet take into the next session. */
+  get undropped(): number {
+    return this.members | this.pending;
+  }
+
   /** The members whose report for the current round is missing. */
   get missing(): number {
     const missing = this.#rounds.reduce(

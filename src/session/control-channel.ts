@@ -49,7 +49,7 @@ export class ControlChannel {
     }
     if ('holds' in message) {
       if (message.session === roster.sessionOf(from))
-        log.acknowledge(from.index, message.holds, roster.agreement.members);
+        log.acknowledge(from.index, message.holds, roster.agreement.undropped);
       return true;
     }
     const { session, index, entry } = message;

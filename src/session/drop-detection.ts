@@ -21,6 +21,8 @@ export class DropDetection {
   readonly #links: readonly PeerLink[];
   /** By accuser: whom it suspects and we do not, and since when. */
   readonly #accusations: { unshared: number; since: number }[];
+  /** The peers that last held the match up for nearly long enough to be dropped, and when. */
+  #nearlyWithheld: { readonly by: number; readonly at: number } = { by: 0, at: 0 };
   #dismissed: number = 0;
   #excusedUpTo: number = 0;
   #waitedOut: boolean = false;
@@ -91,7 +93,9 @@ export class DropDetection {
     if (agreement.pending || members.some(({ index }) => agreement.unsharedBy(index) & ~stall.blockers)) {
       this.#excusedUpTo = Math.max(this.#excusedUpTo, context.clock.awake - 2 * STALL_BEFORE_FORWARDING_MS);
     }
-    return this.#stalledFor(stall) > context.config.disconnectTimeout + MARGIN_MS ? stall.blockers : 0;
+    const overdue = this.#stalledFor(stall) - context.config.disconnectTimeout;
+    if (overdue > 0) this.#nearlyWithheld = { by: stall.blockers, at: context.clock.awake };
+    return overdue > MARGIN_MS ? stall.blockers : 0;
   }
 
   /**
@@ -112,6 +116,7 @@ export class DropDetection {
       this.#roster.hasGreeted(peer)
         ? clock.awake - this.silence.nearlyLostAt(peer) < MARGIN_MS
         : waited > config.disconnectTimeout;
-    return unshared & maskOf(peers, looksLost);
+    const { by, at } = this.#nearlyWithheld;
+    return unshared & (maskOf(peers, looksLost) | (clock.awake - at < MARGIN_MS ? by : 0));
   }
 }

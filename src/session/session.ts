@@ -76,9 +76,9 @@ export class Session implements ControlListener {
     return this.#negotiation.finalLogs;
   }
 
-  /** Our channel messages that some member may still lack. */
+  /** Our channel messages that some peer may still lack. */
   get undelivered(): EntryOf<'message'>[] {
-    return this.log.unacknowledged(this.roster.agreement.members).flatMap((bytes) => {
+    return this.log.unacknowledged(this.roster.agreement.undropped).flatMap((bytes) => {
       const { entry } = decodeControl(bytes) as { entry: Entry };
       return entry.type === 'message' ? entry : [];
     });

@@ -218,7 +218,7 @@ export class StartAgreement {
     const mustPass = this.#votes.some((waiting) => waiting[0]?.cancelled);
     if (!mustPass && !(this.#willing && context.peers.every((peer) => this.#isMeasured(peer)))) return;
     if (this.#lastRoundWasVoid) {
-      const isBackedUp = this.#log.unacknowledged(agreement.members).length >= MOST_UNACKNOWLEDGED;
+      const isBackedUp = this.#log.unacknowledged(agreement.undropped).length >= MOST_UNACKNOWLEDGED;
       if (isBackedUp || !this.#voidRounds.take(context.clock.awake)) return;
     }
     if (mustPass) this.#log.publish({ type: 'pass', match: this.#round });

@@ -90,6 +90,20 @@ test('an outage that ends just as the timeout does never costs a healthy peer it
   }
 });
 
+test('a peer that hears again just as its withheld input times out never costs a healthy peer its place', () => {
+  for (let ms = 6900; ms <= 7500; ms += 50) {
+    const options = (i) => ({ inputDelay: [2, 20, 1][i], rejoinTimeout: 20_000 });
+    const { network, seats, run } = started(3, { conditions: { delay: 40 }, options });
+    for (const from of ['0', '1']) network.setLink(from, '2', { loss: 1 });
+    run(ms);
+    for (const from of ['0', '1']) network.setLink(from, '2', undefined);
+    run(9000);
+    const lost = pick(seats, 0, 1).flatMap((seat) => seat.heard('peerLeft').filter(({ peer }) => peer !== '2'));
+    expect(lost, `after ${ms} ms`).toEqual([]);
+    expectGoingOn(seats, run);
+  }
+});
+
 test('both sides of a split play on, and only the larger has the majority', () => {
   const { seats, run, cut } = started(5, { game: { step: (_, __, frame) => frame.number === 400 && frame.end([]) } });
   for (const a of [0, 1]) for (const b of [2, 3, 4]) cut(a, b);

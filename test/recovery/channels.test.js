@@ -46,6 +46,19 @@ describe('every message arrives once and in order', () => {
     expectAllHeard();
   });
 
+  test('to a peer that is suspected while its vote for the halt is on its way', () => {
+    const { network, seats, run, expectAllHeard } = chatting({ peers: 3 });
+    const { match } = seats[0];
+    for (const from of ['0', '1']) network.setLink(from, '2', { delay: 800 });
+    match.resync();
+    run(500);
+    expect([match.status, match.phase.name]).toEqual(['waiting', 'playing']);
+    match.phase.session.drops.dismiss(match.context.peerAt(2));
+    // What is sent in the next session now overtakes what the second peer forwards of this one.
+    network.setLink('0', '2', undefined);
+    expectAllHeard();
+  });
+
   test.each([0, 100, 200, 300, 400, 500])('when the link is made anew %i ms after a resync is asked for', (ms) => {
     const { seats, run, renew, expectAllHeard } = chatting({});
     seats[0].match.resync();
