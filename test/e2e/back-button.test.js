@@ -9,7 +9,7 @@ import { launchChromium, openTab, startDemo, until } from '../support/browser.js
 import { hasProgram } from '../support/programs.js';
 import { click, textOf, untilText } from './demo-page.js';
 import { codeBlocks, root } from './package-apps.js';
-import { edgesOnRow } from './small-examples-play.js';
+import { closeTabs, edgesOnRow } from './small-examples-play.js';
 
 const read = (path) => readFileSync(join(root, path), 'utf8');
 /** Chromium's own notices: the page that the tests leave for has no icon, and a cached page loses its sockets. */
@@ -37,12 +37,11 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
     });
     afterAll(() => Promise.all([browser.close(), demo.stop(), signaling.close()]));
 
-    // A test's tabs are closed together. One reloads when its opponent goes, and a tab that is reloading may not close.
     let tabs;
     beforeEach(async () => {
       tabs = await browser.createBrowserContext();
     });
-    afterEach(() => tabs.close());
+    afterEach(() => closeTabs(tabs));
     const open = (url) => openTab(tabs, url);
 
     /** Not through Vite, whose own socket reloads a page that comes back. `files` stand in for the imports of `main`. */

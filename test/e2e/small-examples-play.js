@@ -12,11 +12,18 @@ export const edgesOnRow = (page, y) =>
     return [...row.keys()].filter((x) => drawn(x) && !drawn(x - 1));
   }, y);
 
+/** A page reloads when its opponent goes, and a tab that is reloading may never close. So none may navigate by then. */
+export async function closeTabs(context) {
+  const stayPut = () => navigation.addEventListener('navigate', (event) => event.preventDefault());
+  // A page that is being replaced already cannot be asked.
+  await Promise.allSettled((await context.pages()).map((page) => page.evaluate(stayPut)));
+  await context.close();
+}
+
 /** Opens a page twice, as a person would: the first tab has made the room and is hidden when the second joins. */
 export async function openTwoTabs(browser, url) {
-  // They are closed together. One reloads when its opponent goes, and a tab that is reloading may not close.
   const context = await browser.createBrowserContext();
-  onTestFinished(() => context.close());
+  onTestFinished(() => closeTabs(context));
   const first = await openTab(context, url);
   await sleep(500);
   return [first, await openTab(context, url)];
