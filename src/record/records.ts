@@ -10,6 +10,7 @@ import { codecOf, signatureOf } from '../input/schema.js';
 import { differences } from '../protocol/handshake.js';
 import { InputList, type InputStream, SectionCodec } from '../protocol/input-section.js';
 import { MAX_NAME, MAX_PLAYERS } from '../protocol/limits.js';
+import { EDITION, FIRST_EDITION } from '../rollback/edition.js';
 import type { Game, MatchResult } from '../rollback/game.js';
 import { CUT_KINDS, type CutKind } from '../rollback/input-queue.js';
 import type { Moment, SimulationSetup } from '../rollback/simulation.js';
@@ -65,7 +66,7 @@ export function damaged(why: string): HitconfirmError {
 }
 
 export function startRecord<Input, State>(game: Game<Input, State>, info: MatchInfo): StartRecord {
-  const { id, peers, setup, peerOf, checksumInterval, rejoinTicks } = info;
+  const { id, peers, setup, peerOf, checksumInterval, rejoinTicks, edition = EDITION } = info;
   return {
     type: 'start',
     game: game.version,
@@ -77,6 +78,7 @@ export function startRecord<Input, State>(game: Game<Input, State>, info: MatchI
     peerOf,
     checksumInterval,
     rejoinTicks,
+    edition,
   };
 }
 
@@ -160,6 +162,8 @@ export function decodeRecord(bytes: Uint8Array): MatchRecord {
   const value = decode(bytes);
   const record = Array.isArray(value) ? readTicks(value) : readValue(OTHER_RECORD, value);
   if (!record || (record.type === 'start' && !seatsFit(record))) throw damaged('a record has the wrong shape');
+  if (record.type === 'start' && (record.edition ?? EDITION) > EDITION)
+    throw new HitconfirmError('newer-format', 'The match was recorded by a later hitconfirm. Update hitconfirm');
   return record;
 }
 
@@ -183,6 +187,7 @@ const OTHER_RECORD: v.GenericSchema<unknown, MatchRecord> = v.variant('type', [
     peerOf: list(PLAYER, MAX_PLAYERS),
     checksumInterval: TICK,
     rejoinTicks: TICK,
+    edition: v.optional(TICK, FIRST_EDITION),
   }),
   v.object({
     type: v.literal('key'),

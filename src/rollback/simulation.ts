@@ -17,6 +17,8 @@ export interface SimulationSetup {
   readonly checksumInterval: number;
   /** How long a player may be away. */
   readonly rejoinTicks: number;
+  /** Default: the present `EDITION`. */
+  readonly edition?: number;
 }
 
 export interface SimulationObserver {
