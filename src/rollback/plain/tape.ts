@@ -2,7 +2,7 @@ export type TypedArray = Int8Array | Uint8Array | Int32Array | Float32Array | Fl
 
 /** Stands on the tape where the state has something other than a primitive. */
 export class Marker {
-  readonly kind: 'object' | 'dictionary' | 'array' | 'typed' | 'alias' | 'constant';
+  readonly kind: 'object' | 'dictionary' | 'array' | 'typed' | 'alias' | 'constant' | 'hole';
 
   constructor(kind: Marker['kind']) {
     this.kind = kind;
@@ -20,6 +20,8 @@ export const TYPED: Marker = /* @__PURE__ */ new Marker('typed');
 export const ALIAS: Marker = /* @__PURE__ */ new Marker('alias');
 /** A deeply frozen object, kept by reference. Followed by the object and its hash. */
 export const CONSTANT: Marker = /* @__PURE__ */ new Marker('constant');
+/** An index at which an array has no item. Nothing follows it, and it hashes as `undefined` does. */
+export const HOLE: Marker = /* @__PURE__ */ new Marker('hole');
 
 /** A snapshot of plain data, flattened so that the next snapshot can be written over it without allocating. */
 export class Tape {
