@@ -12,6 +12,8 @@ const entryPoints = {
   peerjs: 'src/peerjs.ts',
   math: 'src/math.ts',
   state: 'src/state.ts',
+  plugin: 'src/plugin.ts',
+  'plugin-runtime': 'src/plugin-runtime.ts',
   world: 'src/world.ts',
   physics2d: 'src/physics2d.ts',
   physics3d: 'src/physics3d.ts',
@@ -100,6 +102,9 @@ const forBrowser = (input, output, ...plugins) => ({
   onwarn,
 });
 
+const forScriptTag = (input, file) =>
+  forBrowser(input, { file, format: 'iife', name: 'hitconfirm', sourcemap: true }, withSourceMaps);
+
 const builds = [
   {
     // A module for each source file: a stack trace names it, and a bundler drops it whole if nothing of it is used.
@@ -117,11 +122,8 @@ const builds = [
     plugins: [dts({ compilerOptions: { noCheck: true } })],
     onwarn,
   },
-  forBrowser(
-    'scripts/script-tag.js',
-    { file: 'dist/hitconfirm.min.js', format: 'iife', name: 'hitconfirm', sourcemap: true },
-    withSourceMaps,
-  ),
+  forScriptTag('scripts/script-tag.js', 'dist/hitconfirm.min.js'),
+  forScriptTag('scripts/script-tag-full.js', 'dist/hitconfirm.full.min.js'),
   forBrowser(
     'examples/demo/main.ts',
     { dir: 'dist/demo' },

@@ -6,6 +6,7 @@ import { defineConfig } from 'vitest/config';
 /** Lets the examples' own imports reach the source, as `paths` in tsconfig.json does. */
 const alias = [
   { find: /^hitconfirm$/, replacement: fileURLToPath(new URL('src/index.ts', import.meta.url)) },
+  { find: 'hitconfirm/plugin/runtime', replacement: fileURLToPath(new URL('src/plugin-runtime.ts', import.meta.url)) },
   { find: /^hitconfirm\/(.+)$/, replacement: fileURLToPath(new URL('src/$1.ts', import.meta.url)) },
 ];
 

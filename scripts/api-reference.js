@@ -10,7 +10,8 @@ export const API_PAGE = pathOf('docs/reference/api.md');
 export function entryPoints() {
   const { exports } = JSON.parse(readFileSync(pathOf('package.json'), 'utf8'));
   const sourceOf = (name) => (name === 'server' ? 'signaling/index.ts' : `src/${name || 'index'}.ts`);
-  const paths = Object.keys(exports).filter((path) => exports[path].types);
+  // Only the code that the plugin writes imports its run-time half.
+  const paths = Object.keys(exports).filter((path) => exports[path].types && path !== './plugin/runtime');
   return new Map(paths.map((path) => [`hitconfirm${path.slice(1)}`, pathOf(sourceOf(path.slice(2)))]));
 }
 
