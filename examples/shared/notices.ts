@@ -43,6 +43,7 @@ function resultNotice<Pad, State>(
   if (reason === 'connection-lost') {
     return { title: 'Connection lost', detail: 'Nothing more came from the other side.', actions };
   }
+  if (reason === 'desync') return { title: 'The games differ', detail: 'The match has no winner.', actions };
   const detail = canRematch ? undefined : 'The others have left.';
   if (!winners.length) return { title: reason === 'finished' ? 'Double K.O.' : 'The match is over', detail, actions };
   const winner = winners.some((player) => match.players[player].local) ? 'You win' : `P${winners[0] + 1} wins`;

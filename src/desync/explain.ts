@@ -1,5 +1,5 @@
 import type { MatchObserver } from '../match/base-match.js';
-import { callEach } from '../match/events.js';
+import { callEach, onlooker } from '../match/events.js';
 import { LiveMatch } from '../match/live-match.js';
 import type { Match } from '../match/match.js';
 import { checkListener, invalid } from '../match/options.js';
@@ -89,7 +89,8 @@ class Explainer<Input, State> implements MatchObserver {
   constructor(match: LiveMatch<Input, State>) {
     this.match = match;
     this.began();
-    this.stops = [match.on('desync', this.notice), match.observe(this)];
+    this.stops = [match.on('desync', onlooker(this.notice)), match.observe(this)];
+    match.lifecycle.desyncs.isExplaining = this.isExplaining;
   }
 
   listen(listener: (report: DesyncReport) => void): () => void {
@@ -101,6 +102,10 @@ class Explainer<Input, State> implements MatchObserver {
   }
 
   began(): void {
+    // A rematch has not waited for the peer's answer.
+    for (const [peer, inquiry] of this.simulation === this.match.played?.simulation ? [] : this.inquiries) {
+      if (inquiry.noticed && !inquiry.done) this.report(peer, Object.assign(inquiry, { theirState: undefined }));
+    }
     this.attach(this.match.played?.simulation);
   }
 
@@ -165,6 +170,12 @@ class Explainer<Input, State> implements MatchObserver {
     const checksums = ticks.map((at): [number, number] => [at, simulation.store.checksum(this.snapshotAt(at))]);
     Object.assign(this.inquiryOf(peer), { noticed: { tick }, done: false, movedAt: this.match.clock.awake });
     this.match.bulk.send(peer, { type: 'history', id: this.id, checksums, engine: engineName() });
+  };
+
+  /** A desync counts from before its event is delivered. */
+  private readonly isExplaining = (): boolean => {
+    const peers = this.simulation ? [...(this.match.played?.packet.desyncs.keys() ?? [])] : [];
+    return peers.some((peer) => !this.inquiries.get(this.match.context.ids[peer])?.done);
   };
 
   private get id(): number {

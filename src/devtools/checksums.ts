@@ -1,5 +1,6 @@
 import { HitconfirmError } from '../base/error.js';
 import { type DesyncReport, explainDesyncs } from '../desync/explain.js';
+import { onlooker } from '../match/events.js';
 import type { Match, Player } from '../match/match.js';
 import type { MatchStats, PeerStats } from '../match/stats.js';
 import { button, COLOURS, make, setText } from './dom.js';
@@ -16,12 +17,11 @@ export class Checksums {
 
   /** Returns the function that stops it. */
   watch<Input, State>(match: Match<Input, State>): () => void {
-    const stops = [
-      match.on('desync', ({ tick }): void => {
-        const next = this.explained ? ' Asking the peer what differs…' : '';
-        this.report.replaceChildren(`Desync at tick ${tick} or before.${next}`);
-      }),
-    ];
+    const announce = ({ tick }: { tick: number }): void => {
+      const next = this.explained ? ' Asking the peer what differs…' : '';
+      this.report.replaceChildren(`Desync at tick ${tick} or before.${next}`);
+    };
+    const stops = [match.on('desync', onlooker(announce))];
     try {
       if (match.stats.peers.length && !match.closed) {
         stops.push(explainDesyncs(match, (report): void => this.showReport(report)));

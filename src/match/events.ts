@@ -29,7 +29,10 @@ export interface MatchEvents {
   resumed: { readonly peer: PeerId };
   /** The peer is no longer heard directly. `reason` is `'flooding'`, `'oversized'`, `'rewrote-input'` or `'halting'`. */
   misbehaved: { readonly peer: PeerId; readonly reason: string };
-  /** The peer's state differs from ours, at `tick` or before. Raised once per peer and match; play goes on. */
+  /**
+   * The peer's state differs from ours, at `tick` or before. Raised once per peer and match. With a listener play
+   * goes on, and without one the match ends with the reason `'desync'`.
+   */
   desync: { readonly peer: PeerId; readonly tick: number };
   /** The last event of every `update`. */
   updated: undefined;
@@ -62,6 +65,14 @@ export type Emit = <Name extends keyof MatchEvents>(name: Name, event: MatchEven
 const NONE: readonly never[] = [];
 
 type Listener = (event: never) => void;
+
+const onlookers: WeakSet<Listener> = /* @__PURE__ */ new WeakSet();
+
+/** Marks a listener as the library's own, so that it is no sign that the game deals with the event. */
+export function onlooker<Handler extends Listener>(listener: Handler): Handler {
+  onlookers.add(listener);
+  return listener;
+}
 
 /** Listeners by name. Adding or removing one during a delivery does not disturb it. */
 export class Listeners<Handler> {
@@ -104,6 +115,11 @@ export class EventQueue {
       callEach(listeners, (listener) => listener(event as never));
     });
   };
+
+  /** Whether the game itself listens. */
+  isHeeded(name: keyof MatchEvents): boolean {
+    return this.listeners.of(name).some((listener) => !onlookers.has(listener));
+  }
 
   later(call: () => void): void {
     this.calls.push(call);

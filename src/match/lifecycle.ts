@@ -17,6 +17,7 @@ import { Session, type SessionListener } from '../session/session.js';
 import type { Start } from '../session/start-agreement.js';
 import { type BaseMatch, noWinner } from './base-match.js';
 import { Channels } from './channels.js';
+import { DesyncPolicy } from './desync-policy.js';
 import { reportFlow, reportStatus } from './flow-events.js';
 import { LocalPlayers } from './local-players.js';
 import type { InputSources } from './match.js';
@@ -28,6 +29,7 @@ import { TickLoop } from './tick-loop.js';
 export class Lifecycle<Input, State> implements SessionListener {
   readonly channels: Channels;
   readonly halts: HaltRequests;
+  readonly desyncs: DesyncPolicy;
   readonly #match: BaseMatch<Input, State>;
   readonly #context: MatchContext;
   readonly #bulk: BulkChannel;
@@ -49,6 +51,7 @@ export class Lifecycle<Input, State> implements SessionListener {
     this.#bulk = bulk;
     this.channels = new Channels(context, () => this.#phase.session);
     this.halts = new HaltRequests(context);
+    this.desyncs = new DesyncPolicy(context);
     this.#rejoinResponder = new RejoinResponder(match.game, context, bulk, this.halts);
     this.#rejoinRequester = new RejoinRequester(match.game, context, bulk);
     const session = new Session(match.game, context, firstLineup(context.ids.length), this);
@@ -67,6 +70,10 @@ export class Lifecycle<Input, State> implements SessionListener {
   update(sources: InputSources<Input> | undefined, locked: boolean): void {
     const atEntry = this.#phase;
     if (atEntry.name === 'failed') return;
+    if (atEntry.loop?.over && atEntry.session.dispute.holdsUpMajority(atEntry.loop)) {
+      this.#giveWay(atEntry.loop);
+      return;
+    }
     const stall = atEntry.name === 'halted' ? atEntry.halt : atEntry.name === 'playing' ? atEntry.loop : undefined;
     const { start, roster } = atEntry.session;
     if (atEntry.name !== 'returning')
@@ -177,8 +184,14 @@ export class Lifecycle<Input, State> implements SessionListener {
       loop.run(sources, locked);
       simulation.effects.settle(loop.over ? Infinity : simulation.tick, simulation.confirmed, this.#match.queueEffect);
     }
-    const votes = session.results.update(loop, simulation.confirmed, simulation.ending, this.halts.take);
-    if (!votes) return;
+    const stopped = this.desyncs.isRefereed ? 0 : session.dispute.stopped(loop);
+    const votes = session.results.update(loop, simulation.confirmed, simulation.ending, this.halts.take, stopped);
+    const verdict = this.desyncs.judge(session, loop);
+    if (verdict === 'stop') {
+      loop.stop();
+      this.#end({ name: 'ended', session, loop, result: desyncResult(loop) });
+    }
+    if (!votes || verdict !== 'play') return;
     const outcome = simulation.ending?.outcome;
     if (outcome) {
       this.#end({ name: 'ended', session, loop, result: session.results.resultOf(loop, outcome) });
@@ -188,6 +201,15 @@ export class Lifecycle<Input, State> implements SessionListener {
     session.retire();
     const halted = this.#halt(handoverAfter(votes, session.roster, loop), { lastSession: session });
     this.#rejoinResponder.welcome(halted, () => true);
+  }
+
+  /** After a desync, the odd one out quits so that the others can play on. It may have offered a rematch already. */
+  #giveWay(loop: TickLoop<Input, State>): void {
+    const { name, session } = this.#phase;
+    const failed = { name: 'failed', session, loop, result: this.#match.result ?? desyncResult(loop) } as const;
+    session.leave('goodbye');
+    if (name === 'ended') this.#enter(failed);
+    else this.#end(failed);
   }
 
   /** A peer that has reloaded or was cut off goes into `halted` too, when the others have halted to let it in. */
@@ -274,4 +296,8 @@ export class Lifecycle<Input, State> implements SessionListener {
     this.#enter(phase);
     this.#context.events.emit('ended', phase.result);
   }
+}
+
+function desyncResult<Input, State>({ simulation }: TickLoop<Input, State>): MatchResult {
+  return noWinner('desync', simulation.confirmedMoment().frame);
 }

@@ -35,6 +35,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
   #blockers: number = 0;
   #blockedSince: number;
   #ranAt: number = 0;
+  #stopped: boolean = false;
 
   constructor(
     game: Game<Input, State>,
@@ -96,8 +97,14 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     if (this.localPlayers.peek(sources)) this.#session.datagrams.sendHint(this);
   }
 
+  /** Gives the match up where it stands, after a desync. */
+  stop(): void {
+    this.#stopped = true;
+    this.#session.dispute.stop(this);
+  }
+
   get over(): boolean {
-    return this.simulation.over;
+    return this.#stopped || this.simulation.over;
   }
 
   /** The peers whose input is missing in a stall, or whose vote is missing after the end. */

@@ -59,6 +59,16 @@ const ENTRY = v.variant('type', [
     admits: list(v.object({ peer: PEER, page: UINT32, session: UINT32, remembers: v.boolean() }), MAX_PLAYERS),
     source: optional(PEER),
   }),
+  // The peers whose state differs from the sender's, those of them whom a majority with it has outvoted, and whether
+  // the sender has stopped playing for want of a majority.
+  v.object({
+    type: v.literal('desync'),
+    match: UINT32,
+    tick: UINT32,
+    differing: PEERS,
+    outvoted: PEERS,
+    stopped: v.boolean(),
+  }),
   // The sender was let back in but could not get the state, and is away again.
   v.object({ type: v.literal('withdraw') }),
   v.object({ type: v.literal('goodbye'), match: UINT32, inputs: BYTES }),

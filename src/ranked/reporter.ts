@@ -39,6 +39,7 @@ export class Reporter<Input, State> implements MatchObserver {
     this.#patienceMs = stallMs + OVERDUE_MARGIN_MS;
     this.#writer = new RecordWriter(match.game, TICKS_A_RECORD, (record): void => this.#add(record));
     this.#detach = match.observe(this);
+    match.lifecycle.desyncs.isRefereed = true;
     // At once, since a game may well answer either by closing the match, or by stopping its loop.
     for (const name of ['desync', 'misbehaved'] as const) {
       match.on(name, (): void => {

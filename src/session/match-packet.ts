@@ -37,6 +37,8 @@ const FURTHEST_CLOCK: number = 256;
 export class MatchPacket {
   readonly inputs: InputExchange;
   readonly checksums: ChecksumExchange;
+  /** By the index of each peer whose state differs: the tick by which it did. */
+  readonly desyncs: Map<number, number> = new Map();
   readonly #hints: HintExchange;
   readonly #roster: Roster;
   #remoteClock: number = 0;
@@ -48,8 +50,8 @@ export class MatchPacket {
     this.inputs = new InputExchange(codec, queues, peerOf, context.self, context.config.rollbackWindow);
     this.#hints = new HintExchange(context, codec, queues, peerOf);
     this.checksums = new ChecksumExchange(context.config.checksumInterval, (peer, tick) => {
-      // One whom we have given up may have given us up first, and its last checksum is then of another history.
-      if (!roster.isMember(context.peerAt(peer))) return;
+      if (!roster.sharesHistory(context.peerAt(peer))) return;
+      this.desyncs.set(peer, tick);
       context.tally.second.desyncs++;
       context.events.emit('desync', { peer: context.ids[peer], tick });
     });

@@ -40,25 +40,37 @@ export class ResultAgreement {
   }
 
   receive(peer: Peer, vote: Vote): void {
-    // One who has given us up speaks of another history.
-    if (!(this.#roster.agreement.unsharedBy(peer.index) & (1 << this.#roster.context.self)))
-      this.#newest[peer.index] = vote;
+    if (!this.#roster.wasGivenUpBy(peer)) this.#newest[peer.index] = vote;
   }
 
-  /** Returns the votes by peer, once all are in. `takeWishes` is called when ours is cast. */
+  voteOf(peer: number, match: RunningMatch): Vote | undefined {
+    return this.#newest[peer]?.match === match.number ? this.#newest[peer] : undefined;
+  }
+
+  /** Whether the peer has voted as we have. */
+  agrees(peer: number): boolean {
+    const own = this.#votes[this.#roster.context.self];
+    return !!own && this.#votes[peer]?.digest === own.digest;
+  }
+
+  /**
+   * Returns the votes by peer, once all are in. `takeWishes` is called when ours is cast. An end does not wait
+   * for the peers in the mask `stopped`.
+   */
   update(
     match: RunningMatch,
     confirmed: number,
     ending: Ending | undefined,
     takeWishes: () => HaltWishes,
+    stopped: number,
   ): readonly (Vote | undefined)[] | undefined {
     const { peers, self } = this.#roster.context;
     if (this.#match !== match.number) this.#votes = [];
     this.#match = match.number;
     const votes = this.#votes;
     for (const { index } of peers) {
-      const vote = this.#newest[index];
-      if (vote?.match !== match.number) continue;
+      const vote = this.voteOf(index, match);
+      if (!vote) continue;
       votes[index] = vote;
       const differs = ending ? vote.digest !== ending.digest : confirmed > vote.tick;
       if (differs) match.packet.checksums.differs(index, Math.min(vote.tick, ending?.tick ?? vote.tick));
@@ -69,7 +81,8 @@ export class ResultAgreement {
       votes[self] = { type: 'result', match: match.number, tick, digest, halted: !outcome, ...takeWishes() };
       this.#log.publish(votes[self]);
     }
-    this.#awaited = peersOf(-1, match.peerOf) & ~votersOf(votes) & ~this.#roster.agreement.dropped;
+    const excused = this.#roster.agreement.dropped | (ending.outcome ? stopped : 0);
+    this.#awaited = peersOf(-1, match.peerOf) & ~votersOf(votes) & ~excused;
     return this.#awaited ? undefined : votes;
   }
 

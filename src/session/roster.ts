@@ -69,6 +69,16 @@ export class Roster {
     return !(this.agreement.suspects & peer.bit);
   }
 
+  /** What such a peer says of the match is of another history. */
+  wasGivenUpBy(peer: Peer): boolean {
+    return (this.agreement.unsharedBy(peer.index) & (1 << this.context.self)) !== 0;
+  }
+
+  /** Whether the peer has played the inputs that we have. One who was lost, or saw others who were, may not have. */
+  sharesHistory(peer: Peer): boolean {
+    return this.isMember(peer) || !(this.agreement.suspects & ~this.#quit);
+  }
+
   /** The number of the peer's own session. Undefined until it has said hello, like the next. */
   sessionOf(peer: Peer): number | undefined {
     return this.#greetings[peer.index]?.session;

@@ -7,6 +7,7 @@ import { MAX_MESSAGE_BYTES } from '../protocol/limits.js';
 import type { Game } from '../rollback/game.js';
 import { ControlChannel, type ControlListener } from './control-channel.js';
 import { Datagrams } from './datagrams.js';
+import { Dispute } from './dispute.js';
 import { DropDetection, type Stall } from './drop-detection.js';
 import { DropNegotiation } from './drop-negotiation.js';
 import type { MatchContext } from './match-context.js';
@@ -35,6 +36,7 @@ export class Session implements ControlListener {
   readonly datagrams: Datagrams;
   readonly start: StartAgreement;
   readonly results: ResultAgreement;
+  readonly dispute: Dispute;
   readonly drops: DropDetection;
   readonly #negotiation: DropNegotiation;
   readonly #control: ControlChannel;
@@ -52,6 +54,7 @@ export class Session implements ControlListener {
     this.datagrams = new Datagrams(roster, log);
     this.start = new StartAgreement(roster, log, this.datagrams, game);
     this.results = new ResultAgreement(roster, log);
+    this.dispute = new Dispute(roster, log, this.results);
     this.drops = new DropDetection(roster, this.datagrams.links);
     this.#negotiation = new DropNegotiation(roster, log);
     this.#control = new ControlChannel(roster, log, this.datagrams.links, this);
@@ -141,6 +144,7 @@ export class Session implements ControlListener {
     else if (entry.type === 'progress') this.#listener.progress(origin, entry);
     else if (entry.type === 'report') roster.agreement.add(origin.index, entry);
     else if (entry.type === 'result') this.results.receive(origin, entry);
+    else if (entry.type === 'desync') this.dispute.receive(origin, entry);
     else if (entry.type === 'withdraw') this.drops.dismiss(origin);
     else if (entry.type === 'message')
       this.#listener.message(origin, roster.identities[origin.index]?.page ?? 0, entry);

@@ -137,7 +137,10 @@ test('the match and all below it use no clock, timer or I/O', () => {
     ['src/match/', 'src/gameplay/', 'src/physics/'].flatMap(within).includes(layerOf(file)),
   );
   expect(core).toContain('src/match/match.ts');
-  // A desync report names the engine that made it.
-  expect(hostGlobalsIn(core)).toEqual(['src/desync/explain.ts uses globalThis']);
+  // A desync report names the engine that made it, and a desync that nobody listens for is logged.
+  expect(hostGlobalsIn(core)).toEqual([
+    'src/desync/explain.ts uses globalThis',
+    'src/match/desync-policy.ts uses console',
+  ]);
   expect(hostGlobalsIn([TIMER])).toContain(`${TIMER} uses setTimeout`);
 });
