@@ -33,14 +33,16 @@ function fit(f, end, count) {
   for (let from = count - 2; from >= 0; from--) {
     for (let i = from; i < count - 1; i++) terms[i] = terms[i].minus(terms[i + 1].times(points[from]));
   }
-  return terms.map(Number);
+  // Later terms count for less, and need fewer digits.
+  return terms.map((term, i) => Number(term.toFixed(17 - Math.ceil(i * 0.55))));
 }
 
 console.log({
   quarterTurn: parts(D.acos(0), 53, 53, 53),
+  shortQuarterTurn: parts(D.acos(0), 33),
   step: parts(D.ln(2).div(128), 35, 53),
   stepRatio: BigInt(D.pow(2, 96 + 1 / 128).toFixed(0)),
   log2: parts(D.ln(2).pow(-1), 24, 53),
   log10: parts(D.ln(10).pow(-1), 24, 53),
-  arcsine: fit((z) => z.sqrt().asin().div(z.sqrt()).minus(1).div(z), 0.25, 13),
+  arcsine: fit((z) => z.sqrt().asin().div(z.sqrt()).minus(1).div(z), 0.25, 12),
 });

@@ -1,20 +1,7 @@
 import { acos, asin, atan, atan2, cos, sin, tan } from './portable/circular.js';
-import {
-  acosh,
-  asinh,
-  atanh,
-  cbrt,
-  cosh,
-  exp,
-  expm1,
-  log,
-  log1p,
-  log2,
-  log10,
-  sinh,
-  tanh,
-} from './portable/exponential.js';
-import { hypot, pow } from './portable/power.js';
+import { cosh, exp, expm1, sinh, tanh } from './portable/exponential.js';
+import { acosh, asinh, atanh, log, log1p, log2, log10 } from './portable/logarithm.js';
+import { cbrt, hypot, pow } from './portable/power.js';
 
 /**
  * Every function of `Math` that ECMAScript lets an engine approximate, built from operations whose every bit is fixed.

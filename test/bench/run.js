@@ -3,6 +3,7 @@ const BENCHMARKS = [
   'netcode',
   'hints',
   'cpu',
+  'math',
   'state',
   'world',
   'signaling',

@@ -1,6 +1,8 @@
 import { createLocalMatch, defineInput } from 'hitconfirm';
 import { createRandom, fx, Random } from 'hitconfirm/math';
 import { Behaviour, defineWorld, synced } from 'hitconfirm/world';
+import { PORTABLE_MATH } from '../../src/math/portable.ts';
+import { hashResults } from '../math/portable-inputs.js';
 import { exercise, fold } from './engines-math.js';
 
 class Tally extends Behaviour {
@@ -44,3 +46,5 @@ export function play(frames) {
   const world = match.state;
   return { frames: match.frame, hash: world.first(Tally).hash, checksum: game.checksum(game.save(world)) };
 }
+
+export const hashPortableMath = () => hashResults(PORTABLE_MATH);

@@ -4,6 +4,7 @@ import { runInThisContext } from 'node:vm';
 import { build } from 'esbuild';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import * as math from '../../src/math.js';
+import { PINNED_HASHES } from '../math/portable-hashes.js';
 import { launchChromium, launchFirefox } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { evaluateInJsc } from './engines-jsc.js';
@@ -11,7 +12,7 @@ import { evaluateInJsc } from './engines-jsc.js';
 /** If this changes, so has the math or a world's order of updates, and peers on two versions would desync. */
 const EXPECTED = { frames: 10_000, hash: -1563280129 };
 
-/** A script that plays the game and ends in its result, bundled from the built package as a user's would be. */
+/** A script that ends in the results of the game and of the portable `Math`, bundled from the built package as a user's would be. */
 async function bundle(minify) {
   const { outputFiles, metafile } = await build({
     entryPoints: [fileURLToPath(new URL('engines-game.js', import.meta.url))],
@@ -24,7 +25,7 @@ async function bundle(minify) {
     tsconfigRaw: {},
   });
   expect(Object.keys(metafile.inputs)).toContain('dist/math.js');
-  return `(() => { ${outputFiles[0].text}; return game.play(${EXPECTED.frames}); })()`;
+  return `(() => { ${outputFiles[0].text}; return { ...game.play(${EXPECTED.frames}), portable: game.hashPortableMath() }; })()`;
 }
 
 test('the game uses every function of the math', () => {
@@ -42,7 +43,7 @@ test('the game uses every function of the math', () => {
   expect(wanted.filter((pattern) => !new RegExp(`${pattern}\\b`).test(source))).toEqual([]);
 });
 
-describe('10,000 ticks of a world give one hash, plain and minified', () => {
+describe('10,000 ticks of a world, and each portable Math function, give one hash, plain and minified', () => {
   let scripts;
   let inNode;
   beforeAll(async () => {
@@ -51,7 +52,7 @@ describe('10,000 ticks of a world give one hash, plain and minified', () => {
   });
 
   test('in Node', () => {
-    expect(inNode[0]).toEqual({ ...EXPECTED, checksum: expect.any(Number) });
+    expect(inNode[0]).toEqual({ ...EXPECTED, checksum: expect.any(Number), portable: PINNED_HASHES });
     expect(inNode[1]).toEqual(inNode[0]);
   });
 

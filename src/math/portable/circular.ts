@@ -1,10 +1,13 @@
-import { divide, extra, fromBigInt, productError, sumError } from './exact.js';
+import { divide, extra, fromBigInt, productError, signOf, sumError } from './exact.js';
 import { sineSeries } from './exponential.js';
 
 // A quarter turn in three parts.
-const QUARTER: number = 1.5707963267948966;
+const QUARTER: number = Math.PI / 2;
 const QUARTER_TAIL: number = 6.123233995736766e-17;
 const QUARTER_END: number = -1.4973849048591698e-33;
+// The same in two, of which the first has an exact product with a count of up to a million.
+const SHORT_QUARTER: number = 1.5707963267341256;
+const SHORT_QUARTER_TAIL: number = QUARTER - SHORT_QUARTER + QUARTER_TAIL;
 
 /** atan(n / 32) with that many bits after the point, by Euler's series. */
 function bigArctangent(n: bigint, places: bigint): bigint {
@@ -23,19 +26,28 @@ let bigEighth: bigint | undefined;
 function reduceHuge(x: number): number {
   bigEighth ??= bigArctangent(32n, 1200n);
   const shifted = (BigInt(Math.floor(x)) << 1200n) + (BigInt((x % 1) * 4096) << 1188n) + bigEighth;
-  extra.quarters = Number((shifted / (2n * bigEighth)) & 3n);
+  extra.count = Number((shifted / (2n * bigEighth)) & 3n);
   return fromBigInt(((shifted % (2n * bigEighth)) - bigEighth) >> 1000n, 200);
+}
+
+/** As `reduce`, with three times a double's digits of π. */
+function reduceClosely(x: number, quarters: number): number {
+  if (x > 4e12 && x < Infinity) return reduceHuge(x);
+  const left = x - quarters * QUARTER - productError(quarters, QUARTER);
+  const more = -quarters * QUARTER_TAIL;
+  extra.tail = sumError(left, more) - productError(quarters, QUARTER_TAIL) - quarters * QUARTER_END;
+  return left + more;
 }
 
 /** The head of what an x of 0 or more is past the nearest quarter turn. Leaves the tail and the count of quarters. */
 function reduce(x: number): number {
-  if (x > 4e12 && x < Infinity) return reduceHuge(x);
   const quarters = Math.floor(x * (1 / QUARTER) + 0.5);
-  const left = x - quarters * QUARTER - productError(quarters, QUARTER);
-  const more = -quarters * QUARTER_TAIL;
-  extra.tail = sumError(left, more) - productError(quarters, QUARTER_TAIL) - quarters * QUARTER_END;
-  extra.quarters = quarters & 3;
-  return left + more;
+  const left = x - quarters * SHORT_QUARTER;
+  const more = quarters * SHORT_QUARTER_TAIL;
+  const head = left - more;
+  extra.tail = left - head - more;
+  extra.count = quarters & 3;
+  return Math.abs(head) > x * 1e-6 ? head : reduceClosely(x, quarters);
 }
 
 /** sin(x + tail) - x, for x up to an eighth of a turn. */
@@ -54,7 +66,7 @@ function cosineTail(x: number, tail: number): number {
 
 function shiftedSine(size: number, quartersAhead: number): number {
   const x = reduce(size);
-  const quadrant = extra.quarters + quartersAhead;
+  const quadrant = extra.count + quartersAhead;
   const value = quadrant & 1 ? cosineHead(x) + cosineTail(x, extra.tail) : x + sineTail(x, extra.tail);
   return (1 - (quadrant & 2)) * value;
 }
@@ -72,15 +84,12 @@ export function tan(x: number): number {
   const up = sineTail(rest, extra.tail);
   const across = cosineTail(rest, extra.tail);
   const head = cosineHead(rest);
-  return Math.sign(x) * (extra.quarters & 1 ? -divide(head, across, rest, up) : divide(rest, up, head, across));
+  return Math.sign(x) * (extra.count & 1 ? -divide(head, across, rest, up) : divide(rest, up, head, across));
 }
 
 /** atan(n / 32) for n from 0 to 32, each as a head and a tail. */
-function arctangents(): Float64Array {
-  const table = new Float64Array(66);
-  for (let n = 0; n <= 32; n++) table.set([fromBigInt(bigArctangent(BigInt(n), 80n), 80), extra.tail], 2 * n);
-  return table;
-}
+const arctangents = (): Float64Array =>
+  new Float64Array(66).map((_, at) => (at & 1 ? extra.tail : fromBigInt(bigArctangent(BigInt(at / 2), 96n), 96)));
 
 const ARCTANGENTS: Float64Array = /* @__PURE__ */ arctangents();
 
@@ -106,11 +115,8 @@ function turnByTangent(quarters: number, sign: number, t: number): number {
 export function atan(x: number): number {
   x = +x;
   const size = Math.abs(x);
-  const steep = size > 1;
-  return Math.sign(x) * turnByTangent(steep ? 1 : 0, steep ? -1 : 1, steep ? 1 / size : size);
+  return Math.sign(x) * (size > 1 ? turnByTangent(1, -1, 1 / size) : turnByTangent(0, 1, size));
 }
-
-const signOf = (x: number): number => ((x || 1 / x) < 0 ? -1 : 1);
 
 export function atan2(y: number, x: number): number {
   y = +y;
@@ -127,13 +133,12 @@ export function atan2(y: number, x: number): number {
 /** asin(x) / x - 1 for z = x², for x up to a half. */
 function arcsineSeries(z: number): number {
   const w = z * z;
-  let sum = -0.014851887071247204 + z * 0.028757851367421566;
-  sum = 0.005457506718640358 + z * 0.01740087944269402 + w * sum;
-  sum = 0.011479177415184906 + z * 0.01032281435018578 + w * sum;
-  sum = 0.017352392720869973 + z * 0.013971212973552933 + w * sum;
-  sum = 0.030381944138531247 + z * 0.02237217294214989 + w * sum;
-  sum = 0.07499999999998433 + z * 0.04464285714635543 + w * sum;
-  return z * (0.16666666666666669 + z * sum);
+  let sum = -0.01074905034 + z * 0.0281692181;
+  sum = 0.007802949477 + z * 0.016035514349 + w * sum;
+  sum = 0.0139296529023 + z * 0.0118754943826 + w * sum;
+  sum = 0.02237204763174 + z * 0.01735525995579 + w * sum;
+  sum = 0.044642857103424 + z * 0.030381947367098 + w * sum;
+  return z * (0.1666666666666665 + (z * 0.0750000000002076 + w * sum));
 }
 
 /** That many quarter turns, plus acos(x) times `sign`, for x from a half to 1. */

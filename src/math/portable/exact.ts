@@ -1,8 +1,11 @@
 // What rounding takes from a result, and how to get it back. A head and a much smaller tail stand for their sum.
 // `Math.fround` cuts a head to 24 bits, so that the product of two is exact.
 
-/** The second and third results of whichever function last said that it leaves them here, which allocates nothing. */
-export const extra: { tail: number; exponent: number; quarters: number } = { tail: 0.5, exponent: 0, quarters: 0 };
+/** Where a function leaves its further results, for its caller to read at once. An object for each would be slow. */
+export const extra: { tail: number; count: number } = { tail: 0.5, count: 0 };
+
+/** 1 or -1, for a zero too. */
+export const signOf = (x: number): number => ((x || 1 / x) < 0 ? -1 : 1);
 
 /** What `a + b` loses by rounding. */
 export function sumError(a: number, b: number): number {
@@ -18,23 +21,19 @@ export function productError(a: number, b: number): number {
   return aHead * bHead - a * b + aHead * (b - bHead) + (a - aHead) * bHead + (a - aHead) * (b - bHead);
 }
 
-/** (a + aTail) / (b + bTail), rounded once. */
+/** (a + aTail) / (b + bTail), for a quotient below 1e38. */
 export function divide(a: number, aTail: number, b: number, bTail: number): number {
   const inverse = 1 / (b + bTail);
-  const head = (a + aTail) * inverse;
-  return head + (a - head * b - productError(head, b) + aTail - head * bTail) * inverse;
-}
-
-/** What `root` lacks of the square root of `square + tail`, where it is that of `square`. */
-export function rootError(root: number, square: number, tail: number): number {
-  return root && (square - root * root - productError(root, root) + tail) / (2 * root);
+  const head = Math.fround((a + aTail) * inverse);
+  const short = Math.fround(b);
+  return head + (a - head * short + aTail - head * (b - short + bTail)) * inverse;
 }
 
 function powersOfTwo(): Float64Array {
-  const powers = new Float64Array(2001).fill(1);
-  for (let n = 1; n <= 1000; n++) {
-    powers[1000 + n] = powers[999 + n] * 2;
-    powers[1000 - n] = powers[1001 - n] / 2;
+  const powers = new Float64Array(2047);
+  for (let n = 0, power = 1; n < 1024; n++, power *= 2) {
+    powers[1023 + n] = power;
+    powers[1023 - n] = 1 / power;
   }
   return powers;
 }
@@ -43,16 +42,7 @@ const POWERS_OF_TWO: Float64Array = /* @__PURE__ */ powersOfTwo();
 
 /** x times 2 to a whole power of at most 2000 either way. */
 export function scale(x: number, exponent: number): number {
-  return x * POWERS_OF_TWO[1000 + (exponent >> 1)] * POWERS_OF_TWO[1000 + exponent - (exponent >> 1)];
-}
-
-const bits: DataView = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
-
-/** The exponent of the power of two at or just below a finite x above 0. */
-export function exponentOf(x: number): number {
-  const tiny = x < 1e-300;
-  bits.setFloat64(0, tiny ? scale(x, 64) : x, true);
-  return (bits.getInt32(4, true) >> 20) - (tiny ? 1087 : 1023);
+  return x * POWERS_OF_TWO[1023 + (exponent >> 1)] * POWERS_OF_TWO[1023 + exponent - (exponent >> 1)];
 }
 
 /** The head of a BigInt with that many bits after the point. Leaves the tail. */
