@@ -1,1 +1,2 @@
-export {};
+export type { TrackModulesOptions } from './plugin/project.js';
+export { trackModules, trackModulesInEsbuild, trackModulesInWebpack } from './plugin/track-modules.js';

@@ -12,6 +12,7 @@ const TIMER = 'src/browser/timer.ts';
 const MESSAGES = 'signaling/messages.ts';
 const FRAMES = 'signaling/relay/frames.ts';
 const RANKED = 'signaling/ranked/messages.ts';
+const PLUGIN = 'src/plugin/';
 const LOAD_GAME = 'signaling/load-game.ts';
 /** One layer in several folders. That its files import each other in no circle is checked for the whole source. */
 const CORE = 'src/match/';
@@ -43,6 +44,7 @@ const LAYERS = {
   'src/browser/': [CORE, TIMER],
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
+  [PLUGIN]: ['src/base/'],
   'signaling/': [MESSAGES, FRAMES],
   [LOAD_GAME]: ['src/rollback/'],
   'signaling/ranked/': ['signaling/', 'src/lobby/', RANKED, LOAD_GAME],
@@ -62,7 +64,15 @@ const PACKAGES = {
   pino: ['signaling/', 'cli/'],
   'prom-client': 'signaling/',
   '@redis': 'signaling/',
-  node: ['signaling/', 'cli/'],
+  node: ['signaling/', 'cli/', PLUGIN],
+  '@typescript-eslint': PLUGIN,
+  'magic-string': PLUGIN,
+  'oxc-parser': PLUGIN,
+  picomatch: PLUGIN,
+  rollup: PLUGIN,
+  tinyglobby: PLUGIN,
+  unplugin: PLUGIN,
+  vite: PLUGIN,
 };
 
 /** Host globals that read no clock and do no I/O. */

@@ -1,0 +1,73 @@
+import type { Node } from 'oxc-parser';
+import { lateChangeOf } from './closures.js';
+import { isOnGlobalObject, isTopLevel } from './lowering.js';
+import { ancestorsOf, asNode, nameOf, parentOf, type Source } from './source.js';
+
+export interface Report {
+  line: number;
+  message: string;
+}
+
+const hasPrivateField = (node: Node): boolean =>
+  node.type === 'ClassBody' &&
+  node.body.some((it) => it.type === 'PropertyDefinition' && it.key.type === 'PrivateIdentifier');
+
+function hazardOf(source: Source, node: Node): string | false {
+  switch (node.type) {
+    case 'CallExpression': {
+      const name = nameOf(node.callee) ?? '';
+      if (name === 'eval' && source.isGlobal(node.callee)) return 'What eval reads and changes cannot be tracked.';
+      if (/^(__classPrivateFieldSet|__privateAdd|_classPrivateFieldInitSpec)$/.test(name)) {
+        return 'Private fields were compiled to WeakMaps, which do not roll back. Set the target to ES2022 or later.';
+      }
+      const freezesThis = name === 'freeze' && node.arguments[0]?.type === 'ThisExpression';
+      return (
+        freezesThis &&
+        ancestorsOf(node).some(hasPrivateField) &&
+        'This freezes the #private fields too, since they become properties.'
+      );
+    }
+    case 'AccessorProperty':
+      return 'An accessor field hides its value, which does not roll back. Make it an ordinary field.';
+    case 'MemberExpression': {
+      const parent = parentOf(node);
+      const isUpdated =
+        parent.type === 'UpdateExpression' ||
+        (parent.type === 'AssignmentExpression' && parent.left === node && /^[-+*/]/.test(parent.operator));
+      if (isUpdated && node.object.type === 'Super' && node.computed && parent.operator === '**=')
+        return 'This key is evaluated twice. Put it in a constant.';
+      return (
+        isUpdated &&
+        isOnGlobalObject(source, node) &&
+        'A property of the global object does not roll back. Make it a variable of the module.'
+      );
+    }
+    case 'ForOfStatement':
+      return (
+        node.await &&
+        isTopLevel(node) &&
+        'After a top-level "for await", random numbers differ between players. Use a loop with await in it.'
+      );
+    default:
+      return false;
+  }
+}
+
+/** What cannot be made safe in a module, unless a comment accepts it. */
+export function reportsOf(source: Source): Report[] {
+  const reports: Report[] = [];
+  for (const node of source.nodes) {
+    const message = hazardOf(source, node);
+    if (message && !source.isSkipped(node)) reports.push({ line: source.lineAt(node.start), message });
+  }
+  for (const variable of source.scopes.slice(2).flatMap(({ variables }) => variables)) {
+    const name = variable.identifiers.map(asNode).at(0);
+    const change = name && lateChangeOf(source, variable);
+    if (!name || !change || source.isSkipped(name) || source.isSkipped(change)) continue;
+    const message =
+      `"${variable.name}" does not roll back: a closure changes it on line ${source.lineAt(change.start)}, ` +
+      'after its function has returned. Keep it in an object of the state, or at the top level of the module.';
+    reports.push({ line: source.lineAt(name.start), message });
+  }
+  return reports.sort((a, b) => a.line - b.line);
+}
