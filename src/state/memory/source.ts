@@ -2,7 +2,9 @@ import { HitconfirmError, show } from '../../base/error.js';
 
 /** A `WebAssembly.Memory`, a buffer, or a view of one. */
 export type Memory =
-  { readonly buffer: ArrayBufferLike; grow(pages: number): number } | ArrayBufferLike | ArrayBufferView;
+  { readonly buffer: ArrayBufferLike; grow(pages: never): unknown } | ArrayBufferLike | ArrayBufferView;
+
+type Growable = { readonly buffer: ArrayBufferLike; grow(pages: number | bigint): unknown };
 
 const PAGE_BYTES: number = 65_536;
 
@@ -37,11 +39,21 @@ export function bytesOf(memory: Memory): Uint8Array {
   throw new HitconfirmError('invalid-option', `${rule}, not ${show(memory)}`);
 }
 
+/** A 64-bit memory takes its pages as a BigInt, and has no other way of showing what it is. */
+function growBy(memory: Growable, pages: number): void {
+  try {
+    memory.grow(pages);
+  } catch (error) {
+    if ((error as Error).name !== 'TypeError') throw error;
+    memory.grow(BigInt(pages));
+  }
+}
+
 export function growTo(memory: Memory, size: number): void {
   const { length } = bytesOf(memory);
   if (length >= size) return;
   try {
-    (memory as Extract<Memory, { grow: unknown }>).grow(Math.ceil((size - length) / PAGE_BYTES));
+    growBy(memory as Growable, Math.ceil((size - length) / PAGE_BYTES));
   } catch (cause) {
     throw new HitconfirmError('invalid-state', `The memory cannot grow to the ${size} bytes of a saved state`, {
       cause,
