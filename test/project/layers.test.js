@@ -151,6 +151,8 @@ test('the match and all below it use no clock, timer or I/O', () => {
   expect(hostGlobalsIn(core)).toEqual([
     'src/desync/explain.ts uses globalThis',
     'src/match/desync-policy.ts uses console',
+    // For Node's Buffer, where there is one.
+    'src/rollback/plain/serialize.ts uses globalThis',
   ]);
   expect(hostGlobalsIn([TIMER])).toContain(`${TIMER} uses setTimeout`);
 });

@@ -7,12 +7,13 @@ const hashOf = (state) => {
   const store = storeOf(state);
   return store.checksum(store.save());
 };
-/** Unlike toEqual, it sees key order and -0. */
+/** Unlike toEqual, it sees key order, holes and -0. */
 const picture = (value) =>
   typeof value !== 'object' || !value
     ? [typeof value, Object.is(value, -0) ? '-0' : String(value)]
     : [
         Object.getPrototypeOf(value)?.constructor.name,
+        Array.isArray(value) && value.length,
         Object.entries(value).map(([key, item]) => [key, picture(item)]),
       ];
 
@@ -23,6 +24,7 @@ const { data } = fc.letrec((tie) => ({
     fc.constantFrom('half of \ud83e', '\udd4a', `\ufeff${'é'.repeat(70)}`),
     fc.oneof(fc.uint8Array({ maxLength: 3 }), fc.float32Array({ maxLength: 3 })),
     fc.array(tie('data'), { maxLength: 3 }),
+    fc.sparseArray(tie('data'), { maxLength: 4 }),
     fc.dictionary(fc.constantFrom('a', 'b', 'c', '1', '__proto__'), tie('data')),
   ),
 }));

@@ -1,5 +1,5 @@
 import { hashEachByte, hashText, hashWords, mix, mixNumber } from '../../bytes/hash.js';
-import { ALIAS, ARRAY, CONSTANT, type Tape, TYPED, type TypedArray, typeName } from './tape.js';
+import { ALIAS, ARRAY, CONSTANT, HOLE, type Tape, TYPED, type TypedArray, typeName } from './tape.js';
 
 /** Hashes by value: key order, and which parts are shared or frozen, make no difference. */
 export function hashTape({ cells, buffers, hasAliases }: Tape): number {
@@ -24,6 +24,7 @@ export function hashTape({ cells, buffers, hasAliases }: Tape): number {
     if (typeof cell === 'number') return mixNumber(2, cell);
     if (typeof cell === 'string') return hashText(cell);
     if (typeof cell !== 'object' || cell === null) return mix(3, hashText(String(cell)));
+    if (cell === HOLE) return mix(3, hashText('undefined'));
     const hash = container(cell);
     hashAt?.set(start, hash);
     return hash;

@@ -1,5 +1,17 @@
 import type { Catalogue } from './save.js';
-import { ALIAS, ARRAY, CONSTANT, copyOf, Marker, OBJECT, sameLayout, Tape, TYPED, type TypedArray } from './tape.js';
+import {
+  ALIAS,
+  ARRAY,
+  CONSTANT,
+  copyOf,
+  HOLE,
+  Marker,
+  OBJECT,
+  sameLayout,
+  Tape,
+  TYPED,
+  type TypedArray,
+} from './tape.js';
 
 type Entries = Record<string, unknown>;
 
@@ -57,7 +69,21 @@ export class Loader {
 
   private items(length: number, array: unknown[]): unknown[] {
     if (array.length > length) array.length = length;
+    if (this.tape.hasHoles) return this.itemsAndHoles(length, array);
     for (let i = 0; i < length; i++) array[i] = this.value(array[i]);
+    return array;
+  }
+
+  /** Apart, since looking for holes slows the loop over a dense array by half. */
+  private itemsAndHoles(length: number, array: unknown[]): unknown[] {
+    for (let i = 0; i < length; i++) {
+      if (this.tape.cells[this.at] !== HOLE) array[i] = this.value(array[i]);
+      else {
+        this.at++;
+        if (i in array) delete array[i];
+      }
+    }
+    array.length = length;
     return array;
   }
 

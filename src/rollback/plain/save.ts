@@ -7,6 +7,8 @@ import {
   CONSTANT,
   copyOf,
   DICTIONARY,
+  HOLE,
+  isNodeBuffer,
   type Marker,
   OBJECT,
   sameLayout,
@@ -15,10 +17,14 @@ import {
   type TypedArray,
 } from './tape.js';
 
+/** In one state. Each takes as much time and memory as an item, however few items lie between them. */
+const MOST_HOLES: number = 1_000_000;
+
 /** What is known of one object, worked out when it is first met. */
 export interface Known {
   readonly value: object;
   readonly marker: Marker;
+  readonly prototype: unknown;
   /** Whether a load made it. Only such objects are overwritten: any other may be a table that the game shares. */
   readonly owned: boolean;
   readonly hash: number;
@@ -33,7 +39,16 @@ export class Catalogue {
   pass: number = 0;
 
   add(value: object, marker: Marker, owned: boolean, hash: number = 0): Known {
-    const known = { value, marker, owned, hash, pass: 0, cell: 0, open: false };
+    const known = {
+      value,
+      marker,
+      prototype: Object.getPrototypeOf(value),
+      owned,
+      hash,
+      pass: 0,
+      cell: 0,
+      open: false,
+    };
     this.known.set(value, known);
     return known;
   }
@@ -41,6 +56,9 @@ export class Catalogue {
 
 /** Writes plain data to a tape. */
 export class Saver {
+  /** Whether it refuses a prototype that a copy would lack. Old replays are of games that may have had one. */
+  isStrict: boolean = false;
+  mostHoles: number = MOST_HOLES;
   private readonly catalogue: Catalogue;
   private readonly findsConstants: boolean;
   private tape: Tape = new Tape();
@@ -48,12 +66,18 @@ export class Saver {
   private order: number = 0;
   private at: number = 0;
   private buffer: number = 0;
+  private holes: number = 0;
   private problem: string = '';
   private path: string = '';
 
   constructor(catalogue: Catalogue, findsConstants: boolean = true) {
     this.catalogue = catalogue;
     this.findsConstants = findsConstants;
+  }
+
+  /** The objects of the last save. */
+  get objects(): readonly (Known | undefined)[] {
+    return this.met;
   }
 
   save(state: unknown, tape: Tape): Tape {
@@ -64,9 +88,10 @@ export class Saver {
   private attempt(state: unknown, tape: Tape): boolean {
     this.catalogue.pass++;
     this.tape = tape;
-    this.at = this.buffer = this.order = 0;
+    this.at = this.buffer = this.order = this.holes = 0;
     tape.hasAliases = false;
     if (!this.value(state)) return false;
+    tape.hasHoles = this.holes > 0;
     if (tape.cells.length > this.at) tape.cells.length = this.at;
     if (tape.buffers.length > this.buffer) tape.buffers.length = this.buffer;
     if (this.met.length > this.order) this.met.length = this.order;
@@ -82,7 +107,7 @@ export class Saver {
 
   private container(value: object): boolean {
     const known = this.lookUp(value);
-    if (!known) return this.uncopyable(`an instance of ${value.constructor?.name || 'a class'}`);
+    if (!known) return this.uncopyable(describe(value));
     const { cells } = this.tape;
     const { marker } = known;
     if (marker !== CONSTANT && known.pass === this.catalogue.pass) return this.alias(known);
@@ -120,8 +145,20 @@ export class Saver {
   }
 
   private items(array: unknown[]): number {
-    for (let i = 0; i < array.length; i++) if (!this.value(array[i])) return this.under(`[${i}]`);
+    for (let i = 0; i < array.length; i++) {
+      const item = array[i];
+      if (item !== undefined || i in array) {
+        if (!this.value(item)) return this.under(`[${i}]`);
+      } else if (++this.holes <= this.mostHoles) this.tape.cells[this.at++] = HOLE;
+      else return this.tooSparse(array);
+    }
     return array.length;
+  }
+
+  private tooSparse({ length }: unknown[]): number {
+    const limit = `a state may have at most ${this.mostHoles} holes in its arrays`;
+    this.refuse(`has a length of ${length}, and ${limit}. Keep items with large ids in an object`);
+    return -1;
   }
 
   private typed(array: TypedArray): number {
@@ -151,7 +188,7 @@ export class Saver {
 
   private meet(value: object): Known | undefined {
     const marker = markerOf(value);
-    if (!marker) return undefined;
+    if (!marker || (this.isStrict && !hasOrdinaryPrototype(value, marker))) return undefined;
     if (this.findsConstants && Object.isFrozen(value)) {
       const parts = new Tape();
       const plain = new Saver(new Catalogue(), false).attempt(value, parts);
@@ -187,6 +224,20 @@ function markerOf(value: object): Marker | undefined {
   const above = Object.getPrototypeOf(prototype);
   if (Array.isArray(value)) return Array.isArray(prototype) ? ARRAY : undefined;
   return above === null ? OBJECT : undefined;
+}
+
+/** By what the built-in prototypes of every realm have as their own. */
+function hasOrdinaryPrototype(value: object, marker: Marker): boolean {
+  if (marker === DICTIONARY || (marker === TYPED && isNodeBuffer(value))) return true;
+  const sign = marker === TYPED ? 'BYTES_PER_ELEMENT' : marker === ARRAY ? 'concat' : 'isPrototypeOf';
+  return Object.hasOwn(Object.getPrototypeOf(value) ?? {}, sign);
+}
+
+function describe(value: object): string {
+  const isInstance = Object.hasOwn(Object.getPrototypeOf(value) ?? {}, 'constructor');
+  return isInstance
+    ? `an instance of ${value.constructor?.name || 'a class'}`
+    : 'an object with a prototype of its own';
 }
 
 function isDeeplyFrozen(value: unknown): boolean {

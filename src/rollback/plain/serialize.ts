@@ -1,11 +1,23 @@
 import { HitconfirmError, isWhole } from '../../base/error.js';
 import { decode, encode } from '../../bytes/msgpack.js';
 import { checkStateSize, MAX_STATE_VALUES } from '../state-limits.js';
-import { ALIAS, ARRAY, DICTIONARY, Marker, OBJECT, Tape, TYPED, type TypedArray, typeName } from './tape.js';
+import {
+  ALIAS,
+  ARRAY,
+  DICTIONARY,
+  HOLE,
+  isNodeBuffer,
+  Marker,
+  OBJECT,
+  Tape,
+  TYPED,
+  type TypedArray,
+  typeName,
+} from './tape.js';
 
 const MARKERS: readonly Marker[] = [OBJECT, DICTIONARY, ARRAY, TYPED, ALIAS];
-/** What MessagePack would lose. They are written like markers, after those. */
-const SPECIAL: readonly unknown[] = [undefined, -0];
+/** What MessagePack would lose, and has no operand. They are written like markers, after those. */
+const SPECIAL: readonly unknown[] = [undefined, -0, HOLE];
 const TYPES = [
   Int8Array,
   Uint8Array,
@@ -30,17 +42,19 @@ const LONGEST_BIGINT: number = 2000;
  */
 export function serializeTape({ cells, buffers }: Tape): Uint8Array {
   const items = cells.map((cell) => {
+    if (cell === HOLE || cell === undefined || Object.is(cell, -0)) return [MARKERS.length + SPECIAL.indexOf(cell)];
     if (cell instanceof Marker) return [MARKERS.indexOf(cell)];
     if (typeof cell === 'string' && FRAGILE_TEXT.test(cell)) return [cell.split('').map((unit) => unit.charCodeAt(0))];
     if (typeof cell === 'bigint') {
       checkStateSize(`${cell}`.replace('-', '').length, LONGEST_BIGINT, 'digits in one BigInt');
       return [`${cell}`];
     }
-    return cell === undefined || Object.is(cell, -0) ? [MARKERS.length + (cell === undefined ? 0 : 1)] : cell;
+    return cell;
   });
   checkStateSize(countValues(items) + 2 + 3 * buffers.length, MAX_STATE_VALUES, 'values');
   checkStateSize(depthOf(cells), DEEPEST, 'levels of nesting');
-  return encode([items, buffers.map((array) => [typeName(array), new Uint8Array(array.buffer)])]);
+  const nameOf = (array: TypedArray): string => (isNodeBuffer(array) ? 'Buffer' : typeName(array));
+  return encode([items, buffers.map((array) => [nameOf(array), new Uint8Array(array.buffer)])]);
 }
 
 /** As the decoder counts them. */
@@ -52,7 +66,7 @@ function depthOf(cells: readonly unknown[]): number {
   let at = 0;
   const depthOfNext = (): number => {
     const marker = cells[at++];
-    if (!(marker instanceof Marker)) return 0;
+    if (!(marker instanceof Marker) || marker === HOLE) return 0;
     const operand = cells[at++] as number;
     const children = marker === TYPED || marker === ALIAS ? 0 : marker === ARRAY ? operand : 2 * operand;
     let deepest = 0;
@@ -72,9 +86,11 @@ export function deserializeTape(bytes: Uint8Array): Tape {
   const tape = new Tape();
   for (const entry of arrays) {
     const [name, data] = Array.isArray(entry) ? entry : [];
-    const Type = TYPES.find((type) => type.name === name) as typeof Int8Array;
+    const Type = TYPES.find((type) => type.name === (name === 'Buffer' ? 'Uint8Array' : name)) as typeof Int8Array;
     check(Type && data instanceof Uint8Array && data.length % Type.BYTES_PER_ELEMENT === 0);
-    tape.buffers.push(new Type(new Uint8Array(data).buffer) as TypedArray);
+    const { buffer } = new Uint8Array(data);
+    // A page has no Buffer, unless its bundler has added one.
+    tape.buffers.push((name === 'Buffer' && globalThis.Buffer?.from(buffer)) || new Type(buffer));
   }
   const { cells } = tape;
   const finished = new Set<number>();
@@ -89,14 +105,15 @@ export function deserializeTape(bytes: Uint8Array): Tape {
       return cells.at(-1);
     }
     const isBig = typeof code === 'string' && /^-?\d+$/.test(code) && code.replace('-', '').length <= LONGEST_BIGINT;
-    check(typeof item !== 'object' || item === null || isBig || isWhole(code, 0, MARKERS.length + 1));
+    check(typeof item !== 'object' || item === null || isBig || isWhole(code, 0, MARKERS.length + SPECIAL.length - 1));
     cells.push(code === undefined ? item : isBig ? BigInt(code) : (MARKERS[code] ?? SPECIAL[code - MARKERS.length]));
     return cells.at(-1);
   };
-  const value = (depth: number): void => {
+  const value = (depth: number, isItem: boolean): void => {
     const start = cells.length;
     const marker = next();
-    if (!(marker instanceof Marker)) return;
+    check(isItem || marker !== HOLE);
+    if (!(marker instanceof Marker) || marker === HOLE) return;
     const operand = next() as number;
     check(depth < DEEPEST && isWhole(operand, 0, items.length));
     if (marker === TYPED) check(operand === usedBuffers++ && operand < arrays.length);
@@ -104,13 +121,14 @@ export function deserializeTape(bytes: Uint8Array): Tape {
     else {
       for (let left = operand; left > 0; left--) {
         if (marker !== ARRAY) check(typeof next() === 'string');
-        value(depth + 1);
+        value(depth + 1, marker === ARRAY);
       }
     }
     if (marker === ALIAS) tape.hasAliases = true;
     else finished.add(start);
   };
-  value(0);
+  value(0, false);
   check(cells.length === items.length && cells[0] instanceof Marker);
+  tape.hasHoles = cells.includes(HOLE);
   return tape;
 }

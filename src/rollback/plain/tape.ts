@@ -28,10 +28,16 @@ export class Tape {
   readonly cells: unknown[] = [];
   readonly buffers: TypedArray[] = [];
   hasAliases: boolean = false;
+  hasHoles: boolean = false;
 }
 
 export function typeName(array: TypedArray): string {
   return array[Symbol.toStringTag];
+}
+
+/** Node's Buffer, the one subclass of a typed array that plain state keeps. */
+export function isNodeBuffer(array: object): boolean {
+  return (array.constructor as { isBuffer?(value: object): boolean } | undefined)?.isBuffer?.(array) === true;
 }
 
 export function sameLayout(a: TypedArray, b: TypedArray): boolean {
