@@ -36,6 +36,8 @@ export type { MatchStats, PeerStats } from './match/stats.js';
 export { type Recording, type RecordOptions, recordReplay } from './replay/recording.js';
 export { openReplay, type Replay } from './replay/replay.js';
 export { type ReplayReport, verifyReplay } from './replay/verify.js';
+export { outside } from './rollback/ambient.js';
+export { asEffect } from './rollback/as-effect.js';
 export type { Effect, EffectHandler } from './rollback/effects.js';
 export {
   type CommandRequest,

@@ -7,10 +7,10 @@ import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { type Recording, recordReplay } from '../replay/recording.js';
 import type { Simulation } from '../rollback/simulation.js';
 import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
+import { type Difference, describeDifferences, diffStates } from '../rollback/state-diff.js';
 import { cannotTravel } from '../rollback/state-limits.js';
 import { cannotSerialize } from '../rollback/state-store.js';
 import type { PeerId } from '../transport/transport.js';
-import { type Difference, describeDifferences, diffStates } from './state-diff.js';
 
 export interface DesyncReport {
   /** Such as `tick 1412: Fighter#3.health 88 here, 90 on player 2`. */

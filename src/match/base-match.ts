@@ -48,6 +48,7 @@ export abstract class BaseMatch<Input, State> {
   abstract get status(): MatchStatus;
   abstract get result(): MatchResult | undefined;
   abstract get closed(): boolean;
+  abstract close(): void;
 
   /** Vue puts no reactive proxy around an object with a tag of its own. Private fields would throw under one. */
   get [Symbol.toStringTag](): string {
@@ -59,6 +60,8 @@ export abstract class BaseMatch<Input, State> {
   }
 
   get state(): State | undefined {
+    // A seek or a load may have changed it since the last update.
+    this.#rest();
     return this.played?.simulation.state;
   }
 
@@ -156,6 +159,7 @@ export abstract class BaseMatch<Input, State> {
   }
 
   protected deliver(): void {
+    this.#rest();
     if (this.events.listeners.of('updated').length) this.events.emit('updated', undefined);
     this.events.deliver();
   }
@@ -168,6 +172,16 @@ export abstract class BaseMatch<Input, State> {
     } finally {
       for (const owner of [this.events, this.#effects.listeners, this.#observers]) owner.clear();
       this.played?.simulation.dispose();
+    }
+  }
+
+  /** It may save the state, and an error in that closes the match as it does in a tick. */
+  #rest(): void {
+    try {
+      this.played?.simulation.rest();
+    } catch (error) {
+      this.close();
+      throw error;
     }
   }
 }

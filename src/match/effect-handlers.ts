@@ -1,4 +1,4 @@
-import type { Effect, EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
+import { CALL, type Effect, type EffectHandler, type EffectStage, type TrackedEffect } from '../rollback/effects.js';
 import { callEach, Listeners } from './events.js';
 import { checkListener, invalid } from './options.js';
 
@@ -18,6 +18,7 @@ export class EffectHandlers {
   /** `frames` is how many have been simulated. */
   call(stage: EffectStage, tracked: TrackedEffect, frames: number): void {
     const { kind, key, data, frame } = tracked;
+    if (kind === CALL && stage === 'play') (data as () => void)();
     const effect: Effect = { kind, key, data, frame, late: Math.max(0, frames - 1 - frame) };
     const handles = this.#handles.get(tracked) ?? new Map();
     this.#handles.set(tracked, handles);

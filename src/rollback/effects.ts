@@ -31,6 +31,8 @@ export interface TrackedEffect {
   orphaned: boolean;
 }
 
+/** The kind of the effects that `asEffect` makes. Their data is the function to call. */
+export const CALL: string = '\0call';
 const SHIFT_TOLERANCE: number = 2;
 
 /** Gives effects an identity across rollbacks, so that each plays once and is then confirmed or cancelled. */

@@ -1,6 +1,7 @@
 import { Command, type PackedInput } from '../input/codec.js';
-import type { CommandRequest, Game, MatchResult } from './game.js';
+import type { CommandRequest, MatchResult, Rules } from './game.js';
 import type { InputQueue } from './input-queue.js';
+import type { RulesRunner } from './rules-runner.js';
 
 /** A result as the inputs alone give it, before the peers have compared it. */
 export type FlowResult = Omit<MatchResult, 'majority'>;
@@ -89,7 +90,8 @@ function peersIn(players: number, peerOf: readonly number[]): number {
 
 /** Applies commands and departures to the flow, and tells the game's hooks. */
 export class FlowRules<Input, State> {
-  readonly #game: Game<Input, State>;
+  readonly #rules: Rules<State> | undefined;
+  readonly #runner: RulesRunner<Input, State>;
   readonly #state: State;
   readonly #peerOf: readonly number[];
   readonly #everyone: number;
@@ -97,18 +99,20 @@ export class FlowRules<Input, State> {
   readonly #longestPause: number;
 
   constructor(
-    game: Game<Input, State>,
+    rules: Rules<State> | undefined,
+    runner: RulesRunner<Input, State>,
     state: State,
     peerOf: readonly number[],
     tickRate: number,
     rejoinTicks: number,
   ) {
     this.#rejoinTicks = rejoinTicks;
-    this.#game = game;
+    this.#rules = rules;
+    this.#runner = runner;
     this.#state = state;
     this.#peerOf = peerOf;
     this.#everyone = (1 << peerOf.length) - 1;
-    this.#longestPause = (game.rules?.maxPauseSeconds ?? Number.POSITIVE_INFINITY) * tickRate;
+    this.#longestPause = (rules?.maxPauseSeconds ?? Number.POSITIVE_INFINITY) * tickRate;
   }
 
   /** The flow once this tick's departures and commands are in. Returns `before` itself on an ordinary tick. */
@@ -160,7 +164,7 @@ export class FlowRules<Input, State> {
   end(flow: Flow, winners: readonly number[], reason: string, frame: number, by?: { endedBy: number }): Flow {
     const outcome = Object.freeze({ winners: Object.freeze([...winners]), reason, frame });
     // Without `endedBy`: a game may keep the outcome in its state, whose checksums stored replays hold.
-    this.#game.onEnd?.(this.#state, outcome);
+    this.#runner.onEnd(this.#state, outcome);
     return { ...flow, result: { ...outcome, ...by } };
   }
 
@@ -171,7 +175,7 @@ export class FlowRules<Input, State> {
   }
 
   #allows(command: number, player: number, { pausedBy, pausesUsed }: Flow): boolean {
-    const { rules } = this.#game;
+    const rules = this.#rules;
     const limit = rules?.pausesPerPlayer ?? Number.POSITIVE_INFINITY;
     if (command === Command.pause && (pausesUsed[player] ?? 0) >= limit) return false;
     const request = { command: COMMAND_NAMES[command], player, pausedBy } as CommandRequest;
@@ -180,12 +184,12 @@ export class FlowRules<Input, State> {
 
   #pause(flow: Flow, player: number, tick: number): Flow {
     const pausesUsed = this.#peerOf.map((_, other) => (flow.pausesUsed[other] ?? 0) + (other === player ? 1 : 0));
-    this.#game.onPause?.(this.#state, player);
+    this.#runner.onPause(this.#state, player);
     return { ...flow, pausedBy: player, pausedAt: tick, pausesUsed };
   }
 
   #resume(flow: Flow): Flow {
-    this.#game.onResume?.(this.#state);
+    this.#runner.onResume(this.#state);
     return { ...flow, pausedBy: undefined };
   }
 

@@ -1,5 +1,5 @@
 import { HitconfirmError, isWhole, show } from '../base/error.js';
-import type { EffectTracker } from './effects.js';
+import { CALL, type EffectTracker } from './effects.js';
 import type { Frame } from './game.js';
 
 /** A tick is simulated for the first time, again after a wrong guess, or again only to get from a snapshot to that. */
@@ -8,7 +8,8 @@ export type Run = 'new' | 'corrected' | 'unchanged';
 /** The `frame` argument of `step`. One object serves every frame. Its methods are bound, so it can be destructured. */
 export class FrameContext<Input> implements Frame<Input> {
   number: number = 0;
-  tick: number = 0;
+  /** -1 during `init`, so that no rollback takes its effects back. */
+  tick: number = -1;
   run: Run = 'new';
   goneMask: number = 0;
   awayMask: number = 0;
@@ -64,6 +65,18 @@ export class FrameContext<Input> implements Frame<Input> {
   readonly allowDelayChange = (): void => {
     this.delayMayChange = true;
   };
+
+  moveTo(tick: number, frame: number, run: Run): void {
+    this.tick = tick;
+    this.number = frame;
+    this.run = run;
+    this.delayMayChange = false;
+  }
+
+  /** For `asEffect`. */
+  callOnce(key: string, call: () => void): void {
+    this.emit(CALL, { key, data: call });
+  }
 
   private isSet(inputs: readonly Input[], player: number, field: keyof Input): boolean {
     const value = inputs[player]?.[field];

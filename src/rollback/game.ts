@@ -22,7 +22,7 @@ export interface Outcome {
   readonly winners: readonly number[];
   /**
    * `'finished'` or the game's own reason, `'forfeit'`, `'ended'` (by a player), `'connection-lost'`, `'abandoned'`
-   * (the others left before the start), `'mismatch'` or `'closed'`. Later versions may add reasons.
+   * (the others left before the start), `'mismatch'`, `'desync'` or `'closed'`. Later versions may add reasons.
    */
   readonly reason:
     | 'finished'
@@ -31,6 +31,7 @@ export interface Outcome {
     | 'connection-lost'
     | 'abandoned'
     | 'mismatch'
+    | 'desync'
     | 'closed'
     | 'cut-off'
     | (string & {});
@@ -162,6 +163,9 @@ export function checkGame<Input, State, Types extends GameTypes>(game: Game<Inpu
   for (const name of ['init', 'step'] as const) {
     if (typeof game[name] !== 'function') complain(`A game needs a function named ${name}`);
   }
+  for (const name of ['init', 'step', 'onPause', 'onResume', 'onEnd'] as const) {
+    if (game[name]?.constructor.name === 'AsyncFunction') throw asyncRule(name);
+  }
   const missing = (['save', 'load', 'checksum'] as const).filter((name) => typeof game[name] !== 'function');
   if (missing.length % 3) {
     complain(`A game that keeps its own state needs save, load and checksum. Missing: ${missing.join(', ')}`);
@@ -174,4 +178,12 @@ export function checkGame<Input, State, Types extends GameTypes>(game: Game<Inpu
     const limit = game.rules?.[name] ?? 0;
     if (typeof limit !== 'number' || !(limit >= 0)) complain(`rules.${name} must be 0 or more, not ${show(limit)}`);
   }
+}
+
+export function asyncRule(name: string): HitconfirmError {
+  const advice = 'Load what it needs before the match, and count frames in place of waiting';
+  return new HitconfirmError(
+    'invalid-game',
+    `${name} is async, and what it does later cannot be rolled back. ${advice}`,
+  );
 }

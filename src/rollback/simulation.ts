@@ -1,12 +1,15 @@
 import { hashText, mix } from '../bytes/hash.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
+import { type Complain, CUSTODY, type HasCustody, warn } from './custody.js';
+import { EDITION } from './edition.js';
 import { EffectTracker } from './effects.js';
 import { FIRST_FLOW, type Flow, type FlowResult, FlowRules, goneIn, isPlaying } from './flow.js';
 import { FrameContext, type Run } from './frame.js';
 import type { Game, Setup } from './game.js';
 import { InputQueue } from './input-queue.js';
 import { outcomeText } from './outcome-text.js';
+import { RulesRunner } from './rules-runner.js';
 import { StateStore } from './state-store.js';
 
 /** All that decides how a match goes, but its inputs. */
@@ -58,6 +61,8 @@ export interface RollbackSettings {
   readonly rollbackWindow: number;
   /** Above 1, only every so many ticks have a snapshot, and a rollback begins at the last one before the wrong guess. */
   readonly saveInterval?: number;
+  /** For a test, which wants to hear of every mistake whatever that costs. A match warns of those that it notices. */
+  readonly complain?: Complain;
 }
 
 /** More than the largest rollback window. */
@@ -88,11 +93,14 @@ export class Simulation<Input, State> {
   private readonly saveInterval: number;
   private readonly checksums: Int32Array = new Int32Array(KEPT_CHECKSUMS);
   private readonly rules: FlowRules<Input, State>;
+  private readonly runner: RulesRunner<Input, State>;
   private readonly context: FrameContext<Input>;
   private readonly checkpoints: readonly Checkpoint<Input>[];
   private readonly packed: PackedInput[];
   private flow: Flow = FIRST_FLOW;
   private checksum: number = 0;
+  /** How many ticks have been simulated for the first time, which a seek does not take back. */
+  private advances: number = 0;
   private releasedUpTo: number = 0;
   private keepsPrevious: boolean = false;
   private previousState: State | undefined;
@@ -100,18 +108,31 @@ export class Simulation<Input, State> {
   constructor(
     game: Game<Input, State>,
     given: SimulationSetup,
-    { rollbackWindow, saveInterval = 1 }: RollbackSettings,
+    { rollbackWindow, saveInterval = 1, complain = warn }: RollbackSettings,
   ) {
     const codec = codecOf(game.input);
     const neutral = codec.neutral.data as Input;
-    const { peerOf, setup } = given;
+    const { peerOf, setup, edition = EDITION } = given;
     this.game = game;
     this.checksumInterval = given.checksumInterval;
     this.window = rollbackWindow;
     this.saveInterval = saveInterval;
-    this.store = new StateStore(game as Game<unknown, State>, setup);
-    this.rules = new FlowRules(game, this.store.state, peerOf, setup.tickRate, given.rejoinTicks);
     this.context = new FrameContext(peerOf.length, neutral, this.effects);
+    const runner = new RulesRunner(game, this.context, setup, edition, complain);
+    const custody = (game as HasCustody<State>)[CUSTODY]?.({ edition, now: () => runner.timeAt(this.frame) });
+    const guard = {
+      undoes: saveInterval === 1,
+      looks: complain !== warn ? 'always' : given.checksumInterval ? 'sometimes' : 'never',
+    } as const;
+    runner.timers = custody?.timers;
+    this.runner = runner;
+    this.store = new StateStore(game as Game<unknown, State>, () => runner.init(), {
+      custody,
+      edition,
+      ...guard,
+      complain,
+    });
+    this.rules = new FlowRules(game.rules, runner, this.store.state, peerOf, setup.tickRate, given.rejoinTicks);
     this.queues = peerOf.map(() => new InputQueue(codec));
     this.packed = peerOf.map(() => codec.neutral);
     this.checkpoints = Array.from({ length: CHECKPOINTS + saveInterval - 1 }, () => ({
@@ -125,6 +146,11 @@ export class Simulation<Input, State> {
 
   get state(): State {
     return this.store.state;
+  }
+
+  /** The page's own code is about to run, and may write to the state. */
+  rest(): void {
+    if (!this.over && !this.runner.isRunning) this.store.rest(this.advances);
   }
 
   get previous(): State {
@@ -152,6 +178,7 @@ export class Simulation<Input, State> {
 
   /** Simulates one new tick. Call `reconcile` first, and check `canAdvance`. */
   advance(run: Run = 'new'): void {
+    this.advances++;
     this.checkpoint(this.needsSnapshot(this.finalEnd, true));
     this.simulate(run);
     this.confirm();
@@ -194,13 +221,20 @@ export class Simulation<Input, State> {
   }
 
   serializeConfirmed(): Uint8Array {
-    if (this.isAhead && this.checkpointOf(this.confirmed).snapshot === undefined) this.rollBack(this.confirmed, true);
-    const snapshot = this.isAhead ? this.checkpointOf(this.confirmed).snapshot : this.store.save();
-    try {
-      return this.store.serialize(snapshot);
-    } finally {
-      if (!this.isAhead) this.store.release(snapshot);
-    }
+    return this.withConfirmed((snapshot) => this.store.serialize(snapshot));
+  }
+
+  /** Whether `serializeConfirmed` leaves nothing out. It may throw as that does. */
+  confirmedTravelsWhole(): boolean {
+    return this.withConfirmed((snapshot) => this.store.travelsWhole(snapshot));
+  }
+
+  /** Tells the game of a pause, or with undefined of its end, that no input has made. */
+  runPauseHook(frame: number, pausedBy: number | undefined): void {
+    this.store.release(this.store.wake());
+    this.context.moveTo(this.tick, frame, 'new');
+    if (pausedBy === undefined) this.runner.onResume(this.state);
+    else this.runner.onPause(this.state, pausedBy);
   }
 
   /** The snapshot before a tick that is confirmed but not yet archived. */
@@ -238,6 +272,16 @@ export class Simulation<Input, State> {
   /** Whether the state has moved on from the confirmed tick. After the end, ticks change nothing. */
   private get isAhead(): boolean {
     return this.confirmed < this.tick && !this.over;
+  }
+
+  private withConfirmed<Result>(use: (snapshot: unknown) => Result): Result {
+    if (this.isAhead && this.checkpointOf(this.confirmed).snapshot === undefined) this.rollBack(this.confirmed, true);
+    const snapshot = this.isAhead ? this.checkpointOf(this.confirmed).snapshot : this.store.save();
+    try {
+      return use(snapshot);
+    } finally {
+      if (!this.isAhead) this.store.release(snapshot);
+    }
   }
 
   private checkpointOf(tick: number): Checkpoint<Input> {
@@ -280,7 +324,9 @@ export class Simulation<Input, State> {
   private checkpoint(withSnapshot: boolean): void {
     const checkpoint = this.checkpointOf(this.tick);
     this.release(checkpoint);
-    if (withSnapshot) checkpoint.snapshot = this.store.save();
+    const atHand = this.store.wake();
+    if (withSnapshot) checkpoint.snapshot = atHand ?? this.store.save();
+    else this.store.release(atHand);
     checkpoint.flow = this.flow;
     checkpoint.frame = this.frame;
     copyInto(checkpoint.lastPlayed, this.context.before);
@@ -289,9 +335,8 @@ export class Simulation<Input, State> {
   private simulate(run: Run): void {
     const { tick, context, queues, packed } = this;
     for (let player = 0; player < queues.length; player++) packed[player] = queues[player].use(tick);
+    context.moveTo(tick, this.frame, run);
     this.flow = this.rules.begin(this.flow, tick, this.frame, queues, packed);
-    context.delayMayChange = false;
-    context.run = run;
     if (isPlaying(this.flow)) this.playFrame();
     this.checkpointOf(tick).delayMayChange = context.delayMayChange;
     if (run !== 'unchanged') this.game.afterTick?.(this.state, tick);
@@ -305,13 +350,12 @@ export class Simulation<Input, State> {
     for (let player = 0; player < packed.length; player++) {
       context.inputs[player] = ((gone >> player) & 1 ? queues[player].real(-1) : packed[player]).data as Input;
     }
-    context.number = this.frame++;
-    context.tick = this.tick;
+    this.frame++;
     context.goneMask = gone;
     context.awayMask = this.flow.away;
     context.ending = undefined;
     context.holding = false;
-    this.game.step(this.state, context.inputs, context);
+    this.runner.step(this.state);
     copyInto(context.before, context.inputs);
     const { ending, holding } = context as FrameContext<Input>;
     if (ending) this.flow = this.rules.end(this.flow, ending.winners, ending.reason, this.frame);

@@ -1,41 +1,96 @@
 import { HitconfirmError, show } from '../base/error.js';
-import type { Game, Setup, StateKeeper } from './game.js';
+import type { Complain, Custody } from './custody.js';
+import type { Game, StateKeeper } from './game.js';
+import { OutsideWrites } from './outside-writes.js';
 import { PlainKeeper } from './plain/keeper.js';
 import { checkStateSize, MAX_STATE_BYTES } from './state-limits.js';
 
-/** The key of a member by which a keeper of ours sees the state before its first step. */
-export const AFTER_INIT: unique symbol = /* @__PURE__ */ Symbol();
+export interface StoreOptions<State> {
+  readonly custody: Custody<State> | undefined;
+  readonly edition: number;
+  readonly complain: Complain;
+  /** Whether to undo writes from outside the rules if the state is small, and how often to look for them otherwise. */
+  readonly undoes: boolean;
+  readonly looks: 'always' | 'sometimes' | 'never';
+}
 
-/** A game's live state and its pool of snapshots. */
+/**
+ * A game's live state and its pool of snapshots. Between ticks the state *rests*, and a snapshot of it lets the store
+ * undo what is written from outside, and lend what it shares to another match.
+ */
 export class StateStore<State> {
-  readonly state: State;
+  readonly #state: State;
   readonly #keeper: StateKeeper<State, unknown>;
+  readonly #custody: Custody<State> | undefined;
+  /** Its holder is the store whose state is in the shared memory. */
+  readonly #turn: { holder?: StateStore<State> } | undefined;
+  readonly #options: StoreOptions<State>;
+  readonly #writes: OutsideWrites;
   readonly #spare: unknown[] = [];
+  readonly #shares: boolean = false;
+  #resting: unknown;
+  /** Whether another match has had a turn since `#resting` was taken. */
+  #parked: boolean = false;
+  #isSmall: boolean = false;
+  #lender: WeakRef<StateStore<State>> | undefined;
   #disposed: boolean = false;
 
-  constructor(game: Game<never, State> | Game<unknown, State>, setup: Setup) {
-    const state = game.init(setup);
-    if (game.save) {
-      this.#keeper = game as StateKeeper<State, unknown>;
-      this.state = state;
-      (game as { [AFTER_INIT]?(state: State): void })[AFTER_INIT]?.(state);
-    } else {
-      const keeper = new PlainKeeper<State>();
-      this.#keeper = keeper;
-      this.state = keeper.adopt(state);
+  constructor(game: Game<never, State> | Game<unknown, State>, init: () => State, options: StoreOptions<State>) {
+    const { custody } = options;
+    this.#custody = custody;
+    this.#options = options;
+    this.#writes = new OutsideWrites(options.complain);
+    this.#turn = custody?.turn as { holder?: StateStore<State> } | undefined;
+    const lender = this.#turn?.holder;
+    // Only after `init` is it known what it has written to.
+    if (lender) lender.#park();
+    try {
+      custody?.takeTurn?.();
+      const state = init();
+      const plain = game.save ? undefined : new PlainKeeper<State>();
+      this.#keeper = plain ?? (game as StateKeeper<State, unknown>);
+      this.#state = plain ? plain.adopt(state, options.edition) : state;
+      this.#shares = custody?.adopt(state) ?? false;
+    } catch (error) {
+      if (lender) lender.#takeTurn();
+      throw error;
     }
+    this.#takeTurn();
+    if (custody?.isSmall) this.#rest();
   }
 
-  save(): unknown {
-    const into = this.#spare.pop();
-    const snapshot = this.#keeper.save(this.state, into);
-    if (snapshot === undefined) throw new HitconfirmError('invalid-game', "The game's save must return a snapshot");
-    if (into !== undefined && into !== snapshot) this.#keeper.dispose?.(into);
+  get state(): State {
+    this.#takeTurn();
+    return this.#state;
+  }
+
+  /** The page's own code is about to run, after so many ticks. */
+  rest(ticks: number): void {
+    if (this.#disposed) return;
+    this.#takeTurn();
+    if (this.#resting !== undefined) return;
+    const { looks } = this.#options;
+    if (this.#undoes || looks === 'always') this.#rest();
+    else if (looks === 'sometimes' && this.#writes.isLookDue(ticks)) this.#writes.looked(ticks, this.#rest());
+  }
+
+  /** The rules are about to run. Returns a snapshot of the state, if one is at hand, for the caller to release. */
+  wake(): unknown {
+    this.#takeTurn();
+    const snapshot = this.#checkedRest();
+    this.#resting = undefined;
     return snapshot;
   }
 
+  save(): unknown {
+    this.#takeTurn();
+    this.#checkedRest();
+    return this.#save();
+  }
+
   load(snapshot: unknown): void {
-    this.#keeper.load(this.state, snapshot);
+    this.release(this.wake());
+    this.#keeper.load(this.#state, snapshot);
   }
 
   checksum(snapshot: unknown): number {
@@ -44,10 +99,20 @@ export class StateStore<State> {
     throw new HitconfirmError('invalid-game', `The game's checksum must return an integer, not ${show(checksum)}`);
   }
 
+  /** See `Custody`. */
+  travelsWhole(snapshot: unknown): boolean {
+    return this.#custody?.travelsWhole?.(snapshot) ?? true;
+  }
+
+  audit(snapshot: unknown): void {
+    this.#custody?.audit?.(snapshot);
+  }
+
   serialize(snapshot: unknown): Uint8Array {
     if (!this.#keeper.serialize) throw cannotSerialize();
     const bytes = this.#keeper.serialize(snapshot);
     checkStateSize(bytes.length, MAX_STATE_BYTES, 'bytes');
+    this.travelsWhole(snapshot);
     return bytes;
   }
 
@@ -72,13 +137,78 @@ export class StateStore<State> {
   /** The last one released is the first reused, while it is still in the processor's cache. */
   release(snapshot: unknown): void {
     if (snapshot !== undefined) this.#spare.push(snapshot);
-    if (this.#disposed) this.dispose();
+    if (this.#disposed) for (const spare of this.#spare.splice(0)) this.#keeper.dispose?.(spare);
   }
 
-  /** Frees the pool, and from now on whatever is released. */
+  /** Frees the pool, and from now on whatever is released. The match that lent its turn has it back. */
   dispose(): void {
+    const resting = this.#resting;
     this.#disposed = true;
-    for (const snapshot of this.#spare.splice(0)) this.#keeper.dispose?.(snapshot);
+    this.#resting = undefined;
+    this.release(resting);
+    if (this.#turn?.holder !== this) return;
+    this.#turn.holder = undefined;
+    this.#custody?.leave?.();
+    const lender = this.#lender?.deref();
+    if (lender) lender.#takeTurn();
+  }
+
+  get #undoes(): boolean {
+    return this.#isSmall && this.#options.undoes;
+  }
+
+  #rest(): unknown {
+    this.#resting = this.#save();
+    return this.#resting;
+  }
+
+  #save(): unknown {
+    const into = this.#spare.pop();
+    const snapshot = this.#keeper.save(this.#state, into);
+    if (snapshot === undefined) throw new HitconfirmError('invalid-game', "The game's save must return a snapshot");
+    if (into !== undefined && into !== snapshot) this.#keeper.dispose?.(into);
+    this.#isSmall = this.#custody?.isSmall?.(snapshot) ?? false;
+    return snapshot;
+  }
+
+  /** Deals with any write since the state came to rest, so that `#resting` is equal to the state again. */
+  #checkedRest(): unknown {
+    const before = this.#resting;
+    if (before === undefined) return undefined;
+    const undoes = this.#undoes;
+    const after = this.#save();
+    const mark = this.#compare(before, after);
+    if (mark !== undefined) this.#writes.report(mark, () => [this.inspect(before), this.inspect(after)], undoes);
+    const goesBack = mark !== undefined && undoes;
+    if (goesBack) this.#keeper.load(this.#state, before);
+    this.release(goesBack ? after : before);
+    this.#resting = goesBack ? before : after;
+    return this.#resting;
+  }
+
+  #compare(before: unknown, after: unknown): string | undefined {
+    if (this.#custody?.compare && this.#isSmall) return this.#custody.compare(before, after);
+    const checksum = this.checksum(after);
+    return checksum === this.checksum(before) ? undefined : `${checksum}`;
+  }
+
+  #takeTurn(): void {
+    const turn = this.#turn;
+    if (!turn || this.#disposed || (turn.holder === this && !this.#parked)) return;
+    const { holder } = turn;
+    if (holder && holder !== this) {
+      if (holder.#shares || this.#shares) holder.#park();
+      this.#lender = new WeakRef(holder);
+    }
+    turn.holder = this;
+    this.#custody?.takeTurn?.();
+    if (this.#parked) this.#keeper.load(this.#state, this.#resting);
+    this.#parked = false;
+  }
+
+  #park(): void {
+    if (!this.#parked && this.#checkedRest() === undefined) this.#rest();
+    this.#parked = true;
   }
 }
 

@@ -1,7 +1,6 @@
 import { checkKeys, HitconfirmError } from '../base/error.js';
-import { FIXED_MEMORY } from '../rollback/fixed-memory.js';
+import { CUSTODY, type Custody } from '../rollback/custody.js';
 import type { StateKeeper } from '../rollback/game.js';
-import { AFTER_INIT } from '../rollback/state-store.js';
 import { hashBytes } from './memory/hash.js';
 import { memoryInspector } from './memory/inspect.js';
 import { checkedRanges, type Range } from './memory/ranges.js';
@@ -20,6 +19,8 @@ export interface MemoryStateOptions {
   /** The parts to save, in bytes. `end` is not included, and by default is the end of the memory, however it grows. */
   readonly ranges?: readonly { readonly start: number; readonly end?: number }[];
 }
+
+const turns: WeakMap<Memory, object> = /* @__PURE__ */ new WeakMap();
 
 /**
  * Saves, restores, hashes and serialises a `WebAssembly.Memory`, a buffer or a view of one. Spread it into `defineGame`.
@@ -44,12 +45,19 @@ export function memoryState(
     serialize: serializeMemory,
     deserialize: (bytes) => deserializeMemory(bytes, ranges, newest),
   };
-  return Object.assign(members as SnapshotFunctions, {
-    [FIXED_MEMORY]: fixed,
-    [AFTER_INIT](state: object): void {
+  const custody: Custody<object> = {
+    adopt(state: object): boolean {
       newest = fitting(memoryOf(state), ranges);
+      return fixed !== undefined;
     },
-  });
+    turn: fixed && turnOf(fixed),
+  };
+  return Object.assign(members as SnapshotFunctions, { [CUSTODY]: (): Custody<object> => custody });
+}
+
+function turnOf(memory: Memory): object {
+  if (!turns.has(memory)) turns.set(memory, {});
+  return turns.get(memory) as object;
 }
 
 function fitting(memory: Memory, ranges: readonly Range[]): Memory {

@@ -1,21 +1,22 @@
-import { checkKeys, checkOption, HitconfirmError, show } from '../base/error.js';
+import { checkKeys, checkOption } from '../base/error.js';
+import { CUSTODY, type Custody, type CustodyTerms } from '../rollback/custody.js';
+import { FIRST_EDITION } from '../rollback/edition.js';
 import type { StateKeeper } from '../rollback/game.js';
-import { AFTER_INIT } from '../rollback/state-store.js';
+import { Baseline } from './modules/baseline.js';
 import { Catalogue, type GraphOptions } from './objects/catalogue.js';
-import { hashGraph } from './objects/hash.js';
+import { GraphCustody, trackTimers } from './objects/custody.js';
+import { Graph } from './objects/graph.js';
+import { GraphHasher } from './objects/hash.js';
 import { inspectGraph } from './objects/inspect.js';
-import { GraphLoader } from './objects/load.js';
-import { noteOrigins } from './objects/origins.js';
-import { GraphSaver } from './objects/save.js';
 import { deserializeGraph, serializeGraph } from './objects/serialize.js';
 import type { ObjectSnapshot } from './objects/snapshot.js';
-import { localized } from './objects/travel.js';
+import { Timers } from './timers.js';
 
 export interface ObjectStateOptions {
-  /** The classes whose instances a peer may have to make, under names that are the same in every build. */
+  /** The classes that `step` makes instances of, by names that are the same in every build. They speed up late arrivals. */
   readonly classes?: Readonly<Record<string, abstract new (...parameters: never[]) => unknown>>;
-  /** Whether to leave a value alone, or every property of this name. `value` may be anything, undefined included. */
-  readonly skip?: (value: unknown, key: PropertyKey) => unknown;
+  /** Whether to leave a value alone, or a property of `owner` whatever it holds. `value` may be undefined too. */
+  readonly skip?: (value: unknown, key: PropertyKey, owner: unknown) => unknown;
   /** State and tables that live in modules, such as `{ random, MOVES }`. Of a class, its static fields are saved. */
   readonly roots?: object;
 }
@@ -26,46 +27,34 @@ type MembersFor<State> = Required<Omit<StateKeeper<State, unknown>, 'peek' | 'di
 /** What `objectState` and `memoryState` give, to be spread into a game. */
 export type SnapshotFunctions = MembersFor<object> & MembersFor<never>;
 
-interface Graph {
-  readonly catalogue: Catalogue;
-  readonly saver: GraphSaver;
-  readonly loader: GraphLoader;
-}
-
 /** Saves, restores in place, hashes and serialises an ordinary graph of objects. Spread it into `defineGame`. */
 export function objectState(options: ObjectStateOptions = {}): SnapshotFunctions {
   const checked = checkedOptions(options);
+  const baseline = new Baseline(checked);
+  const hasher = new GraphHasher();
   const graphs = new WeakMap<object, Graph>();
+  /** For a call that comes from no match. */
   const graphOf = (state: object): Graph => {
-    const graph = graphs.get(state) ?? newGraph(state, checked);
-    graphs.set(state, graph);
-    return graph;
+    if (!graphs.has(state)) graphs.set(state, new Graph(state, new Catalogue(checked)));
+    return graphs.get(state) as Graph;
   };
+  /** `deserialize` is given no state, and needs only what all matches have in common. */
+  const common = new Catalogue(checked, true, baseline);
+  trackTimers(common, new Timers());
   const members: StateKeeper<object, ObjectSnapshot> = {
-    save: (state, into) => graphOf(state).saver.save(state, into),
-    load(state: object, snapshot: ObjectSnapshot): void {
-      const { catalogue, loader } = graphOf(state);
-      loader.load(snapshot.owner === catalogue ? snapshot : localized(snapshot, catalogue));
-    },
-    checksum: hashGraph,
-    inspect: inspectGraph,
+    save: (state, into) => graphOf(state).save(into),
+    load: (state, snapshot) => graphOf(state).load(snapshot),
+    checksum: (snapshot) => hasher.hash(snapshot),
+    inspect: (snapshot) => inspectGraph(snapshot, baseline.parts),
     serialize: serializeGraph,
-    deserialize: (bytes) => deserializeGraph(bytes, checked),
+    deserialize: (bytes) => deserializeGraph(bytes, common),
   };
-  return Object.assign(members as SnapshotFunctions, { [AFTER_INIT]: graphOf });
-}
-
-function newGraph(state: object, options: GraphOptions): Graph {
-  const catalogue = new Catalogue(options);
-  if (typeof state !== 'object' || !state || ['host', 'constant', 'bytes'].includes(catalogue.track(state).kind)) {
-    throw new HitconfirmError(
-      'invalid-state',
-      `For objectState, init must return an object of the game, not ${show(state)}`,
-    );
-  }
-  const saver = new GraphSaver(catalogue);
-  noteOrigins(catalogue, saver.save(state, undefined));
-  return { catalogue, saver, loader: new GraphLoader(catalogue) };
+  return Object.assign(members as SnapshotFunctions, {
+    [CUSTODY]: ({ edition, now }: CustodyTerms): Custody<object> => {
+      const seesAll = edition !== FIRST_EDITION;
+      return new GraphCustody({ catalogue: new Catalogue(checked, seesAll, baseline), baseline, hasher, graphs, now });
+    },
+  });
 }
 
 function checkedOptions(options: ObjectStateOptions): GraphOptions {

@@ -11,7 +11,7 @@ import { Agenda } from './agenda.js';
 import { type Conditions, checkConditions, ImpairedLink, type Scheduler } from './conditions.js';
 import { seededRandom } from './random.js';
 import { randomInput } from './random-input.js';
-import { checkOwnMemories, watchForSharing } from './shared-state.js';
+import { watchForSharing } from './shared-state.js';
 
 /** Peers, links and time, all simulated. The same seed gives the same run. */
 export interface Network {
@@ -140,7 +140,6 @@ class VirtualNetwork implements Network, Scheduler {
     const peers = Array.from({ length: wholeOption('peers', count, 1, MAX_PLAYERS) }, (_, i) => `${i}`);
     const games = peers.map((_, i) => (typeof game === 'function' ? game(i) : game));
     for (const each of games) checkGame(each);
-    checkOwnMemories(games);
     const matches: Match<Input, State, Types>[] = [];
     for (const [i, id] of peers.entries()) {
       const transport = this.transport(id);

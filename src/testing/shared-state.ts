@@ -1,6 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
 import type { Match } from '../match/match.js';
-import { FIXED_MEMORY } from '../rollback/fixed-memory.js';
 import type { Game } from '../rollback/game.js';
 
 /** Few, because each look costs the game two saves. */
@@ -9,11 +8,6 @@ const LOOK_AT_FRAMES: readonly number[] = [1, 10, 30, 100];
 function sharedState(): HitconfirmError {
   const advice = 'Make a game with its own memory and objects for each: network.play((peer) => makeGame())';
   return new HitconfirmError('invalid-game', `The peers share one state, so each would step the other's. ${advice}`);
-}
-
-export function checkOwnMemories(games: readonly object[]): void {
-  const memories = games.flatMap((game) => Reflect.get(game, FIXED_MEMORY) ?? []);
-  if (new Set(memories).size < memories.length) throw sharedState();
 }
 
 /**

@@ -199,11 +199,11 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
   /** Tells the game if the pause is not as in its state. Returns the changed state, if a recording needs it. */
   #runPauseHook({ moment }: Position<Input>, pausedBy: number | undefined): Uint8Array | undefined {
     const { game } = this;
-    const { state } = this.#loop.simulation;
+    const { simulation } = this.#loop;
     const pauses = pausedBy !== undefined;
     if (pauses === (moment.flow.pausedBy !== undefined) || !(pauses ? game.onPause : game.onResume)) return undefined;
-    this.#orClose(() => (pauses ? game.onPause?.(state, pausedBy) : game.onResume?.(state)));
-    return this.#isRecorded ? this.#loop.simulation.serializeConfirmed() : undefined;
+    this.#orClose(() => simulation.runPauseHook(moment.frame, pausedBy));
+    return this.#isRecorded ? simulation.serializeConfirmed() : undefined;
   }
 
   /** Lifts the pause for one tick, and any hold, which the players must be ready for. */

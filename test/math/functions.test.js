@@ -108,10 +108,11 @@ test('mirrored angles give mirrored results', () => {
 
 test('the source uses only those parts of Math that every engine must get exactly right', () => {
   const folder = new URL('../../src/math/', import.meta.url);
-  const code = readdirSync(folder)
+  const code = readdirSync(folder, { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
     .map((file) => readFileSync(new URL(file, folder), 'utf8').replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, ''))
     .join('\n');
-  const exact = /^Math\.(abs|ceil|floor|imul|max|min|round|sign|sqrt|trunc|[A-Z_\d]+)$/;
+  const exact = /^Math\.(abs|ceil|clz32|floor|fround|imul|max|min|round|sign|sqrt|trunc|[A-Z_\d]+)$/;
   expect(code.match(/Math\.\w+|\*\*/g).filter((use) => !exact.test(use))).toEqual([]);
 });
 

@@ -147,10 +147,14 @@ test('the match and all below it use no clock, timer or I/O', () => {
     ['src/match/', 'src/gameplay/', 'src/physics/'].flatMap(within).includes(layerOf(file)),
   );
   expect(core).toContain('src/match/match.ts');
-  // A desync report names the engine that made it, and a desync that nobody listens for is logged.
-  expect(hostGlobalsIn(core)).toEqual([
+  // A desync report names the engine that made it, and mistakes that nobody listens for are logged. The globals that
+  // are swapped while the rules run are handed on, and never read.
+  expect([...new Set(hostGlobalsIn(core))].sort()).toEqual([
     'src/desync/explain.ts uses globalThis',
     'src/match/desync-policy.ts uses console',
+    'src/rollback/ambient.ts uses Date',
+    'src/rollback/ambient.ts uses globalThis',
+    'src/rollback/custody.ts uses console',
     // For Node's Buffer, where there is one.
     'src/rollback/plain/serialize.ts uses globalThis',
   ]);

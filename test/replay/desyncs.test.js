@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createMatch, defineGame, explainDesyncs, openReplay, recordReplay } from '../../src/index.js';
+import { createMatch, defineGame, explainDesyncs, openReplay, outside, recordReplay } from '../../src/index.js';
 import { createNetwork, syncTest } from '../../src/testing.js';
 import { Behaviour, synced } from '../../src/world.js';
 import { input, worldOf } from '../support/worlds.js';
@@ -33,8 +33,9 @@ const BUGS = [
     /Fighter#2\.health/,
   ],
   [
-    'Math.random',
-    () => plain((state, _, frame) => frame.number === 100 && Object.assign(state.players[1], { x: Math.random() })),
+    'the page’s Math.random',
+    () =>
+      plain((state, _, frame) => frame.number === 100 && Object.assign(state.players[1], { x: outside(Math.random) })),
     /players\[1\]\.x/,
   ],
   ['state outside the snapshot', outsideState, /players\[1\]\.x/],
@@ -133,18 +134,6 @@ describe('syncTest', () => {
     expect(() => syncTest(make(), { flagCalls: false })).toThrow(
       new RegExp(`^tick 100: ${field.source} \\S+ the first time, \\S+ after a rollback`),
     );
-  });
-
-  test.each([
-    ['Math.random', () => Math.random()],
-    ['Math.sin', () => Math.sin(1)],
-    ['Date.now', () => Date.now()],
-  ])('flags a call of %s, and puts it back', (name, call) => {
-    const { random, sin } = Math;
-    expect(() => syncTest(plain((_, __, frame) => frame.number === 7 && call()))).toThrow(
-      `tick 7: the game called ${name},`,
-    );
-    expect([Math.random, Math.sin]).toEqual([random, sin]);
   });
 
   test('finds what only a wrong guess leaves behind, an init that varies, and a lossy serialize', () => {

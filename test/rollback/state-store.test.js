@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { StateStore } from '../../src/rollback/state-store.js';
 
-const storeOf = (state) => new StateStore({ init: () => state }, {});
+const storeOf = (state, keeper = {}) => new StateStore(keeper, () => state, {});
 const hashOf = (state) => {
   const store = storeOf(state);
   return store.checksum(store.save());
@@ -183,7 +183,7 @@ test("a game's own snapshots are reused, and each is disposed of once", () => {
   const disposed = [];
   let made = 0;
   const save = (_, into) => into ?? { id: made++ };
-  const store = new StateStore({ init: () => ({}), save, dispose: ({ id }) => disposed.push(id) }, {});
+  const store = storeOf({}, { save, dispose: ({ id }) => disposed.push(id) });
   for (let i = 0; i < 10; i++) for (const snapshot of [store.save(), store.save()]) store.release(snapshot);
   store.dispose();
   expect(disposed.sort()).toEqual([0, 1]);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffStates } from '../../src/desync/state-diff.js';
-import { defineGame, defineInput, spectate } from '../../src/index.js';
+import { defineGame, defineInput, recordReplay, spectate } from '../../src/index.js';
+import { diffStates } from '../../src/rollback/state-diff.js';
 import { hashBytes, memoryState, randomFloat } from '../../src/state.js';
 import { createNetwork, syncTest } from '../../src/testing.js';
 
@@ -118,13 +118,25 @@ test('the buffer of a memory that grew is an error', () => {
   expect(() => save({})).toThrow(/detached/);
 });
 
-test('peers that share a memory are an error, whoever saves it', () => {
+test('peers that share a memory take turns with it, and play as if each had its own', () => {
+  const resetting = (core) => ({ ...gameOn(core), init: () => new Uint8Array(core.memory.buffer).fill(0) && core });
+  const [shared, own] = [resetting(instantiate()), () => resetting(instantiate())].map((game) => {
+    const network = createNetwork({ conditions: { delay: 60 } });
+    const [match] = network.play(game);
+    const recording = recordReplay(match);
+    network.run(3000);
+    expect([match.stats.total.rollbacks > 5, match.stats.total.desyncs]).toEqual([true, 0]);
+    return recording.bytes();
+  });
+  expect(shared).toEqual(own);
+});
+
+test('peers that share a memory which the game saves by itself are an error', () => {
   const core = instantiate();
-  expect(() => createNetwork().play(gameOn(core))).toThrow(/share one state.*\(peer\) =>/);
   const { save, load, checksum } = memoryState(core.memory);
   const network = createNetwork();
   network.play(defineGame({ version: '1', input, init: () => core, step, save, load, checksum }));
-  expect(() => network.run(3000)).toThrow(/share one state/);
+  expect(() => network.run(3000)).toThrow(/share one state.*\(peer\) =>/);
 });
 
 test('syncTest points to memoryState for a view that is written from outside', () => {

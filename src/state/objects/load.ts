@@ -1,7 +1,9 @@
+import { HOLE, type TypedArray } from '../../rollback/plain/tape.js';
 import type { Catalogue } from './catalogue.js';
-import { contentOf, isSaved } from './save.js';
-import { invalidAt, type ObjectSnapshot, pairsOf, type Skipped } from './snapshot.js';
-import { keysOf, type Tracked } from './tracked.js';
+import { savedKeysOf } from './classify.js';
+import { contentOf } from './save.js';
+import { invalidAt, type ObjectSnapshot, pairsOf, valueIn } from './snapshot.js';
+import { nextPass, type Rest, type Tracked } from './tracked.js';
 
 type Fields = Record<PropertyKey, unknown>;
 
@@ -16,22 +18,51 @@ export class GraphLoader {
   }
 
   load(snapshot: ObjectSnapshot): void {
-    const { nodes, cells, buffers } = snapshot;
+    const { nodes, cells, buffers, resting } = snapshot;
+    const { modules, timers } = this.#catalogue;
+    const pass = nextPass();
+    for (const node of nodes) node.pass = pass;
+    for (const list of [timers ? [timers] : [], resting, modules?.claimed ?? []]) {
+      for (const node of list) if (node.pass !== pass) this.#rest(node);
+    }
     let at = 0;
     let buffer = 0;
     for (const node of nodes) {
-      const itemsEnd = at + 1 + (cells[at] as number);
-      const end = itemsEnd + 1 + 2 * (cells[itemsEnd] as number);
-      if (node.kind === 'bytes') {
-        const content = contentOf(node.value);
-        if (content.length !== buffers[buffer].length) throw invalidAt(snapshot, node, 'has changed its length');
-        content.set(buffers[buffer++]);
-      } else if (node.kind !== 'object') loadItems(node, cells, at + 1, itemsEnd);
-      const isQuick = node.keys === 'own' || node.keys === 'inherited';
-      const done = isQuick ? this.#overwrite(node, cells, itemsEnd + 1, end) : node.keys === 'none';
-      if (!done) this.#rebuild(node, pairsOf(cells.slice(itemsEnd + 1, end)));
-      at = end;
+      const content = node.kind === 'bytes' ? buffers[buffer++] : undefined;
+      if (content && contentOf(node.value).length !== content.length)
+        throw invalidAt(snapshot, node, 'has changed its length');
+      at = this.#node(node, cells, at, content);
     }
+    this.#callSetters();
+  }
+
+  loadRests(nodes: readonly Tracked[]): void {
+    for (const node of nodes) this.#rest(node);
+    this.#callSetters();
+  }
+
+  #rest(node: Tracked): void {
+    const { cells, buffer } = node.rest as Rest;
+    if (node.kind !== 'hidden') this.#node(node, cells, 0, buffer);
+  }
+
+  /** Returns the cell after the node's last. */
+  #node(node: Tracked, cells: readonly unknown[], start: number, content: TypedArray | undefined): number {
+    const { kind, keys } = node;
+    const itemsEnd = start + 1 + (cells[start] as number);
+    const end = itemsEnd + 1 + 2 * (cells[itemsEnd] as number);
+    if (content) contentOf(node.value).set(content);
+    else if (kind !== 'object' && kind !== 'constant') loadItems(node, cells, start + 1, itemsEnd);
+    if (keys === 'none' || (keys !== 'descriptors' && this.#overwrite(node, cells, itemsEnd + 1, end))) return end;
+    if (node.only) {
+      for (let at = itemsEnd + 1; at < end; at += 2)
+        this.#setters.push([node.value as Fields, cells[at] as string, valueIn(cells[at + 1])]);
+    } else if (end > itemsEnd + 1 || savedKeysOf(node).length)
+      this.#rebuild(node, pairsOf(cells.slice(itemsEnd + 1, end)));
+    return end;
+  }
+
+  #callSetters(): void {
     for (const [object, key, value] of this.#setters.splice(0)) if (!Object.is(object[key], value)) object[key] = value;
   }
 
@@ -46,18 +77,18 @@ export class GraphLoader {
         const saved = valueIn(cells[at + 1]);
         if (!Object.is(saved, current)) object[key] = saved;
         at += 2;
-      } else if (!this.#catalogue.isSkipped(current, key)) return false;
+      } else if (!this.#catalogue.isSkipped(current, key, object)) return false;
     }
     return at === end;
   }
 
   /** Restores the order of the keys too, because a game that loops over them depends on it. */
-  #rebuild({ value: holder }: Tracked, cells: readonly [unknown, unknown][]): void {
-    const object = holder as Fields;
+  #rebuild(node: Tracked, cells: readonly [unknown, unknown][]): void {
+    const object = node.value as Fields;
     const saved = new Map(cells.map(([key, cell]) => [valueIn(key) as PropertyKey, valueIn(cell)]));
     const order = [...saved.keys()].filter((key) => typeof key === 'string' && isOrdinary(object, key, true));
-    const present = keysOf(object).filter(
-      (key) => isSaved(object, key) && (saved.has(key) || !this.#catalogue.isSkipped(object[key], key)),
+    const present = savedKeysOf(node).filter(
+      (key) => saved.has(key) || !this.#catalogue.isSkipped(object[key], key, object),
     );
     const movable = present.filter((key) => typeof key === 'string' && isOrdinary(object, key, false));
     const firstStray = movable.findIndex((key, at) => key !== order[at]);
@@ -75,10 +106,6 @@ export class GraphLoader {
   }
 }
 
-function valueIn(cell: unknown): unknown {
-  return typeof cell === 'object' && cell !== null ? (cell as Tracked | Skipped).value : cell;
-}
-
 /** Whether the property is as an assignment would make it. */
 function isOrdinary(object: object, key: string, ifMissing: boolean): boolean {
   const descriptor = Object.getOwnPropertyDescriptor(object, key);
@@ -91,8 +118,10 @@ function loadItems({ kind, value }: Tracked, cells: readonly unknown[], start: n
     if (array.length > end - start) array.length = end - start;
     for (let i = 0; i < end - start; i++) {
       const saved = valueIn(cells[start + i]);
-      if (i === array.length || !Object.is(saved, array[i])) array[i] = saved;
+      if (saved === HOLE) delete array[i];
+      else if (!Object.is(saved, array[i]) || (saved === undefined && !(i in array))) array[i] = saved;
     }
+    if (array.length < end - start) array.length = end - start;
   } else if (kind === 'date') (value as Date).setTime(cells[start] as number);
   else if (kind === 'map') {
     // The built-in methods, since a subclass's own may do more.

@@ -9,16 +9,17 @@ import { Tracked } from './tracked.js';
 export function noteOrigins(catalogue: Catalogue, first: ObjectSnapshot): void {
   const contents = contentsOf(first);
   const number = (tracked: Tracked): void => {
-    if (tracked.origin < 0) tracked.origin = catalogue.origins.push(tracked) - 1;
+    if (tracked.origin < 0 && tracked.name === undefined) tracked.origin = catalogue.origins.push(tracked) - 1;
   };
-  for (const node of first.nodes) number(node);
+  for (const [index, node] of first.nodes.entries()) {
+    // The state and the roots come first even if a module made them.
+    if (index < 2 && node.name !== undefined) catalogue.origins.push(node);
+    else number(node);
+  }
   for (const content of contents) {
     for (const [step, cell] of stepsFrom(content)) {
       if (cell instanceof Tracked) number(cell);
-      if (!(cell instanceof Skipped)) continue;
-      const place = content.node.origin + step;
-      catalogue.skipped.set(place, cell.value);
-      if (!catalogue.places.has(cell.value)) catalogue.places.set(cell.value, place);
+      if (cell instanceof Skipped) catalogue.place(cell.value, (content.node.name ?? content.node.origin) + step);
     }
   }
   // A game may keep a class or a method in a field, as a state machine does.
@@ -28,7 +29,7 @@ export function noteOrigins(catalogue: Catalogue, first: ObjectSnapshot): void {
   for (const table of frozenTables(contents)) table.kind = 'constant';
 }
 
-function methodsOf(prototype: object): object[] {
+export function methodsOf(prototype: object): object[] {
   const above = Object.getPrototypeOf(prototype);
   // Engines differ in the methods of their own classes.
   if (!above || `${prototype.constructor}`.includes('[native code]')) return [];
@@ -43,7 +44,7 @@ function frozenTables(contents: readonly NodeContents[]): Tracked[] {
   for (const content of contents) {
     const { node } = content;
     const isFixed = (node.kind === 'object' || node.kind === 'array') && node.keys !== 'descriptors';
-    if (!isFixed || !Object.isFrozen(node.value)) changeable.add(node);
+    if (!isFixed || node.name !== undefined || !Object.isFrozen(node.value)) changeable.add(node);
     for (const [, cell] of stepsFrom(content)) holders.get(cell)?.push(node);
   }
   for (const node of changeable) for (const holder of holders.get(node) ?? []) changeable.add(holder);

@@ -1,9 +1,10 @@
-import { HitconfirmError, isWhole } from '../../base/error.js';
+import { HitconfirmError, isWhole, show } from '../../base/error.js';
 import { Loader } from '../../rollback/plain/load.js';
 import { Catalogue, Saver } from '../../rollback/plain/save.js';
 import { deserializeTape, serializeTape } from '../../rollback/plain/serialize.js';
-import { Tape, type TypedArray, typeName } from '../../rollback/plain/tape.js';
-import type { GraphOptions } from './catalogue.js';
+import { HOLE, Tape, type TypedArray, typeName } from '../../rollback/plain/tape.js';
+import type { Catalogue as GraphCatalogue } from './catalogue.js';
+import { NO_PROPERTIES } from './classify.js';
 import { ObjectSnapshot, Skipped } from './snapshot.js';
 import { CONTAINERS, Tracked } from './tracked.js';
 import { canBeMade, checkTravels } from './travel.js';
@@ -13,23 +14,25 @@ const FORMAT: number = 1;
 
 /**
  * As plain state, the list: the format, the number of nodes, a table of kind, type and origin for the nodes and then the
- * constants, the cells, and the buffers. A cell that is a list holds an index in the table, or a skipped value's place.
+ * constants, the cells, and the buffers. A name may stand for an origin. A cell that is a list holds an index in the
+ * table, a skipped value's place, or nothing for a hole.
  */
 export function serializeGraph(snapshot: ObjectSnapshot): Uint8Array {
   checkTravels(snapshot);
   const table = new Map(snapshot.nodes.map((node, index) => [node, index]));
   const cells = snapshot.cells.map((cell) => {
+    if (cell === HOLE) return [];
     if (!(cell instanceof Tracked)) return cell instanceof Skipped ? [cell.place ?? ''] : cell;
     if (!table.has(cell)) table.set(cell, table.size);
     return [table.get(cell)];
   });
-  const rows = [...table.keys()].flatMap(({ kind, type, origin }) => [kind, type, origin]);
+  const rows = [...table.keys()].flatMap(({ kind, type, origin, name }) => [kind, type, name ?? origin]);
   const data = [FORMAT, snapshot.nodes.length, rows, cells, snapshot.buffers];
   return serializeTape(new Saver(new Catalogue(), false).save(data, new Tape()));
 }
 
 /** It builds nothing of the game's yet, and takes memory in proportion to the bytes. */
-export function deserializeGraph(bytes: Uint8Array, options: GraphOptions): ObjectSnapshot {
+export function deserializeGraph(bytes: Uint8Array, catalogue: GraphCatalogue): ObjectSnapshot {
   const tape = deserializeTape(bytes);
   check(!tape.hasAliases);
   const data = new Loader(new Catalogue()).load(tape, undefined);
@@ -39,14 +42,27 @@ export function deserializeGraph(bytes: Uint8Array, options: GraphOptions): Obje
   check(rows.length % 3 === 0 && isWhole(nodes, 2, rows.length / 3));
   const table = Array.from({ length: rows.length / 3 }, (_, index) => {
     const [kind, type, origin] = rows.slice(3 * index, 3 * index + 3);
-    check(index < nodes ? CONTAINERS.includes(kind) : kind === 'constant');
+    if (typeof origin === 'string') {
+      const own = catalogue.named(origin);
+      check(own?.kind === kind && own && (own.rest || index >= nodes), `there is no ${show(origin)} here`);
+      return Object.assign(new Tracked(undefined, kind, own.type).setName(origin), { rest: own.rest });
+    }
+    check(
+      kind === 'constant' ? index > 1 && (index >= nodes || origin >= 0) : index < nodes && CONTAINERS.includes(kind),
+    );
     check(typeof type === 'string' && isWhole(origin, -1, 2 ** 31) && (index > 1 || origin === index));
-    const tracked = Object.assign(new Tracked(undefined, kind, type), { origin });
-    check(origin >= 0 || canBeMade(tracked, options), `${JSON.stringify(type.slice(0, 60))} is not among the classes`);
+    const rest = kind === 'constant' ? NO_PROPERTIES : undefined;
+    const tracked = Object.assign(new Tracked(undefined, kind, type), { origin, rest });
+    check(origin >= 0 || canBeMade(tracked, catalogue.options), `${show(type)} is not among the classes`);
     return tracked;
   });
+  check(new Set(table.flatMap(({ name }) => name ?? [])).size === table.filter(({ name }) => name).length);
   const snapshot = new ObjectSnapshot();
   for (const cell of cells) {
+    if (Array.isArray(cell) && !cell.length) {
+      snapshot.cells.push(HOLE);
+      continue;
+    }
     const [reference] = Array.isArray(cell) ? cell : [];
     const read = typeof reference === 'string' ? new Skipped(undefined, reference || undefined) : table[+reference];
     check(!(cell instanceof Object) || (read && !(reference instanceof Object)));
@@ -68,16 +84,19 @@ export function deserializeGraph(bytes: Uint8Array, options: GraphOptions): Obje
 
 function endOfNode({ kind }: Tracked, cells: readonly unknown[], start: number): number {
   const items = cells[start];
-  check(isWhole(items, 0, kind === 'object' || kind === 'bytes' ? 0 : cells.length));
+  check(isWhole(items, 0, kind === 'object' || kind === 'bytes' || kind === 'constant' ? 0 : cells.length));
   check(kind === 'map' ? items % 2 === 0 : kind !== 'date' || (items === 1 && typeof cells[start + 1] === 'number'));
   const first = start + items + 2;
   const properties = cells[first - 1];
-  check(isWhole(properties, 0, kind === 'bytes' ? 0 : (cells.length - first) / 2));
+  check(isWhole(properties, 0, (cells.length - first) / 2));
+  check(!cells.slice(kind === 'array' ? first : start, first + 2 * properties).includes(HOLE));
   for (let at = first; at < first + 2 * properties; at += 2) {
     const key = cells[at];
-    check(typeof key === 'string' || (key instanceof Tracked && key.kind === 'constant' && key.origin >= 0));
+    check(
+      typeof key === 'string' || (key instanceof Tracked && key.kind === 'constant' && (key.origin >= 0 || key.name)),
+    );
     // Either would let a few bytes make an array of any length.
-    check(kind !== 'array' || typeof key !== 'string' || !/^(length|\d+)$/.test(key));
+    check((kind !== 'array' && kind !== 'bytes') || typeof key !== 'string' || !/^(length|\d+)$/.test(key));
   }
   return first + 2 * properties;
 }

@@ -2,9 +2,10 @@
 import { HitconfirmError } from '../../base/error.js';
 import { copyOf, type TypedArray, typeName } from '../../rollback/plain/tape.js';
 import type { Catalogue, GraphOptions } from './catalogue.js';
+import { DICTIONARY } from './classify.js';
 import { contentOf } from './save.js';
 import { contentsOf, invalidAt, type NodeContents, ObjectSnapshot, pairsOf, Skipped } from './snapshot.js';
-import { DICTIONARY, Tracked } from './tracked.js';
+import { Tracked } from './tracked.js';
 
 const BASES: Partial<Record<string, new () => object>> = {
   object: Object,
@@ -22,13 +23,30 @@ export function checkTravels(snapshot: ObjectSnapshot): void {
     throw invalidAt(snapshot, value, `${problem}. It was made after init, so it cannot be sent to a peer or stored`);
   };
   for (const cell of snapshot.cells) {
-    if (!(cell instanceof Tracked) || cell.origin >= 0) continue;
+    if (!(cell instanceof Tracked) || !isNew(cell)) continue;
     if (cell.problem) refuse(cell, cell.problem);
-    if (cell.kind === 'constant' && !bound.has(cell))
+    if (cell.kind === 'constant' && (!bound.has(cell) || Object.keys(cell.value as object).length))
       refuse(cell, `is a ${typeof cell.value}`.replace('object', 'RegExp'));
   }
   const shared = sharesMemory(snapshot.nodes.filter(({ kind }) => kind === 'bytes'));
   if (shared) refuse(shared, 'shares its memory with another view');
+}
+
+/** As `Custody.travelsWhole`. What is skipped cannot be sent, and a peer has its own only of what was there after `init`. */
+export function travelsWhole(snapshot: ObjectSnapshot): boolean {
+  const contents = contentsOf(snapshot);
+  const isLost = (cell: unknown): cell is Skipped => cell instanceof Skipped && cell.place === undefined;
+  // In a field of an older object the peer keeps its own, which may well be as good.
+  const lost = contents.flatMap(({ node, items, properties }) => (isNew(node) ? [items, ...properties] : [items]));
+  const first = lost.flat().find(isLost);
+  if (first)
+    throw invalidAt(snapshot, first, 'is skipped or belongs to the browser, and was not in the state after init');
+  // Nothing shows for certain what a method is bound to.
+  return !snapshot.cells.some(isLost) && !snapshot.omits.some(isNew) && !boundMethods(contents).size;
+}
+
+function isNew({ origin, name }: Tracked): boolean {
+  return origin < 0 && name === undefined;
 }
 
 export function canBeMade({ kind, type }: Tracked, { classes }: GraphOptions): boolean {
@@ -51,20 +69,20 @@ export function localized(foreign: ObjectSnapshot, catalogue: Catalogue): Object
     const found = methodOf(owner, key);
     if (found) locals.set(method, catalogue.track(found.bind(owner)));
   }
+  const snapshot = new ObjectSnapshot();
   const localCell = (cell: unknown, current?: unknown): unknown => {
-    if (cell instanceof Skipped) return new Skipped(catalogue.skipped.get(cell.place ?? '') ?? current, cell.place);
+    if (cell instanceof Skipped) return new Skipped(catalogue.skippedAt(cell.place ?? '') ?? current, cell.place);
     if (!(cell instanceof Tracked)) return cell;
-    const local = locals.get(cell) ?? catalogue.origins[cell.origin];
-    if (local?.kind !== cell.kind) throw misfit();
+    const local = locals.get(cell) ?? older(cell, catalogue);
+    if (local.rest && !locals.has(cell) && local.name === undefined) snapshot.resting.push(local);
     return local;
   };
   const isMissing = (cell: unknown): boolean => cell instanceof Skipped && cell.value === undefined;
-  const snapshot = new ObjectSnapshot();
   for (const { node, items, properties, buffer } of contents) {
     const local = locals.get(node) as Tracked;
     const own = (key: unknown): unknown => {
       const value = typeof key === 'object' ? undefined : (local.value as never)[key as string];
-      return catalogue.isSkipped(value, key as string) ? value : undefined;
+      return catalogue.isSkipped(value, key as string, local.value) ? value : undefined;
     };
     let cells = items.map((item, index) =>
       localCell(item, item instanceof Skipped && own(index) ? own(index) : undefined),
@@ -77,19 +95,20 @@ export function localized(foreign: ObjectSnapshot, catalogue: Catalogue): Object
     ]);
     for (const cell of [cells.length, ...cells, pairs.length, ...pairs.flat()]) snapshot.cells.push(cell);
     // The slow way, which takes any keys.
-    snapshot.nodes.push(
-      Object.assign(new Tracked(local.value, local.kind, ''), { keys: buffer ? 'none' : 'descriptors' }),
-    );
+    const keys = buffer ? local.keys : 'descriptors';
+    const { only, except } = local;
+    if (only && `${pairs.map(([key]) => key)}` !== `${only}`) throw misfit();
+    snapshot.nodes.push(Object.assign(new Tracked(local.value, local.kind, ''), { keys, only, except }));
     if (buffer) snapshot.buffers.push(buffer);
   }
   return snapshot;
 }
 
 function localNode({ node, buffer }: NodeContents, catalogue: Catalogue): Tracked {
-  const { kind, type, origin } = node;
-  if (origin >= 0) {
-    const local = catalogue.origins[origin];
-    if (local?.kind !== kind || local.type !== type) throw misfit();
+  const { kind, type } = node;
+  if (!isNew(node)) {
+    const local = older(node, catalogue);
+    if (local.type !== type || (kind === 'constant' && !local.rest)) throw misfit();
     if (buffer && contentOf(local.value).length !== buffer.length) throw misfit();
     return local;
   }
@@ -98,6 +117,14 @@ function localNode({ node, buffer }: NodeContents, catalogue: Catalogue): Tracke
   const Type = catalogue.options.classes.get(type) ?? Base;
   // No constructor of the game's runs.
   return new Tracked(type === DICTIONARY ? Object.create(null) : Reflect.construct(Base, [], Type), kind, type);
+}
+
+/** This peer's own of what was there after `init`. */
+function older({ kind, origin, name }: Tracked, catalogue: Catalogue): Tracked {
+  const local = name === undefined ? catalogue.origins[origin] : catalogue.named(name);
+  if (local?.kind !== kind) throw misfit();
+  if (name !== undefined) catalogue.modules?.claim(local);
+  return local;
 }
 
 function viewOf(type: string, content: TypedArray): unknown {
@@ -117,15 +144,25 @@ function methodOf(owner: unknown, key: string): ((...parameters: unknown[]) => u
 /** The one closure that can be made anew: `this.hit = this.hit.bind(this)`. */
 function boundMethods(contents: readonly NodeContents[]): Map<Tracked, { node: Tracked; key: string }> {
   const found = new Map<Tracked, { node: Tracked; key: string }>();
+  const shared: Tracked[] = [];
   for (const { node, properties } of contents) {
     for (const [key, cell] of properties) {
-      if (!(cell instanceof Tracked) || cell.origin >= 0 || typeof key !== 'string' || cell.type !== `bound ${key}`)
+      if (!(cell instanceof Tracked) || !isNew(cell) || typeof key !== 'string' || cell.type !== `bound ${key}`)
         continue;
-      const fits = !node.value || methodOf(node.value, key)?.length === (cell.value as () => void).length;
-      if (fits && !found.has(cell)) found.set(cell, { node, key });
+      if (found.has(cell)) shared.push(cell);
+      else if (!node.value || bindsToItself(node.value, key)) found.set(cell, { node, key });
     }
   }
+  // It belongs to one of those that hold it, and nothing says which.
+  for (const cell of shared) if (cell.value) found.delete(cell);
   return found;
+}
+
+/** Only the source of a class shows what it binds a method to. */
+function bindsToItself(owner: object, key: string): boolean {
+  const above = Object.getPrototypeOf(owner);
+  if (!above || !methodOf(owner, key)) return false;
+  return `${above.constructor}`.includes(`this.${key}.bind(this)`) || bindsToItself(above, key);
 }
 
 /** A view made after `init` that overlaps another, since its copy would have memory of its own. */
@@ -135,7 +172,7 @@ function sharesMemory(views: readonly Tracked[]): Tracked | undefined {
   for (const { node, view } of spans.sort((a, b) => a.view.byteOffset - b.view.byteOffset)) {
     const before = furthest.get(view.buffer);
     const end = view.byteOffset + view.byteLength;
-    const later = before && view.byteOffset < before.end && [node, before.node].find(({ origin }) => origin < 0);
+    const later = before && view.byteOffset < before.end && [node, before.node].find(isNew);
     if (later) return later;
     if (!before || end > before.end) furthest.set(view.buffer, { node, end });
   }

@@ -31,7 +31,7 @@ export function diffStates(ours: unknown, theirs: unknown): Difference[] {
     const [left, right] = [a, b].map((value) => new Map(entriesOf(value)));
     for (const key of new Set([...left.keys(), ...right.keys()])) {
       const step =
-        isList || !/^[\w#$ -]{1,120}$/.test(key) ? `[${isList ? Number(key) : shown(key)}]` : `${path && '.'}${key}`;
+        isList || !/^[\w#$ ./:-]{1,120}$/.test(key) ? `[${isList ? Number(key) : shown(key)}]` : `${path && '.'}${key}`;
       walk(left.get(key), right.get(key), path + step, depth + 1);
     }
   };
