@@ -128,6 +128,9 @@ describe.runIf(hasProgram('chromium', 'the overlay'))('the overlay, under a stri
     await untilText(/Checksum different.*health 100 here, 99 on player 1/s);
     await until('both games have their report', () => page.evaluate(() => reports.length === 2));
     expect(await text()).toContain('Save the replay');
+    await until('the desync has ended it', () => page.evaluate(() => matches[0].result?.reason === 'desync'));
+    await until('both have logged it', () => page.errors.length === 2);
+    expect(page.errors.splice(0)).toEqual(Array(2).fill(expect.stringContaining('desync at tick 60')));
     await screenshot(page, 'devtools-desync');
   });
 

@@ -432,6 +432,17 @@ describe.concurrent('ranked play', () => {
       expect([ada.match.closed || ada.stopped, ada.lastWords]).toEqual([true, ['dispute']]);
     });
 
+    test('a false checksum and a claim to have stopped do not end the match', async (context) => {
+      const { ada, eve, begin } = duel(server, context);
+      await begin();
+      falseChecksum(eve);
+      eve.match.phase.session.dispute.stop(eve.match.played);
+      await expect.poll(() => ada.match.stats.total.desyncs, { timeout: 10_000 }).toBe(1);
+      const { tick } = ada.match;
+      await expect.poll(() => ada.match.tick, { timeout: 10_000 }).toBeGreaterThan(tick + 30);
+      expect(ada.match.result).toBeUndefined();
+    });
+
     test('throw in step', async (context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context);
       ada.game = race((player) => {

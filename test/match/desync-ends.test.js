@@ -174,6 +174,16 @@ describe.each([
     }
   });
 
+  test.each([0, 1, 2])("a spectator gets the majority's result, though peer %i is the odd one out", (odd) => {
+    const variants = [0, 1, 2].map((i) => ({ x: i === odd ? 1 : 0 }));
+    const { network, peers } = play(variants, { listeners, options: { spectators: true } });
+    const watcher = spectate({ game: variant(), peers, transport: network.transport('watcher') });
+    network.drive(watcher);
+    watcher.on('error', () => {});
+    network.run(15_000);
+    expect(watcher.result).toMatchObject({ reason: 'finished', winners: [0] });
+  });
+
   test('one of a majority still wins when the other quits', () => {
     const { network, matches } = play([{}, {}, { x: 1 }], { listeners });
     network.run(3000);
