@@ -6,6 +6,7 @@ import type { PlayedMatch } from '../record/record-writer.js';
 import { Halt } from '../recovery/halt.js';
 import { HaltRequests } from '../recovery/halt-requests.js';
 import { type Handover, handoverAfter } from '../recovery/handover.js';
+import { playersIn } from '../recovery/move-players.js';
 import { RejoinRequester } from '../recovery/rejoin-requester.js';
 import { RejoinResponder } from '../recovery/rejoin-responder.js';
 import type { MatchResult } from '../rollback/game.js';
@@ -257,16 +258,17 @@ export class Lifecycle<Input, State> implements SessionListener {
     }
     if (!halt.resumption) return;
     const { simulation, state } = halt.resumption;
-    // A page that has reloaded has a new simulation, and no players yet.
-    const localPlayers = simulation === loop?.simulation ? loop.localPlayers : undefined;
-    session.start.agree(localPlayers?.inputs.map(({ delay }) => delay));
+    // A page that has reloaded has no players yet.
+    const own = halt.isContinuing ? loop : undefined;
+    session.start.agree(own?.localPlayers.inputs.map(({ delay }) => delay));
     const start = session.start.poll(session.silenced);
     if (!start) return;
     const moment = halt.momentFor(start, halt.resumption);
     this.#rejoinResponder.settle(phase);
-    if (localPlayers) {
+    const localPlayers = own && playersIn(this.#match.game, simulation, own);
+    if (own && localPlayers) {
       // Its status has been `waiting`, whatever its flow says.
-      reportFlow(emit, moment.tick, { ...simulation.confirmedFlow, halted: true }, moment.flow);
+      reportFlow(emit, moment.tick, { ...own.simulation.confirmedFlow, halted: true }, moment.flow);
       localPlayers.resume(moment, state, !fallback);
     } else simulation.resumeFrom(moment, state);
     this.begin(session, start, { info: halt.handover.info, simulation }, localPlayers);

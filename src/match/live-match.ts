@@ -4,12 +4,12 @@ import { BulkChannel } from '../protocol/bulk-channel.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import { goneIn, indicesIn, peersOf } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import { checkSerializable } from '../rollback/state-store.js';
 import { Inbox } from '../session/inbox.js';
 import { type MatchArguments, MatchContext } from '../session/match-context.js';
 import type { PeerId } from '../transport/transport.js';
 import { BaseMatch, CLOSED_WAIT_MS } from './base-match.js';
 import { statusOf } from './flow-events.js';
+import { keepHistory } from './keep-history.js';
 import { Lifecycle } from './lifecycle.js';
 import type { LocalInput } from './local-input.js';
 import type { Channel, InputSources, Match, MatchStatus, MessageCheck } from './match.js';
@@ -48,8 +48,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     super(game);
     this.token = given.identity.token;
     this.context = new MatchContext(given, this);
-    const { rejoinTimeout, allowResync, broadcastDelay } = this.context.config;
-    if (given.options.rejoin || rejoinTimeout || allowResync || broadcastDelay !== undefined) checkSerializable(game);
+    keepHistory(this);
     this.bulk = new BulkChannel(given.transport);
     this.lifecycle = new Lifecycle(this, this.context, this.bulk, takenOver);
     this.#router = new PacketRouter(this.context, this.lifecycle, this.observers);
@@ -246,6 +245,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       const tick = phase.loop.blockers ? EAGER_MS : phase.loop.msToNextTick;
       return this.#display.ask(Math.min(tick, repeat, Math.max(period, RESTING_MS) * 1.5));
     }
+    if (phase.name === 'halted' && phase.halt.isRebuilding) return 0;
     const { start, roster } = phase.session;
     const isAboutToBegin = phase.name === 'halted' || (phase.name === 'starting' && start.willing);
     return isAboutToBegin && this.clock.awake - roster.bornAt < 1000 ? EAGER_MS : RESTING_MS;

@@ -66,8 +66,11 @@ export interface MatchStats {
   readonly recent: SimulationCounts;
   readonly recentSeconds: number;
   readonly peers: readonly PeerStats[];
-  /** In bytes, while the match waits for a state on its way to this peer, or to another player. */
-  readonly transfer?: { readonly received: number; readonly total: number };
+  /**
+   * While the match waits for a state on its way to this peer, or to another player. It counts bytes, or with the `unit`
+   * the ticks that have been played to rebuild a state from the inputs.
+   */
+  readonly transfer?: { readonly received: number; readonly total: number; readonly unit?: 'ticks' | undefined };
 }
 
 const RECENT_SECONDS: number = 5;

@@ -19,10 +19,11 @@ export interface Sender {
   buffered?(peer: string): number;
 }
 
-/** How far a large message has come, in bytes. */
+/** How far a large message has come, in bytes, or a rebuild from the inputs, in ticks. */
 export interface Transfer {
   readonly received: number;
   readonly total: number;
+  readonly unit?: 'ticks' | undefined;
 }
 
 interface Outbox {

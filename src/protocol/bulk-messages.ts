@@ -2,9 +2,12 @@
 import * as v from 'valibot';
 import { BYTES, list, optional, readMessage, readValue, text, UINT32, whole } from '../bytes/shapes.js';
 import { PEERS, PROTOCOL_VERSION, TOKEN } from './control.js';
-import { MAX_PLAYERS, MAX_WINDOW } from './limits.js';
+import { MAX_OBSTACLE, MAX_PLAYERS, MAX_WINDOW } from './limits.js';
 
 const TIME = whole(0, Number.MAX_SAFE_INTEGER);
+const OBSTACLE = text(0, MAX_OBSTACLE);
+// The state cannot travel, so the inputs up to the tick `past` follow. Without `past`, nothing leads there.
+const DETOUR = v.object({ obstacle: OBSTACLE, past: optional(UINT32) });
 
 const MESSAGE = v.variant('type', [
   // From a spectator, as its heartbeat too. A new `subscription` asks for the stream anew, `from` that match and tick.
@@ -23,7 +26,7 @@ const MESSAGE = v.variant('type', [
     subscription: UINT32,
     serial: UINT32,
     outlook: v.picklist(['starting', 'playing', 'delayed', 'over']),
-    records: v.array(v.union([BYTES, v.object({ silent: v.string(), timeLeft: TIME })])),
+    records: v.array(v.union([BYTES, v.object({ silent: v.string(), timeLeft: TIME }), DETOUR])),
   }),
   v.object({ type: v.literal('full'), others: list(v.string(), 2) }),
   v.object({ type: v.picklist(['closed', 'gone', 'other-side']) }),
@@ -58,10 +61,17 @@ const MESSAGE = v.variant('type', [
     }),
   }),
 
-  // After a halt: a request for the state to go on from, and its two answers.
+  // After a halt: a request for the state to go on from, and its two answers. With an `obstacle` the key has no
+  // state, and the records of the `history` lead to it.
   v.object({ type: v.literal('fetch'), lineage: UINT32 }),
-  v.object({ type: v.literal('key'), lineage: UINT32, key: BYTES }),
-  v.object({ type: v.literal('no-key'), lineage: UINT32, why: text(0, 200) }),
+  v.object({
+    type: v.literal('key'),
+    lineage: UINT32,
+    key: BYTES,
+    history: list(BYTES, 20_000),
+    obstacle: optional(OBSTACLE),
+  }),
+  v.object({ type: v.literal('no-key'), lineage: UINT32, why: OBSTACLE }),
 
   // For a desync report: a checksum of each recent tick, and then the first state that differs.
   v.object({

@@ -3,7 +3,7 @@ import { encode } from '../bytes/msgpack.js';
 import { BYTES, list, optional, RECORD, readMessage, text, UINT32, whole } from '../bytes/shapes.js';
 import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES } from './limits.js';
 
-export const PROTOCOL_VERSION: number = 2;
+export const PROTOCOL_VERSION: number = 3;
 /** At two a second, more than a transfer of the largest state takes on the slowest link that can keep one going. */
 export const MAX_PROGRESS_STEPS: number = 3600;
 /** With the version after it, the start of every control message in every version. */
@@ -44,8 +44,14 @@ const ENTRY = v.variant('type', [
   v.object({ type: v.literal('cancel') }),
   // In place of `ready`, after another's `cancel`: nothing starts in this round.
   v.object({ type: v.literal('pass'), match: whole(2, 2 ** 32 - 1) }),
-  // The sender is fetching the state to go on from. `steps` counts these entries.
-  v.object({ type: v.literal('progress'), steps: whole(1, MAX_PROGRESS_STEPS), received: UINT32, total: UINT32 }),
+  // The sender is fetching the state to go on from, or rebuilding it from the inputs. `steps` counts these entries.
+  v.object({
+    type: v.literal('progress'),
+    steps: whole(1, MAX_PROGRESS_STEPS),
+    received: UINT32,
+    total: UINT32,
+    unit: optional(v.literal('ticks')),
+  }),
   // The sender has stopped listening to the `suspects`, and holds this much of every stream and log.
   v.object({ type: v.literal('report'), suspects: PEERS, match: UINT32, inputs: COUNTS, logs: COUNTS }),
   // The sender has confirmed the end or a halt. `digest` covers the outcome and the states that led to it. After a halt

@@ -11,7 +11,6 @@ import type { InputSources, Match } from '../match/match.js';
 import { invalid, type LocalPlayer, resolveOptions } from '../match/options.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
-import { checkSerializable } from '../rollback/state-store.js';
 import type { Transport } from '../transport/transport.js';
 import { Excuses } from './excuses.js';
 import { RefereeLink } from './referee-link.js';
@@ -180,7 +179,6 @@ function checkedMembership<Input, State>(
   if (!membership) throw needsServer('playRanked');
   const { peers, wrap, signal, timeout, onProgress, ...matchOptions } = options as PlayOptions;
   checkGame(game);
-  checkSerializable(game);
   resolveOptions(matchOptions);
   checkOnePlayer(options.localPlayers);
   if (USED_SEATS.has(membership)) throw new HitconfirmError('room-busy', 'A room holds one ranked match');

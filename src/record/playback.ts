@@ -3,7 +3,7 @@ import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import { Simulation } from '../rollback/simulation.js';
+import { type RollbackSettings, Simulation } from '../rollback/simulation.js';
 import { digestOf, type PlayedMatch } from './record-writer.js';
 import {
   damaged,
@@ -38,11 +38,12 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
     game: Game<Input, State>,
     info: StartRecord,
     flowConfirmed: (tick: number, before: Flow, after: Flow) => void,
+    settings: RollbackSettings = { rollbackWindow: 0 },
   ) {
     this.game = game;
     this.info = info;
     this.flowConfirmed = flowConfirmed;
-    this.simulation = new Simulation(game, info, { rollbackWindow: 0 });
+    this.simulation = new Simulation(game, info, settings);
     this.simulation.observer = { flowConfirmed };
   }
 

@@ -22,9 +22,16 @@ export interface PlayedMatch<Input, State> {
 /** The input queues hold at least this much of the past. */
 const REMEMBERED_TICKS: number = 120;
 
-/** The confirmed moment, with its state. */
-export function keyOf<Input, State>(game: Game<Input, State>, simulation: Simulation<Input, State>): KeyRecord {
-  return keyRecord(codecOf(game.input), simulation.confirmedMoment(), simulation.serializeConfirmed());
+/** The records that lead from the start record to the confirmed moment. Without any, it is written from its origin. */
+type Lead<Input, State> = (match: PlayedMatch<Input, State>) => readonly MatchRecord[] | undefined;
+
+/** The confirmed moment. */
+export function keyOf<Input, State>(
+  game: Game<Input, State>,
+  simulation: Simulation<Input, State>,
+  state?: Uint8Array,
+): KeyRecord {
+  return keyRecord(codecOf(game.input), simulation.confirmedMoment(), state);
 }
 
 /** The ending's digest, unless the result came from outside the game, as when a match is closed at its last moment. */
@@ -38,6 +45,7 @@ export class RecordWriter<Input, State> {
   readonly #codec: InputCodec;
   readonly #batch: number;
   readonly #write: (record: MatchRecord) => void;
+  readonly #lead: Lead<Input, State>;
   #simulation: Simulation<Input, State> | undefined;
   #origin: Simulation<Input, State>['origin'];
   #ended: boolean = false;
@@ -46,7 +54,14 @@ export class RecordWriter<Input, State> {
   #cuts: TicksRecord['cuts'][number][] = [];
   #checksums: number[] = [];
 
-  constructor(game: Game<Input, State>, batch: number, write: (record: MatchRecord) => void) {
+  /** `lead` is for a match that is joined late. The default says where that was, for a reader who has the rest. */
+  constructor(
+    game: Game<Input, State>,
+    batch: number,
+    write: (record: MatchRecord) => void,
+    lead: Lead<Input, State> = ({ simulation }): MatchRecord[] => [keyOf(game, simulation)],
+  ) {
+    this.#lead = lead;
     this.#game = game;
     this.#codec = codecOf(game.input);
     this.#batch = batch;
@@ -113,14 +128,14 @@ export class RecordWriter<Input, State> {
 
   #begin(info: MatchInfo, simulation: Simulation<Input, State>): void {
     const fromTheStart = !simulation.origin && simulation.confirmed <= REMEMBERED_TICKS;
-    const key = fromTheStart ? undefined : keyOf(this.#game, simulation);
+    const lead = fromTheStart ? undefined : this.#lead({ info, simulation });
     this.flush();
     this.#simulation = simulation;
-    this.#origin = simulation.origin;
+    this.#origin = lead && simulation.origin;
     this.#ended = false;
-    this.#next = key?.tick ?? 0;
+    this.#next = lead ? simulation.confirmed : 0;
     this.#rows = simulation.queues.map(() => []);
     this.#write(startRecord(this.#game, info));
-    if (key) this.#write(key);
+    for (const record of lead ?? []) this.#write(record);
   }
 }

@@ -1,6 +1,9 @@
+import { HitconfirmError } from '../base/error.js';
 import type { BulkChannel, Transfer } from '../protocol/bulk-channel.js';
-import type { BulkMessage } from '../protocol/bulk-messages.js';
+import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { type EntryOf, MAX_PROGRESS_STEPS } from '../protocol/control.js';
+import { DIVERGES, historyOf, outOfReach } from '../record/history.js';
+import { Divergence } from '../record/playback.js';
 import { keyOf } from '../record/record-writer.js';
 import { damaged, decodeRecord, encodeRecord, momentOf } from '../record/records.js';
 import { indicesIn, playersOf, withPlayersBack } from '../rollback/flow.js';
@@ -12,9 +15,14 @@ import type { Peer } from '../session/peer.js';
 import type { Session } from '../session/session.js';
 import type { Start } from '../session/start-agreement.js';
 import type { Handover } from './handover.js';
+import { Rebuild } from './rebuild.js';
 import { StateDownload } from './state-download.js';
 
 const PROGRESS_EVERY_MS: number = 500;
+/** A rebuild is waited for while it takes at most this many times as long as its ticks took to play. */
+const SLOWEST_REBUILD: number = 4;
+
+type Answer = BulkMessageOf<'key' | 'no-key'>;
 
 /** Where a simulation goes on from. Without `state`, from its own. */
 export interface Resumption<Input, State> {
@@ -24,8 +32,8 @@ export interface Resumption<Input, State> {
 }
 
 /**
- * The time between two sessions' play. Whoever lacks the state to go on from fetches it, and whoever has it hands it
- * out. Each peer says that it is ready once it has the state, and is waited for as long as the transfers move.
+ * The time between two sessions' play. Whoever lacks the state to go on from fetches it, or the inputs that lead to
+ * it, and whoever has it hands it out. Each peer says when it is ready, and is waited for as long as it makes progress.
  */
 export class Halt<Input, State> implements Stall {
   readonly handover: Handover<Input>;
@@ -38,14 +46,16 @@ export class Halt<Input, State> implements Stall {
   readonly #askers: Set<Peer> = new Set();
   /** By peer, this one included. */
   readonly #progress: Map<number, EntryOf<'progress'>> = new Map();
+  readonly #rebuildsSince: Map<number, number> = new Map();
   #movedAt: number;
   #reportedAt: number = Number.NEGATIVE_INFINITY;
   #steps: number = 0;
   #ready: number = 0;
   #resumption: Resumption<Input, State> | undefined;
-  /** The key record with the state, or why there is none to give. */
-  #key: Uint8Array | string | undefined;
-  #arrived: Uint8Array | string | undefined;
+  /** What this peer hands out. */
+  #answer: Answer | undefined;
+  #arrived: Answer | undefined;
+  #rebuilding: { readonly rebuild: Rebuild<Input, State>; readonly moment: Moment<Input> } | undefined;
 
   constructor(
     game: Game<Input, State>,
@@ -67,20 +77,34 @@ export class Halt<Input, State> implements Stall {
     return this.#resumption;
   }
 
+  /** Whether this peer was playing the match before the halt. */
+  get isContinuing(): boolean {
+    return this.#own !== undefined;
+  }
+
+  get isRebuilding(): boolean {
+    return this.#rebuilding !== undefined;
+  }
+
   /** Of all who need the state, together, including those who must wait for their turn. */
   get transfer(): Transfer | undefined {
+    if (this.#rebuilding) return this.#rebuilding.rebuild.progress;
     const { roster, start } = this.#session;
     const { source, stayed } = this.handover;
-    const size = Math.max(0, ...[...this.#progress.values()].map(({ total }) => total));
+    const reports = new Map(this.#progress);
+    const unit = [...reports.values()].find((progress) => progress.unit)?.unit;
+    for (const [peer, progress] of reports) if (progress.unit !== unit) reports.delete(peer);
+    const size = Math.max(0, ...[...reports.values()].map(({ total }) => total));
     const served = start.ready | (this.#resumption ? 1 << roster.context.self : 0);
     const needy = indicesIn(roster.agreement.members & ~(source === undefined ? stayed : 1 << source));
     const receivedBy = (peer: number): number =>
-      (served >> peer) & 1 ? size : (this.#progress.get(peer)?.received ?? 0);
+      (served >> peer) & 1 ? size : Math.min(size, reports.get(peer)?.received ?? 0);
     const received = needy.reduce((bytes, peer) => bytes + receivedBy(peer), 0);
-    return size && needy.length ? { received, total: size * needy.length } : undefined;
+    return size && needy.length ? { received, total: size * needy.length, ...(unit && { unit }) } : undefined;
   }
 
   get blockers(): number {
+    if (this.#rebuilding) return 0;
     return this.#resumption ? this.#session.start.waitingFor : this.#providers;
   }
 
@@ -97,14 +121,21 @@ export class Halt<Input, State> implements Stall {
     if (!('lineage' in message) || message.lineage !== this.handover.lineage) return;
     if (message.type === 'fetch') this.#askers.add(from);
     else if (!this.#download.isFrom(from)) return;
-    if (message.type === 'key' || message.type === 'no-key')
-      this.#arrived ??= 'key' in message ? message.key : message.why;
+    if (message.type === 'key' || message.type === 'no-key') this.#arrived ??= message;
   }
 
   noteProgress(peer: number, progress: EntryOf<'progress'>): void {
     if (progress.steps <= (this.#progress.get(peer)?.steps ?? 0)) return;
     this.#progress.set(peer, progress);
-    this.#movedAt = this.#session.roster.context.clock.awake;
+    const { context, bornAt } = this.#session.roster;
+    const { info, moment } = this.handover;
+    const { awake } = context.clock;
+    if (progress.unit && !this.#rebuildsSince.has(peer)) this.#rebuildsSince.set(peer, awake);
+    // Progress is only a peer's word, so it buys a limited time.
+    const playedMs = (Math.min(progress.received, moment?.tick ?? Infinity) * 1000) / info.setup.tickRate;
+    const earned = (this.#rebuildsSince.get(peer) ?? Infinity) + SLOWEST_REBUILD * playedMs;
+    const latest = bornAt + MAX_PROGRESS_STEPS * PROGRESS_EVERY_MS;
+    this.#movedAt = Math.max(this.#movedAt, Math.min(awake, earned, latest));
   }
 
   /** For a peer that is coming back and cannot: `lost` if nobody has the state any more, or else the reason. */
@@ -113,10 +144,15 @@ export class Halt<Input, State> implements Stall {
     if (start.ready & ~this.#ready) this.#movedAt = roster.context.clock.awake;
     this.#ready = start.ready;
     const failure = this.#resumption ? undefined : this.#fetch();
-    const { moment } = this.handover;
+    const { info, moment, source } = this.handover;
     // One who stayed has a state of its own. If that differs from the others', the next checksum says so.
     if (failure && (!moment || !this.#own)) return failure;
-    if (failure && moment && this.#own) this.#resumption = { simulation: this.#own, moment, state: undefined };
+    if (failure && moment && this.#own) {
+      this.#resumption = { simulation: this.#own, moment, state: undefined };
+      const isSuspect = source !== undefined && roster.context.tally.total.desyncs > 0;
+      if (isSuspect) historyOf(this.#game, { info, simulation: this.#own }).doubt();
+      if (cannotTravel(failure)) roster.context.events.emit('error', failure);
+    }
     if (this.#resumption) this.#serve(this.#resumption);
     return undefined;
   }
@@ -130,6 +166,8 @@ export class Halt<Input, State> implements Stall {
 
   /** For a halt that is given up. */
   dispose(): void {
+    this.#rebuilding?.rebuild.simulation.dispose();
+    this.#rebuilding = undefined;
     if (this.#resumption?.simulation !== this.#own) this.#resumption?.simulation.dispose();
   }
 
@@ -143,7 +181,7 @@ export class Halt<Input, State> implements Stall {
 
   #fetch(): 'lost' | Error | undefined {
     const arrived = this.#arrived;
-    if (typeof arrived === 'string') return new Error(arrived);
+    if (arrived?.type === 'no-key') return new HitconfirmError('invalid-state', arrived.why);
     if (arrived) return this.#load(arrived);
     if (!this.#providers) return 'lost';
     const transfer = this.#download.update(this.#providers);
@@ -154,52 +192,67 @@ export class Halt<Input, State> implements Stall {
   #report(transfer: Transfer): void {
     const { self, clock } = this.#session.roster.context;
     if (clock.awake - this.#reportedAt < PROGRESS_EVERY_MS || this.#steps === MAX_PROGRESS_STEPS) return;
-    const progress = { type: 'progress', steps: ++this.#steps, ...transfer } as const;
+    const progress = { type: 'progress', steps: ++this.#steps, ...transfer, unit: transfer.unit } as const;
     this.#reportedAt = clock.awake;
     this.noteProgress(self, progress);
     this.#session.log.publish(progress);
   }
 
   /** The state is tried now, while a bad one can still be refused without harm to the match. */
-  #load(bytes: Uint8Array): Error | undefined {
-    const { info, moment: own } = this.handover;
-    const simulation = this.#own ?? new Simulation(this.#game, info, this.#session.roster.context.config);
+  #load(arrived: BulkMessageOf<'key'>): Error | undefined {
     try {
-      const key = decodeRecord(bytes);
-      if (key.type !== 'key' || !key.state || (own && key.tick !== own.tick)) throw damaged('it is not the state');
-      simulation.store.release(simulation.store.deserialize(key.state));
-      this.#resumption = { simulation, moment: momentOf(this.#game, key, info.peerOf.length), state: key.state };
-      this.#key = bytes;
+      if (!this.#rebuilding) this.#open(arrived);
+      if (this.#rebuilding) this.#rebuild(this.#rebuilding.rebuild, this.#rebuilding.moment);
+      if (this.#resumption) this.#answer = arrived;
       return undefined;
     } catch (error) {
-      if (simulation !== this.#own) simulation.dispose();
-      return error instanceof Error ? error : new Error(`${error}`);
+      this.dispose();
+      this.#resumption = undefined;
+      if (error instanceof Divergence)
+        return new HitconfirmError('invalid-state', outOfReach(arrived.obstacle ?? '', DIVERGES));
+      return new Error(error instanceof Error ? error.message : `${error}`);
     }
   }
 
+  #open({ key: bytes, history }: BulkMessageOf<'key'>): void {
+    const { info, moment: own } = this.handover;
+    const { config } = this.#session.roster.context;
+    const key = decodeRecord(bytes);
+    if (key.type !== 'key' || (own && key.tick !== own.tick)) throw damaged('it is not the state');
+    const moment = momentOf(this.#game, key, info.peerOf.length);
+    if (!key.state) {
+      this.#rebuilding = { rebuild: new Rebuild(this.#game, info, config, history, key.tick), moment };
+      return;
+    }
+    const simulation = this.#own ?? new Simulation(this.#game, info, config);
+    this.#resumption = { simulation, moment, state: key.state };
+    simulation.store.release(simulation.store.deserialize(key.state));
+  }
+
+  #rebuild(rebuild: Rebuild<Input, State>, moment: Moment<Input>): void {
+    const hasArrived = rebuild.update(this.#session.roster.context.clock.now);
+    this.#report(rebuild.progress);
+    if (!hasArrived) return;
+    this.#rebuilding = undefined;
+    this.#resumption = { simulation: rebuild.simulation, moment, state: undefined };
+  }
+
   #serve(resumption: Resumption<Input, State>): void {
-    const { roster } = this.#session;
-    const { lineage } = this.handover;
     for (const asker of this.#askers) {
-      if (!roster.isMember(asker)) continue;
-      this.#key ??= this.#serialize(resumption);
-      const key = this.#key;
+      if (!this.#session.roster.isMember(asker)) continue;
+      this.#answer ??= this.#answerFrom(resumption);
       this.#bulk.cancel(asker.id);
-      this.#bulk.send(
-        asker.id,
-        typeof key === 'string' ? { type: 'no-key', lineage, why: key } : { type: 'key', lineage, key },
-      );
+      this.#bulk.send(asker.id, this.#answer);
     }
     this.#askers.clear();
   }
 
-  #serialize({ simulation, moment }: Resumption<Input, State>): Uint8Array | string {
-    try {
-      return encodeRecord({ ...keyOf(this.#game, simulation), flow: moment.flow });
-    } catch (error) {
-      if (!cannotTravel(error)) throw error;
-      this.#session.roster.context.events.emit('error', error);
-      return error.message.slice(0, 200);
-    }
+  #answerFrom({ simulation, moment }: Resumption<Input, State>): Answer {
+    const { info, lineage, source } = this.handover;
+    const route = historyOf(this.#game, { info, simulation }).route(source === undefined ? 'return' : 'resync');
+    if (route instanceof HitconfirmError) return { type: 'no-key', lineage, why: route.message };
+    const { records, state, obstacle } = route;
+    const key = encodeRecord({ ...keyOf(this.#game, simulation, state), flow: moment.flow });
+    return { type: 'key', lineage, key, history: state ? [] : [...records], obstacle };
   }
 }

@@ -1,10 +1,11 @@
-import { checkKeys } from '../base/error.js';
+import { checkKeys, HitconfirmError } from '../base/error.js';
 import { BaseMatch, type MatchObserver } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
 import { checkListener, invalid } from '../match/options.js';
 import { joined } from '../protocol/bulk-channel.js';
-import { RecordWriter } from '../record/record-writer.js';
-import type { MatchRecord } from '../record/records.js';
+import { historyOf } from '../record/history.js';
+import { type PlayedMatch, RecordWriter } from '../record/record-writer.js';
+import { decodeRecord, type MatchRecord } from '../record/records.js';
 import { fileHeader, framed, LONGEST_REPLAY } from './replay-file.js';
 
 /** A crash loses at most this many. */
@@ -56,11 +57,16 @@ class Recorder<Input, State> implements MatchObserver {
   constructor(match: BaseMatch<Input, State>, onData: RecordOptions['onData']) {
     this.#match = match;
     this.#onData = onData;
-    this.#writer = new RecordWriter(match.game, TICKS_A_RECORD, (record) => this.#add(record));
+    this.#writer = new RecordWriter(
+      match.game,
+      TICKS_A_RECORD,
+      (record) => this.#add(record),
+      (played) => this.#lead(played),
+    );
     this.#writer.leaveOut(
       match.status === 'ended' || match.played?.simulation.ending?.outcome ? match.played : undefined,
     );
-    // First, since it throws for a state that is too large.
+    // First, since it throws if nothing leads to the present state.
     this.update();
     this.#detach = match.observe(this);
   }
@@ -93,6 +99,14 @@ class Recorder<Input, State> implements MatchObserver {
     this.#writer.flush();
     this.finished = true;
     this.#handOver();
+  }
+
+  #lead(played: PlayedMatch<Input, State>): MatchRecord[] {
+    // A second start only finishes the recording.
+    if (this.#pieces.length) return [];
+    const route = historyOf(this.#match.game, played).route('file');
+    if (route instanceof HitconfirmError) throw route;
+    return route.records.map(decodeRecord);
   }
 
   #add(record: MatchRecord): void {

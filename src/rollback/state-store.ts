@@ -216,10 +216,6 @@ export function isSerializable<Input, State>(game: Game<Input, State>): boolean 
   return !game.save || !!(game.serialize && game.deserialize);
 }
 
-export function checkSerializable<Input, State>(game: Game<Input, State>): void {
-  if (!isSerializable(game)) throw cannotSerialize();
-}
-
 export function cannotSerialize(): HitconfirmError {
   const needs = 'Spectators, rejoining and recording from the middle of a match need';
   return new HitconfirmError('invalid-game', `${needs} serialize and deserialize, in a game that keeps its own state`);

@@ -1,10 +1,10 @@
-import type { HitconfirmError } from '../base/error.js';
+import { HitconfirmError } from '../base/error.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
-import { keyOf, type PlayedMatch } from '../record/record-writer.js';
+import { historyOf, type Route } from '../record/history.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import { encodeRecord, type MatchRecord } from '../record/records.js';
 import type { Game } from '../rollback/game.js';
-import { cannotTravel } from '../rollback/state-limits.js';
 import { agreeUpTo, type Departures, departuresAfter, NO_DEPARTURES } from './departures.js';
 
 export const HEARTBEAT_MS: number = 500;
@@ -20,19 +20,23 @@ type Records = BulkMessageOf<'records'>;
 /** Whether more is to come: the match has yet to start, is on, is held back by a broadcast delay, or is over. */
 export type Outlook = Records['outlook'];
 /** A player has gone silent, and the match stands still for at most `timeLeft` milliseconds. */
-export type Interruption = Exclude<Records['records'][number], Uint8Array>;
+export type Interruption = Extract<Notice, { silent: string }>;
+/** The state cannot travel, so a newcomer is sent the inputs up to the tick `past`, if there are any that lead there. */
+export type Detour = Exclude<Notice, Interruption>;
+/** What a stream holds beside records. */
+export type Notice = Exclude<Records['records'][number], Uint8Array>;
 
 interface Entry {
   /** The match, and the tick from which this entry carries it on. */
   readonly id: number;
   readonly tick: number;
-  readonly item: Uint8Array | Interruption;
+  readonly item: Uint8Array | Notice;
   readonly at: number;
 }
 
 /** A place to begin watching: these records, and then the stream from `position`. */
 interface StartingPoint {
-  readonly records: readonly Uint8Array[];
+  readonly records: readonly Entry['item'][];
   readonly position: number;
   readonly at: number;
 }
@@ -49,6 +53,12 @@ interface Watcher {
 /** Whether a match of these `players` is the one that a spectator has `chosen`, if it has chosen any. */
 export function isChosen(players: readonly string[], chosen: readonly string[] = []): boolean {
   return chosen.every((id) => players.includes(id));
+}
+
+/** What a spectator must be told of a route to the `tick`, before its records. */
+export function detoursOn(route: Route | HitconfirmError, tick: number): Detour[] {
+  if (route instanceof HitconfirmError) return [{ obstacle: route.message, past: undefined }];
+  return route.obstacle === undefined ? [] : [{ obstacle: route.obstacle, past: tick }];
 }
 
 /** The spectators that one peer feeds. Nothing that they do reaches the match, and they take bounded memory. */
@@ -76,8 +86,8 @@ export class Feed {
     return { watchers: this.#watchers.size, entries: this.#entries.length };
   }
 
-  add(record: MatchRecord | Interruption, now: number): void {
-    if ('silent' in record) {
+  add(record: MatchRecord | Notice, now: number): void {
+    if (!('type' in record)) {
       this.#entries.push({ ...this.#head, item: record, at: now });
       return;
     }
@@ -96,26 +106,20 @@ export class Feed {
     this.#head = record.type === 'ticks' ? { ...place, tick: record.end } : place;
   }
 
-  /** Now and then keeps this peer's confirmed state, for those who come late. Returns the error if it cannot travel. */
-  keepSnapshot<Input, State>(
-    game: Game<Input, State>,
-    { info: { id }, simulation }: PlayedMatch<Input, State>,
-    now: number,
-  ): HitconfirmError | undefined {
+  /** Now and then keeps a way to this peer's confirmed state, for those who come late. */
+  keepStartingPoint<Input, State>(game: Game<Input, State>, played: PlayedMatch<Input, State>, now: number): void {
+    const { simulation } = played;
+    const { id } = played.info;
     const tick = simulation.confirmed;
     const last = this.#lastSnapshot.id === id ? this.#lastSnapshot.tick : 0;
-    if (simulation.over || tick < last + SNAPSHOT_EVERY_TICKS) return undefined;
+    if (simulation.over || tick < last + SNAPSHOT_EVERY_TICKS) return;
     const start = this.#matches.get(id)?.start;
     const position = this.#positionOf(id, tick);
     this.#lastSnapshot = { id, tick };
-    if (!start || position === undefined) return undefined;
-    try {
-      this.#startingPoints.push({ records: [start, encodeRecord(keyOf(game, simulation))], position, at: now });
-      return undefined;
-    } catch (error) {
-      if (cannotTravel(error)) return error;
-      throw error;
-    }
+    if (!start || position === undefined) return;
+    const route = historyOf(game, played).route('routine');
+    const records = [start, ...detoursOn(route, tick), ...('records' in route ? route.records : [])];
+    this.#startingPoints.push({ records, position, at: now });
   }
 
   /** Takes a message from anyone. */
@@ -186,17 +190,13 @@ export class Feed {
       watcher.position === undefined ? this.#startingPoints.filter(({ at }) => at <= released).at(-1) : undefined;
     const records: Entry['item'][] = [...(point?.records ?? [])];
     watcher.position ??= point?.position;
-    for (
-      let size = records.length ? MESSAGE_BYTES : 0;
-      watcher.position !== undefined && size < MESSAGE_BYTES;
-      watcher.position++
-    ) {
+    for (let size = 0; watcher.position !== undefined && size < MESSAGE_BYTES; watcher.position++) {
       const { item, at } = this.#entries[watcher.position - this.#first] ?? { at: Infinity };
       if (at > released) break;
       records.push(
         'silent' in item ? { ...item, timeLeft: Math.max(0, Math.round(item.timeLeft - (released - at))) } : item,
       );
-      size += 'silent' in item ? 0 : item.length;
+      size += 'length' in item ? item.length : 0;
     }
     if (!records.length && now - watcher.sentAt < HEARTBEAT_MS) return false;
     const isDelayed = (this.#entries.at(-1)?.at ?? released) > released;

@@ -1,10 +1,11 @@
 import type { LiveMatch } from '../match/live-match.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { PROTOCOL_VERSION } from '../protocol/control.js';
-import { RecordWriter } from '../record/record-writer.js';
-import { encodeRecord, startRecord } from '../record/records.js';
+import { historyOf } from '../record/history.js';
+import { keyOf, type PlayedMatch, RecordWriter } from '../record/record-writer.js';
+import { decodeRecord, encodeRecord, type MatchRecord, startRecord } from '../record/records.js';
 import type { PeerId } from '../transport/transport.js';
-import { Feed, isChosen, type Outlook } from './feed.js';
+import { type Detour, detoursOn, Feed, isChosen, type Outlook } from './feed.js';
 
 const TICKS_A_RECORD: number = 6;
 
@@ -25,8 +26,17 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
     return;
   }
   const feed = new Feed(bulk, delay);
-  const writer = new RecordWriter(game, TICKS_A_RECORD, (record) => feed.add(record, clock.awake));
-  let hasToldOfState = false;
+  let detours: Detour[] = [];
+  const lead = (played: PlayedMatch<Input, State>): MatchRecord[] => {
+    const route = historyOf(game, played).route('routine');
+    detours = detoursOn(route, played.simulation.confirmed);
+    return 'records' in route ? route.records.map(decodeRecord) : [keyOf(game, played.simulation)];
+  };
+  const write = (record: MatchRecord): void => {
+    feed.add(record, clock.awake);
+    if (record.type === 'start') for (const detour of detours.splice(0)) feed.add(detour, clock.awake);
+  };
+  const writer = new RecordWriter(game, TICKS_A_RECORD, write, lead);
   // One who closes a running match has no word on its end: the others play on.
   let hasEnded = false;
   match.on('interrupted', ({ peer, timeLeft }): void => {
@@ -44,11 +54,7 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
       const { played, phase, result } = match;
       if (!match.closed) hasEnded = result !== undefined;
       if (played) writer.follow(played, hasEnded ? result : undefined);
-      const refusal = phase.name === 'playing' && feed.keepSnapshot(game, phase.loop, clock.awake);
-      if (refusal && !hasToldOfState) {
-        match.events.emit('error', refusal);
-        hasToldOfState = true;
-      }
+      if (phase.name === 'playing') feed.keepStartingPoint(game, phase.loop, clock.awake);
       feed.sendDue(clock.awake, OUTLOOKS[phase.name] ?? 'over');
     },
     close: (): void => feed.close(clock.awake, hasEnded),

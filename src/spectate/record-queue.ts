@@ -1,6 +1,6 @@
 import { damaged, type MatchRecord } from '../record/records.js';
 import { agreeUpTo, departuresAfter, departuresIn, NO_DEPARTURES } from './departures.js';
-import type { Interruption } from './feed.js';
+import type { Notice } from './feed.js';
 import type { Position } from './source-finder.js';
 
 const MOST_WAITING_BYTES: number = 64 * 2 ** 20;
@@ -8,7 +8,7 @@ const MOST_WAITING_RECORDS: number = 20_000;
 
 /** What a spectator has received and not yet played. It keeps only what is new, since a new source repeats a little. */
 export class RecordQueue {
-  readonly #waiting: { readonly record: MatchRecord | Interruption; readonly size: number }[] = [];
+  readonly #waiting: { readonly record: MatchRecord | Notice; readonly size: number }[] = [];
   #bytes: number = 0;
   #ticks: number = 0;
   #position: Position | undefined;
@@ -18,7 +18,7 @@ export class RecordQueue {
     return this.#position;
   }
 
-  get next(): MatchRecord | Interruption | undefined {
+  get next(): MatchRecord | Notice | undefined {
     return this.#waiting[0]?.record;
   }
 
@@ -32,8 +32,8 @@ export class RecordQueue {
   }
 
   /** Returns whether it was new. `isFirst` is for the first record that a source sends. Throws if it does not follow. */
-  add(record: MatchRecord | Interruption, size: number, isFirst: boolean): boolean {
-    if (!('silent' in record) && !this.#moveOn(record, isFirst)) return false;
+  add(record: MatchRecord | Notice, size: number, isFirst: boolean): boolean {
+    if ('type' in record && !this.#moveOn(record, isFirst)) return false;
     this.#waiting.push({ record, size });
     this.#bytes += size;
     if (this.#bytes <= MOST_WAITING_BYTES && this.#waiting.length <= MOST_WAITING_RECORDS) return true;

@@ -1,23 +1,25 @@
 import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
 import { reportStatus } from '../match/flow-events.js';
+import { keepHistory } from '../match/keep-history.js';
 import type { Match } from '../match/match.js';
 import { invalid } from '../match/options.js';
 import type { MatchStats } from '../match/stats.js';
 import { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
+import { DIVERGES, outOfReach } from '../record/history.js';
 import { Divergence } from '../record/playback.js';
 import { checkSameGame, decodeRecord, type MatchRecord } from '../record/records.js';
+import { Stride } from '../record/stride.js';
 import { IDLE_MS, PassiveMatch } from '../replay/passive-match.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { Simulation } from '../rollback/simulation.js';
-import { checkSerializable } from '../rollback/state-store.js';
 import { Inbox, type Recipient } from '../session/inbox.js';
 import type { PeerId } from '../transport/transport.js';
 import { Countdowns } from './countdowns.js';
-import { Feed, isChosen } from './feed.js';
+import { type Detour, Feed, isChosen } from './feed.js';
 import { RecordQueue } from './record-queue.js';
 import { type Choice, SourceFinder, type Venue } from './source-finder.js';
 
@@ -48,7 +50,6 @@ export function spectate<Input, State, Types extends GameTypes = GameTypes>(
   const { game } = options;
   const venue = 'room' in options ? options.room : options;
   checkGame(game);
-  checkSerializable(game);
   if (!venue?.transport || !Array.isArray(venue.peers))
     throw invalid("spectate needs a room, or a transport and the players' ids");
   const peers = 'room' in options ? options.peers : undefined;
@@ -81,6 +82,8 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   /** Whether the source has sent a record in this subscription. */
   #hasRecords: boolean = false;
   #restartedAt: number = Number.NEGATIVE_INFINITY;
+  /** While the state is rebuilt from the inputs. */
+  #rebuilding: { readonly obstacle: string; readonly past: number; readonly stride: Stride } | undefined;
 
   constructor(game: Game<Input, State>, choice: Choice, buffer: number, timeout: number) {
     super(game);
@@ -92,11 +95,16 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     this.#feed = new Feed(this.#bulk, 0);
     this.#inbox = new Inbox(venue.transport, this.#bulk, this);
     this.#inbox.release();
+    keepHistory(this);
   }
 
   override get stats(): MatchStats {
     const { source } = this.finder;
-    const transfer = source === undefined || this.#queue.ticks ? undefined : this.#bulk.transferFrom(source);
+    const { tick } = this;
+    const arriving = source === undefined || this.#queue.ticks ? undefined : this.#bulk.transferFrom(source);
+    const transfer = this.#rebuilding
+      ? ({ received: tick, total: Math.max(this.#rebuilding.past, tick + this.#queue.ticks), unit: 'ticks' } as const)
+      : arriving;
     return { ...super.stats, peers: this.#countdowns.stats, ...(transfer && { transfer }) };
   }
 
@@ -129,14 +137,14 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     try {
       if (message.serial === 0) this.#hasRecords = false;
       for (const item of message.records) {
-        const record = 'silent' in item ? item : decodeRecord(item);
+        const record = 'length' in item ? decodeRecord(item) : item;
         // It was sent to an earlier spectator of this page.
         if ('peers' in record && !isChosen(record.peers, this.#chosen)) throw invalid('Another match');
-        const isNew = this.#queue.add(record, 'silent' in item ? 0 : item.length, !this.#hasRecords);
+        const isNew = this.#queue.add(record, 'length' in item ? item.length : 0, !this.#hasRecords);
         this.#hasRecords = true;
         if (!isNew) continue;
         this.#feed.add(record, awake);
-        if (!('silent' in record)) this.finder.progressed(awake);
+        if ('type' in record) this.finder.progressed(awake);
       }
     } catch {
       this.finder.abandon();
@@ -165,14 +173,19 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   }
 
   #passOn(awake: number): void {
-    // If the state cannot travel, it is the players who are told.
-    if (this.playback && !this.silent) this.#feed.keepSnapshot(this.game, this.playback, awake);
+    if (this.playback && !this.silent) this.#feed.keepStartingPoint(this.game, this.playback, awake);
     this.#feed.sendDue(awake, this.finder.outlook(awake));
     this.#bulk.sendDue();
   }
 
   /** Its source may have been on the side of a split that has since given way, so it tries a fresh snapshot first. */
-  #recover(error: HitconfirmError): void {
+  #recover(cause: HitconfirmError): void {
+    const rebuilding = this.#rebuilding;
+    this.#rebuilding = undefined;
+    const error =
+      cause instanceof Divergence && rebuilding
+        ? new HitconfirmError('diverged', outOfReach(rebuilding.obstacle, DIVERGES))
+        : cause;
     if (error instanceof Divergence) {
       this.tally.second.desyncs++;
       this.events.emit('desync', { peer: this.finder.source ?? '', tick: error.tick });
@@ -191,6 +204,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     const queue = this.#queue;
     if (!this.#takeUpToTicks()) return 0;
     const tickRate = this.playback?.info.setup.tickRate ?? 60;
+    if (this.#rebuilding) return this.#rebuild(this.#rebuilding, (this.#buffer * tickRate) / 1000, elapsed);
     const speed = this.#speed(queue.ticks / tickRate - this.#buffer / 1000);
     if (!speed) {
       if (!this.result && this.tick) this.tally.second.stalledMs += elapsed;
@@ -208,6 +222,25 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     if (!queue.ticks && !this.result) this.tally.second.stalls++;
     this.progress = Math.min(this.progress, 1);
     return Math.max(1, ((1 - this.progress) * 1000) / tickRate / speed);
+  }
+
+  /** Plays as many ticks as fit into an update, until the past is played and no more than the `reserve` is in hand. */
+  #rebuild({ past, stride }: { past: number; stride: Stride }, reserve: number, elapsed: number): number {
+    const queue = this.#queue;
+    // However long a second try takes, it is the last.
+    this.#restartedAt += elapsed;
+    for (let ticks = queue.ticks && stride.next(this.clock.now); this.#rebuilding; ticks--) {
+      const { next } = queue;
+      if (this.tick >= past && queue.ticks <= Math.max(1, reserve)) this.#rebuilding = undefined;
+      else if (!next || !('end' in next)) return IDLE_MS;
+      else if (ticks <= 0) break;
+      else {
+        queue.noteTickPlayed();
+        this.runTick(next, false);
+        if (!this.#takeUpToTicks()) break;
+      }
+    }
+    return 0;
   }
 
   /** `excess` is the seconds of play in hand beyond the buffer. 0 means that it waits for more. */
@@ -228,14 +261,23 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
       this.updateObservers();
       this.#queue.shift();
       if ('silent' in next) this.#countdowns.add(next);
+      else if ('obstacle' in next) this.#takeDetour(next);
       else this.#take(next);
       if ('result' in next) return false;
     }
-    if (this.playback && this.#queue.ticks) this.#announce(this.playback.simulation);
+    if (this.playback && this.#queue.ticks && !this.#rebuilding) this.#announce(this.playback.simulation);
     return true;
   }
 
+  #takeDetour({ obstacle, past }: Detour): void {
+    if (past === undefined) throw new HitconfirmError('invalid-state', obstacle);
+    if (past <= this.tick) return;
+    this.silent = true;
+    this.#rebuilding = { obstacle, past, stride: new Stride() };
+  }
+
   #take(record: MatchRecord): void {
+    if (record.type === 'start' || record.type === 'end') this.#rebuilding = undefined;
     if (record.type === 'start') {
       checkSameGame(this.game, record, 'The match');
       this.silent = true;
@@ -259,6 +301,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
   #giveUp(error: HitconfirmError | undefined): void {
     this.#stop();
     this.silent = false;
+    this.#rebuilding = undefined;
     if (error) this.events.emit('error', error);
     if (!this.result) this.finish(noWinner(error?.code === 'mismatch' ? 'mismatch' : 'connection-lost', this.frame));
   }

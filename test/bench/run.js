@@ -10,6 +10,7 @@ const BENCHMARKS = [
   'relay',
   'ranked',
   'replay',
+  'catch-up',
   'physics',
   'size',
 ];

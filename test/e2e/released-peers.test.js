@@ -1,4 +1,5 @@
-// A released page and a new one meet in virtual time. They play together, or are told at once that they cannot.
+// A released page and a new one meet in virtual time. Their rules get different `Math`, so they are told at once that
+// they cannot play together.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -62,10 +63,9 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
     [['new', 'released']],
     [['new', 'released', 'new']],
     [['released', 'released', 'new']],
-  ])('the players %j play, or all get mismatch', (playerBuilds) => {
+  ])('the players %j all get mismatch', (playerBuilds) => {
     const { network, players } = meeting(playerBuilds);
     network.run(AT_ONCE_MS);
-    if (players.every(({ match }) => match.status === 'running')) return expectUndisturbed(network, players);
     for (const { match, errors } of players) expect([errors, match.result?.reason]).toEqual([['mismatch'], 'mismatch']);
   });
 
@@ -74,29 +74,25 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
     ['new', 'released'],
   ];
 
-  test.each(crossings)('a %s spectator of %s players watches, or is refused', (build, playerBuild) => {
+  test.each(crossings)('a %s spectator of %s players is refused', (build, playerBuild) => {
     const { network, players, watch } = meeting([playerBuild, playerBuild]);
     network.run(7000);
     const { match, errors } = watch(build);
     network.run(AT_ONCE_MS);
-    if (!match.tick) expect(errors).toEqual([expect.stringMatching(/^(mismatch|spectators-refused)$/)]);
+    expect([errors, match.tick]).toEqual([['mismatch'], 0]);
     expectUndisturbed(network, players);
-    if (!errors.length) expect(players[0].match.tick - match.tick).toBeLessThan(60);
   });
 
-  test.each(crossings)(
-    'a page that reloads as %s among %s players gets its seat, or is refused',
-    (build, playerBuild) => {
-      const { network, players, join } = meeting([playerBuild, playerBuild, playerBuild]);
-      network.run(2000);
-      const leaver = players.pop();
-      leaver.freeze();
-      network.disconnect('2');
-      network.run(1000);
-      const { match, errors } = join(build, '2', { rejoin: leaver.match.token });
-      network.run(AT_ONCE_MS + SECOND_OPINION_MS);
-      if (match.status !== 'running') expect(errors).toEqual([expect.stringMatching(/^(mismatch|rejoin-refused)$/)]);
-      expectUndisturbed(network, players);
-    },
-  );
+  test.each(crossings)('a page that reloads as %s among %s players is refused', (build, playerBuild) => {
+    const { network, players, join } = meeting([playerBuild, playerBuild, playerBuild]);
+    network.run(2000);
+    const leaver = players.pop();
+    leaver.freeze();
+    network.disconnect('2');
+    network.run(1000);
+    const { match, errors } = join(build, '2', { rejoin: leaver.match.token });
+    network.run(AT_ONCE_MS + SECOND_OPINION_MS);
+    expect([errors, match.status]).toEqual([['mismatch'], 'ended']);
+    expectUndisturbed(network, players);
+  });
 });

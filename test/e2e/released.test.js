@@ -52,12 +52,10 @@ describe.runIf(canBuildReleased(SUITE) && hasProgram('chromium', SUITE))(SUITE, 
     ['released', 'new', 'new', ['--relay']],
     ['new', 'released', 'new', ['--relay']],
     ['new', 'released', 'released', []],
-  ])('a %s host and a %s guest play or both get mismatch, on the %s server', async (host, guest, server, flags) => {
+  ])('a %s host and a %s guest both get mismatch, on the %s server', async (host, guest, server, flags) => {
     const players = await meetAt(await serve(server, flags), [host, guest]);
     const reports = await untilAll(players, 'they play or fail', ({ confirmedTick, error }) => confirmedTick || error);
-    if (reports.some(({ error }) => error))
-      expect(reports.map(({ error }) => error?.code)).toEqual(['mismatch', 'mismatch']);
-    else await playToTheEnd(players);
+    expect(reports.map(({ error }) => error?.code)).toEqual(['mismatch', 'mismatch']);
   });
 
   test('the doctor passes the released server, and says what an update would bring', async () => {

@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { verifyReplay } from '../../src/index.js';
 import { seededRandom } from '../../src/testing/random.js';
+import { stateOfSize } from '../recovery/recovery-support.js';
 import { endingAt, LIMITS, refereedTable, TERMS, USERS } from './refereed-table.js';
 
 const abandonedBy = (player, reason) => ({ outcome: 'abandoned', winners: [USERS[1 - player]], reason });
@@ -101,6 +102,16 @@ describe('a match that is played to its end is decided', () => {
       reload(duel, Math.floor(2 * random()), random() < 0.5 ? 100 : 4500 * random());
       // Often so soon that the page has streamed next to nothing.
       duel.run(random() < 0.5 ? 100 : 1500 * random());
+    }
+    expectDecided(duel);
+  });
+
+  test('after reloads with a state that cannot travel', () => {
+    const duel = refereedTable({ game: { ...stateOfSize(18e6), ...endingAt(900) } });
+    duel.runToTick(400);
+    for (const player of [1, 0]) {
+      reload(duel, player, 1000);
+      duel.run(1000);
     }
     expectDecided(duel);
   });

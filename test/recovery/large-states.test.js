@@ -159,39 +159,35 @@ describe.each([
     return made;
   };
 
-  test('is an error at the peer that should send it to a returning player, who is refused', () => {
+  test('is rebuilt by a returning player', () => {
     const { seats, run } = started();
     seats[1].reload(100);
     run(2000);
-    expect([codesOf(seats[0]), codesOf(seats[1])]).toEqual([['state-too-large'], ['rejoin-refused']]);
+    expect(seats.flatMap(codesOf)).toEqual([]);
+    expect(allRunning(seats)).toBe(true);
+    expectAgreement(seats);
   });
 
-  test('is an error at the source of a resync, and the match goes on', () => {
+  test('is rebuilt in a resync', () => {
     const { seats, run } = started();
+    const { state } = seats[1].match;
     seats[1].match.resync('0');
     run(2000);
-    expect(codesOf(seats[0])).toEqual(['state-too-large']);
-    expect(seats.map(({ match }) => match.status)).toEqual(['running', 'running']);
+    expect(seats.flatMap(codesOf)).toEqual([]);
+    expect([allRunning(seats), seats[1].match.state === state]).toEqual([true, false]);
   });
 });
 
 describe('a state past the limit', () => {
   const game = stateOfSize(18e6);
 
-  test('is an error at a player who should keep it for late spectators, and no spectator hangs', () => {
-    const { seats, run, watch } = table({ game, options });
-    run(40_000);
-    const watcher = watch('s', { connectTimeout: 5000 });
-    run(20_000);
-    expect(seats.flatMap(codesOf)).toContain('state-too-large');
-    expect(seats.map(({ match }) => match.status)).toEqual(['running', 'running']);
-    expect(watcher.match.tick > 0 || watcher.match.status === 'ended').toBe(true);
-  });
-
-  test('cannot begin a recording', () => {
-    const { seats, run } = table({ game });
-    run(3000);
-    expect(() => recordReplay(seats[0].match)).toThrow(expect.objectContaining({ code: 'state-too-large' }));
+  test('is rebuilt by a late spectator', () => {
+    const made = table({ game, options });
+    made.run(40_000);
+    const watcher = made.watch('s');
+    made.run(1000);
+    expect(made.seats[0].match.tick - watcher.match.tick).toBeLessThan(20);
+    expectInStep(made, [...made.seats, watcher]);
   });
 
   test('leaves a recording from the start able to open', () => {
@@ -205,19 +201,11 @@ describe('a state past the limit', () => {
   });
 });
 
-test.each([16e6, 2 ** 24 - 200, 2 ** 24 - 1, 2 ** 24])(
-  'a recording of a state of %i bytes opens, or is refused',
-  (size) => {
-    const game = stateOfSize(size);
-    const { seats, run } = table({ game });
-    run(3000);
-    let recording;
-    try {
-      recording = recordReplay(seats[0].match);
-    } catch (error) {
-      return expect([error.code, size > LARGEST]).toEqual(['state-too-large', true]);
-    }
-    run(1000);
-    expect(openReplay(watchedGame({}, game), recording.bytes()).length).toBeGreaterThan(200);
-  },
-);
+test.each([16e6, 2 ** 24 - 200, 2 ** 24 - 1, 2 ** 24, 18e6])('a recording of a state of %i bytes opens', (size) => {
+  const game = stateOfSize(size);
+  const { seats, run } = table({ game });
+  run(3000);
+  const recording = recordReplay(seats[0].match);
+  run(1000);
+  expect(openReplay(watchedGame({}, game), recording.bytes()).length).toBeGreaterThan(200);
+});

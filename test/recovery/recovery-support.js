@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { objectState } from '../../src/state.js';
 
 /** Game options for a state that is `size` bytes when it travels, and costs nothing until then. */
 export function stateOfSize(size) {
@@ -21,6 +22,15 @@ export function stateOfSize(size) {
     },
   };
 }
+
+/** Game options for a state that cannot travel from `frame` on, since it holds a closure. */
+export const stuckState = (frame, step) => ({
+  ...objectState(),
+  step(state, inputs, context, seat) {
+    if (context.number === frame) state.onHit = () => frame;
+    step?.(state, inputs, context, seat);
+  },
+});
 
 /** Game options with which one peer's state goes wrong at frame 30. */
 export const desyncOf = (peer) => ({

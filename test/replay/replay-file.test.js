@@ -39,7 +39,8 @@ test('it reads the same a byte at a time, from a buffer that is reused', () => {
 
 test('cut at any length, it plays up to the cut and says so', () => {
   const whole = openReplay(game, file);
-  const shortest = fileOf(records.slice(0, 1)).length;
+  // The file's header, and the first frame.
+  const shortest = 5 + 10 + new DataView(file.buffer).getUint32(5);
   for (let length = 0; length < shortest; length++)
     expect(() => openReplay(game, file.subarray(0, length))).toThrow('cut off before its first record');
   for (let length = shortest; length < file.length; length++) {

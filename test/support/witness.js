@@ -62,6 +62,8 @@ export class Witness {
   }
 
   simulated(entry) {
+    // A player that rebuilds the state from the inputs is judged by where it arrives, like one that is sent the state.
+    if (!this.spectator && this.match.phase.name === 'halted') return;
     const { tick, before, frame = Number.POSITIVE_INFINITY } = entry;
     const { ticks, frames, simulated } = this.history;
     const goesBack = tick < ticks.length || frame < frames.length || (this.spectator && tick < simulated.length);
@@ -133,6 +135,9 @@ export class Witness {
       if (this.#returns.has(`${start.tick} ${start.hash}`)) fail('twice for one return');
       this.#returns.add(`${start.tick} ${start.hash}`);
       this.#hold(history.continuedFrom(host, start, fork));
+      // Input is sampled before its tick is simulated, so the first of the new history is filed under the old.
+      while (start.tick < history.ticks.length && history.sampled.at(-1)?.confirmed === start.tick)
+        this.history.sampled.unshift(history.sampled.pop());
       const lost = this.history.simulated.find((own) => own && (host.simulated[own.tick] ?? own).hash !== own.hash);
       if (lost && !ledger.desynced) fail(`and gave up tick ${lost.tick}, though it was cut off only at ${fork}`);
     } else if (ledger.desynced && !goesBack) this.#hold(history.continuedFrom(donor, start, 0));

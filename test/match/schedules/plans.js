@@ -49,6 +49,8 @@ const match = {
   inputDelay: fc.constantFrom(2, 2, 0, 5, 'auto'),
   holds: fc.boolean(),
   hands,
+  /** The frame from which the state cannot travel, so that the inputs must rebuild it. */
+  stuckFrom: fc.constantFrom(undefined, undefined, 0, 2 * TICK_RATE),
 };
 
 /** Mishaps pile up on each other's recovery, but one page stays, and all is over well within `rejoinTimeout`. */

@@ -1,3 +1,4 @@
+import { stuckState } from '../../recovery/recovery-support.js';
 import { randomHands } from '../../support/hands.js';
 import { table } from '../../support/table.js';
 import { Page } from './page.js';
@@ -20,8 +21,10 @@ export class Stage {
     const { seed, peers, delay, loss, reorder, rollbackWindow, inputDelay, rejoinTimeout, frames } = plan;
     this.plan = plan;
     this.game = {
+      ...(plan.stuckFrom !== undefined && stuckState()),
       rules: { maxPauseSeconds: 5 },
       step: (state, inputs, frame) => {
+        if (frame.number === plan.stuckFrom) state.onHit = () => {};
         if (frame.number === frames - 1) frame.end([(state.hash >>> 0) % inputs.length], 'ko');
         else if (this.holdsAfter(frame.number)) frame.hold();
       },
