@@ -5,10 +5,11 @@ import type { Match } from '../match/match.js';
 import { checkListener, invalid } from '../match/options.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { type Recording, recordReplay } from '../replay/recording.js';
+import { PlainKeeper } from '../rollback/plain/keeper.js';
 import type { Simulation } from '../rollback/simulation.js';
 import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
 import { type Difference, describeDifferences, diffStates } from '../rollback/state-diff.js';
-import { cannotTravel } from '../rollback/state-limits.js';
+import { cannotTravel, checkStateSize, MAX_STATE_BYTES } from '../rollback/state-limits.js';
 import { cannotSerialize } from '../rollback/state-store.js';
 import type { PeerId } from '../transport/transport.js';
 
@@ -40,7 +41,7 @@ interface Inquiry {
   arrived?: number;
   theirChecksums?: BulkMessageOf<'history'>['checksums'];
   theirEngine?: string;
-  theirState?: Uint8Array;
+  theirState?: BulkMessageOf<'state'>;
   /** The first tick before which the states differ. */
   first?: number;
   /** Whether no earlier state was left to compare. */
@@ -119,7 +120,7 @@ class Explainer<Input, State> implements MatchObserver {
     if (message.type !== 'history' && message.type !== 'state') return;
     if (!this.match.context.peerWithId(from) || message.id !== this.match.played?.info.id) return;
     const inquiry = this.inquiryOf(from);
-    if (message.type === 'state') inquiry.theirState = message.state;
+    if (message.type === 'state') inquiry.theirState = message;
     else Object.assign(inquiry, { theirChecksums: message.checksums, theirEngine: message.engine.slice(0, 300) });
   }
 
@@ -182,13 +183,20 @@ class Explainer<Input, State> implements MatchObserver {
     return this.match.played?.info.id ?? 0;
   }
 
+  /** A state that cannot travel can still be shown. If not even that fits, the reports have the tick, and no fields. */
   private sendState(peer: PeerId, tick: number): void {
-    try {
-      const state = (this.simulation as Simulation<Input, State>).store.serialize(this.snapshotAt(tick));
-      this.match.bulk.send(peer, { type: 'state', id: this.id, state });
-    } catch (error) {
-      // The reports then have the tick, and no fields.
-      if (!cannotTravel(error)) throw error;
+    const { store } = this.simulation as Simulation<Input, State>;
+    const snapshot = this.snapshotAt(tick);
+    const plain = new PlainKeeper();
+    for (const inspected of [false, true]) {
+      try {
+        const state = inspected ? plain.serialize(plain.save(store.inspect(snapshot))) : store.serialize(snapshot);
+        checkStateSize(state.length, MAX_STATE_BYTES, 'bytes');
+        this.match.bulk.send(peer, { type: 'state', id: this.id, state, inspected });
+        return;
+      } catch (error) {
+        if (!cannotTravel(error)) throw error;
+      }
     }
   }
 
@@ -240,11 +248,14 @@ class Explainer<Input, State> implements MatchObserver {
     this.match.events.later(() => callEach([...this.listeners], ({ listener }) => listener(report)));
   }
 
-  private compare(tick: number, bytes: Uint8Array): Difference[] | undefined {
+  private compare(tick: number, { state, inspected }: BulkMessageOf<'state'>): Difference[] | undefined {
     const { store } = this.simulation as Simulation<Input, State>;
     try {
-      const theirs = store.deserialize(bytes);
-      const found = diffStates(store.inspect(this.snapshotAt(tick)), store.inspect(theirs));
+      const ours = store.inspect(this.snapshotAt(tick));
+      const plain = new PlainKeeper();
+      if (inspected) return diffStates(ours, plain.inspect(plain.deserialize(state)));
+      const theirs = store.deserialize(state);
+      const found = diffStates(ours, store.inspect(theirs));
       store.release(theirs);
       return found;
     } catch {

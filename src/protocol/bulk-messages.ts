@@ -80,7 +80,7 @@ const MESSAGE = v.variant('type', [
     checksums: list(v.strictTuple([UINT32, whole(-(2 ** 31), 2 ** 31)]), 2048),
     engine: v.string(),
   }),
-  v.object({ type: v.literal('state'), id: UINT32, state: BYTES }),
+  v.object({ type: v.literal('state'), id: UINT32, state: BYTES, inspected: v.boolean() }),
 ]);
 
 /** Messages of version 1 do not name it. */

@@ -29,6 +29,8 @@ const nudge = (state) => {
 function rollback(init, keeper) {
   const { store } = createLocalMatch({ game: defineGame({ version: '1', input, init, step() {}, ...keeper }) }).played
     .simulation;
+  // Or `nudge` would count as a write from outside the rules.
+  store.release(store.wake());
   const first = store.save();
   return () => {
     nudge(store.state);
@@ -56,6 +58,23 @@ function againstOthers() {
     ),
     ...judge('the same, against structuredClone', classes / clones, { atMost: 0.2 }, detail(clones)),
   ];
+}
+
+/** Of objects that hold numbers, text and each other, as a game's do. */
+function checksum() {
+  const make = () =>
+    fighters(1000).map((fighter, i) => Object.assign(fighter, { box: { x: i / 3, y: 0, size: [8, 20] } }));
+  const game = defineGame({ version: '1', input, init: () => ({ fighters: make() }), step() {}, ...objectState() });
+  const { store } = createLocalMatch({ game }).played.simulation;
+  store.release(store.wake());
+  const snapshot = store.save();
+  const [hash, save] = race([() => store.checksum(snapshot), () => store.release(store.save())], { calls: 10 });
+  return judge(
+    'a checksum of 3,000 objects, in saves',
+    hash / save,
+    { atMost: 2 },
+    `${hash.toFixed(0)} µs, against ${save.toFixed(0)} µs`,
+  );
 }
 
 function growth(what, make) {
@@ -118,6 +137,7 @@ function savingSeldom(megabytes) {
 export default function run() {
   return [
     ...againstOthers(),
+    ...checksum(),
     ...growth('objects', fighters),
     ...growth('map entries', (count) => new Map(fighters(count).entries())),
     ...hashing(),

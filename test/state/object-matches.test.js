@@ -103,3 +103,16 @@ test('a closure that cannot reach spectators is reported once, and the match goe
   expect(errors).toEqual(Array(2).fill(expect.stringMatching(/^state\.later is a function/)));
   expect(matches.map(({ status }) => status)).toEqual(['running', 'running']);
 });
+
+test('a desync report names the field in a state that cannot travel too', () => {
+  const withClosure = (hurts) => (scene, frame) => {
+    if (frame.number === 10) scene.later = () => {};
+    if (frame.number === 100 && hurts) scene.fighters[1].hurt();
+  };
+  const { network, matches } = online([gameOf(withClosure(false)), gameOf(withClosure(true))]);
+  const paths = [];
+  for (const match of matches)
+    explainDesyncs(match, ({ differences }) => paths.push(differences.map(({ path }) => path)));
+  network.run(4000);
+  expect(paths).toEqual(Array(2).fill(['fighters[1].health']));
+});

@@ -126,6 +126,7 @@ export class GraphSaver {
   }
 
   #array(node: Tracked, array: unknown[]): void {
+    const start = this.#at;
     let holes = 0;
     for (let i = 0; i < array.length && holes <= MOST_HOLES; i++) {
       const item = array[i];
@@ -136,6 +137,7 @@ export class GraphSaver {
       }
     }
     if (holes <= MOST_HOLES) return;
+    this.#at = start;
     node.kind = 'hidden';
     node.problem = `has a length of ${array.length}, and more than ${MOST_HOLES} empty slots. Use a Map for it`;
     this.#hidden ??= node;

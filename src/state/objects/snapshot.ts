@@ -55,7 +55,11 @@ export function restOf(node: Tracked): NodeContents {
 }
 
 export function valueIn(cell: unknown): unknown {
-  return cell instanceof Tracked || cell instanceof Skipped ? cell.value : cell;
+  return isReference(cell) ? cell.value : cell;
+}
+
+function isReference(cell: unknown): cell is Tracked | Skipped {
+  return cell instanceof Tracked || cell instanceof Skipped;
 }
 
 export function contentsOf({ nodes, cells, buffers }: Layout): NodeContents[] {
@@ -91,7 +95,7 @@ export const VARIABLE: string = 'variable';
 export function stepsFrom({ node, items, properties }: NodeContents): [step: string, cell: unknown][] {
   const entries = [...(node.kind === 'map' ? pairsOf(items) : items.entries()), ...properties];
   return entries.flatMap(([key, cell], index): [string, unknown][] => {
-    if (!(key instanceof Object) && !(cell instanceof Object)) return [];
+    if (!isReference(key) && !isReference(cell)) return [];
     const step = node.type === VARIABLE ? '' : stepTo(key, index);
     return [
       [step, key],
@@ -113,7 +117,7 @@ export function pathsIn(contents: readonly NodeContents[]): Map<unknown, string>
     const path = paths.get(content.node) ?? content.node.name?.trimEnd() ?? '';
     paths.set(content.node, path);
     for (const [step, cell] of stepsFrom(content)) {
-      if (cell instanceof Object && !paths.has(cell)) paths.set(cell, pathAfter(path, step));
+      if (isReference(cell) && !paths.has(cell)) paths.set(cell, pathAfter(path, step));
     }
   }
   return paths;
