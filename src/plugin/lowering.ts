@@ -58,6 +58,11 @@ export class Lowering {
     else if (node.type === 'AwaitExpression' && isTopLevel(node)) {
       output.appendLeft(node.start + 'await'.length, ` ${output.local('module')}.pause(`);
       output.wrap(node, `${output.local('module')}.resume(`, '))');
+    } else if (node.type === 'TryStatement' && isTopLevel(node)) {
+      // An await that fails does not get as far as its own `resume`.
+      for (const block of [node.handler?.body, node.finalizer]) {
+        if (block) output.appendLeft(block.start + 1, `${output.local('module')}.resume();`);
+      }
     } else if (node.type === 'ForOfStatement' && node.await && isTopLevel(node)) {
       output.wrap(node.right, `${output.local('module')}.pause((`, '))');
     }

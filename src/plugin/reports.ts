@@ -28,7 +28,11 @@ function hazardOf(source: Source, node: Node): string | false {
       );
     }
     case 'AccessorProperty':
-      return 'An accessor field hides its value, which does not roll back. Make it an ordinary field.';
+      // A decorator such as `synced` keeps the value itself.
+      return (
+        !node.decorators.length &&
+        'An accessor field hides its value, which does not roll back. Make it an ordinary field.'
+      );
     case 'MemberExpression': {
       const parent = parentOf(node);
       const isUpdated =

@@ -35,7 +35,9 @@ describe.runIf(hasProgram('chromium', 'the script-tag bundle'))('the script-tag 
   let server;
   beforeAll(async () => {
     const bundle = readFileSync(new URL('../../dist/hitconfirm.min.js', import.meta.url));
+    const full = readFileSync(new URL('../../dist/hitconfirm.full.min.js', import.meta.url));
     server = createServer(({ url }, response) => {
+      if (url === '/full.js') return response.end(full);
       if (url === '/bundle.js') return response.end(bundle);
       if (url === '/strict') response.setHeader('content-security-policy', "default-src 'self'");
       if (url === '/workers') response.setHeader('content-security-policy', "default-src 'self'; worker-src blob:");
@@ -79,6 +81,38 @@ describe.runIf(hasProgram('chromium', 'the script-tag bundle'))('the script-tag 
     await browser.newPage();
     expect(await stateOf(page)).toEqual({ presses: 3, held: false });
     expect(page.errors).toEqual([]);
+    await page.close();
+  });
+
+  test('the full file holds all of the small one, and can test a game made of classes', async () => {
+    const page = await openTab(browser, `http://127.0.0.1:${server.address().port}/`);
+    const names = () => page.evaluate(() => Object.keys(hitconfirm));
+    const small = await names();
+    await page.addScriptTag({ url: '/full.js' });
+    expect(small).not.toContain('objectState');
+    expect(await names()).toEqual(expect.arrayContaining(small));
+    const { rollbacks, desyncs } = await page.evaluate(() => {
+      const { createNetwork, defineGame, defineInput, objectState, syncTest } = hitconfirm;
+      class Ring {
+        punches = 0;
+      }
+      const game = defineGame({
+        version: '1',
+        input: defineInput({ punch: 'button' }),
+        init: () => new Ring(),
+        step(ring, pads) {
+          for (const pad of pads) ring.punches += pad.punch;
+        },
+        ...objectState({ classes: { Ring } }),
+      });
+      syncTest(game);
+      const network = createNetwork({ conditions: { delay: 60 } });
+      const [match] = network.play(game);
+      network.run(5000);
+      return match.stats.total;
+    });
+    expect(rollbacks).toBeGreaterThan(0);
+    expect([desyncs, page.errors]).toEqual([0, []]);
     await page.close();
   });
 

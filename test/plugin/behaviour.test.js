@@ -94,6 +94,7 @@ test('Math, Date and performance come from the runtime, however they are reached
 test('a top-level await lets go of the loading rules, and one in a function does not', async () => {
   const { events } = await runModule('const f = async () => await 1; await f();');
   expect(events).toEqual(['pause', 'resume', 'loaded game.js']);
+  expect((await runModule('try { await Promise.reject(); } catch {}')).events).toEqual(events);
 });
 
 test('private keys depend on the module and the class, and not on types or layout', async () => {

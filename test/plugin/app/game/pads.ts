@@ -1,0 +1,1 @@
+export const held: boolean[] = [false, false];
