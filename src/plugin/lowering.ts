@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { AssignmentExpression, MemberExpression, Node } from 'oxc-parser';
 import type { Output } from './output.js';
-import { ancestorsOf, isFunction, isWritten, nameOf, parentOf, type Source, withoutCasts } from './source.js';
+import { ancestorsOf, isFunction, isWritten, memberOn, nameOf, parentOf, type Source, withoutCasts } from './source.js';
 
-const REPLACED_GLOBALS = /^(Math|Date|performance)$/;
+const REPLACED_GLOBALS = /^(Math|Date|performance|(set|clear)(Timeout|Interval))$/;
 
 export const isOnGlobalObject = (source: Source, { object }: MemberExpression): boolean =>
   /^(window|globalThis|self)$/.test(nameOf(withoutCasts(object)) ?? '') && source.isGlobal(withoutCasts(object));
@@ -16,11 +16,15 @@ export class Lowering {
   private readonly output: Output;
   /** For each class body, the key of each private name that it declares. */
   private readonly keys = new Map<Node, Map<string, string>>();
+  /** The globals that the module replaces itself, as a polyfill does. */
+  private readonly patched = new Set<string>();
 
   constructor(source: Source, output: Output, id: string) {
     this.source = source;
     this.output = output;
     for (const node of source.nodes) {
+      const global = this.globalAt(node);
+      if (global && isWritten(node)) this.patched.add(global);
       if (node.type !== 'ClassBody') continue;
       const tag = createHash('sha256').update(`${id} ${this.keys.size}`).digest('hex').slice(0, 8);
       const names = node.body.flatMap((it) => ('key' in it && it.key.type === 'PrivateIdentifier' ? it.key.name : []));
@@ -40,16 +44,8 @@ export class Lowering {
   lower(node: Node): void {
     const { source, output } = this;
     if (node.type === 'PrivateIdentifier') this.lowerPrivate(node);
-    else if (node.type === 'Identifier' && REPLACED_GLOBALS.test(node.name)) {
-      const isFree = source.isGlobal(node) && !source.topLevel.has(node.name);
-      const isAssigned = (): boolean =>
-        source.scopes[0].through.some((it) => it.identifier.name === node.name && it.isWrite());
-      if (isFree && !isAssigned()) output.runtime(node.name, node.name);
-    } else if (node.type === 'MemberExpression' && isOnGlobalObject(source, node)) {
-      const name = nameOf(node) ?? '';
-      if (REPLACED_GLOBALS.test(name) && !isWritten(node))
-        output.update(node.start, node.end, ` ${output.runtime(name)} `);
-    } else if (node.type === 'BinaryExpression' && node.operator === '**') {
+    else if (node.type === 'Identifier' || node.type === 'MemberExpression') this.lowerGlobal(node);
+    else if (node.type === 'BinaryExpression' && node.operator === '**') {
       // TypeScript must be able to work out the values of an enum.
       if (ancestorsOf(node).some(({ type }) => type === 'TSEnumDeclaration')) return;
       const operator = source.bare.indexOf('**', node.left.end);
@@ -66,6 +62,27 @@ export class Lowering {
     } else if (node.type === 'ForOfStatement' && node.await && isTopLevel(node)) {
       output.wrap(node.right, `${output.local('module')}.pause((`, '))');
     }
+  }
+
+  /** The global that a node stands for, if the runtime has one in its place. */
+  private globalAt(node: Node): string | undefined {
+    const name = nameOf(node);
+    if (!name || !REPLACED_GLOBALS.test(name)) return undefined;
+    const isGlobal =
+      node.type === 'MemberExpression' ? isOnGlobalObject(this.source, node) : this.source.isGlobal(node);
+    return isGlobal ? name : undefined;
+  }
+
+  private lowerGlobal(node: Node): void {
+    const { source, output } = this;
+    const name = this.globalAt(node);
+    if (!name || this.patched.has(name)) return;
+    const member = memberOn(node);
+    // A helper such as `Math.clamp` is added for the whole page, and the runtime's Math inherits it.
+    if (name === 'Math' && member && isWritten(member) && !((nameOf(member) ?? '') in Math)) {
+      output.update(node.start, node.end, ' globalThis.Math');
+    } else if (node.type === 'MemberExpression') output.update(node.start, node.end, ` ${output.runtime(name)} `);
+    else if (!source.topLevel.has(name)) output.runtime(name, name);
   }
 
   private lowerPrivate(name: Node): void {

@@ -81,7 +81,7 @@ describe.each(['js', 'ts'])('a game in %s', (language) => {
   });
 
   test('does not agree with itself without the plugin', () => {
-    run(`${tool('esbuild')} ${main} --bundle --format=esm --outdir=out`, folder);
+    run(`${tool('esbuild')} ${main} --bundle --target=es2020 --format=esm --outdir=out`, folder);
     writeFiles(folder, { 'plain.js': "import { play } from './out/main.js'; console.log(play()[0].reason);" });
     expect(run('node plain.js', folder).trim()).toBe('desync');
   });

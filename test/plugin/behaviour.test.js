@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { load, runModule } from './run-module.js';
 
 const JS = {
@@ -85,10 +85,18 @@ test.each(['game.jsx', 'game.tsx'])('a component in %s is a use', async (id) => 
   expect(usedBy(exports.view)).toEqual(['Bar', 'n']);
 });
 
-test('Math, Date and performance come from the runtime, however they are reached', async () => {
+test('Math, the clocks and the timers come from the runtime, however they are reached', async () => {
   const { exports } = await runModule(`const { ours } = Math; function f(Math) { return self['Math'].ours; }
-    export const out = [ours, Date.ours, performance.ours, window.performance.ours, globalThis?.Date.ours, f()];`);
-  expect(exports.out).toEqual(Array(6).fill(true));
+    export const out = [ours, Date.ours, performance.ours, window.performance.ours, globalThis?.Date.ours, f(), setTimeout.ours];`);
+  expect(exports.out).toEqual(Array(7).fill(true));
+});
+
+test("what a module adds to Math, or puts in a global's place, is the whole page's", async () => {
+  onTestFinished(() => void delete Math.half);
+  const { exports } =
+    await runModule(`Math.half = (n) => n / 2; const patch = () => { window.setTimeout = Date = null; };
+    export const out = [Math.half(4), Math.ours, setTimeout, Date];`);
+  expect([Math.half(4), ...exports.out]).toEqual([2, 2, true, setTimeout, Date]);
 });
 
 test('a top-level await lets go of the loading rules, and one in a function does not', async () => {

@@ -14,7 +14,7 @@ const RUNTIME = `
   export const use = (cell) => void used.push(cell);
   export const pow = (a, b) => (events.push('pow'), a ** b);
   export const Math = { __proto__: globalThis.Math, ours: true };
-  export const Date = { ours: true }, performance = { ours: true };`;
+  export const Date = { ours: true }, performance = { ours: true }, setTimeout = { ours: true };`;
 
 export const urlOf = (code) => `data:text/javascript;base64,${Buffer.from(code).toString('base64')}`;
 let runs = 0;
