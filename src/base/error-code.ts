@@ -22,8 +22,8 @@ export type ErrorCode =
   | 'spectators-refused' // The players do not let this peer watch.
   | 'newer-format' // The replay was written by a later version.
   | 'diverged' // The game no longer plays as it was recorded. `error.tick` says from when.
-  | 'desync' // `syncTest` got another state after a rollback.
-  | 'not-deterministic' // `syncTest` saw a call such as `Math.random`.
+  | 'desync' // `syncTest` got another state, end or effect when it played a tick again.
+  | 'not-deterministic' // `syncTest` saw a call that no match can make safe, such as of `crypto` or `Intl`.
   // Waiting and connecting.
   | 'timeout' // The wait ran out.
   | 'aborted' // The wait was given up. The signal's reason is the error's `cause`.
@@ -74,7 +74,7 @@ export type ErrorCode =
   | 'invalid-prefab' // A prefab or a prefab file has a mistake.
   | 'invalid-value' // A value does not fit a tracked field.
   | 'untracked-field' // A behaviour changed a field that does not roll back.
-  | 'outside-tick' // A world was changed from outside the simulation.
+  | 'outside-tick' // A world, or in `syncTest` any state, was changed from outside the rules.
   | 'arena-full' // The world's entities need more than `arenaBytes`.
   | 'invalid-physics' // A body, collider, joint or query is badly described.
   | (string & {});

@@ -5,8 +5,8 @@ import { mix } from '../bytes/hash.js';
 const STRIDE: number = 0x9e3779b9;
 
 /**
- * Stands in for `Math.random`: a number from 0 up to, but not including, 1. It advances `generator.seed`, so keep that
- * object in the game's state.
+ * A number from 0 up to, but not including, 1, from a sequence of its own that `Math.random` does not disturb. It
+ * advances `generator.seed`, so keep that object in the game's state.
  */
 export function randomFloat(generator: { seed: number }): number {
   const seed = generator?.seed;
