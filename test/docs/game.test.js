@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import * as hitconfirm from '../../src/index.js';
 import { memoryState, objectState } from '../../src/state.js';
 import { createNetwork, syncTest } from '../../src/testing.js';
+import { warnings } from '../support/console.js';
 import { runExample } from './example.js';
 
 const run = (page, options) => runExample(`docs/your-game/${page}.md`, options);
@@ -54,36 +55,37 @@ test('an emulator rolls back with its own save states', async () => {
   expectAgreementAfterRollbacks(match);
 });
 
-test('the class-based game passes its check, and its state travels with the one class that it lists', async () => {
-  const scene = await run('existing-games');
-  const { game } = await run('existing-games', { block: 1, modules: { './scene.js': scene } });
+test('the existing game passes syncTest with its drawing, and each of its five hits is heard once', async () => {
   const log = vi.fn();
-  await run('existing-games', { block: 2, modules: { './game.js': { game } }, globals: { console: { log } } });
-  expect(log).toHaveBeenCalledWith(expect.objectContaining({ ticks: 2000 }));
+  const scene = await run('existing-games', { trackedAs: 'game/scene.js', globals: { console: { log } } });
+  const { game } = await run('existing-games', { block: 2, modules: { './game/scene.js': scene } });
+  const pen = { clearRect() {}, fillRect() {} };
+  warnings();
+  expect(syncTest(game, { render: ({ state }) => state.draw(pen) }).ticks).toBe(2000);
 
   const network = laggy();
   const [, match] = network.play(game, { input: (peer) => (peer ? () => ({}) : tapping('fire', 20)) });
-  network.run(1500);
-  const arrived = game.init();
-  game.load(arrived, game.deserialize(game.serialize(game.save(match.state))));
-  const [shot] = arrived.shots;
-  expect(shot).toBeInstanceOf(scene.Shot);
-  expect(shot.owner).toBe(arrived.fighters[0]);
-  network.run(3000);
+  network.run(4500);
   expect(match.result.winners).toEqual([0]);
   expectAgreementAfterRollbacks(match);
+  expect(log.mock.calls).toEqual(Array(2 * 5).fill(['hit']));
 });
 
-test('a load restores the roots, and leaves alone what is skipped', async () => {
+test("a load leaves alone sprites and the camera's position, and no other position", async () => {
   class Sprite {}
-  const globals = { objectState, Sprite, Shot: class {}, random: { seed: 1 }, MOVES: {} };
-  const { saving } = await run('existing-games', { block: 4, globals, expose: ['saving'] });
-  const state = { x: 1, screenShake: 1, sprite: new Sprite() };
+  class Camera {
+    position = 1;
+  }
+  const { saving } = await run('existing-games', {
+    block: 4,
+    globals: { objectState, Sprite, Camera },
+    expose: ['saving'],
+  });
+  const state = { position: 1, camera: new Camera(), sprite: new Sprite() };
   const snapshot = saving.save(state);
-  state.x = state.screenShake = state.sprite.angle = globals.random.seed = 2;
+  state.position = state.camera.position = state.sprite.angle = 2;
   saving.load(state, snapshot);
-  expect(state).toEqual({ x: 1, screenShake: 2, sprite: { angle: 2 } });
-  expect(globals.random.seed).toBe(1);
+  expect(state).toEqual({ position: 1, camera: { position: 2 }, sprite: { angle: 2 } });
 });
 
 test('a load restores only the ranges of a memory', async () => {
@@ -119,11 +121,13 @@ test('a WebAssembly game rolls back', async () => {
   expectAgreementAfterRollbacks(match);
 });
 
-test('the dice pass syncTest, and Math.random in their place is named', async () => {
-  const { game } = await run('determinism', { expose: ['game'] });
-  expect(syncTest(game).ticks).toBe(2000);
-  const modules = { 'hitconfirm/state': { randomFloat: () => Math.random() } };
-  await expect(run('determinism', { modules })).rejects.toThrow(/Math\.random/);
+test('the dice roll alike on both peers', async () => {
+  const { game } = await run('determinism');
+  const network = laggy();
+  const [, match] = network.play(game);
+  network.run(3000);
+  expect(match.state.total).toBeGreaterThan(0);
+  expectAgreementAfterRollbacks(match);
 });
 
 test('of two opposite directions from two devices, the later wins', async () => {

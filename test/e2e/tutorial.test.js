@@ -31,8 +31,8 @@ test('the tutorial has no code that is not run here', () => {
 test('step 4 passes the rules, and names what is wrong with broken ones', () => {
   onTestFinished(() => save('game.js', rules));
   expect(run('node check.js', app)).toContain('{ ticks: 2000, matches: 1 }');
-  save('game.js', rules.replace(/state\.coin = .*/, 'state.coin = Math.random() * 460;'));
-  expect(() => run('node check.js', app)).toThrow(/tick \d+: the game called Math.random/);
+  save('game.js', `let coin = 240;\n${rules.replaceAll('state.coin', 'coin')}`);
+  expect(() => run('node check.js', app)).toThrow(/HitconfirmError: tick \d+.*score/s);
   save('game.js', `let steps = 0;\n${rules.replace('inputs.forEach(', 'state.coin = steps++; $&')}`);
   expect(() => run('node check.js', app)).toThrow(/HitconfirmError: tick \d+.*coin/s);
 });

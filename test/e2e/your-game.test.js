@@ -1,5 +1,5 @@
 // The examples in docs/your-game that need a real browser. The rest are in test/docs/game.test.js.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -7,8 +7,10 @@ import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromium, openTab, startServerProcess } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { appWithPackedBuild, codeBlocks, shell } from './package-apps.js';
+import { appWithPackedBuild, codeBlocks, root, run, shell } from './package-apps.js';
 import { openTwoTabs, walkInBothTabs } from './small-examples-play.js';
+
+const [scene, config, game, main, , roots] = codeBlocks('docs/your-game/existing-games.md', 'js');
 
 /** Runs in the page. Renders the sound of a laggy match in virtual time, in which every sample holds its frame's number. */
 async function listen() {
@@ -71,17 +73,41 @@ describe.runIf(hasProgram('chromium', 'the guides to your game'))('from the pack
     expect(frames - heard.at(-1).frame).toBeLessThanOrEqual(11);
   });
 
-  test('the class-based game is played between two tabs', async () => {
+  function saveExistingGame(more) {
+    mkdirSync(join(app, 'game'), { recursive: true });
+    const files = { 'game/scene.js': scene, 'vite.config.js': config, 'game.js': game, ...more };
+    for (const [name, code] of Object.entries(files)) writeFileSync(join(app, name), code);
+  }
+
+  test('the existing game passes its test under vitest, and fails it without the plugin', () => {
+    const check = codeBlocks('docs/debugging/desyncs.md', 'js')[0];
+    const vitest = `node "${join(root, 'node_modules/vitest/vitest.mjs')}" run`;
+    saveExistingGame({ 'game.test.js': check });
+    expect(run(vitest, app)).toMatch(/1 passed/);
+    saveExistingGame({ 'vite.config.js': 'export default {};' });
+    expect(() => run(vitest, app)).toThrow(/#loaded/);
+  });
+
+  test('the existing game passes syncTest from a script tag, with the changes that the guide lists', async () => {
+    const page = await openTab(browser, 'about:blank');
+    await page.addScriptTag({ path: join(app, 'node_modules/hitconfirm/dist/hitconfirm.full.min.js') });
+    const script = [
+      'const { asEffect, defineGame, defineInput, objectState, syncTest } = hitconfirm;',
+      scene.replaceAll('#loaded', 'loaded'),
+      roots,
+      game.replace('objectState()', 'saving').replace('new Scene()', '((shots = []), new Scene())'),
+      'syncTest(game);',
+    ].join('\n');
+    expect(await page.evaluate(script.replace(/^(import .*|export )/gm, ''))).toMatchObject({ ticks: 2000 });
+  });
+
+  test('the existing game is played between two tabs', async () => {
     const signaling = await startServerProcess(['npx --no hitconfirm serve --port 0'], { ...shell, cwd: app });
     onTestFinished(signaling.stop);
-    const [scene, game, , main] = codeBlocks('docs/your-game/existing-games.md', 'js');
-    const files = {
+    saveExistingGame({
       'index.html': codeBlocks('docs/start/tutorial.md', 'html')[0],
-      'scene.js': scene,
-      'game.js': game,
       'main.js': main.replace('localhost:8080', new URL(signaling.url).host),
-    };
-    for (const [name, code] of Object.entries(files)) writeFileSync(join(app, name), code);
+    });
     const vite = await createServer({ root: app, server: { host: '127.0.0.1', port: 0 }, logLevel: 'error' });
     onTestFinished(() => vite.close());
     const tabs = await openTwoTabs(browser, (await vite.listen()).resolvedUrls.local[0]);
