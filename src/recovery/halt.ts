@@ -145,13 +145,14 @@ export class Halt<Input, State> implements Stall {
     this.#ready = start.ready;
     const failure = this.#resumption ? undefined : this.#fetch();
     const { info, moment, source } = this.handover;
+    // A page that has reloaded ends with an error of its own, but one that has a match goes back to it.
+    if (this.#own && cannotTravel(failure)) roster.context.events.emit('error', failure);
     // One who stayed has a state of its own. If that differs from the others', the next checksum says so.
     if (failure && (!moment || !this.#own)) return failure;
     if (failure && moment && this.#own) {
       this.#resumption = { simulation: this.#own, moment, state: undefined };
       const isSuspect = source !== undefined && roster.context.tally.total.desyncs > 0;
       if (isSuspect) historyOf(this.#game, { info, simulation: this.#own }).doubt();
-      if (cannotTravel(failure)) roster.context.events.emit('error', failure);
     }
     if (this.#resumption) this.#serve(this.#resumption);
     return undefined;

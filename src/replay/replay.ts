@@ -2,13 +2,14 @@ import { isWhole, show } from '../base/error.js';
 import { noWinner } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
 import { checkedSpeed, type InputDelay, invalid, resolveOptions } from '../match/options.js';
-import type { Playback } from '../record/playback.js';
+import { Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord } from '../record/records.js';
 import { withPlayersBack } from '../rollback/flow.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
-import { type Moment, Simulation } from '../rollback/simulation.js';
+import type { Moment, RollbackSettings, Simulation } from '../rollback/simulation.js';
 import { HISTORY_BYTES, sizeOf } from '../rollback/snapshot-size.js';
+import { cannotTravel } from '../rollback/state-limits.js';
 import type { LocalMatch } from '../training/local-match.js';
 import { OFFLINE, OfflineMatch } from '../training/offline-match.js';
 import { IDLE_MS, PassiveMatch } from './passive-match.js';
@@ -135,10 +136,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     const { players, tickRate, seed, settings } = recorded.setup;
     const { checksumInterval } = recorded;
     const matchOptions = { ...options, localPlayers: players, tickRate, seed, settings, checksumInterval };
-    const copy = new Simulation(this.game, info, resolveOptions(matchOptions));
-    const snapshot = simulation.store.save();
-    copy.store.load(snapshot);
-    simulation.store.release(snapshot);
+    const copy = this.copyFor(info, resolveOptions(matchOptions));
     copy.resumeFrom(moment, undefined);
     return new OfflineMatch(this.game, matchOptions, { info, simulation: copy });
   }
@@ -157,6 +155,27 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
       this.advance(true);
     }
     return Math.min(4 * IDLE_MS, Math.max(1, (1 - this.progress) / perMs));
+  }
+
+  /** Another simulation in the present state. If that cannot be copied, it plays the replay up to here. */
+  private copyFor(info: StartRecord, settings: RollbackSettings): Simulation<Input, State> {
+    const { store } = this.recorded.simulation;
+    const playback = new Playback(this.game, info, (): void => {}, settings);
+    const { simulation } = playback;
+    const snapshot = store.save();
+    try {
+      simulation.store.load(snapshot);
+    } catch (error) {
+      if (!cannotTravel(error)) throw error;
+      for (const record of this.records.slice(0, this.record + 1)) {
+        if (record.type === 'key') playback.takeKey(record);
+        while (record.type === 'ticks' && simulation.tick < Math.min(record.end, this.tick)) playback.step(record);
+        simulation.effects.settle(Infinity, Infinity, (): void => {});
+      }
+    } finally {
+      store.release(snapshot);
+    }
+    return simulation;
   }
 
   /** Past the limit on memory, every second mark goes, and seeks get longer. */

@@ -92,7 +92,7 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
     network.run(1000);
     const { match, errors } = join(build, '2', { rejoin: leaver.match.token });
     network.run(AT_ONCE_MS + SECOND_OPINION_MS);
-    expect([errors, match.status]).toEqual([['mismatch'], 'ended']);
+    expect([errors, match.status]).toEqual([[expect.stringMatching(/^(mismatch|rejoin-refused)$/)], 'ended']);
     expectUndisturbed(network, players);
   });
 });

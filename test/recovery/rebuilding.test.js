@@ -141,6 +141,17 @@ describe('a player', () => {
     expectRebuilt(made, made.seats);
   });
 
+  test('who was cut off is told if the inputs do not lead to the state', () => {
+    const game = stuckState(10, (state, _, frame, { id }) => id !== '2' && frame.number === 400 && state.hash++);
+    const made = started(5000, { game, peers: 3, options: { rejoinTimeout: 20_000 } });
+    for (const other of [0, 1]) made.cut(other, 2);
+    made.run(10_000);
+    for (const other of [0, 1]) made.heal(other, 2);
+    made.run(3000);
+    expect(made.seats.map(codesOf)).toEqual([[], [], ['invalid-state']]);
+    expect(made.seats[0].match.status).toBe('running');
+  });
+
   test('reloads in a rematch', () => {
     const made = started(12_000, { game: stuckState(10, endingAfter(600).step) });
     for (const { match } of made.seats) match.rematch();
@@ -242,6 +253,9 @@ describe('a recording that begins late', () => {
     const replay = openReplay(watchedGame({}, game), recordings[1].bytes());
     replay.seek(replay.length);
     expect([replay.state.hash, replay.state.onHit()]).toEqual([watcher.match.state.hash, 10]);
+    replay.seek(700);
+    const taken = replay.takeOver();
+    expect([taken.tick, taken.state.hash, taken.state.onHit()]).toEqual([700, replay.state.hash, 10]);
   });
 
   function training(game, ticks) {
