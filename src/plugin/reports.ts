@@ -8,6 +8,9 @@ export interface Report {
   message: string;
 }
 
+/** Finds the line that the user wrote, where a compiler has run before us. */
+export type OriginalLine = (line: number, column: number) => number;
+
 const hasPrivateField = (node: Node): boolean =>
   node.type === 'ClassBody' &&
   node.body.some((it) => it.type === 'PropertyDefinition' && it.key.type === 'PrivateIdentifier');
@@ -58,20 +61,21 @@ function hazardOf(source: Source, node: Node): string | false {
 }
 
 /** What cannot be made safe in a module, unless a comment accepts it. */
-export function reportsOf(source: Source): Report[] {
+export function reportsOf(source: Source, originalLine: OriginalLine): Report[] {
+  const lineOf = ({ start }: Node): number => originalLine(source.lineAt(start), source.columnAt(start));
   const reports: Report[] = [];
   for (const node of source.nodes) {
     const message = hazardOf(source, node);
-    if (message && !source.isSkipped(node)) reports.push({ line: source.lineAt(node.start), message });
+    if (message && !source.isSkipped(node)) reports.push({ line: lineOf(node), message });
   }
   for (const variable of source.scopes.slice(2).flatMap(({ variables }) => variables)) {
     const name = variable.identifiers.map(asNode).at(0);
     const change = name && lateChangeOf(source, variable);
     if (!name || !change || source.isSkipped(name) || source.isSkipped(change)) continue;
     const message =
-      `"${variable.name}" does not roll back: a closure changes it on line ${source.lineAt(change.start)}, ` +
+      `"${variable.name}" does not roll back: a closure changes it on line ${lineOf(change)}, ` +
       'after its function has returned. Keep it in an object of the state, or at the top level of the module.';
-    reports.push({ line: source.lineAt(name.start), message });
+    reports.push({ line: lineOf(name), message });
   }
   return reports.sort((a, b) => a.line - b.line);
 }

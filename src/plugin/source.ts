@@ -104,6 +104,10 @@ export class Source {
     return low;
   }
 
+  columnAt(offset: number): number {
+    return offset - this.lineStarts[this.lineAt(offset) - 1];
+  }
+
   /** Whether a skip comment stands above or after a node, or above or after the whole of its declaration. */
   isSkipped(node: Node, declaration: Node = node): boolean {
     const statement = declaration.type === 'VariableDeclarator' ? parentOf(declaration) : declaration;

@@ -1,3 +1,4 @@
+import { SourceMap, type SourceMapPayload } from 'node:module';
 import type { Plugin } from 'rollup';
 import { createEsbuildPlugin, createWebpackPlugin, type UnpluginOptions } from 'unplugin';
 import { Project, type TrackModulesOptions } from './project.js';
@@ -6,11 +7,22 @@ import { viteHooks } from './vite.js';
 
 const NAME = 'hitconfirm:track-modules';
 
+interface Bundler {
+  warn(message: string): void;
+  /** Only Rollup and Vite have it. */
+  getCombinedSourcemap?(): object;
+}
+
 const transformIn = (project: Project) =>
-  function (this: { warn(message: string): void }, code: string, id: string): Omit<Transformed, 'reports'> | undefined {
+  function (this: Bundler, code: string, id: string): Omit<Transformed, 'reports'> | undefined {
     const file = project.fileOf(id);
     const name = file && project.nameOf(file);
-    const result = name ? transform(code, name, project.isTracked(id)) : undefined;
+    const originalLine = (line: number, column: number): number => {
+      const map = this.getCombinedSourcemap?.() as SourceMapPayload | undefined;
+      const entry = map?.mappings ? new SourceMap(map).findEntry(line - 1, column) : {};
+      return 'originalLine' in entry ? Number(entry.originalLine) + 1 : line;
+    };
+    const result = name ? transform(code, name, project.isTracked(id), originalLine) : undefined;
     for (const { line, message } of result?.reports ?? []) {
       this.warn(`${name}:${line}: ${message} If the rules do not depend on it, add // hitconfirm-skip`);
     }

@@ -3,7 +3,7 @@ import type { Node } from 'oxc-parser';
 import { Cells } from './cells.js';
 import { Lowering } from './lowering.js';
 import { Output } from './output.js';
-import { type Report, reportsOf } from './reports.js';
+import { type OriginalLine, type Report, reportsOf } from './reports.js';
 import { nameOf, parentOf, Source } from './source.js';
 
 export const RUNTIME = 'hitconfirm/plugin/runtime';
@@ -55,7 +55,12 @@ function prologueOffset({ bare, program }: Source): number {
  * Rewrites a tracked module, or only marks what is used in one that defines the game. `id` names the module in
  * the state, so it must be the same in every build.
  */
-export function transform(code: string, id: string, isTracked: boolean): Transformed | undefined {
+export function transform(
+  code: string,
+  id: string,
+  isTracked: boolean,
+  originalLine: OriginalLine = (line): number => line,
+): Transformed | undefined {
   if (!isTracked && !code.includes('defineGame')) return undefined;
   const source = new Source(code, id);
   if (!isTracked && (!callsDefineGame(source) || isCommonJs(source))) return undefined;
@@ -87,5 +92,5 @@ export function transform(code: string, id: string, isTracked: boolean): Transfo
   if (offset < code.length) output.appendLeft(offset, prologue);
   else output.append(`\n${prologue}`);
   if (isTracked) output.append(`\n;${output.local('module')}.loaded();\n`);
-  return result(isTracked ? reportsOf(source) : []);
+  return result(isTracked ? reportsOf(source, originalLine) : []);
 }

@@ -1,8 +1,10 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { transformSync } from 'esbuild';
+import { rollup } from 'rollup';
 import { build } from 'vite';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { trackModules } from '../../src/plugin.js';
 import { writeFiles } from './app.js';
 
@@ -23,6 +25,7 @@ writeFiles(work, {
   'linked/package.json': '{ "name": "hitconfirm" }',
   'web/game/data.json': '{}',
   'web/unused.js': '',
+  'web/typed.ts': 'type A = 1;\ntype B = 2;\nexport function make() {\nlet n = 0;\ntype C = 3;\nreturn () => n++; }',
   'web/main.js': `${IMPORTED.map((name) => `import '../${name}';`).join('')}
     export { default as text } from './unused.js?raw'; import './game/data.json';`,
 });
@@ -47,6 +50,17 @@ test.each([
   [{ include: 'game', exclude: ['game/art'] }, [IMPORTED[0]]],
   [{ include: ['../shared/**', '../linked/**'] }, [IMPORTED[3]]],
 ])('%j tracks %j', async (options, tracked) => expect(await built(options)).toEqual({ tracked, warnings: [] }));
+
+test('a warning gives the lines that were written, after a plugin has compiled the module as it loaded', async () => {
+  const warnings = [];
+  const load = (id) => transformSync(readFileSync(id, 'utf8'), { loader: 'ts', sourcemap: true, sourcefile: id });
+  const input = join(root, 'typed.ts');
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(root);
+  onTestFinished(() => cwd.mockRestore());
+  const plugins = [{ name: 'typescript', load }, trackModules({ include: 'typed.ts' })];
+  await rollup({ input, plugins, external: /^hitconfirm/, onwarn: ({ message }) => warnings.push(message) });
+  expect(warnings).toEqual([expect.stringMatching(/web\/typed\.ts:4: "n" .* line 6,/)]);
+});
 
 test('an include that matches no file is an error, and one that matches no module a warning', async () => {
   await expect(built({ include: 'gmae/**' })).rejects.toThrow(/gmae\/\*\*, matches no .* file in .*web/);
