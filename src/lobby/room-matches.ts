@@ -4,7 +4,6 @@ import type { Match } from '../match/match.js';
 import { invalid, resolveOptions } from '../match/options.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
-import { isSerializable } from '../rollback/state-store.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { watchArrivals } from './arrivals.js';
 import { sleep } from './back-off.js';
@@ -79,7 +78,7 @@ export class RoomMatches {
         const ids = rejoin ? peersIn(rejoin, membership.transport.id) : await this.#gather(wait, among);
         if (onProgress) await reportRoute(membership, ids, wait);
         wait.signal.throwIfAborted();
-        const spectators = !!server?.room.spectators || (ids.length < membership.size && isSerializable(game));
+        const spectators = !!server?.room.spectators || ids.length < membership.size;
         const create = (transport: Transport): Match<Input, State> =>
           createMatch({ spectators, ...matchOptions, game, transport: wrap ? wrap(transport) : transport, peers: ids });
         const match = rejoin ? create(this.#pairing.rejoin(ids)) : this.#pairing.begin(ids, create);

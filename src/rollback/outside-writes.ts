@@ -5,7 +5,8 @@ import { diffStates } from './state-diff.js';
 
 /** A look costs two saves and two checksums, so a large state gets one for every so many of its bytes, in ticks. */
 const BYTES_A_TICK: number = 2048;
-const LONGEST_SMALL_GAP: number = 50;
+/** A small one gets one at each checksum of the default interval, so that the cause is named before the desync. */
+const SMALL_GAP: number = 30;
 /** Finding a path is slow, and a few are enough to go on. */
 const MOST_SEARCHES: number = 100;
 const MOST_PATHS: number = 20;
@@ -27,7 +28,8 @@ export class OutsideWrites {
 
   /** Often at first, when a mistake is likeliest to show. */
   looked(ticks: number, snapshot: unknown): void {
-    this.#nextLook = ticks + Math.max(Math.min(ticks, LONGEST_SMALL_GAP), sizeOf(snapshot) / BYTES_A_TICK);
+    const soonest = Math.min(2 * ticks, ticks - (ticks % SMALL_GAP) + SMALL_GAP);
+    this.#nextLook = Math.max(soonest, ticks + sizeOf(snapshot) / BYTES_A_TICK - 1);
   }
 
   /** Reports each path once. `inspect` gives the state before and after, and is not called again for one `mark`. */

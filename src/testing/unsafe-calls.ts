@@ -3,7 +3,7 @@ import { currentScope } from '../rollback/ambient.js';
 type Callable = (this: unknown, ...parameters: unknown[]) => unknown;
 
 const LOCAL_TIME: string =
-  'getTimezoneOffset getFullYear getMonth getDate getDay getHours getMinutes toDateString toTimeString';
+  'getTimezoneOffset getFullYear getMonth getDate getDay getHours getMinutes toString toDateString toTimeString';
 
 /** What no match can make safe: each owner with its name, the functions, and why. */
 function unsafeCalls(): [owner: object, name: string, keys: string, why: string][] {

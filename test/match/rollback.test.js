@@ -119,9 +119,8 @@ test('snapshots are taken only where needed, come from a small pool, and are all
   };
   const { network, seats, run } = table({ conditions: { delay: 5 }, game: own });
   run(5000);
-  // A look for writes from outside the rules takes two, on ticks 1, 2, 4 … 64 and then on every 50th.
-  const looks = 7 + Math.floor((300 - 64) / 50);
-  expect(counts.saves).toBeLessThan(2 * (300 / 30 + 3 + 2 * looks));
+  // Looking for writes from outside the rules takes one more at each checksum, and two on ticks 1, 2, 4, 8 and 16.
+  expect(counts.saves).toBeLessThan(2 * (2 * (300 / 30) + 3 + 2 * 5));
   network.conditions = { delay: 100, loss: 0.1 };
   run(20_000);
   expectPlayed(seats, 1400);

@@ -75,6 +75,15 @@ describe('a write from outside the rules', () => {
   });
 });
 
+test('a write that begins between two samples is still named before its desync ends the match', () => {
+  const said = warnings();
+  const { network, matches } = duel(gameOf({ init: () => ({ boat: { x: 0 } }) }));
+  matches[0].on('updated', () => matches[0].tick > 116 && matches[0].state.boat.x++);
+  network.run(4000);
+  expect([matches[0].result.reason, matches[0].tick < 160]).toEqual(['desync', true]);
+  expect(said).toEqual([expect.stringContaining('boat.x was changed')]);
+});
+
 describe('matches that share objects', () => {
   const kinds = {
     roots() {

@@ -60,6 +60,7 @@ describe('finds', () => {
     ['Intl.NumberFormat', () => new Intl.NumberFormat()],
     ['localeCompare', () => 'a'.localeCompare('b')],
     ['getHours', () => new Date().getHours()],
+    ['toString', () => `${new Date()}`],
     ['queueMicrotask', () => queueMicrotask(() => {})],
     ['sorted by a random', () => [1, 2, 3, 4, 5].sort(() => Math.random() - 0.5)],
     ['true-or-false', () => [1, 2].sort((a, b) => a > b)],
