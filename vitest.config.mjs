@@ -22,7 +22,7 @@ const OTHER_FOLDERS = ['test/*.test.js', inFolder(`!(${[...UNIT_FOLDERS, 'signal
 const LONG = words(`bytes/msgpack examples/* match/hints match/hints-limits match/hostile match/large-inputs
   match/losing-players match/save-interval match/schedules match/schedules/* match/timing physics/physics
   recovery/channels recovery/halts recovery/large-states recovery/outages replay/large-histories replay/replay-file
-  replay/rejoin replay/spectators world/types`).map((name) => `test/${name}.test.js`);
+  replay/rejoin replay/spectators state/modules* world/types`).map((name) => `test/${name}.test.js`);
 
 /** Nothing in them depends on how fast the machine is. */
 const UNTIMED = endToEnd('package released-peers replay-cli world-process');

@@ -96,7 +96,8 @@ function nameAll(root: unknown, name: string): void {
     if ((Object(value) !== value && typeof value !== 'symbol') || NAMES.has(value)) continue;
     NAMES.set(value, path);
     const isCollection = value instanceof Map || value instanceof Set;
-    if (typeof value === 'symbol' || ArrayBuffer.isView(value) || (!isCollection && isHost(value as object))) continue;
+    const isOpen = isCollection || Array.isArray(value) || typeof value === 'function';
+    if (typeof value === 'symbol' || ArrayBuffer.isView(value) || (!isOpen && isHost(value as object))) continue;
     const entries: (readonly [unknown, unknown])[] = isCollection ? [...value.entries()] : [];
     for (const key of Object.keys(value as object)) {
       const isIndex = Array.isArray(value) && /^\d+$/.test(key);
