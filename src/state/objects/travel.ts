@@ -3,6 +3,7 @@ import { HitconfirmError } from '../../base/error.js';
 import { copyOf, type TypedArray, typeName } from '../../rollback/plain/tape.js';
 import type { Catalogue, GraphOptions } from './catalogue.js';
 import { DICTIONARY } from './classify.js';
+import { itemsFit, propertiesFit } from './fit.js';
 import { contentOf } from './save.js';
 import { contentsOf, invalidAt, type NodeContents, ObjectSnapshot, pairsOf, Skipped } from './snapshot.js';
 import { Tracked } from './tracked.js';
@@ -97,7 +98,7 @@ export function localized(foreign: ObjectSnapshot, catalogue: Catalogue): Object
     // The slow way, which takes any keys.
     const keys = buffer ? local.keys : 'descriptors';
     const { only, except } = local;
-    if (only && `${pairs.map(([key]) => key)}` !== `${only}`) throw misfit();
+    if (!itemsFit(local, cells) || !propertiesFit(local, pairs, catalogue)) throw misfit();
     snapshot.nodes.push(Object.assign(new Tracked(local.value, local.kind, ''), { keys, only, except }));
     if (buffer) snapshot.buffers.push(buffer);
   }
