@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { reasonOf } from '../signaling/net/telemetry.js';
 import type { SignalingServerOptions } from '../signaling/server.js';
-import { reasonOf } from '../signaling/telemetry.js';
 import { HitconfirmError, show } from '../src/base/error.js';
 
 /** The server options that a module exports, by name or as one default object. The server checks them. */

@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { loadGame } from '../signaling/load-game.js';
+import { loadGame } from '../signaling/ranked/load-game.js';
 import { HitconfirmError, show } from '../src/base/error.js';
 import { Divergence } from '../src/record/playback.js';
 import type { MatchRecord } from '../src/record/records.js';

@@ -3,12 +3,12 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
-import { isLoopback } from './addresses.js';
-import { respond } from './routes.js';
+import { isLoopback } from './net/addresses.js';
+import { QUIET_LOGGER, reasonOf } from './net/telemetry.js';
+import { respond } from './rooms/routes.js';
 import { type Signaling, type SignalingOptions, startService } from './service.js';
-import { checkFolder } from './static-files.js';
+import { checkFolder } from './static/static-files.js';
 import type { BuiltInStun } from './stun/built-in.js';
-import { QUIET_LOGGER, reasonOf } from './telemetry.js';
 
 export interface SignalingServerOptions extends SignalingOptions {
   /** 8080 by default. 0 takes any free port. */

@@ -1,22 +1,22 @@
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
-import type { Account, Credentials } from './accounts.js';
-import { addressOf } from './addresses.js';
-import { startChores } from './chores.js';
-import type { ClientConnection } from './client-connection.js';
-import { type IceOptions, iceIssuer } from './ice.js';
-import { readLimits, type SignalingLimits } from './limits.js';
-import { MemoryStore } from './memory-store.js';
+import { RANKED_QUERY, RELAY_QUERY } from '../src/wire/relay.js';
+import { type IceOptions, iceIssuer } from './ice/ice.js';
+import { addressOf } from './net/addresses.js';
+import type { ClientConnection } from './net/client-connection.js';
+import { readLimits, type SignalingLimits } from './net/limits.js';
+import { MemoryStore } from './net/memory-store.js';
+import { openRedisStore } from './net/redis-store.js';
+import { Metrics, QUIET_LOGGER, type SignalingLogger, withReasons } from './net/telemetry.js';
+import { hasQuery, takeWebSockets } from './net/upgrades.js';
 import type { RankedOptions } from './ranked/options.js';
 import type { RankedService } from './ranked/service.js';
-import { openRedisStore } from './redis-store.js';
-import { RANKED_QUERY, RELAY_QUERY } from './relay/frames.js';
 import { type RelayParts, startRelay } from './relay/relay.js';
-import { type HandlerParts, RequestHandler } from './request-handler.js';
+import type { Account, Credentials } from './rooms/accounts.js';
+import { startChores } from './rooms/chores.js';
+import { type HandlerParts, RequestHandler } from './rooms/request-handler.js';
 import { type BuiltInStun, builtInStunFor } from './stun/built-in.js';
-import { Metrics, QUIET_LOGGER, type SignalingLogger, withReasons } from './telemetry.js';
-import { hasQuery, takeWebSockets } from './upgrades.js';
 
 export interface SignalingOptions extends IceOptions {
   /** The only path on which WebSockets are taken, such as `/signal`. Any by default. */

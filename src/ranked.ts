@@ -1,2 +1,2 @@
-export type { Verdict } from '../signaling/ranked/messages.js';
 export { playRanked, type RankedMatch, type RankedPlayOptions } from './ranked/play-ranked.js';
+export type { Verdict } from './wire/ranked.js';

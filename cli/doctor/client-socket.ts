@@ -1,7 +1,7 @@
 import { on, once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { WebSocket } from 'ws';
-import { MAX_FRAME_BYTES } from '../../signaling/relay/frames.js';
+import { MAX_FRAME_BYTES } from '../../src/wire/relay.js';
 import { Fault, quoted } from './finding.js';
 
 const CLOSE_TIMEOUT_MS: number = 500;

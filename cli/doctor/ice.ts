@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
-import { faultOfIceUrl } from '../../signaling/ice-urls.js';
-import type { IceServer } from '../../signaling/messages.js';
+import { faultOfIceUrl } from '../../signaling/ice/ice-urls.js';
 import { BINDING, writeStun, XOR_MAPPED_ADDRESS } from '../../signaling/stun/message.js';
+import type { IceServer } from '../../src/wire/signaling.js';
 import { type Destination, Fault, type Finding, failure, quoted } from './finding.js';
 import { isNarrower, reachOf } from './reach.js';
 import type { Visit } from './signaling.js';

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { isLoopback } from '../../signaling/addresses.js';
+import { isLoopback } from '../../signaling/net/addresses.js';
 
 const PRIVATE_RANGES: string[] = [
   '10.0.0.0/8',

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { DATAGRAM, type RelayLogin, relayUrl, writeFrame } from '../../signaling/relay/frames.js';
 import { encode } from '../../src/bytes/msgpack.js';
+import { DATAGRAM, type RelayLogin, relayUrl, writeFrame } from '../../src/wire/relay.js';
 import { ClientSocket, Closed } from './client-socket.js';
 import { Fault, type Finding, failure } from './finding.js';
 import { ADDRESS_LIMIT_REMEDY, type Visit } from './signaling.js';

@@ -1,12 +1,12 @@
 import { lookup } from 'node:dns/promises';
+import { encode } from '../../src/bytes/msgpack.js';
 import {
   type ClientMessage,
   type IceServer,
   readServerMessage,
   type ServerMessage,
   SIGNALING_VERSION,
-} from '../../signaling/messages.js';
-import { encode } from '../../src/bytes/msgpack.js';
+} from '../../src/wire/signaling.js';
 import { ClientSocket } from './client-socket.js';
 import { Fault, type Finding, failure, quoted } from './finding.js';
 import { reachOf } from './reach.js';

@@ -1,7 +1,6 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { isIP } from 'node:net';
-import type { IceServer } from '../../signaling/messages.js';
 import {
   attributeOf,
   type Endpoint,
@@ -12,6 +11,7 @@ import {
   writeXorAddress,
   XOR_MAPPED_ADDRESS,
 } from '../../signaling/stun/message.js';
+import type { IceServer } from '../../src/wire/signaling.js';
 import { Fault, type Finding, quoted } from './finding.js';
 import { isNarrower } from './reach.js';
 import { addressIn, newTransactionId, type StunClient } from './stun-client.js';

@@ -1,7 +1,7 @@
 import { Command } from '../../src/input/codec.js';
 import type { KeyRecord } from '../../src/record/records.js';
+import type { MatchTerms } from '../../src/wire/ranked.js';
 import { cutsIn, type OpenTicks } from './agreed-record.js';
-import type { MatchTerms } from './messages.js';
 import type { Segment } from './player-stream.js';
 
 /** The ticks from the last that was agreed up to the key at which a player came back. */

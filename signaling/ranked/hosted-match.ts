@@ -1,7 +1,7 @@
 import type { Game } from '../../src/rollback/game.js';
-import type { SignalingLogger } from '../telemetry.js';
+import type { MatchTerms, RankedServerMessage } from '../../src/wire/ranked.js';
+import type { SignalingLogger } from '../net/telemetry.js';
 import type { MatchBus, SocketAddress, ToMatch } from './match-bus.js';
-import type { MatchTerms, RankedServerMessage } from './messages.js';
 import type { RankedConfig } from './options.js';
 import { BEAT_MS, type RankedReport, Referee } from './referee.js';
 import type { Pairing } from './registry.js';

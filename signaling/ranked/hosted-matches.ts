@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
-import { Refusal } from '../refusal.js';
-import { reasonOf } from '../telemetry.js';
-import { withTimeLimit } from '../time-limit.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import { reasonOf } from '../net/telemetry.js';
+import { withTimeLimit } from '../net/time-limit.js';
 import { HostedMatch, type HostParts } from './hosted-match.js';
 import { type Leases, verdictOf, voidReport } from './leases.js';
 import type { ToMatch } from './match-bus.js';

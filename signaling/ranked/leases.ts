@@ -1,5 +1,5 @@
-import type { Store } from '../store.js';
-import type { Verdict } from './messages.js';
+import type { Verdict } from '../../src/wire/ranked.js';
+import type { Store } from '../net/store.js';
 import type { RankedReport } from './referee.js';
 import type { Pairing, Registration, Registry } from './registry.js';
 

@@ -1,11 +1,11 @@
 import { show } from '../../src/base/error.js';
+import type { RankedErrorCode, RankedLogin, RankedServerMessage } from '../../src/wire/ranked.js';
+import { digest, randomToken } from '../net/secrets.js';
+import type { Store } from '../net/store.js';
 import { roomKeyOf } from '../relay/seats.js';
-import { roomFromText } from '../room-text.js';
-import { digest, randomToken } from '../secrets.js';
-import type { Store } from '../store.js';
+import { roomFromText } from '../rooms/room-text.js';
 import type { HostedMatches } from './hosted-matches.js';
 import type { Leases } from './leases.js';
-import type { RankedErrorCode, RankedLogin, RankedServerMessage } from './messages.js';
 import type { Pairing, Registration, Registry } from './registry.js';
 
 export interface LoginParts {

@@ -1,7 +1,7 @@
 import { decode, encode } from '../../src/bytes/msgpack.js';
-import type { RedisBus } from '../relay/redis-bus.js';
+import type { RankedClientMessage, RankedLogin, RankedServerMessage } from '../../src/wire/ranked.js';
+import type { RedisBus } from '../net/redis-bus.js';
 import type { MemberAddress } from '../relay/seats.js';
-import type { RankedClientMessage, RankedLogin, RankedServerMessage } from './messages.js';
 
 /** A player's socket, on whichever process. */
 export interface SocketAddress {

@@ -1,4 +1,4 @@
-import { REDIS_PREFIX, type RedisConnection } from '../redis-connection.js';
+import { REDIS_PREFIX, type RedisConnection } from '../net/redis-connection.js';
 
 /** Holds a text for each ranked room, with the time at which it needs attention. It knows no rules. */
 export interface MatchStore {

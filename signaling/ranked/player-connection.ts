@@ -1,6 +1,6 @@
+import type { RankedClientMessage, RankedLogin } from '../../src/wire/ranked.js';
 import type { Admission, PlayerOfMatch } from './login.js';
 import type { MatchBus, SocketEvent } from './match-bus.js';
-import type { RankedClientMessage, RankedLogin } from './messages.js';
 import type { Registry } from './registry.js';
 import type { RankedSocket, SocketListener } from './sockets.js';
 

@@ -12,9 +12,9 @@ import {
   type TicksRecord,
 } from '../../src/record/records.js';
 import type { Game } from '../../src/rollback/game.js';
+import type { MatchTerms } from '../../src/wire/ranked.js';
 import { Absences } from './absence.js';
 import { AgreedRecord, checksumsIn, cutsIn, type OpenTicks, openTicks } from './agreed-record.js';
-import type { MatchTerms } from './messages.js';
 import { PlayerStream, type StreamFault } from './player-stream.js';
 
 export type Parting = StreamFault | 'records-differ';

@@ -1,7 +1,7 @@
 import type { Game } from '../../src/rollback/game.js';
+import type { MatchTerms, RankedClientMessage, Verdict } from '../../src/wire/ranked.js';
 import { Attendance } from './attendance.js';
 import type { Findings, Job } from './job.js';
-import type { MatchTerms, RankedClientMessage, Verdict } from './messages.js';
 import { RecordComparison } from './record-comparison.js';
 import { concedes, mayConcede, type RefereeLimits, Rules, type Ruling, rulingAfter } from './rules.js';
 

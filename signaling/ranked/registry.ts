@@ -1,6 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
+import type { Verdict } from '../../src/wire/ranked.js';
 import type { MatchStore } from './match-store.js';
-import type { Verdict } from './messages.js';
 import type { RankedReport } from './referee.js';
 
 /** Who plays a match. The lists are in the order of the players. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { reasonOf, type SignalingLogger } from '../telemetry.js';
-import { withTimeLimit } from '../time-limit.js';
+import { reasonOf, type SignalingLogger } from '../net/telemetry.js';
+import { withTimeLimit } from '../net/time-limit.js';
 import { type Leases, verdictOf } from './leases.js';
 import type { RankedMetrics } from './metrics.js';
 import type { RankedConfig } from './options.js';

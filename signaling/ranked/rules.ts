@@ -6,9 +6,9 @@
 //
 // What the agreed ticks show when they are resimulated comes first. Only if they show nothing does it matter who stayed.
 import type { Outcome } from '../../src/rollback/game.js';
+import type { Verdict } from '../../src/wire/ranked.js';
 import type { Attendance } from './attendance.js';
 import type { Findings } from './job.js';
-import type { Verdict } from './messages.js';
 
 export interface RefereeLimits {
   /** For the second player's login. */

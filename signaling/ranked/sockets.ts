@@ -3,10 +3,6 @@ import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { TokenBucket } from '../../src/base/token-bucket.js';
 import { encode } from '../../src/bytes/msgpack.js';
-import type { SignalingLimits } from '../limits.js';
-import { AddressQuotas, type AddressShare, quotaOf } from '../relay/address-quotas.js';
-import { randomToken } from '../secrets.js';
-import type { SignalingLogger } from '../telemetry.js';
 import {
   MAX_MESSAGES_A_SECOND,
   MAX_RANKED_BYTES,
@@ -14,7 +10,11 @@ import {
   type RankedErrorCode,
   type RankedServerMessage,
   readRankedClientMessage,
-} from './messages.js';
+} from '../../src/wire/ranked.js';
+import { AddressQuotas, type AddressShare, quotaOf } from '../net/address-quotas.js';
+import type { SignalingLimits } from '../net/limits.js';
+import { randomToken } from '../net/secrets.js';
+import type { SignalingLogger } from '../net/telemetry.js';
 import type { RankedMetrics } from './metrics.js';
 
 export interface SocketParts {

@@ -57,7 +57,7 @@ function supervise({ game, megabytes }: WorkerSettings): void {
 }
 
 async function judge(port: MessagePort, url: string, progress: Int32Array): Promise<void> {
-  const [{ loadGame }, { resimulate }] = await Promise.all([import('../load-game.js'), import('./resimulate.js')]);
+  const [{ loadGame }, { resimulate }] = await Promise.all([import('./load-game.js'), import('./resimulate.js')]);
   const game = await loadGame(new URL(url));
   const tell = (message: WorkerMessage): void => port.postMessage(message);
   port.on('message', (job: Job) => tell({ type: 'findings', findings: resimulate(game, job, progress) }));

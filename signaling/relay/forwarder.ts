@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import { DATAGRAM, ID_BYTES } from './frames.js';
+import { DATAGRAM, ID_BYTES } from '../../src/wire/relay.js';
 import type { RelayCounts } from './metrics.js';
 import type { MemberAddress } from './seats.js';
 

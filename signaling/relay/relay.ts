@@ -3,15 +3,15 @@ import type { Duplex } from 'node:stream';
 import type { Registry } from 'prom-client';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { TokenBucket } from '../../src/base/token-bucket.js';
-import type { SignalingLimits } from '../limits.js';
-import { redisConnection } from '../redis-connection.js';
-import type { Store } from '../store.js';
-import type { SignalingLogger } from '../telemetry.js';
-import { AddressQuotas, quotaOf } from './address-quotas.js';
+import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES } from '../../src/wire/relay.js';
+import { AddressQuotas, quotaOf } from '../net/address-quotas.js';
+import type { SignalingLimits } from '../net/limits.js';
+import { RedisBus } from '../net/redis-bus.js';
+import { redisConnection } from '../net/redis-connection.js';
+import type { Store } from '../net/store.js';
+import type { SignalingLogger } from '../net/telemetry.js';
 import { Forwarder, type FrameBus } from './forwarder.js';
-import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES } from './frames.js';
 import { type RelayCounts, relayCounts } from './metrics.js';
-import { RedisBus } from './redis-bus.js';
 import { findMember, type MemberAddress, readRelayLogin, seatsIn } from './seats.js';
 
 export interface RelayParts {

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
 import { readMessage } from '../../src/bytes/shapes.js';
-import { ROOM_CODE } from '../messages.js';
-import type { Seat } from '../room-state.js';
-import { roomFromText } from '../room-text.js';
-import { keyOf } from '../rooms.js';
-import { digest } from '../secrets.js';
-import type { Store } from '../store.js';
-import type { RelayLogin } from './frames.js';
+import type { RelayLogin } from '../../src/wire/relay.js';
+import { ROOM_CODE } from '../../src/wire/signaling.js';
+import { digest } from '../net/secrets.js';
+import type { Store } from '../net/store.js';
+import type { Seat } from '../rooms/room-state.js';
+import { roomFromText } from '../rooms/room-text.js';
+import { keyOf } from '../rooms/rooms.js';
 
 /** A member, by its room's key in the store and its id. */
 export interface MemberAddress {

@@ -1,8 +1,8 @@
 import type { IncomingMessage, Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { HitconfirmError, show } from '../../src/base/error.js';
-import { faultOfIceUrl } from '../ice-urls.js';
-import { type Metrics, reasonOf, type SignalingLogger } from '../telemetry.js';
+import { faultOfIceUrl } from '../ice/ice-urls.js';
+import { type Metrics, reasonOf, type SignalingLogger } from '../net/telemetry.js';
 import { StunServer } from './udp-server.js';
 
 interface StunOptions {

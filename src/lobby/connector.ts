@@ -1,4 +1,4 @@
-import type { ClientMessage, ServerMessage } from '../../signaling/messages.js';
+import type { ClientMessage, ServerMessage } from '../wire/signaling.js';
 import type { Membership, ServerMembership } from './membership.js';
 
 declare const CONNECTOR: unique symbol;

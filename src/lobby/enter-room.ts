@@ -1,5 +1,5 @@
-import { type ClientMessage, isRoomCode, roomKey } from '../../signaling/messages.js';
 import { HitconfirmError, show } from '../base/error.js';
+import { type ClientMessage, isRoomCode, roomKey } from '../wire/signaling.js';
 import { sleep } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { RoomRequest } from './connector.js';

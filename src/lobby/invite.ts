@@ -1,5 +1,5 @@
-import { isRoomCode } from '../../signaling/messages.js';
 import { checkOption } from '../base/error.js';
+import { isRoomCode } from '../wire/signaling.js';
 
 /**
  * A link to `page`, by default this one, that names the room. The code is in the fragment, so no server logs it. A

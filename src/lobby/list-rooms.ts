@@ -1,5 +1,5 @@
-import { type ClientMessage, MAX_PAGE_SIZE } from '../../signaling/messages.js';
 import { checkOption, HitconfirmError, wholeOption } from '../base/error.js';
+import { type ClientMessage, MAX_PAGE_SIZE } from '../wire/signaling.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { Properties } from './member.js';
 import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';

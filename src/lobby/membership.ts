@@ -1,7 +1,7 @@
-import type { ClientMessage, RoomInfo } from '../../signaling/messages.js';
 import type { HitconfirmError } from '../base/error.js';
 import type { RelayServer } from '../transport/relay/socket.js';
 import type { PeerId, Transport } from '../transport/transport.js';
+import type { ClientMessage, RoomInfo } from '../wire/signaling.js';
 import type { Member } from './member.js';
 import type { RoomTransport } from './room-transport.js';
 

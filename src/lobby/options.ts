@@ -1,7 +1,7 @@
-import { MAX_ROOM_SIZE, MAX_SPECTATORS } from '../../signaling/messages.js';
 import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { isRecord } from '../bytes/msgpack.js';
+import { MAX_ROOM_SIZE, MAX_SPECTATORS } from '../wire/signaling.js';
 import { WAIT_OPTIONS, type WaitOptions } from './cancellable.js';
 import type { Connector, GameKey, ServerBackend } from './connector.js';
 

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import { MAX_ROOM_SIZE, ROOM_CODE, ROOM_SIZE } from '../../signaling/messages.js';
 import { HitconfirmError } from '../base/error.js';
 import { list, readValue } from '../bytes/shapes.js';
 import type { DataConnection, Registration } from '../transport/peerjs/registration.js';
 import type { PeerId } from '../transport/transport.js';
+import { MAX_ROOM_SIZE, ROOM_CODE, ROOM_SIZE } from '../wire/signaling.js';
 
 // A PeerJS server knows ids, not rooms. So one member, the host, also holds an id for the room, and gives out the seats.
 

@@ -1,8 +1,8 @@
-import { roomKey } from '../../signaling/messages.js';
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { loadPeer } from '../transport/peerjs/load.js';
 import { type PeerJsServer, Registration, randomName } from '../transport/peerjs/registration.js';
 import { hasTurn, rtcConfiguration } from '../transport/webrtc.js';
+import { roomKey } from '../wire/signaling.js';
 import type { Connector, RoomRequest } from './connector.js';
 import type { Membership } from './membership.js';
 import { requestSeat, roomPeerId } from './peerjs-admission.js';

@@ -1,5 +1,5 @@
-import { type ClientMessage, MAX_AVOIDED } from '../../signaling/messages.js';
 import { checkOption, HitconfirmError, wholeOption } from '../base/error.js';
+import { type ClientMessage, MAX_AVOIDED } from '../wire/signaling.js';
 import { backOff, isPassing } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { FirstRequest, ServerBackend } from './connector.js';

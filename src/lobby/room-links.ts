@@ -1,7 +1,7 @@
-import type { MemberInfo } from '../../signaling/messages.js';
 import { decode, encode } from '../bytes/msgpack.js';
 import { SimplePeerMesh, type SimplePeerMeshOptions } from '../transport/simple-peer/mesh.js';
 import type { PeerId, Transport } from '../transport/transport.js';
+import type { MemberInfo } from '../wire/signaling.js';
 
 export type RtcOptions = Omit<SimplePeerMeshOptions, 'id' | 'onSignal'>;
 

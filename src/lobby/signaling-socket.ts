@@ -1,11 +1,6 @@
-import {
-  type ClientMessage,
-  readServerMessage,
-  type ServerMessage,
-  SIGNALING_VERSION,
-} from '../../signaling/messages.js';
 import { HitconfirmError, show } from '../base/error.js';
 import { encode } from '../bytes/msgpack.js';
+import { type ClientMessage, readServerMessage, type ServerMessage, SIGNALING_VERSION } from '../wire/signaling.js';
 import type { FirstRequest, GameKey } from './connector.js';
 import { onUnloading } from './unloading.js';
 

@@ -1,6 +1,6 @@
-import type { ServerMessage } from '../../signaling/messages.js';
 import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../base/error.js';
 import { hasTurn, type WebRtc } from '../transport/webrtc.js';
+import type { ServerMessage } from '../wire/signaling.js';
 import type { Connector, FirstRequest } from './connector.js';
 import { connectAndAwait, type SignalingEndpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
 import { SimplePeerMembership } from './simple-peer-membership.js';

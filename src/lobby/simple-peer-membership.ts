@@ -1,7 +1,7 @@
-import type { ClientMessage, MemberInfo, RoomInfo, ServerMessage } from '../../signaling/messages.js';
 import { HitconfirmError } from '../base/error.js';
 import type { RelayServer } from '../transport/relay/socket.js';
 import type { PeerId, Transport } from '../transport/transport.js';
+import type { ClientMessage, MemberInfo, RoomInfo, ServerMessage } from '../wire/signaling.js';
 import { backOff, isPassing, LONGEST_PAUSE_MS, sleep } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { FirstRequest } from './connector.js';

@@ -1,5 +1,5 @@
-import { isRoomCode } from '../../signaling/messages.js';
 import { HitconfirmError } from '../base/error.js';
+import { isRoomCode } from '../wire/signaling.js';
 
 /** The code travels with the server's token, so that a page has one string to keep. */
 export function writeToken(token: string, code: string): string {

@@ -1,4 +1,3 @@
-import type { MatchTerms, RankedTerms, Verdict } from '../../signaling/ranked/messages.js';
 import { checkOption, HitconfirmError } from '../base/error.js';
 import { cancellable, type Wait } from '../lobby/cancellable.js';
 import { asServerMembership, type ServerMembership } from '../lobby/membership.js';
@@ -12,6 +11,7 @@ import { invalid, type LocalPlayer, resolveOptions } from '../match/options.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { Transport } from '../transport/transport.js';
+import type { MatchTerms, RankedTerms, Verdict } from '../wire/ranked.js';
 import { Excuses } from './excuses.js';
 import { RefereeLink } from './referee-link.js';
 import { readRejoin, writeRejoin } from './rejoin-token.js';

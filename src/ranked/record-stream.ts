@@ -1,5 +1,5 @@
-import { MAX_RANKED_BYTES, MAX_RECORDS_A_MESSAGE, type RankedClientMessage } from '../../signaling/ranked/messages.js';
 import { encodeRecord, type MatchRecord } from '../record/records.js';
+import { MAX_RANKED_BYTES, MAX_RECORDS_A_MESSAGE, type RankedClientMessage } from '../wire/ranked.js';
 
 /** Leaves room for the message round them. */
 const MOST_BYTES_A_MESSAGE: number = MAX_RANKED_BYTES - 1024;

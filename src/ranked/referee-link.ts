@@ -1,3 +1,7 @@
+import { HitconfirmError } from '../base/error.js';
+import { isPassing } from '../lobby/back-off.js';
+import { SERVER_TIMEOUT_MS } from '../lobby/cancellable.js';
+import type { RelayServer } from '../transport/relay/socket.js';
 import type {
   RankedClientMessage,
   RankedLogin,
@@ -5,11 +9,7 @@ import type {
   RankedServerMessage,
   RankedTerms,
   Verdict,
-} from '../../signaling/ranked/messages.js';
-import { HitconfirmError } from '../base/error.js';
-import { isPassing } from '../lobby/back-off.js';
-import { SERVER_TIMEOUT_MS } from '../lobby/cancellable.js';
-import type { RelayServer } from '../transport/relay/socket.js';
+} from '../wire/ranked.js';
 import { RecordStream } from './record-stream.js';
 import { RankedSocket } from './socket.js';
 

@@ -1,10 +1,10 @@
-import { STREAM_INTERVAL_MS } from '../../signaling/ranked/messages.js';
 import { onUnloading } from '../lobby/unloading.js';
 import type { MatchObserver } from '../match/base-match.js';
 import type { LiveMatch } from '../match/live-match.js';
 import { RecordWriter } from '../record/record-writer.js';
 import type { MatchRecord } from '../record/records.js';
 import type { Flow } from '../rollback/flow.js';
+import { STREAM_INTERVAL_MS } from '../wire/ranked.js';
 import type { Excuses } from './excuses.js';
 import type { RefereeLink } from './referee-link.js';
 

@@ -1,13 +1,13 @@
+import { encode } from '../bytes/msgpack.js';
+import { BEATS_A_SECOND, Beat } from '../transport/beat.js';
+import type { RelayServer } from '../transport/relay/socket.js';
 import {
   type RankedClientMessage,
   type RankedLogin,
   type RankedServerMessage,
   rankedUrl,
   readRankedServerMessage,
-} from '../../signaling/ranked/messages.js';
-import { encode } from '../bytes/msgpack.js';
-import { BEATS_A_SECOND, Beat } from '../transport/beat.js';
-import type { RelayServer } from '../transport/relay/socket.js';
+} from '../wire/ranked.js';
 
 const BEATS_TO_PING: number = 2;
 /** A change of network kills a socket without closing it. */

@@ -1,7 +1,7 @@
-import type { RankedPacket } from '../../signaling/ranked/messages.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { isPiece, joined } from '../protocol/bulk-channel.js';
 import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
+import type { RankedPacket } from '../wire/ranked.js';
 import type { RefereeLink } from './referee-link.js';
 
 /** Short of the default `interruptTimeout`, so that a dead link is bridged before the game is told of it. */

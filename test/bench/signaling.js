@@ -50,7 +50,7 @@ function pairingTimes({ findGroups }) {
 }
 
 export default async function run() {
-  const bundles = [await bundleForNode('signaling/index.ts'), await bundleForNode('signaling/matchmaker.ts')];
+  const bundles = [await bundleForNode('signaling/index.ts'), await bundleForNode('signaling/rooms/matchmaker.ts')];
   try {
     const [small, large, paired] = pairingTimes(await import(pathToFileURL(bundles[1])));
     const [ours, peer] = await measure(bundles[0]);

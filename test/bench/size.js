@@ -11,8 +11,7 @@ const UNWANTED = {
   devtools: /^src\/devtools/,
   ranked: /^src\/ranked/,
   PeerJS: /peerjs/,
-  // These two files of the server's are its wire formats, which the client reads too.
-  server: /^signaling\/(?!(messages|relay\/frames)\.js$)|^cli\/|node_modules\/(ws|pino|prom-client|@redis)\//,
+  server: /^signaling\/|^cli\/|node_modules\/(ws|pino|prom-client|@redis)\//,
 };
 
 const WANTED = { 'simple-peer': /^vendor\/simple-peer/, msgpackr: /node_modules\/msgpackr\// };

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { faultOfIceUrl } from '../../signaling/ice-urls.js';
+import { faultOfIceUrl } from '../../signaling/ice/ice-urls.js';
 import { BAD_URLS, GOOD_URLS } from '../signaling/ice-urls.js';
 import { launchChromium, launchFirefox } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';

@@ -9,11 +9,9 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const INTERFACE = 'src/transport/transport.ts';
 const SIZE = 'src/transport/message-size.ts';
 const TIMER = 'src/browser/timer.ts';
-const MESSAGES = 'signaling/messages.ts';
-const FRAMES = 'signaling/relay/frames.ts';
-const RANKED = 'signaling/ranked/messages.ts';
+const WIRE = 'src/wire/';
 const PLUGIN = 'src/plugin/';
-const LOAD_GAME = 'signaling/load-game.ts';
+const LOAD_GAME = 'signaling/ranked/load-game.ts';
 /** One layer in several folders. That its files import each other in no circle is checked for the whole source. */
 const CORE = 'src/match/';
 const CORE_FOLDERS = /^src\/(session|recovery|spectate|desync|replay|training)\//;
@@ -33,21 +31,19 @@ const LAYERS = {
   [INTERFACE]: ['src/base/'],
   [SIZE]: ['src/base/'],
   [TIMER]: ['src/base/'],
-  [MESSAGES]: ['src/bytes/'],
-  [FRAMES]: [],
-  [RANKED]: [MESSAGES, FRAMES],
-  'src/transport/': [INTERFACE, SIZE, TIMER, FRAMES, 'src/bytes/'],
+  [WIRE]: ['src/bytes/'],
+  'src/transport/': [INTERFACE, SIZE, TIMER, WIRE],
   'src/record/': ['src/rollback/', 'src/protocol/'],
   [CORE]: ['src/record/', INTERFACE],
-  'src/lobby/': [CORE, 'src/transport/', MESSAGES],
-  'src/ranked/': ['src/lobby/', RANKED],
+  'src/lobby/': [CORE, 'src/transport/'],
+  'src/ranked/': ['src/lobby/'],
   'src/browser/': [CORE, TIMER],
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
   [PLUGIN]: ['src/base/'],
-  'signaling/': [MESSAGES, FRAMES],
+  'signaling/': [WIRE],
   [LOAD_GAME]: ['src/rollback/'],
-  'signaling/ranked/': ['signaling/', 'src/lobby/', RANKED, LOAD_GAME],
+  'signaling/ranked/': ['signaling/', 'src/lobby/', LOAD_GAME],
   'cli/': ['signaling/', CORE, LOAD_GAME],
 };
 

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_RANKED_BYTES, readRankedClientMessage } from '../../signaling/ranked/messages.js';
 import { RecordComparison } from '../../signaling/ranked/record-comparison.js';
 import { resimulate } from '../../signaling/ranked/resimulate.js';
 import { decode, encode } from '../../src/bytes/msgpack.js';
 import { verifyReplay } from '../../src/index.js';
 import { encodeRecord, startRecord } from '../../src/record/records.js';
 import { FIRST_FLOW } from '../../src/rollback/flow.js';
+import { MAX_RANKED_BYTES, readRankedClientMessage } from '../../src/wire/ranked.js';
 import { watchedGame } from '../support/table.js';
 import { recorded } from './recorded.js';
 import { endingAt, TERMS } from './refereed-table.js';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { findGroups } from '../../signaling/matchmaker.js';
-import { RoomEditor } from '../../signaling/room-editor.js';
-import { newRoom } from '../../signaling/room-state.js';
+import { findGroups } from '../../signaling/rooms/matchmaker.js';
+import { RoomEditor } from '../../signaling/rooms/room-editor.js';
+import { newRoom } from '../../signaling/rooms/room-state.js';
 import { accountsContract, as, authenticate, comeBack, usersIn } from './accounts-contract.js';
 import { enter, serve } from './clients.js';
 

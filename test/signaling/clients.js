@@ -1,9 +1,9 @@
 import { on, once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { readServerMessage } from '../../signaling/messages.js';
 import { startServer } from '../../signaling/server.js';
 import { encode } from '../../src/bytes/msgpack.js';
+import { readServerMessage } from '../../src/wire/signaling.js';
 
 export const data = Uint8Array.of(7);
 

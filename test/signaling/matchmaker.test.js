@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { findGroups } from '../../signaling/matchmaker.js';
+import { findGroups } from '../../signaling/rooms/matchmaker.js';
 
 const ticket = (seeker, rating, fields) => ({ seeker, rating, pool: 'p', size: 2, since: 0, avoid: [], ...fields });
 const groups = (tickets, now) => findGroups(tickets, now).map((group) => group.map(({ seeker }) => seeker).join(''));

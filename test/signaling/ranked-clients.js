@@ -1,12 +1,12 @@
 import { on, once } from 'node:events';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { rankedUrl, readRankedServerMessage } from '../../signaling/ranked/messages.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { codecOf } from '../../src/input/schema.js';
 import { RecordWriter } from '../../src/record/record-writer.js';
 import { encodeRecord } from '../../src/record/records.js';
 import { Simulation } from '../../src/rollback/simulation.js';
+import { rankedUrl, readRankedServerMessage } from '../../src/wire/ranked.js';
 import { asking, serve } from './clients.js';
 import { game } from './ranked-game.js';
 

@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { attachSignaling } from '../../signaling/index.js';
-import { MAX_RANKED_BYTES } from '../../signaling/ranked/messages.js';
+import { MAX_RANKED_BYTES } from '../../src/wire/ranked.js';
 import { enter, serve } from './clients.js';
 import {
   answerTo,

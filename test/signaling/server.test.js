@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { addressOf } from '../../signaling/addresses.js';
 import { attachSignaling } from '../../signaling/index.js';
-import { MAX_MESSAGE_BYTES } from '../../signaling/messages.js';
+import { addressOf } from '../../signaling/net/addresses.js';
 import { encode } from '../../src/bytes/msgpack.js';
+import { MAX_MESSAGE_BYTES } from '../../src/wire/signaling.js';
 import { connect, data, enter, queue, resume, serve } from './clients.js';
 import { lobbyContract } from './lobby-contract.js';
 

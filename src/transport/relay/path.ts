@@ -1,4 +1,4 @@
-import type { RelayFrame } from '../../../signaling/relay/frames.js';
+import type { RelayFrame } from '../../wire/relay.js';
 import { MAX_DATAGRAM_BACKLOG, type Path, type Payload } from '../path.js';
 import type { PeerId } from '../transport.js';
 import type { RelaySocket } from './socket.js';

@@ -1,12 +1,5 @@
-import {
-  DATAGRAM,
-  type RelayFrame,
-  type RelayLogin,
-  readFrame,
-  relayUrl,
-  writeFrame,
-} from '../../../signaling/relay/frames.js';
 import { encode } from '../../bytes/msgpack.js';
+import { DATAGRAM, type RelayFrame, type RelayLogin, readFrame, relayUrl, writeFrame } from '../../wire/relay.js';
 import { BEATS_A_SECOND, Beat } from '../beat.js';
 import type { PeerId } from '../transport.js';
 

@@ -1,8 +1,8 @@
-import type { ClientConnection } from './client-connection.js';
-import { MAX_ROOM_SIZE, MAX_SPECTATORS } from './messages.js';
-import { Refusal } from './refusal.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import { MAX_ROOM_SIZE, MAX_SPECTATORS } from '../../src/wire/signaling.js';
+import type { ClientConnection } from '../net/client-connection.js';
+import { digest } from '../net/secrets.js';
 import type { RoomState, Seat } from './room-state.js';
-import { digest } from './secrets.js';
 
 const MAX_BANS: number = 100;
 const MAX_SPARED: number = MAX_ROOM_SIZE + MAX_SPECTATORS;

@@ -1,5 +1,5 @@
-import { HitconfirmError } from '../src/base/error.js';
-import type { SignalingErrorCode } from './messages.js';
+import { HitconfirmError } from '../base/error.js';
+import type { SignalingErrorCode } from './signaling.js';
 
 /** An error meant for the client. Any other is the server's own fault, and is only logged. */
 export class Refusal extends HitconfirmError {

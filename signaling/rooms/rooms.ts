@@ -1,17 +1,17 @@
-import { show } from '../src/base/error.js';
+import { show } from '../../src/base/error.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import type { Request } from '../../src/wire/requests.js';
+import { type RoomListing, roomKey, type ServerMessage } from '../../src/wire/signaling.js';
+import type { SignalingLimits } from '../net/limits.js';
+import { digest, randomToken } from '../net/secrets.js';
+import { INDEXES, type Store } from '../net/store.js';
 import { seatTokenFor } from './accounts.js';
 import { isIdentityBanned } from './bans.js';
-import type { Request } from './client-messages.js';
-import type { SignalingLimits } from './limits.js';
 import type { Ticket } from './matchmaker.js';
-import { type RoomListing, roomKey, type ServerMessage } from './messages.js';
-import { Refusal } from './refusal.js';
 import { randomRoomCode } from './room-code.js';
 import { type Client, type Newcomer, RoomEditor } from './room-editor.js';
 import { isOpen, listingOf, newRoom, noSuchRoom } from './room-state.js';
 import { roomFromText, roomToText } from './room-text.js';
-import { digest, randomToken } from './secrets.js';
-import { INDEXES, type Store } from './store.js';
 
 type Edit = (editor: RoomEditor) => void;
 

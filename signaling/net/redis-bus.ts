@@ -1,6 +1,6 @@
-import { REDIS_PREFIX, type RedisConnection } from '../redis-connection.js';
-import type { FrameBus } from './forwarder.js';
-import type { MemberAddress } from './seats.js';
+import type { FrameBus } from '../relay/forwarder.js';
+import type { MemberAddress } from '../relay/seats.js';
+import { REDIS_PREFIX, type RedisConnection } from './redis-connection.js';
 
 const MAX_UNPUBLISHED_BYTES: number = 1024 * 1024;
 /** What a command takes in memory beside its frame. */

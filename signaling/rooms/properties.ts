@@ -1,5 +1,5 @@
-import type { Properties, PropertyChanges } from './messages.js';
-import { Refusal } from './refusal.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import type { Properties, PropertyChanges } from '../../src/wire/signaling.js';
 
 const MAX_KEYS: number = 32;
 const MAX_KEY_LENGTH: number = 64;

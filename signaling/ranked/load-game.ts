@@ -1,5 +1,5 @@
-import { HitconfirmError } from '../src/base/error.js';
-import { checkGame, type Game } from '../src/rollback/game.js';
+import { HitconfirmError } from '../../src/base/error.js';
+import { checkGame, type Game } from '../../src/rollback/game.js';
 
 /** The game that a module exports, as `game` or by default. `name` is how errors speak of the module. */
 export async function loadGame(url: URL, name: string = url.href): Promise<Game<unknown, unknown>> {

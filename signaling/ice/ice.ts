@@ -1,13 +1,13 @@
 import { createHmac } from 'node:crypto';
-import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
-import type { Credentials } from './accounts.js';
-import type { ClientConnection } from './client-connection.js';
+import { checkKeys, HitconfirmError, show, wholeOption } from '../../src/base/error.js';
+import type { IceServer, ServerMessage } from '../../src/wire/signaling.js';
+import type { ClientConnection } from '../net/client-connection.js';
+import { digest } from '../net/secrets.js';
+import type { Credentials } from '../rooms/accounts.js';
+import type { HandlerParts } from '../rooms/request-handler.js';
+import type { BuiltInStun } from '../stun/built-in.js';
 import { DEFAULT_TTL_SECONDS, HostedIce, type IceServersResult, type Lease, MAX_TTL_SECONDS } from './hosted-ice.js';
 import { checkIceUrls } from './ice-urls.js';
-import type { IceServer, ServerMessage } from './messages.js';
-import type { HandlerParts } from './request-handler.js';
-import { digest } from './secrets.js';
-import type { BuiltInStun } from './stun/built-in.js';
 
 export interface IceOptions {
   /**

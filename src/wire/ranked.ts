@@ -5,9 +5,9 @@
 // with `verdict` if the match is over, or with `error`. The client then streams its records until the `verdict`, after
 // which the server closes the socket. A socket that ends in any other way is opened again, and begins with `login`.
 import * as v from 'valibot';
-import { BYTES, list, optional, readMessage, text, UINT32, whole } from '../../src/bytes/shapes.js';
-import { ROOM_CODE, type SignalingErrorCode } from '../messages.js';
-import { RANKED_QUERY, type RelayLogin } from '../relay/frames.js';
+import { BYTES, list, optional, readMessage, text, UINT32, whole } from '../bytes/shapes.js';
+import { RANKED_QUERY, type RelayLogin } from './relay.js';
+import { ROOM_CODE, type SignalingErrorCode } from './signaling.js';
 
 /** Any one message. The largest are a `start` record with both players' picks, and a `packet` of 16,000 bytes. */
 export const MAX_RANKED_BYTES: number = 32 * 1024;

@@ -1,4 +1,4 @@
-import type { RoomInfo } from './messages.js';
+import type { RoomInfo } from '../../src/wire/signaling.js';
 import type { Bans, RoomState, Seat } from './room-state.js';
 
 // A stored room is JSON with positions in place of names, which would be half of its size.

@@ -1,4 +1,4 @@
-import { checkKeys, wholeOption } from '../src/base/error.js';
+import { checkKeys, wholeOption } from '../../src/base/error.js';
 
 /** Each is counted by one process, but for `rooms`. An IPv6 /64 counts as one address. */
 export interface SignalingLimits {

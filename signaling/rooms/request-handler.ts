@@ -1,19 +1,19 @@
-import { encode } from '../src/bytes/msgpack.js';
+import { encode } from '../../src/bytes/msgpack.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import { type Request, readClientMessage } from '../../src/wire/requests.js';
+import type { ClientMessage, LeaveReason, ServerMessage, SignalingErrorCode } from '../../src/wire/signaling.js';
+import { MinuteQuota } from '../net/addresses.js';
+import type { ClientConnection } from '../net/client-connection.js';
+import type { SignalingLimits } from '../net/limits.js';
+import { digest } from '../net/secrets.js';
+import { type SocketListener, Sockets } from '../net/sockets.js';
+import type { Delivery, RoomDirectory, Store, StoreListener } from '../net/store.js';
+import type { Metrics, SignalingLogger } from '../net/telemetry.js';
 import { type Authenticate, type Credentials, readAccount } from './accounts.js';
-import { MinuteQuota } from './addresses.js';
 import { identityOf } from './bans.js';
-import type { ClientConnection } from './client-connection.js';
-import { type Request, readClientMessage } from './client-messages.js';
 import { Guesses, tooMany } from './guesses.js';
-import type { SignalingLimits } from './limits.js';
-import type { ClientMessage, LeaveReason, ServerMessage, SignalingErrorCode } from './messages.js';
 import { mergeProperties } from './properties.js';
-import { Refusal } from './refusal.js';
 import { type Applicant, Rooms } from './rooms.js';
-import { digest } from './secrets.js';
-import { type SocketListener, Sockets } from './sockets.js';
-import type { Delivery, RoomDirectory, Store, StoreListener } from './store.js';
-import type { Metrics, SignalingLogger } from './telemetry.js';
 
 export interface HandlerParts {
   store: Store;

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocket } from 'ws';
-import type { TokenBucket } from '../src/base/token-bucket.js';
-import type { Account } from './accounts.js';
+import type { TokenBucket } from '../../src/base/token-bucket.js';
+import type { Account } from '../rooms/accounts.js';
 import type { RoomDirectory } from './store.js';
 
 export type EventHandler = (

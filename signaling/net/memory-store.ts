@@ -1,4 +1,4 @@
-import type { Ticket } from './matchmaker.js';
+import type { Ticket } from '../rooms/matchmaker.js';
 import {
   type Commit,
   type CommitResult,

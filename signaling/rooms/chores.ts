@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Refusal } from '../../src/wire/refusal.js';
 import { findGroups } from './matchmaker.js';
-import { Refusal } from './refusal.js';
 import type { HandlerParts, RequestHandler } from './request-handler.js';
 
 const MATCHING_MS: number = 250;

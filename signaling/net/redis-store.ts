@@ -1,6 +1,6 @@
 import type { RedisClientType } from '@redis/client';
-import { decode, encode } from '../src/bytes/msgpack.js';
-import type { Ticket } from './matchmaker.js';
+import { decode, encode } from '../../src/bytes/msgpack.js';
+import type { Ticket } from '../rooms/matchmaker.js';
 import { REDIS_PREFIX as PREFIX, type RedisConnection, redisConnection } from './redis-connection.js';
 import { randomToken } from './secrets.js';
 import {

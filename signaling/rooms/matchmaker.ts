@@ -1,4 +1,4 @@
-import type { Properties } from './messages.js';
+import type { Properties } from '../../src/wire/signaling.js';
 
 export interface Ticket {
   connection: string;

@@ -4,9 +4,9 @@
 // `list` rooms, and take one seat, once, by `enter`, `queue` or `resume`. Each of the three ends in `welcome` or `error`.
 // Browsers import this file, so the server's own validation lives elsewhere.
 import * as v from 'valibot';
-import { HitconfirmError } from '../src/base/error.js';
-import { decode, isRecord } from '../src/bytes/msgpack.js';
-import { BYTES, RECORD, whole } from '../src/bytes/shapes.js';
+import { HitconfirmError } from '../base/error.js';
+import { decode, isRecord } from '../bytes/msgpack.js';
+import { BYTES, RECORD, whole } from '../bytes/shapes.js';
 
 /** The `version` of `hello` and the whole of `error` never change shape, so any two versions can refuse each other. */
 export const SIGNALING_VERSION: number = 1;

@@ -1,5 +1,5 @@
-import type { Ticket } from './matchmaker.js';
-import type { ServerMessage } from './messages.js';
+import type { ServerMessage } from '../../src/wire/signaling.js';
+import type { Ticket } from '../rooms/matchmaker.js';
 
 /** A room's key, and the way to each member who is present. */
 export interface RoomDirectory {

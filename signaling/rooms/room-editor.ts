@@ -1,7 +1,6 @@
-import { show } from '../src/base/error.js';
-import { isSeatTokenOf } from './accounts.js';
-import { addBan, banned, isIdentityBanned, isTokenBanned, spare, takeSpared } from './bans.js';
-import type { Request } from './client-messages.js';
+import { show } from '../../src/base/error.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import type { Request } from '../../src/wire/requests.js';
 import {
   type LeaveReason,
   MAX_KICKED,
@@ -9,12 +8,13 @@ import {
   type Properties,
   type Role,
   type ServerMessage,
-} from './messages.js';
+} from '../../src/wire/signaling.js';
+import { digest } from '../net/secrets.js';
+import type { Delivery } from '../net/store.js';
+import { isSeatTokenOf } from './accounts.js';
+import { addBan, banned, isIdentityBanned, isTokenBanned, spare, takeSpared } from './bans.js';
 import { mergeProperties } from './properties.js';
-import { Refusal } from './refusal.js';
 import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat, seatLost } from './room-state.js';
-import { digest } from './secrets.js';
-import type { Delivery } from './store.js';
 
 /** What the server itself knows of a client. */
 export interface Client {

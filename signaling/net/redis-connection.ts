@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { RedisClientType } from '@redis/client';
-import { HitconfirmError } from '../src/base/error.js';
+import { HitconfirmError } from '../../src/base/error.js';
 import { causeOf } from './cause.js';
 import type { SignalingLogger } from './telemetry.js';
 

@@ -1,9 +1,9 @@
-import { show } from '../src/base/error.js';
-import type { Request } from './client-messages.js';
-import type { MemberInfo, Role, RoomBackup, RoomInfo, RoomListing } from './messages.js';
+import { show } from '../../src/base/error.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import type { Request } from '../../src/wire/requests.js';
+import type { MemberInfo, Role, RoomBackup, RoomInfo, RoomListing } from '../../src/wire/signaling.js';
+import { digest } from '../net/secrets.js';
 import { mergeProperties } from './properties.js';
-import { Refusal } from './refusal.js';
-import { digest } from './secrets.js';
 
 export interface Seat {
   member: MemberInfo;

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
-import { show } from '../src/base/error.js';
-import { decode, isRecord } from '../src/bytes/msgpack.js';
-import { BYTES, list, optional, text, UINT32, whole } from '../src/bytes/shapes.js';
+import { show } from '../base/error.js';
+import { decode, isRecord } from '../bytes/msgpack.js';
+import { BYTES, list, optional, text, UINT32, whole } from '../bytes/shapes.js';
+import { Refusal } from './refusal.js';
 import {
   type ClientMessage,
   MAX_AVOIDED,
@@ -14,8 +15,7 @@ import {
   ROOM_CODE,
   ROOM_SIZE,
   SIGNALING_VERSION,
-} from './messages.js';
-import { Refusal } from './refusal.js';
+} from './signaling.js';
 
 export type Request<Type extends ClientMessage['type']> = Extract<ClientMessage, { type: Type }>;
 

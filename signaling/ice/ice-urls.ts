@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../src/base/error.js';
+import { HitconfirmError, show } from '../../src/base/error.js';
 
 const ICE_URL: RegExp = /^(stuns?|turns?):([\p{L}\p{M}\p{N}_.-]+|\[[\da-fA-F:.]+\])(?::(\d+))?(\?.*)?$/u;
 

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
-import { show } from '../src/base/error.js';
-import type { Credentials } from './accounts.js';
-import { MinuteQuota } from './addresses.js';
+import { show } from '../../src/base/error.js';
+import type { IceServer } from '../../src/wire/signaling.js';
+import { MinuteQuota } from '../net/addresses.js';
+import { reasonOf } from '../net/telemetry.js';
+import { withTimeLimit } from '../net/time-limit.js';
+import type { Credentials } from '../rooms/accounts.js';
+import type { HandlerParts } from '../rooms/request-handler.js';
 import { faultOfIceUrl } from './ice-urls.js';
-import type { IceServer } from './messages.js';
-import type { HandlerParts } from './request-handler.js';
-import { reasonOf } from './telemetry.js';
-import { withTimeLimit } from './time-limit.js';
 
 /** A list as `RTCPeerConnection` takes it, alone or with how long its credentials last: 3,600 seconds by default. */
 export type IceServersResult = IceServerList | { iceServers: IceServerList; ttlSeconds?: number };

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import { Refusal } from './refusal.js';
-import { digest, randomToken } from './secrets.js';
-import type { SignalingLogger } from './telemetry.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import { digest, randomToken } from '../net/secrets.js';
+import type { SignalingLogger } from '../net/telemetry.js';
 
 export interface Credentials {
   /** What the client gave as `auth`. */

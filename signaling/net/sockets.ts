@@ -1,11 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type Server, WebSocketServer } from 'ws';
-import { TokenBucket } from '../src/base/token-bucket.js';
-import { encode } from '../src/bytes/msgpack.js';
+import { TokenBucket } from '../../src/base/token-bucket.js';
+import { encode } from '../../src/bytes/msgpack.js';
+import { MAX_MESSAGE_BYTES, type ServerMessage, type SignalingErrorCode } from '../../src/wire/signaling.js';
 import { ClientConnection, type EventHandler } from './client-connection.js';
 import type { SignalingLimits } from './limits.js';
-import { MAX_MESSAGE_BYTES, type ServerMessage, type SignalingErrorCode } from './messages.js';
 
 export interface SocketListener {
   message(connection: ClientConnection, bytes: Buffer): void;

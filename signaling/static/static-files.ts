@@ -2,8 +2,8 @@ import { opendir, realpath, stat } from 'node:fs/promises';
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { join, sep } from 'node:path';
 import send from 'send';
-import { HitconfirmError } from '../src/base/error.js';
-import { reasonOf } from './telemetry.js';
+import { HitconfirmError } from '../../src/base/error.js';
+import { reasonOf } from '../net/telemetry.js';
 
 export interface StaticFile {
   root: string;

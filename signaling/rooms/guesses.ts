@@ -1,9 +1,9 @@
-import { MinuteQuota } from './addresses.js';
-import type { Request } from './client-messages.js';
-import { Refusal } from './refusal.js';
+import { Refusal } from '../../src/wire/refusal.js';
+import type { Request } from '../../src/wire/requests.js';
+import { MinuteQuota } from '../net/addresses.js';
+import { digest } from '../net/secrets.js';
 import { noSuchRoom, seatLost } from './room-state.js';
 import { keyOf } from './rooms.js';
-import { digest } from './secrets.js';
 
 /** One request for a seat in the room with a certain code. */
 export interface Attempt {
