@@ -179,3 +179,19 @@ test('verifyReplay leaves a live match as it was', () => {
   expectAgreement();
   expect(said).toEqual([]);
 });
+
+test('a private field is named as it was written', () => {
+  const { game, practise } = openPage(`
+    class Ship { #x = 1; x() { return this.#x; } }
+    class Boat extends Ship { #x = 2; #sail = {}; hoist() { this.#sail.cloth = new WeakMap(); return this.#x; } }
+    export const init = () => new Boat();
+    export function step(boat, pads) { if (pads[0].a) boat.hoist(); }`);
+  const { play } = practise();
+  const shown = Object.entries(game.inspect(game.save(play(1))));
+  expect(shown).toEqual([
+    ['#x', 1],
+    [expect.stringMatching(/^#x@/), 2],
+    ['#sail', {}],
+  ]);
+  expect(() => play(5, { a: true })).toThrow(/^state\.#sail\.cloth is a WeakMap/);
+});

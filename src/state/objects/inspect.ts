@@ -37,7 +37,7 @@ export function inspectGraph(snapshot: ObjectSnapshot, shared: readonly Tracked[
       const entries = buffer ? [] : [...(node.kind === 'map' ? pairsOf(items) : items.entries()), ...properties];
       for (const [index, [key, cell]] of entries.entries()) {
         if (key instanceof Object) put(`key ${index}`, [copyOf(key), copyOf(cell)]);
-        else put(key, copyOf(cell));
+        else put(shownKey(key, copies.get(id) as object), copyOf(cell));
       }
     }
     waiting.length = 0;
@@ -50,4 +50,10 @@ export function inspectGraph(snapshot: ObjectSnapshot, shared: readonly Tracked[
   fill();
   if (Object.keys(roots).length) others.$roots = roots;
   return Object.keys(others).length ? { ...state, ...others } : state;
+}
+
+/** A private field goes by the name that it was written with, unless a class further up has one of that name too. */
+function shownKey(key: unknown, copy: object): unknown {
+  const written = typeof key === 'string' && /^(#[^@]+)@\w+$/.exec(key)?.[1];
+  return written && !Object.hasOwn(copy, written) ? written : key;
 }

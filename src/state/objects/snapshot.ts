@@ -123,7 +123,10 @@ export function pathsIn(contents: readonly NodeContents[]): Map<unknown, string>
   return paths;
 }
 
+/** The plugin makes a property of a private field, and tells one class's from another's by a suffix. */
+const PRIVATE_STEP: RegExp = /\["(#[^"@]+)@\w+"]/g;
+
 export function invalidAt(snapshot: ObjectSnapshot, value: Tracked | Skipped, problem: string): HitconfirmError {
   const path = (value as Tracked).name?.trimEnd() ?? pathsIn(contentsOf(snapshot)).get(value);
-  return new HitconfirmError('invalid-state', `${path} ${problem}`);
+  return new HitconfirmError('invalid-state', `${path?.replace(PRIVATE_STEP, '.$1')} ${problem}`);
 }
