@@ -5,8 +5,8 @@ import { goOnline } from './online.js';
 
 const pen = element<HTMLCanvasElement>('canvas').getContext('2d') as CanvasRenderingContext2D;
 
-export const match = await playOrWatch(goOnline, 'Walk with the arrow keys, and throw with the space bar.');
+export const match = await playOrWatch(goOnline, 'Move with the arrow keys. Z punches, and X throws fire.');
 runLoop(match, {
-  input: keyboard({ left: 'ArrowLeft', right: 'ArrowRight', toss: 'Space' }),
+  input: keyboard({ left: 'ArrowLeft', right: 'ArrowRight', jump: 'ArrowUp', punch: 'KeyZ', fire: 'KeyX' }),
   render: ({ state }) => state.draw(pen),
 });

@@ -1,16 +1,23 @@
 import { defineGame, defineInput, joinRoom, type MatchOf, spectate } from 'hitconfirm';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { objectState } from 'hitconfirm/state';
-import { type Pad, Snowball, Yard } from './yard.js';
+import { Bout } from './game/bout.js';
 
-const input = defineInput({ left: 'button', right: 'button', toss: 'button' });
-const step = (yard: Yard, pads: readonly Pad[]): void => yard.update(pads);
-const saving = objectState({ classes: { Snowball } });
-const game = defineGame({ version: 'snowballs-1', players: 2, input, init: () => new Yard(), step, ...saving });
+export const game = defineGame({
+  version: 'harbour-1',
+  players: 2,
+  input: defineInput({ left: 'button', right: 'button', jump: 'button', punch: 'button', fire: 'button' }),
+  init: () => new Bout(),
+  step(bout, pads, frame) {
+    bout.update(pads);
+    if (bout.winner !== undefined) frame.end([bout.winner]);
+  },
+  ...objectState(),
+});
 
 export async function goOnline(url: string, role: 'player' | 'spectator'): Promise<MatchOf<typeof game>> {
   const transport = simplePeer({ url });
-  const room = await joinRoom({ transport, game, code: 'snow', create: true, spectators: 8, role });
+  const room = await joinRoom({ transport, game, code: 'harbour', create: true, spectators: 8, role });
   addEventListener('pagehide', () => room.leave());
   return role === 'spectator' ? spectate({ game, room }) : room.play(game);
 }

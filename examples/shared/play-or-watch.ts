@@ -1,4 +1,4 @@
-// What the pages of the snowball fight and the NES do alike: read the address, and keep a line of status.
+// What the pages of the harbour bout and the NES do alike: read the address, and keep a line of status.
 import { HitconfirmError, type Match } from 'hitconfirm';
 import { setText } from './page.js';
 

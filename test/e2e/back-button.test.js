@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { trackModulesInEsbuild } from '../../dist/plugin.js';
 import { startSignalingServer } from '../../dist/server.js';
 import { launchChromium, openTab, startDemo, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
@@ -58,6 +59,7 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       };
       const stdin = { contents: main, resolveDir: join(root, folder), loader: 'ts' };
       const plugins = [{ name: 'files', setup: fromFiles }];
+      if (folder === 'examples/classes') plugins.push(trackModulesInEsbuild({ include: `${folder}/game/**` }));
       const { outputFiles } = await build({
         stdin,
         plugins,
@@ -118,7 +120,7 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       ['the tutorial', tutorial, 150, [40, 420]],
       ['minimal', { html: read('examples/minimal/index.html') }, 120, [80, 200]],
       ['phaser', example('phaser'), 120, [100, 360]],
-      ['classes', example('classes'), 150, [120, 340]],
+      ['classes', example('classes'), 243, [120, 340]],
       ['nes', example('nes'), 117, [100, 180]],
     ])('%s plays after Back, whether it was waiting or playing', async (_, site, row, start) => {
       const url = await serve(site);

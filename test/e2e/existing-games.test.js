@@ -14,7 +14,17 @@ const LATE = 330;
 const read = (tab, path) => tab.evaluate(`import('/main.ts').then(({ match }) => match.${path})`);
 const confirmed = (tab) => read(tab, 'confirmedTick');
 const untilTick = (tab, tick) => until(`tick ${tick}`, async () => (await confirmed(tab)) >= tick, 60_000);
-const pictureOf = (tab) => tab.$eval('canvas', (canvas) => canvas.toDataURL());
+/** From the row `top` down, where nothing moves by itself. */
+const pictureOf = (tab, top) =>
+  tab.$eval(
+    'canvas',
+    (canvas, y) =>
+      canvas
+        .getContext('2d')
+        .getImageData(0, y, canvas.width, canvas.height - y)
+        .data.join(),
+    top,
+  );
 
 /** Holds keys for some ticks, and then lets everything come to rest. */
 async function hold(tab, keys) {
@@ -33,15 +43,29 @@ describe.runIf(hasProgram('chromium', 'the examples of existing games'))('the ex
   });
   afterAll(() => Promise.all([browser.close(), signaling.close()]));
 
-  test.each([
-    { name: 'classes', row: 150, start: [120, 340] },
-    { name: 'nes', row: 117, start: [100, 180] },
-  ])('two tabs play $name, and a late spectator sees the same', async ({ name, row, start }) => {
+  async function serve(name) {
     const server = { host: '127.0.0.1', port: 0, watch: null };
     const vite = await createServer({ root: join(root, 'examples', name), server, logLevel: 'error' });
     onTestFinished(() => vite.close());
     await vite.listen();
-    const url = `${vite.resolvedUrls.local[0]}?server=ws://127.0.0.1:${signaling.port}`;
+    return vite.resolvedUrls.local[0];
+  }
+
+  test('the game of classes is played offline', async () => {
+    const tab = await openTab(browser, `${await serve('classes')}offline.html`);
+    await until('it is drawn', async () => `${await edgesOnRow(tab, 243)}` === '120,340');
+    await tab.keyboard.down('KeyG');
+    await until('a fireball has pushed Green back', async () => (await edgesOnRow(tab, 243))[1] > 340);
+    await screenshot(tab, 'classes-offline');
+    expect(tab.errors).toEqual([]);
+    await tab.close();
+  });
+
+  test.each([
+    { name: 'classes', row: 243, start: [120, 340], still: 240 },
+    { name: 'nes', row: 117, start: [100, 180], still: 0 },
+  ])('two tabs play $name, and a late spectator sees the same', async ({ name, row, start, still }) => {
+    const url = `${await serve(name)}?server=ws://127.0.0.1:${signaling.port}`;
     const players = await openTwoTabs(browser, url);
     await until('the game is drawn', async () => `${await edgesOnRow(players[1], row)}` === `${start}`);
     for (const player of players) await hold(player, ['ArrowLeft', 'Space']);
@@ -51,10 +75,10 @@ describe.runIf(hasProgram('chromium', 'the examples of existing games'))('the ex
     const spectator = await openTab(players[0].browserContext(), `${url}&watch`);
     await untilTick(spectator, LATE);
     await hold(players[1], ['ArrowRight', 'Space']);
-    const expected = await pictureOf(players[1]);
+    const expected = await pictureOf(players[1], still);
     for (const tab of [players[0], spectator]) {
       await tab.bringToFront();
-      await until('it draws the same', async () => (await pictureOf(tab)) === expected);
+      await until('it draws the same', async () => (await pictureOf(tab, still)) === expected);
     }
     await screenshot(spectator, name);
     for (const tab of [...players, spectator]) {

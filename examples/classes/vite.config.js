@@ -1,0 +1,3 @@
+import { trackModules } from 'hitconfirm/plugin';
+
+export default { plugins: [trackModules({ include: 'game/**' })] };
