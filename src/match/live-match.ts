@@ -48,7 +48,10 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     super(game);
     this.token = given.identity.token;
     this.context = new MatchContext(given, this);
-    keepHistory(this);
+    keepHistory(this, (): boolean => {
+      const { rejoinTimeout, allowResync, broadcastDelay } = this.context.config;
+      return rejoinTimeout > 0 || allowResync || broadcastDelay !== undefined;
+    });
     this.bulk = new BulkChannel(given.transport);
     this.lifecycle = new Lifecycle(this, this.context, this.bulk, takenOver);
     this.#router = new PacketRouter(this.context, this.lifecycle, this.observers);

@@ -51,6 +51,7 @@ export class History<Input, State> {
   /** The state that this peer has handed out in a resync, until the key that it belongs to. */
   #handedOut: Uint8Array | undefined;
   #isDoubted: boolean = false;
+  #isKept: boolean = true;
 
   constructor(game: Game<Input, State>, played: PlayedMatch<Input, State>) {
     this.#game = game;
@@ -61,7 +62,12 @@ export class History<Input, State> {
 
   /** Call it after every update. */
   follow(): void {
-    this.#writer.follow(this.#played, undefined);
+    if (this.#isKept) this.#writer.follow(this.#played, undefined);
+  }
+
+  forgo(): void {
+    this.#isKept = false;
+    this.#lose('this match does not keep them');
   }
 
   /** For a peer that keeps its own state in a resync after a desync. That state may be the one that went wrong. */

@@ -95,7 +95,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     this.#feed = new Feed(this.#bulk, 0);
     this.#inbox = new Inbox(venue.transport, this.#bulk, this);
     this.#inbox.release();
-    keepHistory(this);
+    keepHistory(this, (): boolean => true);
   }
 
   override get stats(): MatchStats {

@@ -60,8 +60,8 @@ test.each([
   ['player count', { options: { localPlayers: [{}, {}, {}, {}, {}] } }, /takes 1 to 8 players, and the peers bring 10/],
   [
     'protocol version',
-    { tamper: ({ bytes, reliable }) => (reliable ? bytes.with(1, 3) : undefined) },
-    /protocol version is 2 here and 3 there/,
+    { tamper: ({ bytes, reliable }) => (reliable ? bytes.with(1, 4) : undefined) },
+    /protocol version is 3 here and 4 there/,
   ],
 ])('a different %s is told to both sides', (_, differences, message) => {
   const { seats, run } = table({ conditions: { delay: 30 }, absent: [1], ...differences });

@@ -8,7 +8,7 @@ import { Stride } from '../../src/record/stride.js';
 import { Rebuild } from '../../src/recovery/rebuild.js';
 import { objectState } from '../../src/state.js';
 import { expectAgreement, table, watchedGame } from '../support/table.js';
-import { codesOf, desyncOf, endingAfter, expectInStep, stuckState } from './recovery-support.js';
+import { codesOf, desyncOf, endingAfter, expectInStep, stateOfSize, stuckState } from './recovery-support.js';
 
 const options = { rejoinTimeout: 5000, allowResync: true, spectators: true };
 const started = (ms, { game = stuckState(10), options: more, ...rest } = {}) => {
@@ -273,9 +273,15 @@ describe('a recording that begins late', () => {
     expect(() => recordReplay(match)).toThrow(/onHit.*training/s);
   });
 
+  test('is refused without serialize in a match that nobody may join', () => {
+    const { serialize, deserialize, ...game } = stuckState(10);
+    expect(() => recordReplay(training(game, 200))).toThrow(/no serialize.*does not keep/s);
+  });
+
   test('is refused past the inputs that are kept', () => {
-    const keeper = { save: ({ hash }) => hash, load() {}, checksum: (hash) => hash };
-    expect(() => recordReplay(training(keeper, MAX_HISTORY_TICKS + 240))).toThrow(/no serialize.*outlasted/s);
+    expect(() => recordReplay(training(stateOfSize(18e6), MAX_HISTORY_TICKS + 240))).toThrow(
+      /18000000 bytes.*outlasted/s,
+    );
   }, 60_000);
 });
 

@@ -94,13 +94,13 @@ test('a desync report names the field, and a resync mends it', () => {
   expect(matches.map(({ stats }) => stats.peers[0].checksum)).toEqual(['equal', 'equal']);
 });
 
-test('a closure that cannot reach spectators is reported once, and the match goes on', () => {
+test('a closure that cannot reach spectators is no error for the players', () => {
   const game = gameOf((scene, frame) => frame.number === 10 && Object.assign(scene, { later: () => {} }));
   const { network, matches } = online([game, game], { spectators: true });
   const errors = [];
   for (const match of matches) match.on('error', ({ message }) => errors.push(message));
   network.run(12_000);
-  expect(errors).toEqual(Array(2).fill(expect.stringMatching(/^state\.later is a function/)));
+  expect(errors).toEqual([]);
   expect(matches.map(({ status }) => status)).toEqual(['running', 'running']);
 });
 
