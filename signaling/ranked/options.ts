@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { checkKeys, checkOption, wholeOption } from '../../src/base/error.js';
-import { resolveOptions } from '../../src/match/options.js';
+import { resolveOptions } from '../../src/context/options.js';
 import type { MatchTerms } from '../../src/wire/ranked.js';
 import type { RankedReport } from './referee.js';
 

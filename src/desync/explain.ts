@@ -1,8 +1,8 @@
+import { callEach, onlooker } from '../context/events.js';
+import { checkListener, invalid } from '../context/options.js';
 import type { MatchObserver } from '../match/base-match.js';
-import { callEach, onlooker } from '../match/events.js';
 import { LiveMatch } from '../match/live-match.js';
 import type { Match } from '../match/match.js';
-import { checkListener, invalid } from '../match/options.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { type Recording, recordReplay } from '../replay/recording.js';
 import { PlainKeeper } from '../rollback/plain/keeper.js';

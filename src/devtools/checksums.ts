@@ -1,8 +1,8 @@
 import { HitconfirmError } from '../base/error.js';
+import { onlooker } from '../context/events.js';
+import type { MatchStats, PeerStats } from '../context/stats.js';
 import { type DesyncReport, explainDesyncs } from '../desync/explain.js';
-import { onlooker } from '../match/events.js';
 import type { Match, Player } from '../match/match.js';
-import type { MatchStats, PeerStats } from '../match/stats.js';
 import { button, COLOURS, make, setText } from './dom.js';
 
 /** Time for the browser to begin the download. */

@@ -1,6 +1,6 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
+import { invalid } from '../context/options.js';
 import type { Match } from '../match/match.js';
-import { invalid } from '../match/options.js';
 import type { ConditionedTransport } from '../testing/with-conditions.js';
 import { Checksums } from './checksums.js';
 import { ConditionControls } from './condition-controls.js';

@@ -1,4 +1,4 @@
-import type { MatchStats, SimulationCounts } from '../match/stats.js';
+import type { MatchStats, SimulationCounts } from '../context/stats.js';
 
 export interface Sample {
   readonly ping: number;

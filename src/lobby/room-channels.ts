@@ -1,6 +1,6 @@
 import { TokenBucket } from '../base/token-bucket.js';
+import { callEach } from '../context/events.js';
 import { ChannelSet } from '../match/channels.js';
-import { callEach } from '../match/events.js';
 import type { Channel, MessageCheck } from '../match/match.js';
 import { messageCost } from '../protocol/limits.js';
 import type { PeerId } from '../transport/transport.js';

@@ -1,7 +1,7 @@
 import { checkOption, HitconfirmError, isWhole, show } from '../base/error.js';
+import { invalid, resolveOptions } from '../context/options.js';
 import { createMatch, type MatchOptions, peersIn } from '../match/create-match.js';
 import type { Match } from '../match/match.js';
-import { invalid, resolveOptions } from '../match/options.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { PeerId, Transport } from '../transport/transport.js';

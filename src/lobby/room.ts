@@ -1,5 +1,5 @@
 import { checkOption, type HitconfirmError } from '../base/error.js';
-import { Listeners } from '../match/events.js';
+import { Listeners } from '../context/events.js';
 import type { Channel, Match, MessageCheck } from '../match/match.js';
 import type { Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';

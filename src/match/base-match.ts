@@ -1,4 +1,8 @@
 import { show } from '../base/error.js';
+import { EVENT_NAMES, EventQueue, type MatchEvents } from '../context/events.js';
+import { MatchClock } from '../context/match-clock.js';
+import { checkListener, invalid } from '../context/options.js';
+import { type SimulationCounts, simulationTally, type Tally } from '../context/stats.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import type { EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
@@ -7,11 +11,7 @@ import type { Game, MatchResult } from '../rollback/game.js';
 import type { SyncedData } from '../rollback/input-queue.js';
 import type { PeerId } from '../transport/transport.js';
 import { EffectHandlers } from './effect-handlers.js';
-import { EVENT_NAMES, EventQueue, type MatchEvents } from './events.js';
 import type { MatchStatus, Player } from './match.js';
-import { MatchClock } from './match-clock.js';
-import { checkListener, invalid } from './options.js';
-import { type SimulationCounts, simulationTally, type Tally } from './stats.js';
 
 export const CLOSED_WAIT_MS: number = 1000;
 

@@ -1,15 +1,15 @@
 import { HitconfirmError, isWhole, show } from '../base/error.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { encode } from '../bytes/msgpack.js';
+import { callEach, Listeners } from '../context/events.js';
+import { asSent, checkListener, invalid } from '../context/options.js';
 import type { EntryOf } from '../protocol/control.js';
 import { MAX_CHANNEL_BYTES, MAX_NAME, messageCost } from '../protocol/limits.js';
 import type { MatchContext } from '../session/match-context.js';
 import type { Peer } from '../session/peer.js';
 import type { Session } from '../session/session.js';
 import type { PeerId } from '../transport/transport.js';
-import { callEach, Listeners } from './events.js';
 import type { Channel, MessageCheck } from './match.js';
-import { asSent, checkListener, invalid } from './options.js';
 
 /** Half of what a peer accepts, so that honest messages are never held up. */
 const PER_SECOND: number = 30;

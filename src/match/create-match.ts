@@ -1,15 +1,15 @@
 import { isWhole, show } from '../base/error.js';
+import { invalid, type MatchOptions } from '../context/options.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { MatchArguments } from '../session/match-context.js';
-import { serveSpectators } from '../spectate/player-feed.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { LiveMatch } from './live-match.js';
 import type { Match } from './match.js';
-import { invalid, type MatchOptions } from './options.js';
+import { serveSpectators } from './player-feed.js';
 
-export type { MatchOptions } from './options.js';
+export type { MatchOptions } from '../context/options.js';
 
 const MAX_ID_LENGTH: number = 128;
 

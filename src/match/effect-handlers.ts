@@ -1,6 +1,6 @@
+import { callEach, Listeners } from '../context/events.js';
+import { checkListener, invalid } from '../context/options.js';
 import { CALL, type Effect, type EffectHandler, type EffectStage, type TrackedEffect } from '../rollback/effects.js';
-import { callEach, Listeners } from './events.js';
-import { checkListener, invalid } from './options.js';
 
 /** The game's effect handlers, and what each of them returned from `play`. */
 export class EffectHandlers {

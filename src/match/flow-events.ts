@@ -1,5 +1,5 @@
+import type { Emit } from '../context/events.js';
 import { type Flow, goneIn, indicesIn } from '../rollback/flow.js';
-import type { Emit } from './events.js';
 
 export function statusOf(flow: Flow): 'waiting' | 'paused' | 'running' {
   if (flow.halted || flow.alone) return 'waiting';

@@ -1,4 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
+import type { RematchOptions } from '../context/options.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { EntryOf } from '../protocol/control.js';
@@ -6,7 +7,6 @@ import type { PlayedMatch } from '../record/record-writer.js';
 import { Halt } from '../recovery/halt.js';
 import { HaltRequests } from '../recovery/halt-requests.js';
 import { type Handover, handoverAfter } from '../recovery/handover.js';
-import { playersIn } from '../recovery/move-players.js';
 import { RejoinRequester } from '../recovery/rejoin-requester.js';
 import { RejoinResponder } from '../recovery/rejoin-responder.js';
 import type { MatchResult } from '../rollback/game.js';
@@ -22,7 +22,7 @@ import { DesyncPolicy } from './desync-policy.js';
 import { reportFlow, reportStatus } from './flow-events.js';
 import { LocalPlayers } from './local-players.js';
 import type { InputSources } from './match.js';
-import type { RematchOptions } from './options.js';
+import { playersIn } from './move-players.js';
 import type { Phase, PhaseOf } from './phase.js';
 import { TickLoop } from './tick-loop.js';
 

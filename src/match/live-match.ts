@@ -1,4 +1,13 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
+import {
+  delayRange,
+  type InputDelay,
+  invalid,
+  type LocalPlayer,
+  REMATCH_OPTIONS,
+  type RematchOptions,
+} from '../context/options.js';
+import type { MatchStats } from '../context/stats.js';
 import { Command } from '../input/codec.js';
 import { BulkChannel } from '../protocol/bulk-channel.js';
 import type { PlayedMatch } from '../record/record-writer.js';
@@ -13,19 +22,10 @@ import { keepHistory } from './keep-history.js';
 import { Lifecycle } from './lifecycle.js';
 import type { LocalInput } from './local-input.js';
 import type { Channel, InputSources, Match, MatchStatus, MessageCheck } from './match.js';
-import {
-  delayRange,
-  type InputDelay,
-  invalid,
-  type LocalPlayer,
-  REMATCH_OPTIONS,
-  type RematchOptions,
-} from './options.js';
 import { DisplayDetector } from './pacer.js';
 import { PacketRouter } from './packet-router.js';
 import type { Phase } from './phase.js';
 import { readStats } from './read-stats.js';
-import type { MatchStats } from './stats.js';
 import type { TickLoop } from './tick-loop.js';
 
 /** How soon to look again when the next step depends on a packet, and when nothing is going on. */

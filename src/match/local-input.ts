@@ -1,8 +1,8 @@
 import { HitconfirmError } from '../base/error.js';
+import { within } from '../context/input-delay.js';
+import type { DelayRange } from '../context/options.js';
 import { Command, type InputCodec, type PackedInput, sameInput } from '../input/codec.js';
 import type { InputQueue } from '../rollback/input-queue.js';
-import { within } from './input-delay.js';
-import type { DelayRange } from './options.js';
 
 const MOST_WAITING_COMMANDS: number = 16;
 

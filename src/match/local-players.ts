@@ -1,4 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
+import type { DelayRange } from '../context/options.js';
 import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
@@ -6,7 +7,6 @@ import { type Game, INPUT_KEEPERS } from '../rollback/game.js';
 import type { Moment, Simulation } from '../rollback/simulation.js';
 import { LocalInput } from './local-input.js';
 import type { InputSources } from './match.js';
-import type { DelayRange } from './options.js';
 
 /** The players on this machine, for one match. What they hold and have asked for outlives a halt. */
 export class LocalPlayers<Input, State> {

@@ -1,11 +1,11 @@
+import type { MatchEvents } from '../context/events.js';
+import type { InputDelay, LocalPlayer, RematchOptions } from '../context/options.js';
+import type { MatchStats } from '../context/stats.js';
 import type { EffectHandler } from '../rollback/effects.js';
 import type { Game, MatchResult, PlayerSetup } from '../rollback/game.js';
 import type { EffectData, EffectKind, GameTypes } from '../rollback/game-types.js';
 import type { SyncedData } from '../rollback/input-queue.js';
 import type { PeerId } from '../transport/transport.js';
-import type { MatchEvents } from './events.js';
-import type { InputDelay, LocalPlayer, RematchOptions } from './options.js';
-import type { MatchStats } from './stats.js';
 
 /** Gives the input to use now. It is called once per new tick for each local player, counted from 0 on this peer. */
 export interface InputSource<Input> {

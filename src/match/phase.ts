@@ -1,7 +1,7 @@
+import type { RematchOptions } from '../context/options.js';
 import type { Halt } from '../recovery/halt.js';
 import type { MatchResult } from '../rollback/game.js';
 import type { Session } from '../session/session.js';
-import type { RematchOptions } from './options.js';
 import type { TickLoop } from './tick-loop.js';
 
 /** Where a match of players stands. `loop` is the one to show, which outside `playing` is the last that ran. */

@@ -1,7 +1,7 @@
+import type { MatchStats, PeerStats } from '../context/stats.js';
 import type { Peer } from '../session/peer.js';
 import type { BaseMatch } from './base-match.js';
 import type { Phase } from './phase.js';
-import type { MatchStats, PeerStats } from './stats.js';
 
 export function readStats<Input, State>(match: BaseMatch<Input, State>, phase: Phase<Input, State>): MatchStats {
   const { tally, clock } = match;

@@ -1,3 +1,5 @@
+import { chooseDelay } from '../context/input-delay.js';
+import type { PeerCounts, SimulationCounts } from '../context/stats.js';
 import { codecOf } from '../input/schema.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import type { MatchInfo } from '../record/records.js';
@@ -11,11 +13,9 @@ import { MatchPacket, type RunningMatch } from '../session/match-packet.js';
 import type { Session } from '../session/session.js';
 import type { Start } from '../session/start-agreement.js';
 import { reportFlow } from './flow-events.js';
-import { chooseDelay } from './input-delay.js';
 import type { LocalPlayers } from './local-players.js';
 import type { InputSources } from './match.js';
 import { Pacer } from './pacer.js';
-import type { PeerCounts, SimulationCounts } from './stats.js';
 
 /** The rollback loop, for one match in one session: from its start, or a halt, to its end or the next halt. */
 export class TickLoop<Input, State> implements PlayedMatch<Input, State>, RunningMatch, Stall, SimulationObserver {

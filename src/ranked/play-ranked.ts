@@ -1,4 +1,5 @@
 import { checkOption, HitconfirmError } from '../base/error.js';
+import { invalid, type LocalPlayer, resolveOptions } from '../context/options.js';
 import { cancellable, type Wait } from '../lobby/cancellable.js';
 import { asServerMembership, type ServerMembership } from '../lobby/membership.js';
 import { needsServer } from '../lobby/options.js';
@@ -7,7 +8,6 @@ import type { PlayOptions } from '../lobby/room-matches.js';
 import { matchArguments } from '../match/create-match.js';
 import { LiveMatch } from '../match/live-match.js';
 import type { InputSources, Match } from '../match/match.js';
-import { invalid, type LocalPlayer, resolveOptions } from '../match/options.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { Transport } from '../transport/transport.js';

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { readValue } from '../bytes/shapes.js';
-import { invalid } from '../match/options.js';
+import { invalid } from '../context/options.js';
 
 /** What a page needs after a reload. With the first three it learns the verdict, even if its seat is gone. */
 export interface Rejoin {

@@ -1,7 +1,7 @@
+import type { MatchStats } from '../context/stats.js';
 import { BaseMatch, CLOSED_WAIT_MS, noWinner } from '../match/base-match.js';
 import { reportFlow, statusOf } from '../match/flow-events.js';
 import type { Channel, Match, MatchStatus } from '../match/match.js';
-import type { MatchStats } from '../match/stats.js';
 import { Playback } from '../record/playback.js';
 import type { StartRecord, TicksRecord } from '../record/records.js';
 import type { MatchResult } from '../rollback/game.js';

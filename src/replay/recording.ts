@@ -1,7 +1,7 @@
 import { checkKeys, HitconfirmError } from '../base/error.js';
+import { checkListener, invalid } from '../context/options.js';
 import { BaseMatch, type MatchObserver } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
-import { checkListener, invalid } from '../match/options.js';
 import { joined } from '../protocol/bulk-channel.js';
 import { historyOf } from '../record/history.js';
 import { type PlayedMatch, RecordWriter } from '../record/record-writer.js';

@@ -1,7 +1,7 @@
 import { isWhole, show } from '../base/error.js';
+import { checkedSpeed, type InputDelay, invalid, resolveOptions } from '../context/options.js';
 import { noWinner } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
-import { checkedSpeed, type InputDelay, invalid, resolveOptions } from '../match/options.js';
 import { Playback } from '../record/playback.js';
 import { checkSameGame, type MatchRecord, type StartRecord } from '../record/records.js';
 import { withPlayersBack } from '../rollback/flow.js';

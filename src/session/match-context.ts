@@ -1,7 +1,7 @@
-import type { EventQueue } from '../match/events.js';
-import type { MatchClock } from '../match/match-clock.js';
-import { type Config, type MatchOptions, resolveOptions } from '../match/options.js';
-import type { SimulationCounts, Tally } from '../match/stats.js';
+import type { EventQueue } from '../context/events.js';
+import type { MatchClock } from '../context/match-clock.js';
+import { type Config, type MatchOptions, resolveOptions } from '../context/options.js';
+import type { SimulationCounts, Tally } from '../context/stats.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { Peer } from './peer.js';
 

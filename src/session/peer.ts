@@ -1,6 +1,6 @@
 import { TokenBucket } from '../base/token-bucket.js';
-import type { Emit } from '../match/events.js';
-import { type PeerCounts, peerTally, type Tally } from '../match/stats.js';
+import type { Emit } from '../context/events.js';
+import { type PeerCounts, peerTally, type Tally } from '../context/stats.js';
 import { MAX_MESSAGE_BYTES, messageCost } from '../protocol/limits.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 

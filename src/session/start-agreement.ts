@@ -1,8 +1,8 @@
 import { HitconfirmError } from '../base/error.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { mix } from '../bytes/hash.js';
-import { chooseDelay } from '../match/input-delay.js';
-import { type MatchOptions, REMATCH_OPTIONS } from '../match/options.js';
+import { chooseDelay } from '../context/input-delay.js';
+import { type MatchOptions, REMATCH_OPTIONS } from '../context/options.js';
 import { decodeControl, type EntryOf } from '../protocol/control.js';
 import type { ControlLog } from '../protocol/control-log.js';
 import { differences, mismatchWith } from '../protocol/handshake.js';

@@ -1,7 +1,7 @@
+import { type PeerStats, peerTally } from '../context/stats.js';
 import type { BaseMatch } from '../match/base-match.js';
-import { type PeerStats, peerTally } from '../match/stats.js';
+import type { Interruption } from '../record/feed.js';
 import type { PeerId } from '../transport/transport.js';
-import type { Interruption } from './feed.js';
 
 /** Tells a spectator why its match stands still, with the players' own events and countdown. */
 export class Countdowns<Input, State> {

@@ -1,6 +1,6 @@
+import { agreeUpTo, departuresAfter, departuresIn, NO_DEPARTURES } from '../record/departures.js';
+import type { Notice } from '../record/feed.js';
 import { damaged, type MatchRecord } from '../record/records.js';
-import { agreeUpTo, departuresAfter, departuresIn, NO_DEPARTURES } from './departures.js';
-import type { Notice } from './feed.js';
 import type { Position } from './source-finder.js';
 
 const MOST_WAITING_BYTES: number = 64 * 2 ** 20;

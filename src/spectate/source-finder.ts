@@ -1,12 +1,12 @@
 import { HitconfirmError } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
-import type { Emit } from '../match/events.js';
+import type { Emit } from '../context/events.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { mismatchWith, versionDifference } from '../protocol/handshake.js';
+import type { Departures } from '../record/departures.js';
+import { HEARTBEAT_MS, type Outlook, SILENCE_MS } from '../record/feed.js';
 import type { PeerId, Transport } from '../transport/transport.js';
-import type { Departures } from './departures.js';
-import { HEARTBEAT_MS, type Outlook, SILENCE_MS } from './feed.js';
 
 const MOST_CANDIDATES: number = 64;
 const INTERRUPTED_MS: number = 1500;

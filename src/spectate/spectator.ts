@@ -1,13 +1,14 @@
 import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
+import { invalid } from '../context/options.js';
+import type { MatchStats } from '../context/stats.js';
 import { noWinner } from '../match/base-match.js';
 import { reportStatus } from '../match/flow-events.js';
 import { keepHistory } from '../match/keep-history.js';
 import type { Match } from '../match/match.js';
-import { invalid } from '../match/options.js';
-import type { MatchStats } from '../match/stats.js';
 import { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
+import { type Detour, Feed, isChosen } from '../record/feed.js';
 import { DIVERGES, outOfReach } from '../record/history.js';
 import { Divergence } from '../record/playback.js';
 import { checkSameGame, decodeRecord, type MatchRecord } from '../record/records.js';
@@ -19,7 +20,6 @@ import type { Simulation } from '../rollback/simulation.js';
 import { Inbox, type Recipient } from '../session/inbox.js';
 import type { PeerId } from '../transport/transport.js';
 import { Countdowns } from './countdowns.js';
-import { type Detour, Feed, isChosen } from './feed.js';
 import { RecordQueue } from './record-queue.js';
 import { type Choice, SourceFinder, type Venue } from './source-finder.js';
 

@@ -1,7 +1,7 @@
 import { checkKeys, HitconfirmError, show, wholeOption } from '../base/error.js';
+import type { MatchOptions } from '../context/options.js';
 import { createMatch } from '../match/create-match.js';
 import type { InputSources, Match } from '../match/match.js';
-import type { MatchOptions } from '../match/options.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';

@@ -1,5 +1,5 @@
 import { checkKeys, checkOption, wholeOption } from '../base/error.js';
-import { within } from '../match/input-delay.js';
+import { within } from '../context/input-delay.js';
 import type { InputSource } from '../match/match.js';
 import { checkGame, type Game, type PlayerSetup, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';

@@ -1,7 +1,7 @@
 import { checkKeys, show } from '../base/error.js';
+import { checkListener, invalid } from '../context/options.js';
 import { BaseMatch } from '../match/base-match.js';
 import type { InputSource } from '../match/match.js';
-import { checkListener, invalid } from '../match/options.js';
 import type { LocalMatch } from './local-match.js';
 
 export interface DummyOptions<Input> {

@@ -1,13 +1,13 @@
 import { HitconfirmError, show } from '../base/error.js';
+import { within } from '../context/input-delay.js';
+import { checkedSpeed, invalid, type MatchOptions } from '../context/options.js';
 import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import { matchArguments } from '../match/create-match.js';
 import { reportStatus } from '../match/flow-events.js';
-import { within } from '../match/input-delay.js';
 import { LiveMatch } from '../match/live-match.js';
 import { LocalPlayers } from '../match/local-players.js';
 import type { InputSources, MatchStatus } from '../match/match.js';
-import { checkedSpeed, invalid, type MatchOptions } from '../match/options.js';
 import type { TickLoop } from '../match/tick-loop.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import type { EffectHandler } from '../rollback/effects.js';

@@ -1,4 +1,4 @@
-import { callEach } from '../match/events.js';
+import { callEach } from '../context/events.js';
 import type { Effect, EffectHandler } from '../rollback/effects.js';
 
 /** An effect that is older than this many frames is taken to be over. */

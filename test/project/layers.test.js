@@ -14,7 +14,7 @@ const PLUGIN = 'src/plugin/';
 const LOAD_GAME = 'signaling/ranked/load-game.ts';
 /** One layer in several folders. That its files import each other in no circle is checked for the whole source. */
 const CORE = 'src/match/';
-const CORE_FOLDERS = /^src\/(session|recovery|spectate|desync|replay|training)\//;
+const CORE_FOLDERS = /^src\/(context|session|recovery|spectate|desync|replay|training)\//;
 
 /** What each layer may import, with all that those may import. A file belongs to the longest name that fits it. */
 const LAYERS = {
@@ -33,7 +33,7 @@ const LAYERS = {
   [TIMER]: ['src/base/'],
   [WIRE]: ['src/bytes/'],
   'src/transport/': [INTERFACE, SIZE, TIMER, WIRE],
-  'src/record/': ['src/rollback/', 'src/protocol/'],
+  'src/record/': ['src/rollback/', 'src/protocol/', INTERFACE],
   [CORE]: ['src/record/', INTERFACE],
   'src/lobby/': [CORE, 'src/transport/'],
   'src/ranked/': ['src/lobby/'],

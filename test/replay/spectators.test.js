@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openReplay, recordReplay } from '../../src/index.js';
 import { BulkChannel, isPiece } from '../../src/protocol/bulk-channel.js';
-import { Feed } from '../../src/spectate/feed.js';
+import { Feed } from '../../src/record/feed.js';
 import { expectAgreement, expectPlayed, table, watchedGame } from '../support/table.js';
 import { verified } from './replay-support.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cannotRun, findProgram, hasProgram } from './programs.js';
 
-const RELEASED = '19f7404';
+const RELEASED = 'c126041';
 const root = fileURLToPath(new URL('../..', import.meta.url));
 
 export function canBuildReleased(suite) {

@@ -1,11 +1,11 @@
-import type { LiveMatch } from '../match/live-match.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import { PROTOCOL_VERSION } from '../protocol/control.js';
+import { type Detour, detoursOn, Feed, isChosen, type Outlook } from '../record/feed.js';
 import { historyOf } from '../record/history.js';
 import { keyOf, type PlayedMatch, RecordWriter } from '../record/record-writer.js';
 import { decodeRecord, encodeRecord, type MatchRecord, startRecord } from '../record/records.js';
 import type { PeerId } from '../transport/transport.js';
-import { type Detour, detoursOn, Feed, isChosen, type Outlook } from './feed.js';
+import type { LiveMatch } from './live-match.js';
 
 const TICKS_A_RECORD: number = 6;
 

@@ -1,11 +1,11 @@
 import { HitconfirmError } from '../base/error.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
-import { historyOf, type Route } from '../record/history.js';
-import type { PlayedMatch } from '../record/record-writer.js';
-import { encodeRecord, type MatchRecord } from '../record/records.js';
 import type { Game } from '../rollback/game.js';
 import { agreeUpTo, type Departures, departuresAfter, NO_DEPARTURES } from './departures.js';
+import { historyOf, type Route } from './history.js';
+import type { PlayedMatch } from './record-writer.js';
+import { encodeRecord, type MatchRecord } from './records.js';
 
 export const HEARTBEAT_MS: number = 500;
 export const SILENCE_MS: number = 3000;

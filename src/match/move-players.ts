@@ -1,7 +1,7 @@
-import { LocalPlayers } from '../match/local-players.js';
-import type { TickLoop } from '../match/tick-loop.js';
 import type { Game } from '../rollback/game.js';
 import type { Simulation } from '../rollback/simulation.js';
+import { LocalPlayers } from './local-players.js';
+import type { TickLoop } from './tick-loop.js';
 
 /** A loop's players in the simulation that goes on after a halt, with all that they hold and have asked for. */
 export function playersIn<Input, State>(

@@ -1,5 +1,5 @@
 import { MAX_PLAYERS } from '../protocol/limits.js';
-import type { MatchRecord, TicksRecord } from '../record/records.js';
+import type { MatchRecord, TicksRecord } from './records.js';
 
 const MOST_DEPARTURES: number = 32;
 
