@@ -164,8 +164,9 @@ function privateFieldOf(prototype: object | null): string | undefined {
   if (!prototype) return undefined;
   if (!privateFields.has(prototype)) {
     const source = Object.hasOwn(prototype, 'constructor') ? `${prototype.constructor}` : '';
-    const methods = new Set(source.match(/(?<!\.)#[\w$]+(?=\s*\()/g));
-    const field = source.match(/(?<=[\w$)\]?]\.)#[\w$]+/g)?.find((name) => !methods.has(name));
+    const names = (pattern: RegExp): string[] => [...source.matchAll(pattern)].map(([, name]) => name);
+    const methods = new Set(names(/[^.](#[\w$]+)(?=\s*\()/g));
+    const field = names(/[\w$)\]?](?=\.(#[\w$]+))/g).find((name) => !methods.has(name));
     privateFields.set(prototype, field ?? privateFieldOf(Object.getPrototypeOf(prototype)));
   }
   return privateFields.get(prototype);
