@@ -4,6 +4,7 @@ import commonjs from '@rollup/plugin-commonjs';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
 import { transform } from 'esbuild';
 import { dts } from 'rollup-plugin-dts';
+import { bundleJsoncParser } from './scripts/jsonc-parser.js';
 import { bundleSimplePeer } from './scripts/simple-peer/plugin.js';
 
 const entryPoints = {
@@ -23,7 +24,7 @@ const entryPoints = {
   server: 'signaling/index.ts',
 };
 
-const BANNER = `/*! hitconfirm, with simple-peer (c) Feross Aboukhadijeh, msgpackr (c) Kris Zyp and noble-hashes (c) Paul Miller. MIT licences. */`;
+const BANNER = `/*! hitconfirm, with simple-peer (c) Feross Aboukhadijeh, msgpackr (c) Kris Zyp, jsonc-parser (c) Microsoft, leven (c) Sindre Sorhus and noble-hashes (c) Paul Miller. MIT licences. */`;
 
 const isDependency = (id) => !id.startsWith('.') && !isAbsolute(id);
 
@@ -111,8 +112,8 @@ const builds = [
     input: { ...entryPoints, cli: 'cli/main.ts', 'signaling/ranked/ranked-worker': 'signaling/ranked/worker.ts' },
     output: { dir: 'dist', preserveModules: true, preserveModulesRoot: '.', sourcemap: true },
     treeshake: { moduleSideEffects: false },
-    external: (id, importer) => Boolean(importer) && isDependency(id) && id !== 'simple-peer',
-    plugins: [freshDist, bundleSimplePeer, typescript],
+    external: (id, importer) => Boolean(importer) && isDependency(id) && !['simple-peer', 'jsonc-parser'].includes(id),
+    plugins: [freshDist, bundleSimplePeer, bundleJsoncParser, typescript],
     onwarn,
   },
   {

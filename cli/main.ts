@@ -1,14 +1,22 @@
 #!/usr/bin/env node
+import { Command } from 'commander';
 import { HitconfirmError } from '../src/base/error.js';
-import { runCommandLine } from './command-line.js';
-import { doctor } from './doctor/command.js';
+import { addDoctor } from './doctor/command.js';
 import { printable } from './printable.js';
-import { replay } from './replay-command.js';
-import { demo, serve } from './serve-command.js';
+import { addReplay } from './replay-command.js';
+import { addServe } from './serve-command.js';
 
-runCommandLine({ serve, demo, doctor, replay }, process.argv.slice(2), process.env).catch((error: unknown): void => {
-  if (!(error instanceof HitconfirmError)) throw error;
-  const hint = error.code === 'port-taken' ? '. Choose another with --port N or PORT=N' : '';
-  console.error(`hitconfirm: ${printable(error.message)}${hint}`);
+function complain(problem: string): void {
+  console.error(`hitconfirm: ${printable(problem)}`);
   process.exitCode = 1;
+}
+
+const program: Command = new Command('hitconfirm').configureOutput({
+  outputError: (text: string): void => complain(text.replace(/^error: |\n$/g, '').replace('\n(', ' (')),
+});
+for (const add of [addServe, addDoctor, addReplay]) add(program);
+
+program.parseAsync().catch((error: unknown): void => {
+  if (!(error instanceof HitconfirmError)) throw error;
+  complain(`${error.message}${error.code === 'port-taken' ? '. Choose another with --port N or PORT=N' : ''}`);
 });

@@ -1,13 +1,14 @@
 import { createReadStream, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { Argument, type Command } from 'commander';
 import { loadGame } from '../signaling/ranked/load-game.js';
-import { HitconfirmError, show } from '../src/base/error.js';
+import { HitconfirmError } from '../src/base/error.js';
 import { Divergence } from '../src/record/playback.js';
 import type { MatchRecord } from '../src/record/records.js';
 import { ReplayReader } from '../src/replay/replay-file.js';
 import { type ReplayFacts, type ReplayReport, ReplaySummary, ReplayVerifier } from '../src/replay/verify.js';
 import type { Game } from '../src/rollback/game.js';
-import { type Command, misuse, type Settings } from './command-line.js';
+import { misuse } from './flags.js';
 import { printable } from './printable.js';
 
 /** Five minutes at 60 ticks a second. */
@@ -16,25 +17,22 @@ const PIECE_BYTES: number = 256 * 1024;
 
 type Report = ReplayFacts & Partial<ReplayReport>;
 
-export const replay: Command = {
-  summary: 'Describe a replay, or resimulate it and check its result',
-  operands: 'info|verify FILE',
-  flags: {
-    game: { value: 'MODULE', help: 'For verify: the file that exports the game, as `game` or by default' },
-    json: { help: 'Print one line of JSON' },
-  },
-  run,
-};
+export function addReplay(program: Command): void {
+  program
+    .command('replay')
+    .description('Describe a replay, or resimulate it and check its result')
+    .option('--json', 'Print one line of JSON')
+    .option('--game <MODULE>', 'For verify: the file that exports the game, as `game` or by default')
+    .addArgument(new Argument('<action>').choices(['info', 'verify']))
+    .argument('<FILE>')
+    .action(run);
+}
 
-async function run({ game, json }: Settings, [action, file, extra]: string[]): Promise<void> {
-  if (action !== 'info' && action !== 'verify') throw misuse('After replay comes info or verify');
-  if (file === undefined) throw misuse(`replay ${action} needs a file`);
-  if (extra !== undefined) throw misuse(`Unexpected argument ${show(extra)}`);
+async function run(action: string, file: string, { game, json }: { game?: string; json?: boolean }): Promise<void> {
   if (action === 'verify' && !game) throw misuse('replay verify needs --game MODULE');
   if (action === 'info' && game) throw misuse('replay info takes no --game');
   try {
-    const path = game?.values.at(-1) as string;
-    const report = game ? await verify(file, await loadGame(pathToFileURL(path), path)) : await info(file);
+    const report = game ? await verify(file, await loadGame(pathToFileURL(game), game)) : await info(file);
     for (const line of json ? [JSON.stringify(report)] : describe(report)) console.log(printable(line));
     if (!report.ok) process.exitCode = 1;
   } catch (error) {

@@ -2,36 +2,32 @@ import { existsSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Command } from 'commander';
 import { pino } from 'pino';
 import { type SignalingServer, startServer } from '../signaling/server.js';
 import { HitconfirmError } from '../src/base/error.js';
-import type { Command, Settings } from './command-line.js';
 import { loadConfig, withFlags } from './config-file.js';
 import { logDestination } from './log-destination.js';
-import { configFile, logLevel, SERVE_FLAGS, serverOptions, staticFolder } from './serve-flags.js';
+import { addServeFlags, type ServeFlags, serverOptions } from './serve-flags.js';
 import { stopRequest } from './stop-request.js';
 
 const LOG_FLUSH_MS: number = 1000;
 
-export const serve: Command = {
-  summary: 'Run the signaling server',
-  flags: SERVE_FLAGS,
-  run: (settings: Settings): Promise<void> => start(settings, false),
-};
+export function addServe(program: Command): void {
+  addServeFlags(program.command('serve'))
+    .description('Run the signaling server')
+    .action((flags: ServeFlags) => start(flags, false));
+  addServeFlags(program.command('demo'))
+    .description('Run the signaling server and the demo game')
+    .action((flags: ServeFlags) => start(flags, true));
+}
 
-export const demo: Command = {
-  summary: 'Run the signaling server and the demo game',
-  flags: SERVE_FLAGS,
-  run: (settings: Settings): Promise<void> => start(settings, true),
-};
-
-async function start(settings: Settings, isDemo: boolean): Promise<void> {
-  const folder = staticFolder(settings) ?? (isDemo ? demoFolder() : undefined);
-  const logger = pino({ level: logLevel(settings) ?? (isDemo ? 'warn' : 'info') }, logDestination());
-  const flags = { ...serverOptions(settings), logger: settings['log-level'] && logger };
-  const file = configFile(settings);
-  const config = file === undefined ? {} : await loadConfig(file);
-  const server = await startServer(withFlags({ logger, ...(isDemo && { relay: true }), ...config }, flags), folder);
+async function start(flags: ServeFlags, isDemo: boolean): Promise<void> {
+  const folder = flags.static ?? (isDemo ? demoFolder() : undefined);
+  const logger = pino({ level: flags.logLevel ?? (isDemo ? 'warn' : 'info') }, logDestination());
+  const given = { ...serverOptions(flags), logger: flags.logLevel ? logger : undefined };
+  const config = flags.config === undefined ? {} : await loadConfig(flags.config);
+  const server = await startServer(withFlags({ logger, ...(isDemo && { relay: true }), ...config }, given), folder);
   const stopping = stopRequest();
   if (folder && !existsSync(join(folder, 'index.html'))) {
     logger.warn({ folder }, 'The folder has no index.html, so its address alone shows no page');

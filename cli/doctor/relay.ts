@@ -16,7 +16,6 @@ const REMEDIES: Map<string, string> = new Map([
 
 /** Sends a frame to the doctor's own seat, from which it comes back. */
 export async function checkRelay(target: Target, { relay, welcome }: Visit): Promise<Finding> {
-  if (relay === undefined) return { status: 'note', subject: SUBJECT, text: 'This version of the server has none.' };
   if (!relay) return { status: 'note', subject: SUBJECT, text: 'It is off.' };
   const { url, origin, game, gameVersion, timeoutMs } = target;
   const socket = new ClientSocket(relayUrl(url), origin, AbortSignal.timeout(timeoutMs));

@@ -18,8 +18,7 @@ type Message<Type> = Extract<ServerMessage, { type: Type }>;
 export interface Visit {
   /** The server's IP address. */
   readonly address: string;
-  /** Undefined from a server that is older than the relay. */
-  readonly relay: boolean | undefined;
+  readonly relay: boolean;
   readonly iceServers: IceServer[];
   readonly welcome: Message<'welcome'>;
   leave(): void;
@@ -110,7 +109,7 @@ async function enterRoom(target: Target, origin: string | undefined): Promise<Vi
       send({ type: 'leave' });
       socket.close();
     };
-    return { address: socket.address, relay, iceServers, welcome, leave };
+    return { address: socket.address, relay: Boolean(relay), iceServers, welcome, leave };
   } catch (error) {
     socket.close();
     throw error;

@@ -32,7 +32,8 @@ export function summaryOf(findings: IceFinding[], visit: Visit | undefined): Sum
     const unable = servesStrict ? [NO_UDP] : servesHomes ? [STRICT, NO_UDP] : [HOMES, STRICT, NO_UDP];
     lines.push(`${servesHomes ? 'Most players' : 'Only players on the same network'} can play. These cannot:`);
     lines.push(...unable.map((who): string => `  - ${who}`));
-    lines.push(`${relayAdvice(visit)}, or give --turn a working URL that ends in ?transport=tcp.`);
+    const advice = visit.relay ? 'Mend the relay' : 'Start the server with --relay';
+    lines.push(`${advice}, or give --turn a working URL that ends in ?transport=tcp.`);
   }
   const reach = reachOf(visit.address);
   if (reach === 'anywhere' && !gives.has('stun') && !gives.has('turn-over-udp')) {
@@ -45,9 +46,4 @@ export function summaryOf(findings: IceFinding[], visit: Visit | undefined): Sum
   }
   const isBroken = findings.some(({ status }): boolean => status === 'FAIL');
   return { lines, passes: !isBroken && (servesHomes || reach === 'its own machine') };
-}
-
-function relayAdvice({ relay }: Visit): string {
-  if (relay === undefined) return 'Update hitconfirm and start the server with --relay';
-  return relay ? 'Mend the relay' : 'Start the server with --relay';
 }

@@ -1,22 +1,17 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import proxyAddress from 'proxy-addr';
 
 /** What limits are counted against: the client's IPv4 address, or its IPv6 /64, which one household owns whole. */
 export function addressOf(request: IncomingMessage, trustedProxies: number): string {
-  const direct = request.socket.remoteAddress ?? '';
-  // Each proxy appends whom it heard from, so only the last entries can be believed.
-  const hops = [...String(request.headers['x-forwarded-for'] ?? '').split(','), direct];
-  const claimed = (hops.at(-1 - trustedProxies) ?? '').trim().replace(/^([\d.]+):\d+$|^\[(.+)\](?::\d+)?$/, '$1$2');
-  const address = (isIP(claimed) ? claimed : direct).replace(/^::ffff:(?=\d+\.)/i, '');
-  if (isIP(address) !== 6) return address;
-  // A zone, which follows a percent sign, may hold colons too.
-  const halves = address.split('%')[0].split('::');
-  const [head, tail = []] = halves.map((half): string[] => half.split(':').filter(Boolean));
-  const groups = [...head, ...Array(8 - head.length - tail.length).fill('0'), ...tail];
-  return groups
-    .slice(0, 4)
-    .map((group): string => Number.parseInt(group, 16).toString(16))
-    .join(':');
+  // Each proxy appends whom it heard from, so only the last entries can be believed. Some add the port.
+  const forwarded = proxyAddress(request, (_: string, hop: number): boolean => hop < trustedProxies) ?? '';
+  const claimed = forwarded.replace(/^([\d.]+):\d+$|^\[(.+)\](?::\d+)?$/, '$1$2');
+  const [text] = (isIP(claimed) ? claimed : (request.socket.remoteAddress ?? '')).split('%');
+  if (!ipaddr.isValid(text)) return text;
+  const address = ipaddr.process(text);
+  return address instanceof ipaddr.IPv6 ? address.toNormalizedString().split(':', 4).join(':') : `${address}`;
 }
 
 export function isLoopback(address: string): boolean {

@@ -1,3 +1,4 @@
+import leven from 'leven';
 import { show } from '../base/error.js';
 
 const MOST_LISTED: number = 12;
@@ -7,21 +8,10 @@ const LONGEST_COMPARED: number = 64;
 export function unknownName(what: string, name: string, known: Iterable<string>): string {
   const names = [...known];
   const typed = name.slice(0, LONGEST_COMPARED).toLowerCase();
-  const distances = names.map((candidate) => editDistance(typed, candidate.toLowerCase()));
+  const distances = names.map((candidate) => leven(typed, candidate.toLowerCase()));
   const least = distances.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
   const start = `there is no ${what} ${show(name)}.`;
   if (least <= Math.max(2, typed.length / 3)) return `${start} Did you mean ${show(names[distances.indexOf(least)])}?`;
   if (!names.length) return `${start} There are none.`;
   return `${start} There are: ${names.slice(0, MOST_LISTED).join(', ')}${names.length > MOST_LISTED ? '…' : ''}`;
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++)
-      next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + (a[i] === b[j] ? 0 : 1)));
-    row = next;
-  }
-  return row[b.length];
 }

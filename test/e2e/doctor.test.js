@@ -196,7 +196,7 @@ describe('the doctor', () => {
   });
 
   test.each([
-    [[], 'needs the URL'],
+    [[], "missing required argument 'URL'"],
     [['game.example'], 'is not a URL such as'],
     [['ws://127.0.0.1:1', '--origin', 'game.example'], '--origin takes one origin'],
     [['ws://127.0.0.1:1', '--timeout', '0'], '--timeout must be a whole number'],

@@ -94,7 +94,7 @@ test('text from the file cannot steer a terminal', () => {
 });
 
 test.each([
-  ['play a.hcr', 'info or verify'],
+  ['play a.hcr', 'info, verify'],
   ['verify a.hcr', 'needs --game'],
   ['info b.hcr', 'Cannot read the replay b.hcr'],
   ['info game.mjs', 'not a hitconfirm replay'],

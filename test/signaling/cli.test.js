@@ -5,9 +5,9 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Command } from 'commander';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { readArguments } from '../../cli/command-line.js';
-import { SERVE_FLAGS, serverOptions } from '../../cli/serve-flags.js';
+import { addServeFlags, serverOptions } from '../../cli/serve-flags.js';
 import { bundleForNode } from './bundle-for-node.js';
 import { enter } from './clients.js';
 
@@ -30,7 +30,34 @@ async function start(file, args, env) {
 }
 
 describe('the command line', () => {
-  const options = (args, env = {}) => serverOptions(readArguments(SERVE_FLAGS, args, env).settings);
+  function options(args, env = {}) {
+    for (const [name, value] of Object.entries({ PORT: '', ...env })) vi.stubEnv(name, value);
+    try {
+      const command = addServeFlags(new Command()).action(() => {});
+      return serverOptions(command.parse(args, { from: 'user' }).opts());
+    } finally {
+      vi.unstubAllEnvs();
+    }
+  }
+
+  it('passes over what Kubernetes sets for Services called hitconfirm and redis', () => {
+    const env = {
+      HITCONFIRM_PORT: 'tcp://10.0.0.1:8080',
+      HITCONFIRM_PORT_8080_TCP: 'tcp://10.0.0.1:8080',
+      HITCONFIRM_SERVICE_HOST: '10.0.0.1',
+      HITCONFIRM_REDIS_PORT: 'tcp://10.0.0.2:6379',
+      REDIS_PORT: 'tcp://10.0.0.2:6379',
+    };
+    expect(options([], env)).toEqual({});
+    expect(options([], { HITCONFIRM_PORT: 'udp://[fd00::1]:8080', PORT: '2' })).toEqual({ port: 2 });
+  });
+
+  it('lets a variable turn a switch on or off', () => {
+    expect(options([], { HITCONFIRM_RELAY: 'false', HITCONFIRM_METRICS: '1' })).toEqual({
+      relay: false,
+      serveMetrics: true,
+    });
+  });
 
   it('prefers a flag to its variable, and leaves the defaults to the server', () => {
     expect(options(['--port=1'], { PORT: '2' }).port).toBe(1);
@@ -63,7 +90,7 @@ describe('the command line', () => {
 
 describe('hitconfirm', () => {
   it('prints help', () => {
-    expect(run(['--help'])).toMatchObject({ status: 0, stdout: expect.stringContaining('--port N') });
+    expect(run(['serve', '--help'])).toMatchObject({ status: 0, stdout: expect.stringContaining('--port <N>') });
   });
 
   it('serves on the address it prints, and stops cleanly', async () => {
@@ -153,11 +180,12 @@ describe('hitconfirm', () => {
   });
 
   it.each([
-    [[], 'Name a command'],
-    [['fight\n'], 'Unknown command "fight\\n"'],
-    [['serve', '--prot', '1'], 'Unknown option "--prot"'],
-    [['serve', '80'], 'Unexpected argument "80"'],
-    [['serve', '--port'], '--port needs a number'],
+    [['fight\n'], "unknown command 'fight\\u000a'"],
+    [['serve', '--prot', '1'], "unknown option '--prot' (Did you mean --port?)"],
+    [['serve', '80'], 'too many arguments'],
+    [['serve', '--port'], "'--port <N>' argument missing"],
+    [['serve', '--turn-secret', '--relay'], '--turn-secret needs a value before --relay'],
+    [['serve'], 'HITCONFIRM_RELAY must be one of true, false', { HITCONFIRM_RELAY: 'no' }],
     [['serve', '--port', '70000'], '--port must be a whole number from 0 to 65535, not 70000'],
     [['serve', '--port', '-1'], '--port must be a whole number'],
     [['serve', '--host='], 'host must be a name or an address'],

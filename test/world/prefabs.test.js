@@ -79,8 +79,7 @@ test.each([
   ['CRLF', TEXT.replaceAll('\n', '\r\n')],
   ['UTF-8 bytes with a mark', Buffer.from(`\ufeff${TEXT}`)],
   ['an ArrayBuffer', new TextEncoder().encode(TEXT).buffer],
-  ['UTF-16', Buffer.from(`\ufeff${TEXT}`, 'utf16le')],
-  ['big-endian UTF-16', Buffer.from(`\ufeff${TEXT}`, 'utf16le').swap16()],
+  ['UTF-16 that the page has decoded', new TextDecoder('utf-16le').decode(Buffer.from(`\ufeff${TEXT}`, 'utf16le'))],
   ['another key order', JSON.stringify(reversed(JSON.parse(TEXT)))],
   ['an imported object', JSON.parse(TEXT)],
 ])('%s changes nothing', (_, source) => expect(load(source).contentHash).toBe(load(TEXT).contentHash));
@@ -181,12 +180,15 @@ test.each([
   [TEXT.slice(0, 200), /it is not JSON/],
   ['', /it is empty/],
   ['\n<!doctype html>\n<html><script src="/main.js"></script></html>', /moves.json: it is not JSON.*Check the path/],
-  ...[`\ufeff${TEXT}`, TEXT].map((text) => [Buffer.from(text, 'utf16le').toString(), /UTF-16.*Pass its bytes/]),
-  [TEXT.replace('"count": 3,', '"count": 3'), /line 10: .*expected a comma or }/],
-  [TEXT.replace('"count": 3,', 'count: 3,'), /line 9: .*a key in double quotes, and found "count"/],
-  [TEXT.replace('"count": 3,', '"count" 3,'), /line 9: .*expected a colon/],
-  [`${TEXT}}`, /expected the end of the file/],
-  [`["${'\\n'.repeat(1.9e6)}`, /line 1: .*expected a value/],
+  ...[`\ufeff${TEXT}`, TEXT]
+    .map((text) => Buffer.from(text, 'utf16le'))
+    .flatMap((bytes) => [bytes, `${bytes}`, Buffer.from(bytes).swap16()])
+    .map((source) => [source, /moves.json: it is not valid UTF-8. Save it as UTF-8/]),
+  [TEXT.replace('"count": 3,', '"count": 3'), /line 10: .*comma expected/],
+  [TEXT.replace('"count": 3,', 'count: 3,'), /line 9: .*invalid symbol at "count"/],
+  [TEXT.replace('"count": 3,', '"count" 3,'), /line 9: .*colon expected at "3"/],
+  [`${TEXT}}`, /end of file expected/],
+  [`["${'\\n'.repeat(1.9e6)}`, /line 1: .*unexpected end of string/],
   ['['.repeat(1e6), /nests deeper than 32/],
   [' '.repeat(5e6), /larger than 4 MB/],
   [Buffer.from('{"é": 1}', 'latin1'), /not valid UTF-8/],
@@ -212,7 +214,7 @@ const MISTYPED = [
 test.each(MISTYPED)('the value %s is reported with its file and line', (value) => {
   for (const newline of ['\n', '\r\n', '\r']) {
     const text = TEXT.replace('"count": 3,', `"count": ${value},`).replaceAll('\n', newline);
-    expect(() => load(text)).toThrow(/^moves.json: line 9: it is not JSON: expected a value/);
+    expect(() => load(text)).toThrow(/^moves.json: line 9: it is not JSON: /);
   }
 });
 
