@@ -148,9 +148,9 @@ export class Simulation<Input, State> {
     return this.store.state;
   }
 
-  /** The page's own code is about to run, and may write to the state. */
+  /** The page's own code is about to run, and may write to the state. Play may go on after a halt. */
   rest(): void {
-    if (!this.over && !this.runner.isRunning) this.store.rest(this.advances);
+    if (!this.ending?.outcome && !this.runner.isRunning) this.store.rest(this.advances);
   }
 
   get previous(): State {

@@ -4,6 +4,7 @@ import { createNetwork, randomInput } from '../../src/testing.js';
 import { warnings } from '../support/console.js';
 import { bundle, GAMES } from './bundle.js';
 
+const pen = new Proxy({ canvas: {} }, { get: (own, key) => own[key] ?? (() => pen) });
 const peers = ['0', '1'];
 
 describe.each(Object.keys(GAMES))('the offline game of %s, with no edit', (name) => {
@@ -32,5 +33,40 @@ describe.each(Object.keys(GAMES))('the offline game of %s, with no edit', (name)
     const job = { replay: recordings[0].bytes(), stallTicks: 600 };
     const progress = new Int32Array(1);
     expect([resimulate(game, job, progress).differs, progress[0] > 250]).toEqual([false, true]);
+  });
+
+  test('is played to its end by pages that draw, with a late spectator and a reload', () => {
+    const said = warnings();
+    const network = createNetwork({ conditions: { delay: 60, loss: 0.03 } });
+    const errors = [];
+    const open = (id, more) => {
+      const { game, draw, createMatch, spectate, recordReplay } = openPage();
+      const options = { game, peers, transport: network.transport(id) };
+      const match = more
+        ? createMatch({ ...options, seed: 1, spectators: true, rejoinTimeout: 20_000, ...more })
+        : spectate(options);
+      match.on('updated', () => match.state && draw(match.state, pen));
+      match.on('error', ({ message }) => errors.push(message));
+      network.drive(match, more && randomInput(game.input, +id + 1));
+      return { match, recording: recordReplay(match) };
+    };
+    const [first, second] = peers.map((id) => open(id, {}));
+    network.run(8000);
+    const spectator = open('s');
+    network.run(2000);
+    network.disconnect('1');
+    const returned = open('1', { rejoin: second.match.token });
+    for (let second = 0; second < 200 && !spectator.match.result; second++) network.run(1000);
+
+    expect(errors).toEqual([]);
+    expect(first.match.stats.total.rollbacks).toBeGreaterThan(100);
+    expect(first.match.frame).toBeGreaterThan(1200);
+    const { game, verifyReplay } = openPage();
+    for (const { match, recording } of [first, returned, spectator]) {
+      expect([match.result?.winners.length, match.stats.total.desyncs]).toEqual([1, 0]);
+      expect(match.result).toEqual(first.match.result);
+      expect(verifyReplay(game, recording.bytes())).toMatchObject({ ok: true });
+    }
+    expect(said.filter((line) => !/(#boat\W+[xy]|shake) was changed from outside/.test(line))).toEqual([]);
   });
 });
