@@ -217,6 +217,6 @@ export function isSerializable<Input, State>(game: Game<Input, State>): boolean 
 }
 
 export function cannotSerialize(): HitconfirmError {
-  const needs = 'Spectators, rejoining and recording from the middle of a match need';
+  const needs = 'Desync reports and recording in training need';
   return new HitconfirmError('invalid-game', `${needs} serialize and deserialize, in a game that keeps its own state`);
 }

@@ -187,7 +187,7 @@ export class TrialMatch<Input, State> {
       store.release(copy);
     } catch (error) {
       if (!cannotTravel(error)) throw error;
-      const result = 'So those who come late catch up from the inputs, and a resync is not possible then';
+      const result = 'That is no mistake: those who come late catch up from the inputs instead';
       if (!this.#trial.advice.has('travel')) this.#trial.advice.set('travel', `${error.message}. ${result}`);
     }
   }

@@ -59,7 +59,7 @@ describe('an editor offers', () => {
       .filter((path) => path.endsWith('.ts') && !path.endsWith('error-code.ts'))
       .map(read)
       .join('\n');
-    const thrown = /(?:new HitconfirmError\(|new Refusal\(|super\(|code: \w+ = )\s*'([a-z-]+)'/g;
+    const thrown = /(?:new HitconfirmError\(|new Refusal\(|findings\.add\(|super\(|code: \w+ = )\s*'([a-z-]+)'/g;
     const fromServer = /type \w+ErrorCode =([^;]+);/g;
     const used = [
       ...[...source.matchAll(thrown)].map(([, code]) => code),
