@@ -1,7 +1,8 @@
 import { HitconfirmError, show } from '../base/error.js';
 import { encode } from '../bytes/msgpack.js';
+import { type Loss, MemberSocket, type Patience } from '../transport/member-socket.js';
 import { type ClientMessage, readServerMessage, type ServerMessage, SIGNALING_VERSION } from '../wire/signaling.js';
-import type { FirstRequest, GameKey } from './connector.js';
+import type { FirstRequest } from './connector.js';
 import { onUnloading } from './unloading.js';
 
 export interface SignalingEndpoint {
@@ -17,7 +18,8 @@ export interface SignalingEvents {
 }
 
 const GOODBYE_MS: number = 1000;
-const ANSWER_MS: number = 800;
+/** Until the server has named its heartbeat, the caller's own timeout is the limit. */
+const ENDLESS: Patience = { connect: Infinity, ping: Infinity, silence: Infinity };
 
 /** One connection to the server: validated messages, heartbeats, and one error for every way it can end. */
 export class SignalingSocket {
@@ -27,63 +29,47 @@ export class SignalingSocket {
   iceServers: RTCIceServer[] = [];
   /** Whether the server has said that it has a relay. */
   hasRelay: boolean = false;
-  /** Whether it has said that it knows `ban`. An older one would hang up on it. */
-  hasBans: boolean = false;
-  readonly #socket: WebSocket & { terminate?(): void };
+  readonly #socket: MemberSocket;
   readonly #server: string;
   #closed: boolean = false;
   #greeted: boolean = false;
-  #heard: boolean = false;
-  #heartbeat: ReturnType<typeof setInterval> | undefined;
-  #answerDeadline: ReturnType<typeof setTimeout> | undefined;
   #iceDueAt: number = Infinity;
+  #onHungUp: (() => void) | undefined;
 
-  constructor(endpoint: SignalingEndpoint, firstRequest: FirstRequest, events: SignalingEvents) {
+  constructor({ Socket, url, auth }: SignalingEndpoint, firstRequest: FirstRequest, events: SignalingEvents) {
     this.events = events;
     // The origin alone, since the rest may hold a secret.
-    this.#server = `the signaling server at ${endpoint.url.origin}`;
-    const unreachable = (cause: unknown): HitconfirmError =>
-      new HitconfirmError('signaling-unreachable', `Cannot reach ${this.#server}. Is it running?`, { cause });
-    try {
-      this.#socket = new endpoint.Socket(endpoint.url.href);
-    } catch (cause) {
-      throw unreachable(cause);
-    }
-    const socket = this.#socket;
-    let opened = false;
-    socket.binaryType = 'arraybuffer';
-    socket.onopen = (): void => {
-      opened = true;
-      endpoint.auth().then(
-        (auth: string | undefined): void => this.#greet(firstRequest.game, auth, firstRequest.message),
-        (cause: unknown): void => this.#end(new HitconfirmError('auth-failed', `auth failed: ${cause}`, { cause })),
-      );
-    };
-    socket.onmessage = ({ data }: MessageEvent): void => this.#receive(data);
-    socket.onerror = socket.onclose = (event: Event): void =>
-      this.#end(opened ? this.#lost() : unreachable((event as ErrorEvent).error));
+    this.#server = `the signaling server at ${url.origin}`;
+    this.#socket = new MemberSocket((): WebSocket => new Socket(url.href), ENDLESS, {
+      opened: (): void =>
+        void auth().then(
+          (token: string | undefined): void => this.#greet(firstRequest, token),
+          (cause: unknown): void => this.#end(new HitconfirmError('auth-failed', `auth failed: ${cause}`, { cause })),
+        ),
+      message: (bytes: Uint8Array): void => this.#receive(bytes),
+      ping: (): void => this.send({ type: 'ping' }),
+      lost: (loss: Loss): void => this.#lost(loss),
+      beat: (): void => this.#renewIce(),
+    });
+    this.#socket.open();
   }
 
   send(message: ClientMessage): void {
-    if (this.#socket.readyState === this.#socket.OPEN) this.#socket.send(encode(message) as Uint8Array<ArrayBuffer>);
+    this.#socket.send(encode(message));
   }
 
-  /** Checks at once that the server still answers. A change of network kills the socket without closing it. */
   checkAlive(): void {
-    if (this.#closed || this.#answerDeadline) return;
-    this.send({ type: 'ping' });
-    this.#answerDeadline = setTimeout((): void => this.#end(this.#lost()), ANSWER_MS);
+    this.#socket.checkAlive();
   }
 
   /** Gives up the seat or the search. Resolves when the server has hung up, and so has freed the seat. */
   async leave(declined?: boolean): Promise<void> {
-    const socket = this.#socket;
-    if (!this.#closed && this.#greeted && socket.readyState === socket.OPEN) {
+    if (!this.#closed && this.#greeted && this.#socket.isOpen) {
       this.#closed = true;
       this.send({ type: 'leave', declined });
       let timer: ReturnType<typeof setTimeout> | undefined;
-      await new Promise((resolve: (value: unknown) => void): void => {
-        socket.onclose = resolve;
+      await new Promise<void>((resolve: () => void): void => {
+        this.#onHungUp = resolve;
         timer = setTimeout(resolve, GOODBYE_MS);
       });
       clearTimeout(timer);
@@ -99,38 +85,31 @@ export class SignalingSocket {
   /** Hangs up, and leaves any seat held. */
   close(): void {
     this.#closed = true;
-    clearInterval(this.#heartbeat);
-    clearTimeout(this.#answerDeadline);
-    // With the `ws` package, `close` keeps the process alive for 30 s when the server does not answer.
-    if (this.#socket.terminate) this.#socket.terminate();
-    else this.#socket.close();
+    this.#socket.close();
+    this.#onHungUp?.();
   }
 
-  #greet(game: GameKey, auth: string | undefined, message: ClientMessage): void {
+  #greet({ game, message }: FirstRequest, auth: string | undefined): void {
     this.send({ type: 'hello', version: SIGNALING_VERSION, ...game, auth, answersPing: true });
     this.#greeted = true;
     this.send(message);
   }
 
-  #receive(data: string | ArrayBuffer): void {
+  #receive(bytes: Uint8Array): void {
     if (this.#closed) return;
     let message: ServerMessage;
     try {
-      message = readServerMessage(typeof data === 'string' ? new Uint8Array() : new Uint8Array(data));
+      message = readServerMessage(bytes);
     } catch (cause) {
       this.#end(new HitconfirmError('malformed', `Cannot understand ${this.#server}. Is it hitconfirm's?`, { cause }));
       return;
     }
-    this.#heard = true;
-    clearTimeout(this.#answerDeadline);
-    this.#answerDeadline = undefined;
     if (message.type === 'error') this.#end(new HitconfirmError(message.code, message.message));
     // From here and not from a timer, which a hidden tab slows down.
     else if (message.type === 'ping') this.send({ type: 'pong' });
     else if (message.type === 'hello') {
       this.hasRelay = message.relay === true;
-      this.hasBans = message.bans === true;
-      this.#heartbeat ??= setInterval((): void => this.#beat(), message.heartbeatMs);
+      this.#socket.patience = { ...ENDLESS, ping: message.heartbeatMs, silence: 2 * message.heartbeatMs };
     } else if (message.type === 'ice') {
       this.iceServers = message.iceServers;
       // The wall clock, since the credentials age while a laptop sleeps.
@@ -138,15 +117,20 @@ export class SignalingSocket {
     } else this.events.message(message, this);
   }
 
-  /** Counts beats rather than time, so a hidden tab's late timer does not look like a dead server. */
-  #beat(): void {
-    if (this.#heard) this.send({ type: Date.now() < this.#iceDueAt ? 'ping' : 'ice' });
-    else this.#end(this.#lost());
-    this.#heard = false;
+  #renewIce(): void {
+    if (Date.now() < this.#iceDueAt) return;
+    this.#iceDueAt = Date.now() + this.#socket.patience.ping;
+    this.send({ type: 'ice' });
   }
 
-  #lost(): HitconfirmError {
-    return new HitconfirmError('signaling-lost', `Lost the connection to ${this.#server}`);
+  /** The seat is regained on another `SignalingSocket`, since that takes a request and its answer. */
+  #lost({ wasOpen, cause }: Loss): void {
+    if (this.#closed) this.close();
+    else if (wasOpen) this.#end(new HitconfirmError('signaling-lost', `Lost the connection to ${this.#server}`));
+    else
+      this.#end(
+        new HitconfirmError('signaling-unreachable', `Cannot reach ${this.#server}. Is it running?`, { cause }),
+      );
   }
 
   #end(error: HitconfirmError): void {

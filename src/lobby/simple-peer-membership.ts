@@ -139,7 +139,7 @@ export class SimplePeerMembership implements ServerMembership {
       };
       this.#requests.set(message.ref, { message, settle });
       signal.addEventListener('abort', (): void => settle(signal.reason));
-      this.#ask(message);
+      this.#socket.send(message);
     });
   }
 
@@ -148,12 +148,6 @@ export class SimplePeerMembership implements ServerMembership {
     this.#watchers.clear();
     this.#end(roomLeft());
     await Promise.all([this.#socket.leave(declined), this.#links.close()]);
-  }
-
-  #ask(message: RoomChange): void {
-    if (message.type !== 'ban' || this.#socket.hasBans) this.#socket.send(message);
-    else
-      this.#requests.get(message.ref)?.settle(new HitconfirmError('unsupported', 'ban needs a newer signaling server'));
   }
 
   #openLinks(id: PeerId): RoomLinks {
@@ -193,7 +187,7 @@ export class SimplePeerMembership implements ServerMembership {
     };
     this.room = room;
     this.online = true;
-    for (const { message } of this.#requests.values()) this.#ask(message);
+    for (const { message } of this.#requests.values()) this.#socket.send(message);
     this.#setMembers(members, true);
   }
 

@@ -75,16 +75,6 @@ describe('a lobby', () => {
     await expect(host.updateSelf({ ready: true })).rejects.toMatchObject({ code: 'room-left' });
   });
 
-  it('refuses a ban, and stays in the room, if the server does not know bans', async () => {
-    const { create, join, via } = await realRooms();
-    const WebSocket = editedSockets(({ bans, ...message }) => message);
-    const host = await create({ transport: via({ WebSocket }) });
-    const guest = await join({ code: host.code });
-    await expect(host.ban(guest.id)).rejects.toMatchObject({ code: 'unsupported' });
-    await host.update({ locked: true });
-    expect(host.peers).toHaveLength(2);
-  });
-
   it('lists public rooms by the page, joins at random, and keeps games apart', async () => {
     const { create, join, joinRandom, via } = await realRooms();
     const open = await create({ game, public: true });
