@@ -1,5 +1,6 @@
+import { lookup } from 'node:dns/promises';
 import type { IncomingMessage, Server } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { type AddressInfo, isIP, isIPv6 } from 'node:net';
 import { HitconfirmError, show } from '../../src/base/error.js';
 import { faultOfIceUrl } from '../ice/ice-urls.js';
 import { type Metrics, reasonOf, type SignalingLogger } from '../net/telemetry.js';
@@ -79,8 +80,9 @@ export class BuiltInStun {
   }
 
   async urlFor(request: IncomingMessage): Promise<string | undefined> {
+    const isNew = this.#server?.expect(unmapped(request.socket.localAddress ?? '127.0.0.1'));
     // The machine may have gained the very address that this client is about to ask.
-    if (performance.now() - this.#reboundAt >= REBIND_MS) {
+    if (isNew || performance.now() - this.#reboundAt >= REBIND_MS) {
       this.#reboundAt = performance.now();
       this.#inTurn((): Promise<void> | undefined => this.#server?.bind());
     }
@@ -104,15 +106,32 @@ export class BuiltInStun {
       const fault = !PORT_SUFFIX.test(this.#publicAddress ?? '') && faultOfIceUrl('stun', `stun:host:${bound.port}`);
       if (fault) throw new Error(`Its URL ${fault}`);
       this.#server = this.#serverBeside(bound);
+      this.#expectPublicAddress(this.#server);
       return this.#server.bind();
     });
   };
+
+  #expectPublicAddress(server: StunServer): void {
+    const host = this.#publicAddress?.replace(PORT_SUFFIX, '').replace(/^\[|\]$/g, '');
+    if (host === undefined) return;
+    if (isIP(host)) server.expect(host);
+    else {
+      // Not awaited, so that slow DNS holds nobody up. A name that is unknown here may still be known to players.
+      lookup(host, { all: true }).then(
+        (found): void => {
+          for (const { address } of found) server.expect(address);
+          this.#inTurn((): Promise<void> | undefined => this.#server?.bind());
+        },
+        (): void => undefined,
+      );
+    }
+  }
 
   readonly #stop = (): void => this.#inTurn((): void => this.#drop());
 
   #serverBeside({ address, port }: AddressInfo): StunServer {
     const isEverywhere = this.#publicAddress !== undefined || address === '0.0.0.0' || address === '::';
-    const host = isEverywhere ? undefined : address.replace(/^::ffff:(?=\d+\.)/, '');
+    const host = isEverywhere ? undefined : unmapped(address);
     return new StunServer(host, port, this.#parts.metrics.stunPackets);
   }
 
@@ -131,6 +150,10 @@ export class BuiltInStun {
         this.#drop();
       });
   }
+}
+
+function unmapped(address: string): string {
+  return address.replace(/^::ffff:(?=\d+\.)/, '');
 }
 
 /** A client can write anything here, but it misleads only itself. */

@@ -6,6 +6,7 @@ import type { Counter } from 'prom-client';
 import { Responder } from './responder.js';
 
 const MAX_UNSENT: number = 256;
+const MAX_ROUTED: number = 32;
 
 /**
  * Answers STUN on one port. It has a socket for each of the machine's addresses, since one bound to them all would
@@ -16,6 +17,7 @@ export class StunServer {
   readonly #host: string | undefined;
   readonly #packets: Counter;
   readonly #responder: Responder = new Responder();
+  readonly #routed: Set<string> = new Set();
   readonly #sockets: Map<string, Socket> = new Map();
 
   /** Without a host, it listens on every interface. */
@@ -25,9 +27,16 @@ export class StunServer {
     this.#packets = packets;
   }
 
+  /** Notes an address that may be delivered here though no interface has it, as a load balancer's is. True if new. */
+  expect(address: string): boolean {
+    if (this.#host || this.#sockets.has(address) || this.#routed.has(address)) return false;
+    return this.#routed.size < MAX_ROUTED && Boolean(this.#routed.add(address));
+  }
+
   /** Binds to the addresses that the machine has now, and lets go of those that it has lost. One call at a time. */
   async bind(): Promise<void> {
-    const wanted = this.#host ? [this.#host] : localAddresses();
+    const own = this.#host ? [this.#host] : localAddresses();
+    const wanted = [...own, ...this.#routed];
     for (const address of this.#sockets.keys()) if (!wanted.includes(address)) this.#release(address);
     for (const address of wanted) {
       if (this.#sockets.has(address)) continue;
@@ -35,6 +44,7 @@ export class StunServer {
         await this.#open(address);
       } catch (error) {
         this.#release(address);
+        if (!own.includes(address)) continue;
         // An IPv6 address is listed for a second or two before it can be used.
         if (this.#host || (error as NodeJS.ErrnoException).code !== 'EADDRNOTAVAIL') throw error;
       }

@@ -68,6 +68,18 @@ describe('the built-in STUN', () => {
     expect(await handedUrls(server)).toEqual(urls);
   });
 
+  // On Linux all of 127.0.0.0/8 is delivered, though no interface has 127.0.0.2.
+  it.runIf(process.platform === 'linux')('answers at a public address that is only routed to the machine', async () => {
+    await ask((await serve({ publicAddress: '127.0.0.2:3478' })).port, '127.0.0.2');
+  });
+
+  it.runIf(process.platform === 'linux')('answers at the routed address by which a client came', async () => {
+    const { port } = await serve({ host: '0.0.0.0' });
+    await handedUrls({ port });
+    await (await connect({ url: `ws://127.0.0.3:${port}` })).next('ice');
+    await ask(port, '127.0.0.3');
+  });
+
   it.runIf(process.platform === 'linux')('follows the addresses of the machine, and answers from each', async () => {
     const { port } = await serve({ publicAddress: 'game.test' });
     networkInterfaces.mockReturnValueOnce({ lo: [{ address: '127.0.0.2' }] });
