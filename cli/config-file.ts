@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { Session } from 'node:inspector';
+import { createRequire } from 'node:module';
+import { dirname, resolve, sep } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { reasonOf } from '../signaling/net/telemetry.js';
 import type { SignalingServerOptions } from '../signaling/server.js';
 import { HitconfirmError, show } from '../src/base/error.js';
@@ -23,6 +25,24 @@ export async function loadConfig(path: string): Promise<SignalingServerOptions> 
   const { ranked } = options;
   if (typeof ranked?.game !== 'string' || ranked.game === '' || ranked.game.startsWith('file:')) return options;
   return { ...options, ranked: { ...ranked, game: resolve(dirname(path), ranked.game) } };
+}
+
+/** The files of the user's modules that have been loaded, which are those that the config file imports. */
+export function loadedModules(): string[] {
+  // This holds CommonJS and JSON. Only the inspector lists ES modules, which it does as it is enabled.
+  const files = Object.keys(createRequire(import.meta.url).cache);
+  const session = new Session();
+  session.connect();
+  session.on('Debugger.scriptParsed', ({ params: { url } }): void => {
+    if (url.startsWith('file:')) files.push(fileURLToPath(url));
+  });
+  session.post('Debugger.enable');
+  session.disconnect();
+  // A page with no bundler may import the same packages.
+  const ours = fileURLToPath(new URL('..', import.meta.url));
+  return files.filter(
+    (file) => existsSync(file) && !file.startsWith(ours) && !file.split(sep).includes('node_modules'),
+  );
 }
 
 /** A flag comes before the file. Limits are taken one by one. */

@@ -6,7 +6,7 @@ import type { Command } from 'commander';
 import { pino } from 'pino';
 import { type SignalingServer, startServer } from '../signaling/server.js';
 import { HitconfirmError } from '../src/base/error.js';
-import { loadConfig, withFlags } from './config-file.js';
+import { loadConfig, loadedModules, withFlags } from './config-file.js';
 import { logDestination } from './log-destination.js';
 import { addServeFlags, type ServeFlags, serverOptions } from './serve-flags.js';
 import { stopRequest } from './stop-request.js';
@@ -27,7 +27,11 @@ async function start(flags: ServeFlags, isDemo: boolean): Promise<void> {
   const logger = pino({ level: flags.logLevel ?? (isDemo ? 'warn' : 'info') }, logDestination());
   const given = { ...serverOptions(flags), logger: flags.logLevel ? logger : undefined };
   const config = flags.config === undefined ? {} : await loadConfig(flags.config);
-  const server = await startServer(withFlags({ logger, ...(isDemo && { relay: true }), ...config }, given), folder);
+  const privateFiles = [flags.tlsCert, flags.tlsKey, flags.config].filter((file) => file !== undefined);
+  if (flags.config !== undefined) privateFiles.push(...loadedModules());
+  const site =
+    folder === undefined ? undefined : { folder, privateFiles, crossOriginIsolated: flags.crossOriginIsolated };
+  const server = await startServer(withFlags({ logger, ...(isDemo && { relay: true }), ...config }, given), site);
   const stopping = stopRequest();
   if (folder && !existsSync(join(folder, 'index.html'))) {
     logger.warn({ folder }, 'The folder has no index.html, so its address alone shows no page');

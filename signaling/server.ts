@@ -7,7 +7,7 @@ import { isLoopback } from './net/addresses.js';
 import { QUIET_LOGGER, reasonOf } from './net/telemetry.js';
 import { respond } from './rooms/routes.js';
 import { type Signaling, type SignalingOptions, startService } from './service.js';
-import { checkFolder } from './static/static-files.js';
+import { type StaticOptions, staticFiles } from './static/static-files.js';
 import type { BuiltInStun } from './stun/built-in.js';
 
 export interface SignalingServerOptions extends SignalingOptions {
@@ -35,20 +35,20 @@ export function startSignalingServer(options: SignalingServerOptions = {}): Prom
 }
 
 /** The same, with a folder of files to serve, which is not public. */
-export async function startServer(options: SignalingServerOptions, folder?: string): Promise<SignalingServer> {
+export async function startServer(options: SignalingServerOptions, site?: StaticOptions): Promise<SignalingServer> {
   const { port: wantedPort = 8080, host = '127.0.0.1', tls, serveMetrics = false, ...shared } = options;
   const port = wholeOption('port', wantedPort, 0, 65535);
   // Node would take an empty host to mean every interface.
   if (typeof host !== 'string' || host === '') {
     throw new HitconfirmError('invalid-option', `host must be a name or an address, not ${show(host)}`);
   }
-  if (folder !== undefined) await checkFolder(folder);
   const http = tls ? secureServer(tls) : createServer();
   const { logger = QUIET_LOGGER, stun = [] } = options;
+  const files = site && (await staticFiles({ ...site, privateContents: tls && [tls.cert, tls.key] }, logger));
   const isStunUnset = Array.isArray(stun) && stun.length === 0;
   const { signaling, builtInStun } = await startService(http, { ...shared, stun: isStunUnset || stun });
   http.on('request', (request: IncomingMessage, response: ServerResponse): void => {
-    void respond(request, response, { signaling, serveMetrics, folder });
+    void respond(request, response, { signaling, serveMetrics, files });
   });
   const isReachable = (): boolean =>
     !isLoopback((http.address() as AddressInfo).address) || options.publicAddress !== undefined;

@@ -1,6 +1,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, link, mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
+import { get } from 'node:https';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -8,6 +10,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { addServeFlags, serverOptions } from '../../cli/serve-flags.js';
+import { certificate } from '../support/doctor.js';
+import { hasProgram } from '../support/programs.js';
 import { bundleForNode } from './bundle-for-node.js';
 import { enter } from './clients.js';
 
@@ -25,7 +29,7 @@ async function start(file, args, env) {
   const child = spawn(process.execPath, [file, ...args], { env: { ...process.env, ...env } });
   onTestFinished(() => child.kill());
   const [line] = await once(createInterface(child.stdout), 'line');
-  const [url, port] = line.match(/http:\/\/127\.0\.0\.1:(\d+)$/);
+  const [url, port] = line.match(/https?:\/\/127\.0\.0\.1:(\d+)$/);
   return { child, url, port };
 }
 
@@ -121,6 +125,60 @@ describe('hitconfirm', () => {
     const { url } = await start(cli, ['serve', '--port', '0', '--static', dirname(cli)]);
     expect(await (await fetch(url)).text()).toBe('my game');
   });
+
+  it('sets the headers of threaded WebAssembly only when asked', async () => {
+    await writeFile(join(dirname(cli), 'index.html'), 'my game');
+    const policies = async (...flags) => {
+      const { headers } = await fetch(
+        (await start(cli, ['serve', '--port=0', '--static', dirname(cli), ...flags])).url,
+      );
+      return ['opener', 'embedder'].map((kind) => headers.get(`cross-origin-${kind}-policy`));
+    };
+    expect(await policies('--cross-origin-isolated')).toEqual(['same-origin', 'require-corp']);
+    expect(await policies()).toEqual([null, null]);
+  });
+
+  it.runIf(hasProgram('openssl', 'private files')).each(['flags', 'the config file'])(
+    'serves neither its configuration nor a key and certificate from %s, by any name',
+    async (source) => {
+      const folder = await mkdtemp(join(tmpdir(), 'hitconfirm-'));
+      onTestFinished(() => rm(folder, { recursive: true }));
+      const at = (name) => join(folder, name);
+      const { tls } = certificate('IP:127.0.0.1');
+      const secrets = {
+        'key.pem': tls.key,
+        'cert.pem': tls.cert,
+        'renewed.pem': certificate('IP:127.0.0.1').tls.key,
+        'server.mjs': `import './accounts.mjs'; export const relay = true;
+          export const tls = { cert: ${JSON.stringify(`${tls.cert}`)}, key: ${JSON.stringify(`${tls.key}`)} };`,
+        'accounts.mjs': "import './database.cjs';",
+        'database.cjs': "require('./passwords.json');",
+        'passwords.json': '{}',
+        'key.pem.gz': 'packed',
+        'server.mjs.br': 'packed',
+      };
+      for (const [name, contents] of Object.entries({ ...secrets, 'game.js': '' })) await writeFile(at(name), contents);
+      await symlink(at('server.mjs'), at('soft'));
+      await link(at('server.mjs'), at('hard'));
+      const flags = source === 'flags' ? ['--tls-cert', at('cert.pem'), '--tls-key', at('key.pem')] : [];
+      const { url } = await start(cli, [
+        'serve',
+        '--port=0',
+        '--static',
+        folder,
+        '--config',
+        at('server.mjs'),
+        ...flags,
+      ]);
+      const served = [];
+      for (const name of [...Object.keys(secrets), 'soft', 'hard', '%73erver.mjs', '/server.mjs', 'game.js']) {
+        const options = { ca: tls.cert, headers: { 'accept-encoding': 'gzip, br' } };
+        const [response] = await once(get(`${url}/${name}`, options), 'response');
+        if (response.resume().statusCode !== 404) served.push(name);
+      }
+      expect(served).toEqual(['game.js']);
+    },
+  );
 
   it('outlives whatever reads its log', async () => {
     const server = await start(cli, ['serve', '--port', '0']);

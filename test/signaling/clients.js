@@ -11,7 +11,7 @@ export async function serve(options, folder) {
   const logged = [];
   const log = (level) => (fields, message) => logged.push({ level, message, ...fields });
   const logger = { info: log('info'), warn: log('warn'), error: log('error') };
-  const server = await startServer({ port: 0, logger, ...options }, folder);
+  const server = await startServer({ port: 0, logger, ...options }, folder && { folder });
   onTestFinished(server.close);
   return Object.assign(server, { logged });
 }

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { get } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { serve } from './clients.js';
 
@@ -68,6 +69,44 @@ describe('the file server', () => {
       statusCode: 416,
       headers: { 'content-range': 'bytes */4' },
     });
+  });
+
+  it('sends a new page whose size and date are unchanged', async () => {
+    const { server, parent } = await serveFolder();
+    const page = join(parent, 'demo', 'index.html');
+    const headers = { 'if-modified-since': new Date().toUTCString() };
+    for (const version of ['AAAA', 'BBBB']) {
+      await writeFile(page, version);
+      await utimes(page, 1, 1);
+      const [response] = await once(get(server.url, { headers }), 'response');
+      expect([response.statusCode, await text(response)]).toEqual([200, version]);
+      headers['if-none-match'] = response.headers.etag;
+    }
+  });
+
+  it.each([
+    ['game.wasm.br', 'game.wasm.br', 'br', 'application/wasm'],
+    ['game.framework.js.gz', 'game.framework.js.gz', 'gzip', 'text/javascript; charset=utf-8'],
+    ['game.data.br', 'game.data.br', 'br', 'application/octet-stream'],
+    ['game.wasm', 'game.wasm.gz', 'gzip', 'application/wasm'],
+    ['game.pck', 'game.pck.br', 'br', 'application/octet-stream'],
+  ])('answers for %s with %s, encoded as %s', async (path, name, encoding, type) => {
+    const { server, parent } = await serveFolder();
+    await writeFile(join(parent, 'demo', name), (encoding === 'br' ? brotliCompressSync : gzipSync)('engine'));
+    const response = await fetch(`${server.url}/${path}`, { headers: { 'accept-encoding': 'gzip, br' } });
+    expect(Object.fromEntries(response.headers)).toMatchObject({ 'content-encoding': encoding, 'content-type': type });
+    expect(await response.text()).toBe('engine');
+  });
+
+  it('sends no compressed twin that is unwanted or out of date, and leaves an archive packed', async () => {
+    const { server, parent } = await serveFolder();
+    const twin = join(parent, 'demo', 'index.html.gz');
+    await writeFile(twin, gzipSync('twin'));
+    expect(await (await fetch(server.url)).text()).toBe('twin');
+    expect((await request(server, '/')).body).toBe('page');
+    expect(await request(server, '/index.html.gz')).toMatchObject({ type: 'application/gzip' });
+    await utimes(twin, 1, 1);
+    expect(await (await fetch(server.url)).text()).toBe('page');
   });
 
   it('serves a folder that is itself hidden, or a link', async () => {
