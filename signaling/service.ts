@@ -1,21 +1,21 @@
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { ConnectionOptions } from 'node:tls';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
-import { RANKED_QUERY, RELAY_QUERY } from '../src/wire/relay.js';
 import { type IceOptions, iceIssuer } from './ice/ice.js';
 import { addressOf } from './net/addresses.js';
-import type { ClientConnection } from './net/client-connection.js';
+import type { Attachment, ServerParts } from './net/attachment.js';
+import { Bus } from './net/bus.js';
 import { readLimits, type SignalingLimits } from './net/limits.js';
 import { MemoryStore } from './net/memory-store.js';
-import { openRedisStore } from './net/redis-store.js';
+import { redisConnection } from './net/redis-connection.js';
+import { RedisStore } from './net/redis-store.js';
 import { Metrics, QUIET_LOGGER, type SignalingLogger, withReasons } from './net/telemetry.js';
 import { hasQuery, takeWebSockets } from './net/upgrades.js';
 import type { RankedOptions } from './ranked/options.js';
-import type { RankedService } from './ranked/service.js';
-import { type RelayParts, startRelay } from './relay/relay.js';
+import { Relay } from './relay/relay.js';
 import type { Account, Credentials } from './rooms/accounts.js';
-import { startChores } from './rooms/chores.js';
-import { type HandlerParts, RequestHandler } from './rooms/request-handler.js';
+import { RoomsEndpoint } from './rooms/endpoint.js';
 import { type BuiltInStun, builtInStunFor } from './stun/built-in.js';
 
 export interface SignalingOptions extends IceOptions {
@@ -27,6 +27,8 @@ export interface SignalingOptions extends IceOptions {
   trustProxy?: number;
   /** A `redis://` or `rediss://` URL, by which several processes act as one. Needs the package `@redis/client`. */
   redis?: string;
+  /** Node's TLS options for a `rediss://` URL, such as `{ ca }` for a self-signed certificate. */
+  redisTls?: ConnectionOptions;
   /** Carries the traffic of players whom WebRTC cannot connect. False by default, since it costs bandwidth. */
   relay?: boolean;
   /** Asked once for each connection, which is refused unless the answer is `true` or `{ user, rating }`. */
@@ -52,6 +54,7 @@ const OPTIONS: string[] = [
   'origins',
   'trustProxy',
   'redis',
+  'redisTls',
   'relay',
   'authenticate',
   'ranked',
@@ -76,7 +79,7 @@ export async function startService(
   options: SignalingOptions,
 ): Promise<{ signaling: Signaling; builtInStun?: BuiltInStun }> {
   checkKeys('signaling option', options, OPTIONS);
-  const { path, authenticate, redis } = options;
+  const { path, authenticate } = options;
   const logger = withReasons(options.logger ?? QUIET_LOGGER);
   if (path !== undefined && (typeof path !== 'string' || !path.startsWith('/'))) {
     throw new HitconfirmError('invalid-option', `path must begin with "/", not ${show(path)}`);
@@ -99,56 +102,30 @@ export async function startService(
   const metrics = new Metrics();
   const builtInStun = builtInStunFor(server, options, { logger, metrics, proxies });
   const issueIce = iceIssuer(options, { limits, logger, metrics, authenticate, builtInStun });
-  const store = redis === undefined ? new MemoryStore() : await openRedisStore(redis, logger);
-  const shared: RelayParts = { store, limits, logger, redis, registry: metrics.registry };
-  const ranked = options.ranked === undefined ? undefined : await loadRanked(options.ranked, shared);
-  const relay = options.relay || ranked ? await startRelay(shared) : undefined;
-  const parts: HandlerParts = {
-    store,
-    limits,
-    logger,
-    metrics,
-    issueIce,
-    authenticate,
-    relay: Boolean(relay),
-    ranked: Boolean(ranked),
-  };
-  const handler = new RequestHandler(parts);
-  const { sockets } = handler;
-  const stopChores = startChores(handler, parts);
+  const redis =
+    options.redis === undefined ? undefined : await redisConnection(options.redis, options.redisTls, logger);
+  const bus = new Bus(redis);
+  const store = redis ? new RedisStore(redis) : new MemoryStore(bus);
+  const parts: ServerParts = { store, bus, limits, logger, metrics };
+  // In the order in which they close. Ranked play is first, so that nothing which a stop does is taken for a player's doing.
+  const attachments: Attachment[] = options.ranked === undefined ? [] : [await loadRanked(options.ranked, parts)];
+  const ranked = options.ranked !== undefined;
+  const relay = options.relay || ranked;
+  const rooms = new RoomsEndpoint({ ...parts, origins, issueIce, authenticate, relay, ranked });
+  if (relay) attachments.push(new Relay(parts));
+  attachments.push(rooms);
+  await rooms.open();
+  if (store instanceof RedisStore) await store.open();
 
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    const address = addressOf(request, proxies);
-    const isRanked = hasQuery(request, RANKED_QUERY);
-    // These need no check of the origin, since they take only those who hold a seat.
-    const forMembers = isRanked ? ranked : hasQuery(request, RELAY_QUERY) && relay;
-    if (forMembers) {
-      forMembers.upgrade(request, stream, head, address);
-      return;
-    }
-    sockets.upgrade(request, stream, head, address, (connection: ClientConnection): void => {
-      const { origin } = request.headers;
-      // Refused after the handshake, since a browser shows a page nothing of a failed one.
-      if (origins && origin !== undefined && !origins.includes(origin)) {
-        sockets.refuse(connection, 'unauthorized', `The signaling server does not allow the origin ${show(origin)}`);
-      } else if (isRanked) {
-        sockets.refuse(connection, 'malformed', 'The signaling server was started without "ranked"');
-      } else connection.request = request;
-    });
+    // Only the rooms check the origin, since the others take nobody who has no seat.
+    const taker = attachments.find(({ query }): unknown => query && hasQuery(request, query)) ?? rooms;
+    taker.upgrade?.(request, stream, head, addressOf(request, proxies));
   }
 
   async function stop(): Promise<void> {
     stopUpgrades();
-    sockets.stopAccepting();
-    stopChores();
-    // First, so that nothing which the stop does to a match is taken for a player's doing.
-    const rankedClosed = ranked?.close();
-    relay?.close();
-    const connections = [...sockets.open.values()];
-    handler.dismissAll('The signaling server is stopping. Connect again');
-    const seated = connections.filter(({ stage }): boolean => stage !== 'new');
-    await Promise.all(seated.map(({ work }): unknown => work));
-    await rankedClosed;
+    await Promise.all(attachments.map((attachment): unknown => attachment.close?.()));
     store.close();
     await builtInStun?.close();
   }
@@ -157,13 +134,11 @@ export async function startService(
   let stopped: Promise<void> | undefined;
   const signaling: Signaling = {
     get healthy(): boolean {
-      return !stopped && store.available && (ranked?.available ?? true);
+      redis?.check();
+      return !stopped && store.available;
     },
-    metrics(): Promise<string> {
-      metrics.connections.set(sockets.open.size);
-      metrics.queued.set(handler.queued.size);
-      metrics.storeUp.set(Number(store.available));
-      ranked?.updateGauges();
+    async metrics(): Promise<string> {
+      await Promise.all(attachments.map((attachment): unknown => attachment.updateGauges?.()));
       return metrics.registry.metrics();
     },
     close(): Promise<void> {
@@ -175,7 +150,7 @@ export async function startService(
 }
 
 /** A server without `ranked` loads none of its code. */
-async function loadRanked(options: RankedOptions, parts: RelayParts): Promise<RankedService> {
+async function loadRanked(options: RankedOptions, parts: ServerParts): Promise<Attachment> {
   try {
     const { startRanked } = await import('./ranked/service.js');
     return await startRanked(options, parts);

@@ -1,11 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../../src/base/error.js';
 import type { IceServer, ServerMessage } from '../../src/wire/signaling.js';
-import type { ClientConnection } from '../net/client-connection.js';
 import { digest } from '../net/secrets.js';
 import type { Credentials } from '../rooms/accounts.js';
+import type { Client } from '../rooms/client.js';
 import type { HandlerParts } from '../rooms/request-handler.js';
-import type { BuiltInStun } from '../stun/built-in.js';
 import { DEFAULT_TTL_SECONDS, HostedIce, type IceServersResult, type Lease, MAX_TTL_SECONDS } from './hosted-ice.js';
 import { checkIceUrls } from './ice-urls.js';
 
@@ -30,7 +29,9 @@ export interface IceOptions {
 }
 
 type Turn = Required<NonNullable<IceOptions['turn']>>;
-type IssuerParts = Pick<HandlerParts, 'limits' | 'logger' | 'metrics' | 'authenticate'> & { builtInStun?: BuiltInStun };
+type IssuerParts = Pick<HandlerParts, 'limits' | 'logger' | 'metrics' | 'authenticate'> & {
+  builtInStun?: { urlFor(request: Credentials['request']): Promise<string | undefined> };
+};
 
 /** What is kept from a client's `hello`, to renew its credentials. */
 interface IceClient {
@@ -51,9 +52,9 @@ export function iceIssuer(options: IceOptions, parts: IssuerParts): HandlerParts
     throw new HitconfirmError('invalid-option', `iceServers must be a function, not ${show(hook)}`);
   }
   const hosted = hook && new HostedIce(hook, parts);
-  const clients: WeakMap<ClientConnection, IceClient> = new WeakMap();
+  const clients: WeakMap<Client, IceClient> = new WeakMap();
 
-  async function remember(connection: ClientConnection, credentials: Credentials): Promise<void> {
+  async function remember(connection: Client, credentials: Credentials): Promise<void> {
     const ownUrl = await parts.builtInStun?.urlFor(credentials.request);
     if (!ownUrl && !turn && !hosted) return;
     // A token that nobody checks would let a client choose as many names as it likes.
@@ -65,7 +66,7 @@ export function iceIssuer(options: IceOptions, parts: IssuerParts): HandlerParts
     });
   }
 
-  return async (connection: ClientConnection, credentials?: Credentials): Promise<ServerMessage> => {
+  return async (connection: Client, credentials?: Credentials): Promise<ServerMessage> => {
     if (credentials) await remember(connection, credentials);
     const client = clients.get(connection) ?? { stun: stunUrls };
     const iceServers: IceServer[] = client.stun.length > 0 ? [{ urls: client.stun }] : [];

@@ -16,6 +16,10 @@ export interface SignalingLimits {
   burst: number;
   /** 64 by default. */
   messagesPerSecond: number;
+  /** What a client may send, together with all that it makes the server send. Past it, it is slowed down. 64 KiB by default. */
+  bytesPerSecond?: number;
+  /** The same for all clients at one address together. By default 4 KiB for each of `connectionsPerAddress`, and at least 1 MiB. */
+  bytesPerAddress?: number;
   /** Unsent bytes above which signals to a client are dropped. At twice this it is disconnected. 256 KiB by default. */
   backlogBytes: number;
   /** The time between pings, and to answer one. 10,000 by default. */
@@ -38,6 +42,8 @@ export const DEFAULT_LIMITS: Required<SignalingLimits> = {
   guessesPerMinute: 30,
   burst: 512,
   messagesPerSecond: 64,
+  bytesPerSecond: 64 * 1024,
+  bytesPerAddress: 1024 * 1024,
   backlogBytes: 256 * 1024,
   heartbeatMs: 10_000,
   resumeMs: 30_000,
@@ -52,5 +58,7 @@ export function readLimits(given: Partial<SignalingLimits> = {}): Required<Signa
   for (const name of Object.keys(limits) as (keyof SignalingLimits)[]) {
     limits[name] = wholeOption(`The limit ${name}`, given[name] ?? limits[name], 1, 2 ** 31 - 1);
   }
+  limits.bytesPerAddress =
+    given.bytesPerAddress ?? Math.max(limits.bytesPerAddress, 4096 * limits.connectionsPerAddress);
   return limits;
 }

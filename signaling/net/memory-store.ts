@@ -1,114 +1,102 @@
-import type { Ticket } from '../rooms/matchmaker.js';
-import {
-  type Commit,
-  type CommitResult,
-  type Delivery,
-  INDEXES,
-  type Index,
-  type Store,
-  type StoreListener,
-  splitKey,
-} from './store.js';
+import type { Bus } from './bus.js';
+import type { Change, CommitResult, Entry, Publication, Store } from './store.js';
+
+type Stored = { text: string; expiresAt: number; scores: Change['scores'] };
+type Place = [score: number, key: string];
+
+const SWEEP_MS: number = 1000;
 
 /** The store of a service that is one process. */
 export class MemoryStore implements Store {
-  readonly process: string = '';
   readonly available: boolean = true;
-  readonly #rooms: Map<string, { room: string; expiresAt: number }> = new Map();
-  /** Sorted names, by index and game. */
-  readonly #indexes: Map<string, string[]> = new Map();
-  readonly #tickets: Map<string, Ticket> = new Map();
-  #listener?: StoreListener;
+  readonly #bus: Bus;
+  readonly #tables: Map<string, Map<string, Stored>> = new Map();
+  /** Each is sorted. */
+  readonly #indexes: Map<string, Place[]> = new Map();
+  readonly #timer: NodeJS.Timeout = setInterval((): void => this.#sweep(), SWEEP_MS).unref();
 
-  listen(listener: StoreListener): void {
-    this.#listener = listener;
+  constructor(bus: Bus) {
+    this.#bus = bus;
   }
 
-  async read(key: string): Promise<string | null> {
-    return this.#read(key);
+  async read(table: string, key: string): Promise<string | null> {
+    return this.#read(table, key);
   }
 
-  async commit({ key, before, after, indexes, ttlMs, maxRooms, tickets, deliveries }: Commit): Promise<CommitResult> {
-    if (this.#read(key) !== before || !tickets.every((ticket): boolean => this.#tickets.has(ticket))) return 'conflict';
-    if (before === null && after !== null && this.#rooms.size >= maxRooms) return 'full';
-    for (const ticket of tickets) this.#tickets.delete(ticket);
-    // Deleted first, so that the map keeps the copy of the key that the room's connections hold, not one of its own.
-    this.#rooms.delete(key);
-    if (after !== null) this.#rooms.set(key, { room: inOnePiece(after), expiresAt: Date.now() + ttlMs });
-    this.#index(key, indexes);
-    for (const delivery of deliveries) this.send(delivery);
+  async commit(changes: Change[], news: Publication[] = []): Promise<CommitResult> {
+    for (const { table, key, before, after, most = Infinity } of changes) {
+      const text = this.#read(table, key);
+      if (before !== undefined && text !== before) return 'conflict';
+      if (text === null && after !== null && this.#table(table).size >= most) return 'full';
+    }
+    for (const change of changes) this.#apply(change);
+    for (const [channel, message] of news) this.#bus.publish(channel, message);
     return 'done';
   }
 
-  async page(index: Index, game: string, after: string, limit: number): Promise<[string, string][]> {
-    const names = this.#indexes.get(`${index}:${game}`) ?? [];
-    const page: [string, string][] = [];
-    for (let at = firstAfter(names, after); at < names.length && page.length < limit; at++) {
-      const room = this.#read(`${game}:${names[at]}`);
-      if (room !== null) page.push([names[at], room]);
+  async range(table: string, index: string, above: number, upTo: number, limit: number): Promise<Entry[]> {
+    const places = this.#indexes.get(index) ?? [];
+    const entries: Entry[] = [];
+    for (let at = firstAfter(places, above, '\uffff'); places[at]?.[0] <= upTo && entries.length < limit; at++) {
+      const [score, key] = places[at];
+      const text = this.#read(table, key);
+      if (text !== null) entries.push([key, text, score]);
     }
-    return page;
+    return entries;
   }
 
-  send(delivery: Delivery): void {
-    this.#listener?.deliver(delivery);
-  }
-
-  async enqueue(ticket: Ticket): Promise<void> {
-    this.#tickets.set(ticket.connection, ticket);
-  }
-
-  async dequeue(connection: string): Promise<void> {
-    this.#tickets.delete(connection);
-  }
-
-  async tickets(): Promise<Ticket[]> {
-    return [...this.#tickets.values()];
-  }
-
-  async sweep(): Promise<number> {
-    for (const key of this.#rooms.keys()) {
-      if (this.#read(key) !== null) continue;
-      this.#rooms.delete(key);
-      this.#index(key, []);
-    }
-    return this.#rooms.size;
+  async count(table: string): Promise<number> {
+    return this.#table(table).size;
   }
 
   close(): void {
-    this.#listener = undefined;
+    clearInterval(this.#timer);
   }
 
-  #read(key: string): string | null {
-    const entry = this.#rooms.get(key);
-    return entry && entry.expiresAt > Date.now() ? entry.room : null;
+  #table(name: string): Map<string, Stored> {
+    if (!this.#tables.has(name)) this.#tables.set(name, new Map());
+    return this.#tables.get(name) as Map<string, Stored>;
   }
 
-  #index(key: string, wanted: Index[]): void {
-    const [game, name] = splitKey(key);
-    for (const index of INDEXES) {
-      const names = this.#indexes.get(`${index}:${game}`) ?? [];
-      const at = firstAfter(names, name);
-      const isIn = names[at - 1] === name;
-      if (isIn === wanted.includes(index)) continue;
-      if (isIn) names.splice(at - 1, 1);
-      else names.splice(at, 0, name);
-      if (names.length === 0) this.#indexes.delete(`${index}:${game}`);
-      else this.#indexes.set(`${index}:${game}`, names);
+  #read(table: string, key: string): string | null {
+    const stored = this.#table(table).get(key);
+    return stored && stored.expiresAt > Date.now() ? stored.text : null;
+  }
+
+  #apply({ table: name, key, after, ttlMs = Infinity, scores = {} }: Change): void {
+    const table = this.#table(name);
+    for (const [index, score] of Object.entries(table.get(key)?.scores ?? {})) {
+      const places = this.#indexes.get(index) as Place[];
+      places.splice(firstAfter(places, score as number, key) - 1, 1);
+      if (places.length === 0) this.#indexes.delete(index);
+    }
+    // Deleted first, so that the map keeps the copy of the key that the caller holds, and not one of its own.
+    table.delete(key);
+    if (after === null) return;
+    const listed = Object.entries(scores).filter((entry): entry is [string, number] => entry[1] !== null);
+    for (const [index, score] of listed) {
+      const places = this.#indexes.get(index) ?? [];
+      places.splice(firstAfter(places, score, key), 0, [score, key]);
+      this.#indexes.set(index, places);
+    }
+    // V8 leaves what `JSON.stringify` returns as a chain of pieces, which takes half as much memory again.
+    const text = Buffer.from(after).toString();
+    table.set(key, { text, expiresAt: Date.now() + ttlMs, scores: listed[0] && Object.fromEntries(listed) });
+  }
+
+  #sweep(): void {
+    const now = Date.now();
+    for (const [table, keys] of this.#tables) {
+      for (const [key, { expiresAt }] of keys) if (expiresAt <= now) this.#apply({ table, key, after: null });
     }
   }
 }
 
-/** V8 leaves what `JSON.stringify` returns as a chain of pieces, which takes half as much memory again. */
-function inOnePiece(json: string): string {
-  return Buffer.from(json).toString();
-}
-
-function firstAfter(sorted: string[], name: string): number {
-  let [low, high] = [0, sorted.length];
+function firstAfter(places: Place[], score: number, key: string): number {
+  let [low, high] = [0, places.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (sorted[middle] <= name) low = middle + 1;
+    if (places[middle][0] < score || (places[middle][0] === score && places[middle][1] <= key)) low = middle + 1;
     else high = middle;
   }
   return low;

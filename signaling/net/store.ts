@@ -1,67 +1,31 @@
-import type { ServerMessage } from '../../src/wire/signaling.js';
-import type { Ticket } from '../rooms/matchmaker.js';
-
-/** A room's key, and the way to each member who is present. */
-export interface RoomDirectory {
+/** What becomes of one key of a table. Null stands for no text. */
+export interface Change {
+  table: string;
   key: string;
-  /** Each member's id, followed by its connection. Pairs would take twice the memory. */
-  routes: string[];
-  /** Quick match has just made the room. */
-  matched?: boolean;
-}
-
-/** For connections, each named `PROCESS.NUMBER`. */
-export type Delivery = { to: string[] } & ({ message: ServerMessage } | { room: RoomDirectory });
-
-/** The rooms that are listed, and those of them that a random player may join. */
-export type Index = 'public' | 'open';
-export const INDEXES: Index[] = ['public', 'open'];
-
-/** All of it happens, or none. */
-export interface Commit {
-  /** `GAME:ROOM`, both digests. */
-  key: string;
-  /** The room as it was read, and as it is to be. Null for none. */
-  before: string | null;
+  /** The text as it was read. Without it, the change is made whatever the text is. */
+  before?: string | null;
   after: string | null;
-  indexes: Index[];
-  ttlMs: number;
-  maxRooms: number;
-  /** The connections whose tickets it takes, all of which must still be queued. */
-  tickets: string[];
-  deliveries: Delivery[];
+  /** Without it, the key never expires. */
+  ttlMs?: number;
+  /** The key's score in each index that it could be in, or null to be out of that one. An index is of one table. */
+  scores?: Record<string, number | null>;
+  /** No new key is made in a table that has this many. */
+  most?: number;
 }
 
+export type Publication = [channel: string, message: unknown];
 export type CommitResult = 'done' | 'conflict' | 'full';
+export type Entry = [key: string, text: string, score: number];
 
-export interface StoreListener {
-  /** This process's share of a delivery. Those of one room come in the order of their commits. */
-  deliver(delivery: Delivery): void;
-  /** Deliveries may have been missed. */
-  lost(): void;
-}
-
-/** What the processes of one service share. It knows no rules: it compares, swaps and carries messages. */
+/** The texts that the processes of one service share. It knows no rules: it compares and swaps. */
 export interface Store {
-  /** This process's name. */
-  readonly process: string;
+  /** While it is false, every call rejects. */
   readonly available: boolean;
-  listen(listener: StoreListener): void;
-  read(key: string): Promise<string | null>;
-  commit(commit: Commit): Promise<CommitResult>;
-  /** Up to `limit` rooms of a game, in order of name (the key's second half), from after a name. */
-  page(index: Index, game: string, after: string, limit: number): Promise<[name: string, room: string][]>;
-  /** Delivers without a commit. It may be lost, in which case the listener hears of it. */
-  send(delivery: Delivery): void;
-  enqueue(ticket: Ticket): Promise<void>;
-  dequeue(connection: string): Promise<void>;
-  /** The whole queue, or nothing if another process has had it within `turnMs`. */
-  tickets(turnMs: number): Promise<Ticket[]>;
-  /** Forgets expired rooms, and says how many are left. */
-  sweep(): Promise<number>;
+  read(table: string, key: string): Promise<string | null>;
+  /** Makes every change and publishes the news on the bus, or does nothing. News comes in the order of the commits. */
+  commit(changes: Change[], news?: Publication[]): Promise<CommitResult>;
+  /** The first `limit` keys of an index whose scores are over `above` and at most `upTo`, lowest first. */
+  range(table: string, index: string, above: number, upTo: number, limit: number): Promise<Entry[]>;
+  count(table: string): Promise<number>;
   close(): void;
-}
-
-export function splitKey(key: string): [game: string, name: string] {
-  return key.split(':') as [string, string];
 }

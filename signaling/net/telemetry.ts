@@ -1,6 +1,5 @@
 import { inspect } from 'node:util';
 import { Counter, Gauge, Registry } from 'prom-client';
-import { causeOf } from './cause.js';
 
 /** A pino logger fits, and so does `console`. No entry holds a token, a password, a room's code or a signal. */
 export interface SignalingLogger {
@@ -19,8 +18,11 @@ export const QUIET_LOGGER: SignalingLogger = {
 /** Whatever was thrown, in words, with the causes behind it: `fetch` says no more than "fetch failed" by itself. */
 export function reasonOf(error: unknown, depth: number = 0): string {
   if (!(error instanceof Error)) return (typeof error === 'string' && error) || inspect(error, { depth: 0 });
-  const goesDeeper = error.cause !== undefined && depth < 3;
-  return goesDeeper ? `${causeOf(error)}: ${reasonOf(error.cause, depth + 1)}` : causeOf(error);
+  const inner = (each: unknown): string => (depth < 3 ? reasonOf(each, depth + 1) : '');
+  // Node's error for a name with several addresses has no message.
+  const several = error instanceof AggregateError ? error.errors.map(inner).join('; ') : '';
+  const own = error.message || several || (error as NodeJS.ErrnoException).code || error.name;
+  return error.cause !== undefined && depth < 3 ? `${own}: ${inner(error.cause)}` : own;
 }
 
 /** Gives every entry that has an `err` a `reason` in words. */
@@ -39,7 +41,7 @@ export class Metrics {
   readonly registry: Registry = new Registry();
   readonly connections: Gauge = this.#gauge('connections', 'Open WebSockets');
   readonly queued: Gauge = this.#gauge('queued', 'Clients waiting for a quick match');
-  readonly rooms: Gauge = this.#gauge('rooms', 'Rooms in the store, as of the last heartbeat');
+  readonly rooms: Gauge = this.#gauge('rooms', 'Rooms in the store');
   readonly storeUp: Gauge = this.#gauge('store_up', '1 while the store answers');
   readonly signals: Counter = this.#counter('signals', 'Signals relayed');
   readonly seats: Counter = this.#counter('seats', 'Seats taken, by the request that took them', 'by');

@@ -1,7 +1,8 @@
 import type { Game } from '../../src/rollback/game.js';
 import type { MatchTerms, RankedServerMessage } from '../../src/wire/ranked.js';
+import type { Bus } from '../net/bus.js';
 import type { SignalingLogger } from '../net/telemetry.js';
-import type { MatchBus, SocketAddress, ToMatch } from './match-bus.js';
+import { channelOf, type SocketAddress, type ToMatch } from './match-messages.js';
 import type { RankedConfig } from './options.js';
 import { BEAT_MS, type RankedReport, Referee } from './referee.js';
 import type { Pairing } from './registry.js';
@@ -10,7 +11,7 @@ import type { WorkerPool } from './worker-pool.js';
 export interface HostParts {
   game: Game<unknown, unknown>;
   config: RankedConfig;
-  bus: MatchBus;
+  bus: Bus;
   pool: WorkerPool;
   logger: SignalingLogger;
 }
@@ -123,7 +124,7 @@ export class HostedMatch {
   }
 
   #send({ process, name }: SocketAddress, message: RankedServerMessage): void {
-    this.#parts.bus.send(process, { name, message });
+    this.#parts.bus.send(channelOf(process), { name, message });
   }
 
   #advance(): void {

@@ -4,7 +4,7 @@ import { reasonOf } from '../net/telemetry.js';
 import { withTimeLimit } from '../net/time-limit.js';
 import { HostedMatch, type HostParts } from './hosted-match.js';
 import { type Leases, verdictOf, voidReport } from './leases.js';
-import type { ToMatch } from './match-bus.js';
+import type { ToMatch } from './match-messages.js';
 import type { Pairing, Registration } from './registry.js';
 import type { Reports } from './reports.js';
 

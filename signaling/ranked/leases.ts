@@ -1,5 +1,6 @@
 import type { Verdict } from '../../src/wire/ranked.js';
-import type { Store } from '../net/store.js';
+import type { ServerParts } from '../net/attachment.js';
+import { readRoom } from '../rooms/rooms.js';
 import type { RankedReport } from './referee.js';
 import type { Pairing, Registration, Registry } from './registry.js';
 
@@ -10,15 +11,15 @@ const NOBODY: string = '';
 /** The matches that this process owns. It must renew their leases, or another process takes them over. */
 export class Leases {
   readonly #registry: Registry;
-  readonly #rooms: Store;
+  readonly #parts: ServerParts;
   readonly #leaseMs: number;
   /** By room. A Redis that has restarted empty gets them back from here. */
   readonly #held: Map<string, Registration> = new Map();
   #noTakeoverUntil: number = 0;
 
-  constructor(registry: Registry, rooms: Store, leaseMs: number) {
+  constructor(registry: Registry, parts: ServerParts, leaseMs: number) {
     this.#registry = registry;
-    this.#rooms = rooms;
+    this.#parts = parts;
     this.#leaseMs = leaseMs;
   }
 
@@ -73,7 +74,7 @@ export class Leases {
   async sweep(adopt: (pairing: Pairing, report: RankedReport, isNew: boolean) => void): Promise<void> {
     const sweepOne = async (room: string): Promise<void> => {
       // A match is kept for as long as its room, which could otherwise hold a second one.
-      const hasRoom = (await this.#rooms.read(room)) !== null;
+      const hasRoom = (await readRoom(this.#parts.store, room)) !== undefined;
       let taken: Registration | undefined;
       let isNew = false;
       const stored = await this.#registry.edit(room, (found): Registration | undefined => {
@@ -94,7 +95,7 @@ export class Leases {
 
   /** False if the match was not this process's to change. */
   async #change(room: string, change: Partial<Registration>): Promise<boolean> {
-    const { process } = this.#rooms;
+    const { process } = this.#parts.bus;
     let changed: Registration | undefined;
     await this.#registry.edit(room, (found): Registration | undefined => {
       const held = this.#held.get(room);
@@ -108,7 +109,7 @@ export class Leases {
   }
 
   #lease(): Pick<Registration, 'owner' | 'dueAt'> {
-    return { owner: this.#rooms.process, dueAt: Date.now() + this.#leaseMs };
+    return { owner: this.#parts.bus.process, dueAt: Date.now() + this.#leaseMs };
   }
 }
 

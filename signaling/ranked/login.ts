@@ -2,8 +2,7 @@ import { show } from '../../src/base/error.js';
 import type { RankedErrorCode, RankedLogin, RankedServerMessage } from '../../src/wire/ranked.js';
 import { digest, randomToken } from '../net/secrets.js';
 import type { Store } from '../net/store.js';
-import { roomKeyOf } from '../relay/seats.js';
-import { roomFromText } from '../rooms/room-text.js';
+import { readRoom, roomKeyOf } from '../rooms/rooms.js';
 import type { HostedMatches } from './hosted-matches.js';
 import type { Leases } from './leases.js';
 import type { Pairing, Registration, Registry } from './registry.js';
@@ -56,8 +55,7 @@ async function pairingOf(
   login: RankedLogin,
   { store, gameKey }: LoginParts,
 ): Promise<Pairing | RankedServerMessage> {
-  const text = await store.read(room);
-  const { seats = [], matched = [] } = text === null ? {} : roomFromText(text);
+  const { seats = [], matched = [] } = (await readRoom(store, room)) ?? {};
   const isMatched = matched.some(([known]): boolean => known === proof);
   if (!isMatched && !seats.some(({ member }): boolean => member.proof === proof)) return SEAT_LOST;
   if (login.game !== gameKey.game || login.gameVersion !== gameKey.gameVersion) {

@@ -1,6 +1,7 @@
 import type { RankedClientMessage, RankedLogin } from '../../src/wire/ranked.js';
+import type { Bus } from '../net/bus.js';
 import type { Admission, PlayerOfMatch } from './login.js';
-import type { MatchBus, SocketEvent } from './match-bus.js';
+import { channelOf, type SocketEvent } from './match-messages.js';
 import type { Registry } from './registry.js';
 import type { RankedSocket, SocketListener } from './sockets.js';
 
@@ -9,14 +10,14 @@ const MAX_WAITING: number = 64;
 /** Logs a socket in, and then passes what it says to the process that owns its match. */
 export class PlayerConnection implements SocketListener {
   readonly #socket: RankedSocket;
-  readonly #bus: MatchBus;
+  readonly #bus: Bus;
   readonly #admit: (login: RankedLogin) => Promise<Admission>;
   #seat?: PlayerOfMatch;
   /** What has happened while the login is looked up. A `quit` counts even if the socket has closed by then. */
   readonly #waiting: SocketEvent[] = [];
   #hasSpoken: boolean = false;
 
-  constructor(socket: RankedSocket, bus: MatchBus, admit: (login: RankedLogin) => Promise<Admission>) {
+  constructor(socket: RankedSocket, bus: Bus, admit: (login: RankedLogin) => Promise<Admission>) {
     this.#socket = socket;
     this.#bus = bus;
     this.#admit = admit;
@@ -64,6 +65,7 @@ export class PlayerConnection implements SocketListener {
     if (!admission) return;
     if ('type' in admission) return this.#socket.send(admission);
     this.#seat = admission;
+    this.#socket.admit();
     this.#pass({ type: 'opened', openedAt: this.#socket.openedAt });
     for (const event of this.#waiting.splice(0)) this.#pass(event);
   }
@@ -76,7 +78,7 @@ export class PlayerConnection implements SocketListener {
     const { match, player } = this.#seat;
     const socket = { process: this.#bus.process, name: this.#socket.name };
     this.#hasSpoken = true;
-    const isSent = this.#bus.send(match.owner, { id: match.pairing.id, player, socket, event });
+    const isSent = this.#bus.send(channelOf(match.owner), { id: match.pairing.id, player, socket, event });
     if (!isSent && event.type !== 'packet') this.dismiss();
   }
 }

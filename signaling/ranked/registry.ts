@@ -1,6 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Verdict } from '../../src/wire/ranked.js';
-import type { MatchStore } from './match-store.js';
+import type { Store } from '../net/store.js';
 import type { RankedReport } from './referee.js';
 
 /** Who plays a match. The lists are in the order of the players. */
@@ -29,37 +29,39 @@ export interface Registration {
 /** Returns what is to be stored: its argument to change nothing, or undefined for no match. It may be called again. */
 type Edit = (stored: Registration | undefined) => Registration | undefined;
 
+const TABLE: string = 'ranked';
+const DUE: string = 'ranked-due';
+const MOST_DUE: number = 256;
+
 /** The matches of all processes, by room. Each change is atomic, which is what gives a match one owner and one verdict. */
 export class Registry {
-  readonly #store: MatchStore;
+  readonly #store: Store;
 
-  constructor(store: MatchStore) {
+  constructor(store: Store) {
     this.#store = store;
   }
 
-  get available(): boolean {
-    return this.#store.available;
-  }
-
   async read(room: string): Promise<Registration | undefined> {
-    return fromText(await this.#store.read(room));
+    return fromText(await this.#store.read(TABLE, room));
   }
 
   /** Resolves to what is stored afterwards. */
   async edit(room: string, edit: Edit): Promise<Registration | undefined> {
     for (;;) {
-      const before = await this.#store.read(room);
+      const before = await this.#store.read(TABLE, room);
       const stored = fromText(before);
       const edited = edit(stored);
       if (edited && edited === stored) return stored;
       // Not JSON, since a report holds bytes, and whatever the game's state is made of.
       const after = edited ? serialize(edited).toString('base64') : null;
-      if (await this.#store.swap(room, before, after, edited?.dueAt ?? 0)) return edited;
+      // It never expires, since a report must outlast any time for which no process runs.
+      const change = { table: TABLE, key: room, before, after, scores: { [DUE]: edited?.dueAt ?? null } };
+      if ((await this.#store.commit([change])) === 'done') return edited;
     }
   }
 
-  due(): Promise<string[]> {
-    return this.#store.due(Date.now());
+  async due(): Promise<string[]> {
+    return (await this.#store.range(TABLE, DUE, -1, Date.now(), MOST_DUE)).map(([room]): string => room);
   }
 }
 

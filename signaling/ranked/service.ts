@@ -4,15 +4,13 @@ import { gameKey } from '../../src/lobby/options.js';
 import type { Game } from '../../src/rollback/game.js';
 import type { RankedLogin } from '../../src/wire/ranked.js';
 import { Refusal } from '../../src/wire/refusal.js';
-import { RedisBus } from '../net/redis-bus.js';
-import { type RedisConnection, redisConnection } from '../net/redis-connection.js';
-import type { RelayParts } from '../relay/relay.js';
+import { RANKED_QUERY } from '../../src/wire/relay.js';
+import type { Attachment, ServerParts } from '../net/attachment.js';
 import { HostedMatches } from './hosted-matches.js';
 import { Leases } from './leases.js';
 import { loadGame } from './load-game.js';
 import { type Admission, type LoginParts, logIn } from './login.js';
-import { MatchBus, type ToMatch, type ToSocket } from './match-bus.js';
-import { MemoryMatchStore, RedisMatchStore } from './match-store.js';
+import { channelOf, type ToMatch, type ToSocket } from './match-messages.js';
 import { RankedMetrics } from './metrics.js';
 import { type RankedConfig, type RankedOptions, readRankedOptions } from './options.js';
 import { PlayerConnection } from './player-connection.js';
@@ -29,40 +27,37 @@ interface Resources {
   game: Game<unknown, unknown>;
   key: LoginParts['gameKey'];
   pool: WorkerPool;
-  redis: RedisConnection | undefined;
 }
 
-export async function startRanked(options: RankedOptions, parts: RelayParts): Promise<RankedService> {
+export async function startRanked(options: RankedOptions, parts: ServerParts): Promise<RankedService> {
   const config = readRankedOptions(options);
   const game = await loadGame(config.game);
   const key = gameKey(game);
-  const redis = parts.redis === undefined ? undefined : await redisConnection(parts.redis, parts.logger);
   const pool = await WorkerPool.open(config.game, config.limits);
-  const service = new RankedService(parts, { config, game, key, pool, redis });
+  const service = new RankedService(parts, { config, game, key, pool });
   await service.open();
   return service;
 }
 
 /** Puts the parts of ranked play together, and does what is done by the clock. */
-export class RankedService {
-  readonly #parts: RelayParts;
+export class RankedService implements Attachment {
+  readonly query: string = RANKED_QUERY;
+  readonly #parts: ServerParts;
   readonly #metrics: RankedMetrics;
   readonly #registry: Registry;
   readonly #leases: Leases;
-  readonly #bus: MatchBus;
   readonly #reports: Reports;
   readonly #matches: HostedMatches;
   readonly #sockets: RankedSockets<PlayerConnection>;
   readonly #timers: NodeJS.Timeout[] = [];
   readonly #leaseMs: number;
 
-  constructor(parts: RelayParts, { config, game, key, pool, redis }: Resources) {
-    const { store, limits, logger } = parts;
-    const metrics = new RankedMetrics(parts.registry);
-    const registry = new Registry(redis ? new RedisMatchStore(redis) : new MemoryMatchStore());
-    const leases = new Leases(registry, store, config.limits.leaseMs);
-    const bus = new MatchBus(store.process, redis && new RedisBus(redis));
-    const reports = new Reports({ config, leases, logger, metrics, isShared: redis !== undefined });
+  constructor(parts: ServerParts, { config, game, key, pool }: Resources) {
+    const { store, bus, logger } = parts;
+    const metrics = new RankedMetrics(parts.metrics.registry);
+    const registry = new Registry(store);
+    const leases = new Leases(registry, parts, config.limits.leaseMs);
+    const reports = new Reports({ config, leases, logger, metrics, isShared: bus.process !== '' });
     const matches = new HostedMatches({ game, config, bus, pool, logger }, leases, reports);
     const loginParts: LoginParts = { store, registry, leases, matches, gameKey: key };
     const admit = (login: RankedLogin): Promise<Admission> =>
@@ -75,31 +70,26 @@ export class RankedService {
     this.#metrics = metrics;
     this.#registry = registry;
     this.#leases = leases;
-    this.#bus = bus;
     this.#reports = reports;
     this.#matches = matches;
     this.#leaseMs = config.limits.leaseMs;
     this.#sockets = new RankedSockets(
-      { limits, logger, metrics },
+      parts,
+      metrics,
       (socket): PlayerConnection => new PlayerConnection(socket, bus, admit),
     );
   }
 
-  get available(): boolean {
-    return this.#registry.available;
-  }
-
   async open(): Promise<void> {
-    await this.#bus.open(
-      (message: ToMatch | ToSocket): void => {
-        if ('event' in message) this.#matches.hear(message);
-        else this.#sockets.send(message.name, message.message);
-      },
-      (): void => {
-        this.#leases.noteOutage();
-        this.#dismissRemotePlayers();
-      },
-    );
+    const { bus } = this.#parts;
+    await bus.subscribe(channelOf(bus.process), (message: ToMatch | ToSocket): void => {
+      if ('event' in message) this.#matches.hear(message);
+      else this.#sockets.send(message.name, message.message);
+    });
+    bus.onLost((): void => {
+      this.#leases.noteOutage();
+      this.#dismissRemotePlayers();
+    });
     // After the sockets have been read, so that a stall of this process does not look like silence.
     this.#timers.push(setInterval((): unknown => setImmediate((): void => this.#beat()), BEAT_MS).unref());
     this.#every(this.#leaseMs / 4, async (): Promise<void> => {
@@ -127,12 +117,11 @@ export class RankedService {
     await this.#reports.close();
     for (const player of this.#sockets.listeners()) player.dismiss();
     await this.#sockets.close();
-    this.#bus.close();
   }
 
-  /** Both this connection and that of the rooms. True where there is no Redis. */
+  /** True where there is no Redis. */
   get #isRedisUp(): boolean {
-    return this.available && this.#parts.store.available;
+    return this.#parts.store.available;
   }
 
   #logFailure(err: unknown): void {
@@ -143,7 +132,6 @@ export class RankedService {
   #beat(): void {
     const isRedisAway = !this.#isRedisUp;
     if (isRedisAway) this.#leases.noteOutage();
-    this.#sockets.check();
     for (const player of this.#sockets.listeners()) player.vouch();
     this.#matches.beat(isRedisAway);
   }

@@ -1,7 +1,5 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { type WebSocket, WebSocketServer } from 'ws';
-import { TokenBucket } from '../../src/base/token-bucket.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import {
   MAX_MESSAGES_A_SECOND,
@@ -11,17 +9,10 @@ import {
   type RankedServerMessage,
   readRankedClientMessage,
 } from '../../src/wire/ranked.js';
-import { AddressQuotas, type AddressShare, quotaOf } from '../net/address-quotas.js';
-import type { SignalingLimits } from '../net/limits.js';
-import { randomToken } from '../net/secrets.js';
-import type { SignalingLogger } from '../net/telemetry.js';
+import { Acceptor, type Endpoint } from '../net/acceptor.js';
+import type { ServerParts } from '../net/attachment.js';
+import { Connection } from '../net/connection.js';
 import type { RankedMetrics } from './metrics.js';
-
-export interface SocketParts {
-  limits: Required<SignalingLimits>;
-  logger: SignalingLogger;
-  metrics: RankedMetrics;
-}
 
 export interface SocketListener {
   /** The first is a `login`, and no other is. */
@@ -30,161 +21,115 @@ export interface SocketListener {
 }
 
 const LOGIN_MS: number = 3000;
-const CLOSE_MS: number = 1000;
 /** After a stall of the network or of this process, all that was sent meanwhile comes at once. */
 const BURST_SECONDS: number = 10;
-const BYTES_A_SECOND: number = 1024 * 1024;
 
-/** One player's WebSocket, held to the limits of size and rate. */
-export class RankedSocket {
-  readonly name: string = randomToken();
+/** One player's WebSocket, as its listener sees it. */
+export interface RankedSocket {
+  readonly name: string;
   /** By the wall clock, since sockets on different processes are compared. */
-  readonly openedAt: number = Date.now();
-  readonly #socket: WebSocket;
-  readonly #address: string;
-  readonly #parts: SocketParts;
-  readonly #messages: TokenBucket = new TokenBucket(2 * MAX_MESSAGES_A_SECOND, BURST_SECONDS * MAX_MESSAGES_A_SECOND);
-  readonly #bytes: TokenBucket = new TokenBucket(BYTES_A_SECOND, 2 * BYTES_A_SECOND);
-  readonly #packetQuotas: TokenBucket[];
-  #heardAt: number = performance.now();
-  #hasLoggedIn: boolean = false;
-
-  constructor(socket: WebSocket, address: string, share: AddressShare, parts: SocketParts) {
-    this.#socket = socket;
-    this.#address = address;
-    this.#parts = parts;
-    this.#packetQuotas = [quotaOf(parts.limits.relayBytesPerSecond), share.quota];
-  }
-
-  get isOpen(): boolean {
-    return this.#socket.readyState === this.#socket.OPEN;
-  }
-
-  listen(listener: SocketListener): void {
-    this.#socket.on('message', (bytes: Buffer, isBinary: boolean): void => {
-      const message = this.#charge(bytes) && this.#read(bytes, isBinary);
-      if (message) listener.message(message);
-    });
-    this.#socket.on('ping', (bytes: Buffer): unknown => this.#charge(bytes));
-    this.#socket.on('pong', (bytes: Buffer): unknown => this.#charge(bytes));
-    // After an error `ws` closes the socket by itself, with a status that says why.
-    this.#socket.on('error', (): void => this.#parts.metrics.errors.inc({ code: 'malformed' }));
-    this.#socket.on('close', (): void => listener.closed());
-  }
-
+  readonly openedAt: number;
+  /** Its login has been found good. */
+  admit(): void;
   /** A verdict or an error is the last message. */
-  send(message: RankedServerMessage): void {
-    if (!this.isOpen) return;
-    const { limits, logger, metrics } = this.#parts;
-    const backlog = this.#socket.bufferedAmount;
-    if (message.type === 'packet' && backlog > limits.backlogBytes) metrics.droppedPackets.inc();
-    else if (backlog > 2 * limits.backlogBytes + MAX_RANKED_BYTES) this.#socket.terminate();
-    else this.#socket.send(encode(message));
-    if (message.type === 'error') {
-      metrics.errors.inc({ code: message.code });
-      logger.info({ code: message.code, address: this.#address }, 'Refused a ranked player');
-    }
-    if (message.type === 'error' || message.type === 'verdict') this.#socket.close(1000);
-  }
-
-  refuse(code: RankedErrorCode, message: string): void {
-    this.send({ type: 'error', code, message });
-  }
-
-  /** Ends the socket if it is dead, or has not logged in. */
-  check(now: number): void {
-    const { heartbeatMs } = this.#parts.limits;
-    const silence = now - this.#heardAt;
-    if (!this.#hasLoggedIn && Date.now() - this.openedAt > LOGIN_MS) this.refuse('timeout', 'No "login" came');
-    else if (silence > 2 * heartbeatMs + CLOSE_MS) this.#socket.terminate();
-    else if (silence > heartbeatMs) this.#socket.ping();
-  }
-
-  /** Whether the socket is still listened to. */
-  #charge({ length }: Buffer): boolean {
-    const now = performance.now();
-    this.#heardAt = now;
-    if (!this.#messages.take(now) || !this.#bytes.take(now, length)) this.refuse('rate-limited', 'Too many messages');
-    return this.isOpen;
-  }
-
-  #read(bytes: Buffer, isBinary: boolean): RankedClientMessage | undefined {
-    const message = isBinary ? readRankedClientMessage(bytes) : undefined;
-    if (!message) this.refuse('malformed', 'That is no message of a ranked match');
-    else if ((message.type === 'login') === this.#hasLoggedIn) this.refuse('malformed', 'Say "login" first, and once');
-    else if (message.type === 'packet' && !this.#mayPass(bytes)) this.#parts.metrics.droppedPackets.inc();
-    else {
-      this.#hasLoggedIn = true;
-      return message;
-    }
-    return undefined;
-  }
-
-  /** Only packets count against the address, or a neighbour could make a player look silent. */
-  #mayPass({ length }: Buffer): boolean {
-    return this.#packetQuotas.every((quota): boolean => quota.take(this.#heardAt, length));
-  }
+  send(message: RankedServerMessage): void;
+  refuse(code: RankedErrorCode, message: string): void;
 }
 
-/** Takes the WebSockets of ranked players, as many as the limits allow. */
-export class RankedSockets<Listener extends SocketListener> {
-  readonly #open: Map<string, { socket: RankedSocket; listener: Listener; closed: Promise<void> }> = new Map();
-  readonly #parts: SocketParts;
-  readonly #listenerFor: (socket: RankedSocket) => Listener;
-  readonly #addresses: AddressQuotas;
-  readonly #server: WebSocketServer;
+class RankedClient extends Connection {
+  hasSaidLogin: boolean = false;
+}
 
-  constructor(parts: SocketParts, listenerFor: (socket: RankedSocket) => Listener) {
+/** The WebSockets of ranked players. */
+export class RankedSockets<Listener extends SocketListener> implements Endpoint<RankedClient> {
+  readonly #listeners: Map<RankedClient, Listener> = new Map();
+  readonly #parts: ServerParts;
+  readonly #metrics: RankedMetrics;
+  readonly #listenerFor: (socket: RankedSocket) => Listener;
+  readonly #sockets: Acceptor<RankedClient>;
+
+  constructor(parts: ServerParts, metrics: RankedMetrics, listenerFor: (socket: RankedSocket) => Listener) {
+    const { bus, limits } = parts;
+    const rules = {
+      Client: RankedClient,
+      maxMessageBytes: MAX_RANKED_BYTES,
+      loginMs: LOGIN_MS,
+      bytes: { member: limits.relayBytesPerSecond, address: limits.relayBytesPerAddress, burstSeconds: 2 },
+      messages: { perSecond: 2 * MAX_MESSAGES_A_SECOND, burst: BURST_SECONDS * MAX_MESSAGES_A_SECOND },
+    };
     this.#parts = parts;
+    this.#metrics = metrics;
     this.#listenerFor = listenerFor;
-    this.#addresses = new AddressQuotas(parts.limits.relayBytesPerAddress);
-    const options = { noServer: true, clientTracking: false, autoPong: false, closeTimeout: CLOSE_MS };
-    this.#server = new WebSocketServer({ ...options, maxPayload: MAX_RANKED_BYTES });
+    this.#sockets = new Acceptor(bus.process, limits, rules, this);
   }
 
   get size(): number {
-    return this.#open.size;
+    return this.#listeners.size;
   }
 
   listeners(): Listener[] {
-    return Array.from(this.#open.values(), ({ listener }): Listener => listener);
+    return [...this.#listeners.values()];
   }
 
   send(name: string, message: RankedServerMessage): void {
-    this.#open.get(name)?.socket.send(message);
+    const client = this.#sockets.open.get(name);
+    if (client) this.#send(client, message);
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, address: string): void {
-    this.#server.handleUpgrade(request, stream, head, (socket: WebSocket): void => this.#accept(socket, address));
-  }
-
-  check(): void {
-    const now = performance.now();
-    for (const { socket } of this.#open.values()) socket.check(now);
-    this.#addresses.sweep(now);
+    this.#sockets.upgrade(request, stream, head, address);
   }
 
   /** Resolves when the sockets, which have all had their last message, are closed. */
-  async close(): Promise<void> {
-    this.#server.close();
-    await Promise.all(Array.from(this.#open.values(), ({ closed }): Promise<void> => closed));
+  close(): Promise<void> {
+    return this.#sockets.close();
   }
 
-  #accept(webSocket: WebSocket, address: string): void {
-    const { connections, connectionsPerAddress } = this.#parts.limits;
-    const share = this.#addresses.of(address);
-    const socket = new RankedSocket(webSocket, address, share, this.#parts);
-    share.connections++;
-    const listener = this.#listenerFor(socket);
-    const closed = new Promise((resolve): unknown => webSocket.on('close', resolve)).then((): void => {
-      share.connections--;
-      this.#open.delete(socket.name);
+  opened(client: RankedClient): void {
+    const listener = this.#listenerFor({
+      name: client.name,
+      openedAt: Date.now(),
+      admit: (): void => this.#sockets.logIn(client),
+      send: (message: RankedServerMessage): void => this.#send(client, message),
+      refuse: (code: RankedErrorCode, message: string): void => this.#send(client, { type: 'error', code, message }),
     });
-    this.#open.set(socket.name, { socket, listener, closed });
-    socket.listen(listener);
-    if (this.size > connections) socket.refuse('server-full', 'The server can take no more connections');
-    else if (share.connections > connectionsPerAddress) {
-      socket.refuse('too-many-connections', 'This address has too many connections');
+    this.#listeners.set(client, listener);
+  }
+
+  message(client: RankedClient, bytes: Buffer): void {
+    const message = readRankedClientMessage(bytes);
+    if (!message) this.#sockets.refuse(client, 'malformed', 'That is no message of a ranked match');
+    else if ((message.type === 'login') === client.hasSaidLogin) {
+      this.#sockets.refuse(client, 'malformed', 'Say "login" first, and once');
+    } else {
+      client.hasSaidLogin = true;
+      this.#sockets.setDeadline(client, undefined);
+      this.#listeners.get(client)?.message(message);
     }
+  }
+
+  refused(client: RankedClient, code: RankedErrorCode, message: string): number {
+    this.#send(client, { type: 'error', code, message });
+    return 1000;
+  }
+
+  gone(client: RankedClient): void {
+    this.#listeners.get(client)?.closed();
+    this.#listeners.delete(client);
+  }
+
+  #send(client: RankedClient, message: RankedServerMessage): void {
+    if (!client.isOpen) return;
+    const { limits, logger } = this.#parts;
+    const isPacket = message.type === 'packet';
+    const isSent = this.#sockets.send(client, encode(message), isPacket ? limits.backlogBytes : Infinity);
+    if (isPacket && !isSent) this.#metrics.droppedPackets.inc();
+    if (message.type === 'error') {
+      this.#metrics.errors.inc({ code: message.code });
+      logger.info({ code: message.code, address: client.address }, 'Refused a ranked player');
+    }
+    if (message.type !== 'error' && message.type !== 'verdict') return;
+    client.ended = true;
+    client.close(1000);
   }
 }

@@ -1,14 +1,14 @@
 import { Refusal } from '../../src/wire/refusal.js';
 import { MAX_ROOM_SIZE, MAX_SPECTATORS } from '../../src/wire/signaling.js';
-import type { ClientConnection } from '../net/client-connection.js';
 import { digest } from '../net/secrets.js';
+import type { Client } from './client.js';
 import type { RoomState, Seat } from './room-state.js';
 
 const MAX_BANS: number = 100;
 const MAX_SPARED: number = MAX_ROOM_SIZE + MAX_SPECTATORS;
 
 /** What a ban knows a client by when it comes without its token: its user, or else its address. */
-export function identityOf({ game, address, account }: ClientConnection): string {
+export function identityOf({ game, address, account }: Client): string {
   return account ? digest('user', game, account.user) : digest('address', game, address);
 }
 

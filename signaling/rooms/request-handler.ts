@@ -1,128 +1,54 @@
 import { encode } from '../../src/bytes/msgpack.js';
 import { Refusal } from '../../src/wire/refusal.js';
-import { type Request, readClientMessage } from '../../src/wire/requests.js';
-import type { ClientMessage, LeaveReason, ServerMessage, SignalingErrorCode } from '../../src/wire/signaling.js';
+import type { Request } from '../../src/wire/requests.js';
+import type { ClientMessage, LeaveReason, ServerMessage } from '../../src/wire/signaling.js';
+import type { Acceptor } from '../net/acceptor.js';
 import { MinuteQuota } from '../net/addresses.js';
-import type { ClientConnection } from '../net/client-connection.js';
-import type { SignalingLimits } from '../net/limits.js';
+import type { ServerParts } from '../net/attachment.js';
+import { reportFailure } from '../net/chores.js';
+import { processOf } from '../net/connection.js';
 import { digest } from '../net/secrets.js';
-import { type SocketListener, Sockets } from '../net/sockets.js';
-import type { Delivery, RoomDirectory, Store, StoreListener } from '../net/store.js';
-import type { Metrics, SignalingLogger } from '../net/telemetry.js';
 import { type Authenticate, type Credentials, readAccount } from './accounts.js';
 import { identityOf } from './bans.js';
+import { type Client, channelOf, type Delivery, type RoomDirectory } from './client.js';
 import { Guesses, tooMany } from './guesses.js';
 import { mergeProperties } from './properties.js';
+import { Queue } from './queue.js';
 import { type Applicant, Rooms } from './rooms.js';
 
-export interface HandlerParts {
-  store: Store;
-  limits: SignalingLimits;
-  logger: SignalingLogger;
-  metrics: Metrics;
+export interface HandlerParts extends ServerParts {
+  origins?: string[];
   /** Whether clients are told that the server has a relay. */
   relay: boolean;
   /** The credentials are given with a client's first call only. */
-  issueIce(connection: ClientConnection, credentials?: Credentials): ServerMessage | Promise<ServerMessage>;
+  issueIce(client: Client, credentials?: Credentials): Promise<ServerMessage>;
   authenticate?: Authenticate;
   /** Whether the rooms that quick match makes hold ranked matches. */
   ranked?: boolean;
 }
 
-/** With this many requests unanswered, a client's socket is no longer read. */
-const MAX_WAITING: number = 32;
-
-/** Carries out each client's requests, in order, and hands the store's deliveries to their sockets. */
-export class RequestHandler implements SocketListener, StoreListener {
-  readonly sockets: Sockets;
+/** Carries out requests, and charges each client for all that they make the server send. */
+export class RequestHandler {
   readonly rooms: Rooms;
-  readonly queued: Set<ClientConnection> = new Set();
+  readonly queue: Queue;
   readonly #parts: HandlerParts;
+  readonly #sockets: Acceptor<Client>;
   readonly #guesses: Guesses;
   readonly #creations: MinuteQuota;
   /** Most clients play the same game, and share this one string. */
   #lastGame: string = '';
 
-  constructor(parts: HandlerParts) {
+  constructor(parts: HandlerParts, sockets: Acceptor<Client>) {
     const { store, limits } = parts;
     this.#parts = parts;
-    this.sockets = new Sockets(store.process, limits, this);
+    this.#sockets = sockets;
     this.rooms = new Rooms(store, limits);
+    this.queue = new Queue(parts);
     this.#guesses = new Guesses(limits.guessesPerMinute);
     this.#creations = new MinuteQuota(limits.roomsPerMinute);
-    store.listen(this);
   }
 
-  message(connection: ClientConnection, bytes: Buffer): void {
-    try {
-      const message = readClientMessage(bytes);
-      if (message.type === 'signal' && !connection.work) this.#passSignal(connection, message);
-      else
-        this.#inTurn(connection, async (): Promise<unknown> => connection.ended || this.#handle(connection, message));
-    } catch (error) {
-      this.#fail(connection, error);
-    }
-  }
-
-  gone(connection: ClientConnection): void {
-    this.#inTurn(connection, (): Promise<void> => this.#release(connection));
-  }
-
-  refused({ address }: ClientConnection, code: SignalingErrorCode): void {
-    this.#parts.metrics.errors.inc({ code });
-    this.#parts.logger.info({ code, address }, 'Refused a client');
-  }
-
-  deliver(delivery: Delivery): void {
-    let bytes: Uint8Array | undefined;
-    for (const name of delivery.to) {
-      const connection = this.sockets.open.get(name);
-      if ('room' in delivery) this.#seat(name, connection, delivery.room);
-      else if (connection && delivery.message.type === 'error') {
-        this.sockets.refuse(connection, delivery.message.code, delivery.message.message);
-      } else if (connection) {
-        const { message } = delivery;
-        bytes ??= encode(message);
-        this.sockets.send(connection, message, bytes);
-      }
-    }
-  }
-
-  lost(): void {
-    this.dismissAll('The signaling server has lost its store. Try again shortly');
-  }
-
-  /** All in one turn, so that none is told that the others are away. */
-  dismissAll(why: string): void {
-    for (const connection of this.sockets.open.values()) this.sockets.refuse(connection, 'server-unavailable', why);
-  }
-
-  report(error: unknown): void {
-    // An outage is logged once, by the store.
-    if (this.#parts.store.available) this.#parts.logger.error({ err: error }, 'A request failed');
-  }
-
-  #inTurn(connection: ClientConnection, task: () => Promise<unknown>): void {
-    if (++connection.waiting === MAX_WAITING) connection.pause();
-    connection.work = (connection.work ?? Promise.resolve())
-      .then(task)
-      .catch((error: unknown): void => this.#fail(connection, error))
-      .then((): void => {
-        if (--connection.waiting > 0) return;
-        connection.work = undefined;
-        if (connection.isPaused) connection.resume();
-      });
-  }
-
-  #fail(connection: ClientConnection, error: unknown): void {
-    if (error instanceof Refusal) this.sockets.refuse(connection, error.code, error.message);
-    else {
-      this.report(error);
-      this.sockets.refuse(connection, 'server-unavailable', 'The signaling server failed. Try again shortly');
-    }
-  }
-
-  async #handle(connection: ClientConnection, message: ClientMessage): Promise<void> {
+  async handle(connection: Client, message: ClientMessage): Promise<void> {
     if ((connection.stage === 'new') !== (message.type === 'hello')) {
       throw new Refusal('malformed', 'A client says "hello" first, and once');
     }
@@ -130,19 +56,19 @@ export class RequestHandler implements SocketListener, StoreListener {
       case 'hello':
         return this.#greet(connection, message);
       case 'ping':
-        return this.sockets.send(connection, { type: 'pong' });
+        return this.#answer(connection, { type: 'pong' });
       case 'pong':
         return;
       case 'ice':
-        return this.sockets.send(connection, await this.#parts.issueIce(connection));
+        return this.#answer(connection, await this.#parts.issueIce(connection));
       case 'list':
-        connection.idleBeats = 0;
-        return this.sockets.send(connection, await this.rooms.list(connection.game, message));
+        if (connection.stage === 'greeted') this.#awaitSeat(connection);
+        return this.#answer(connection, await this.rooms.list(connection.game, message));
       case 'signal':
-        return this.#passSignal(connection, message);
+        return this.passSignal(connection, message);
       case 'leave':
         connection.ended = true;
-        await this.#release(connection, message.declined ? 'declined' : 'left').catch(this.report.bind(this));
+        await this.release(connection, message.declined ? 'declined' : 'left').catch(this.#report);
         return connection.close(1000);
       case 'enter':
       case 'resume':
@@ -150,16 +76,14 @@ export class RequestHandler implements SocketListener, StoreListener {
         if (connection.stage !== 'greeted') throw new Refusal('malformed', 'A connection takes one seat only');
         // Its page went while `authenticate` ran. It would keep a seat from its own reload, or take that seat away.
         if (!connection.isOpen) return;
+        this.#sockets.setDeadline(connection, undefined);
         return message.type === 'queue' ? this.#enqueue(connection, message) : this.#takeSeat(connection, message);
       default:
         return this.#change(connection, message);
     }
   }
 
-  async #greet(
-    connection: ClientConnection,
-    { game, gameVersion, auth, answersPing }: Request<'hello'>,
-  ): Promise<void> {
+  async #greet(connection: Client, { game, gameVersion, auth, answersPing }: Request<'hello'>): Promise<void> {
     const { authenticate, limits, logger, store, issueIce, relay } = this.#parts;
     const { request } = connection;
     connection.request = undefined;
@@ -170,13 +94,15 @@ export class RequestHandler implements SocketListener, StoreListener {
     if (scope !== this.#lastGame) this.#lastGame = scope;
     connection.game = this.#lastGame;
     connection.stage = 'greeted';
+    this.#sockets.logIn(connection);
+    this.#awaitSeat(connection);
     connection.answersPing = answersPing === true;
     const { heartbeatMs, resumeMs } = limits;
-    this.sockets.send(connection, { type: 'hello', heartbeatMs, resumeMs, relay, bans: true });
-    this.sockets.send(connection, await issueIce(connection, credentials));
+    this.#answer(connection, { type: 'hello', heartbeatMs, resumeMs, relay, bans: true });
+    this.#answer(connection, await issueIce(connection, credentials));
   }
 
-  async #takeSeat(connection: ClientConnection, request: Request<'enter' | 'resume'>): Promise<void> {
+  async #takeSeat(connection: Client, request: Request<'enter' | 'resume'>): Promise<void> {
     const { name, game, address } = connection;
     const attempt = this.#guesses.attempt(address, game, request);
     const applicant: Applicant = {
@@ -185,6 +111,7 @@ export class RequestHandler implements SocketListener, StoreListener {
       user: connection.account?.user,
       game,
       beforeCreating: (): void => this.#chargeRoom(address),
+      pay: (bytes: number): void => this.#sockets.spend(connection, bytes),
     };
     try {
       if (attempt?.isBarred && request.type === 'enter') throw tooMany('wrong codes or passwords');
@@ -207,17 +134,16 @@ export class RequestHandler implements SocketListener, StoreListener {
     this.#creations.charge(address);
   }
 
-  async #enqueue(connection: ClientConnection, request: Request<'queue'>): Promise<void> {
+  async #enqueue(connection: Client, request: Request<'queue'>): Promise<void> {
     const { name, game, address, account } = connection;
     const size = request.size ?? 2;
     const properties = mergeProperties({}, request.properties);
     // A search ends in a room, which outlasts the socket.
     this.#chargeRoom(address);
     connection.stage = 'queued';
-    this.queued.add(connection);
     // Said first, or another process's `welcome` could overtake it.
-    this.sockets.send(connection, { type: 'queued' });
-    await this.#parts.store.enqueue({
+    this.#answer(connection, { type: 'queued' });
+    await this.queue.add({
       connection: name,
       identity: identityOf(connection),
       user: account?.user,
@@ -232,20 +158,18 @@ export class RequestHandler implements SocketListener, StoreListener {
     });
   }
 
-  async #change(
-    connection: ClientConnection,
-    request: Request<'set-member' | 'set-room' | 'kick' | 'ban'>,
-  ): Promise<void> {
+  async #change(connection: Client, request: Request<'set-member' | 'set-room' | 'kick' | 'ban'>): Promise<void> {
     const { key } = roomOf(connection, request);
     try {
-      await this.rooms.edit(key, (editor): void => editor.handle(connection.name, request, this.#parts.ranked));
+      const pay = (bytes: number): void => this.#sockets.spend(connection, bytes);
+      await this.rooms.edit(key, (editor): void => editor.handle(connection.name, request, this.#parts.ranked), pay);
     } catch (error) {
       if (!(error instanceof Refusal) || error.code === 'server-unavailable') throw error;
-      this.sockets.send(connection, { type: 'refused', ref: request.ref, code: error.code, message: error.message });
+      this.#answer(connection, { type: 'refused', ref: request.ref, code: error.code, message: error.message });
     }
   }
 
-  #passSignal(connection: ClientConnection, request: Request<'signal'>): void {
+  passSignal(connection: Client, request: Request<'signal'>): void {
     let from: string | undefined;
     let to: string | undefined;
     const { routes } = roomOf(connection, request);
@@ -256,36 +180,51 @@ export class RequestHandler implements SocketListener, StoreListener {
     // Not an error: the addressee may have left a moment ago.
     if (from === undefined || to === undefined) return;
     this.#parts.metrics.signals.inc();
-    this.#parts.store.send({ to: [to], message: { type: 'signal', from, data: request.data } });
+    const delivery: Delivery = { to: [to], message: { type: 'signal', from, data: request.data } };
+    this.#parts.bus.publish(channelOf(processOf(to)), delivery);
+    this.#sockets.spend(connection, request.data.length);
   }
 
-  #seat(name: string, connection: ClientConnection | undefined, room: RoomDirectory): void {
+  seat(name: string, connection: Client | undefined, room: RoomDirectory): void {
     if (!connection || connection.ended) {
       // It cancelled its search just as it was matched, and will never learn its token.
-      if (room.matched) this.#leave(room.key, name, 'left').catch(this.report.bind(this));
+      if (room.matched && processOf(name) === this.#parts.bus.process)
+        this.#leave(room.key, name, 'left').catch(this.#report);
       return;
     }
-    if (this.queued.delete(connection)) this.#parts.metrics.seats.inc({ by: 'queue' });
+    if (this.queue.waiting.delete(name)) this.#parts.metrics.seats.inc({ by: 'queue' });
     connection.stage = 'seated';
     connection.room = room;
   }
 
   /** Without a reason, the seat is held. */
-  async #release(connection: ClientConnection, reason?: LeaveReason): Promise<void> {
+  async release(connection: Client, reason?: LeaveReason): Promise<void> {
     const { name, room } = connection;
     connection.room = undefined;
     if (room) this.#guesses.noteVacated(room.key);
-    if (this.queued.delete(connection)) await this.#parts.store.dequeue(name);
+    if (this.queue.waiting.has(name)) await this.queue.remove(name);
     else if (room && reason) await this.#leave(room.key, name, reason);
     else if (room) await this.rooms.edit(room.key, (editor): void => editor.disconnect(name));
   }
+
+  #answer(connection: Client, message: ServerMessage): void {
+    const bytes = encode(message);
+    connection.cork();
+    if (this.#sockets.send(connection, bytes)) this.#sockets.spend(connection, bytes.length);
+  }
+
+  #awaitSeat(connection: Client): void {
+    this.#sockets.setDeadline(connection, 2 * this.#parts.limits.heartbeatMs);
+  }
+
+  readonly #report = (error: unknown): void => reportFailure(this.#parts, error);
 
   #leave(key: string, name: string, reason: LeaveReason): Promise<void> {
     return this.rooms.edit(key, (editor): void => editor.leave(name, reason));
   }
 }
 
-function roomOf({ room }: ClientConnection, { type }: ClientMessage): RoomDirectory {
+function roomOf({ room }: Client, { type }: ClientMessage): RoomDirectory {
   if (!room) throw new Refusal('malformed', `Enter a room before sending "${type}"`);
   return room;
 }

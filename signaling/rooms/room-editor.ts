@@ -10,20 +10,20 @@ import {
   type ServerMessage,
 } from '../../src/wire/signaling.js';
 import { digest } from '../net/secrets.js';
-import type { Delivery } from '../net/store.js';
 import { isSeatTokenOf } from './accounts.js';
 import { addBan, banned, isIdentityBanned, isTokenBanned, spare, takeSpared } from './bans.js';
+import type { Delivery } from './client.js';
 import { mergeProperties } from './properties.js';
 import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat, seatLost } from './room-state.js';
 
 /** What the server itself knows of a client. */
-export interface Client {
+export interface Visitor {
   connection: string;
   identity: string;
   user?: string;
 }
 
-export interface Newcomer extends Client {
+export interface Newcomer extends Visitor {
   token: string;
   /** The token of a seat that it had here before. */
   formerToken?: string | null;
@@ -90,7 +90,7 @@ export class RoomEditor {
     for (const [at, seat] of seats.entries()) this.#welcome(seat, newcomers[at].token);
   }
 
-  resume(client: Client, request: Request<'resume'>): void {
+  resume(client: Visitor, request: Request<'resume'>): void {
     const { connection, identity, user } = client;
     const { code, token, fresh, ready, properties, backup } = request;
     const mayReenter = this.state && request.reenter;
@@ -140,7 +140,7 @@ export class RoomEditor {
   }
 
   /** The backup is only the client's word, so it gets no more than a newcomer: not its id, nor its room's settings. */
-  #reenter(client: Client, { code, token, ready, properties, backup }: Request<'resume'>): void {
+  #reenter(client: Visitor, { code, token, ready, properties, backup }: Request<'resume'>): void {
     const { kicked, hasPassword } = this.#room.info;
     const proof = digest(token);
     const role = backup?.members.find((member): boolean => member.proof === proof)?.role;

@@ -41,9 +41,15 @@ const LAYERS = {
   'src/testing/': [CORE, SIZE, TIMER],
   'src/devtools/': ['src/testing/'],
   [PLUGIN]: ['src/base/'],
-  'signaling/': [WIRE],
+  'signaling/net/': [WIRE],
+  'signaling/rooms/': ['signaling/net/'],
+  'signaling/ice/': ['signaling/rooms/'],
+  'signaling/relay/': ['signaling/rooms/'],
+  'signaling/stun/': ['signaling/ice/'],
+  'signaling/static/': ['signaling/net/'],
   [LOAD_GAME]: ['src/rollback/'],
-  'signaling/ranked/': ['signaling/', 'src/lobby/', LOAD_GAME],
+  'signaling/ranked/': ['signaling/rooms/', 'src/lobby/', LOAD_GAME],
+  'signaling/': ['signaling/relay/', 'signaling/stun/', 'signaling/static/'],
   'cli/': ['signaling/', CORE, LOAD_GAME],
 };
 
@@ -134,6 +140,10 @@ test.each([
   ['src/match/match.ts', '../index.js'],
   ['src/match/match.ts', 'node:fs'],
   ['src/lobby/room.ts', '../../signaling/server.js'],
+  ['signaling/net/store.ts', '../rooms/rooms.js'],
+  ['signaling/rooms/rooms.ts', '../relay/relay.js'],
+  ['signaling/ranked/login.ts', '../relay/relay.js'],
+  ['signaling/relay/relay.ts', '../service.js'],
   ['src/testing/network.ts', '../browser/keyboard.js'],
 ])('%s could not import %s', (file, specifier) => expect(mayImport(file, specifier)).toBe(false));
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { readRelayLogin } from '../../signaling/relay/seats.js';
+import { readRelayLogin } from '../../signaling/relay/relay.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { DATAGRAM, MAX_FRAME_BYTES, readFrame, relayUrl, writeFrame } from '../../src/wire/relay.js';
 import { hasProgram } from '../support/programs.js';

@@ -149,7 +149,7 @@ describe('limits', () => {
   });
 
   it('on a slow reader, who loses signals and keeps its seat', async () => {
-    const server = await serve({ limits: { burst: 5000 } });
+    const server = await serve({ limits: { burst: 5000, bytesPerSecond: 2 ** 30, bytesPerAddress: 2 ** 30 } });
     const [ann, bob] = [await enter(server), await enter(server)];
     bob.socket.pause();
     for (let sent = 0; sent < 2000; sent++) ann.send({ type: 'signal', to: bob.id, data: new Uint8Array(16_000) });

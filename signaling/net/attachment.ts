@@ -1,0 +1,26 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { Bus } from './bus.js';
+import type { SignalingLimits } from './limits.js';
+import type { Store } from './store.js';
+import type { Metrics, SignalingLogger } from './telemetry.js';
+
+/** What a service lends to each of its parts. */
+export interface ServerParts {
+  store: Store;
+  bus: Bus;
+  limits: Required<SignalingLimits>;
+  logger: SignalingLogger;
+  metrics: Metrics;
+}
+
+/** A part of a service, such as the relay. It has those members that it needs. */
+export interface Attachment {
+  /** It takes the WebSockets whose URL has this in its query. */
+  readonly query?: string;
+  upgrade?(request: IncomingMessage, stream: Duplex, head: Buffer, address: string): void;
+  /** Called before the metrics are read. */
+  updateGauges?(): unknown;
+  /** The store is closed only after this has resolved. */
+  close?(): unknown;
+}
