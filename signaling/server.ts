@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import { isLoopback } from './net/addresses.js';
 import { QUIET_LOGGER, reasonOf } from './net/telemetry.js';
-import { respond } from './rooms/routes.js';
+import { respond } from './routes.js';
 import { type Signaling, type SignalingOptions, startService } from './service.js';
 import { type StaticOptions, staticFiles } from './static/static-files.js';
 import type { BuiltInStun } from './stun/built-in.js';

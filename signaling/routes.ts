@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Signaling } from '../service.js';
-import type { StaticFiles } from '../static/static-files.js';
+import type { Signaling } from './service.js';
+import type { StaticFiles } from './static/static-files.js';
 
 export interface Site {
   signaling: Signaling;
