@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
 import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import { type IceOptions, iceIssuer } from './ice/ice.js';
-import { addressOf } from './net/addresses.js';
+import { addressReader } from './net/addresses.js';
 import type { Attachment, ServerParts } from './net/attachment.js';
 import { Bus } from './net/bus.js';
 import { readLimits, type SignalingLimits } from './net/limits.js';
@@ -98,6 +98,7 @@ export async function startService(
   }
   const origins = options.origins && readOrigins(options.origins);
   const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
+  const addressOf = addressReader(proxies, logger);
   const limits = readLimits(options.limits);
   const metrics = new Metrics();
   const builtInStun = builtInStunFor(server, options, { logger, metrics, proxies });
@@ -120,7 +121,7 @@ export async function startService(
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     // Only the rooms check the origin, since the others take nobody who has no seat.
     const taker = attachments.find(({ query }): unknown => query && hasQuery(request, query)) ?? rooms;
-    taker.upgrade?.(request, stream, head, addressOf(request, proxies));
+    taker.upgrade?.(request, stream, head, addressOf(request));
   }
 
   async function stop(): Promise<void> {

@@ -19,7 +19,7 @@ export function addDoctor(program: Command): void {
     .option('--game-version <VERSION>', "The game's version, likewise", '')
     .action(run);
   addFlag(doctor, ['--auth <TOKEN>', 'The token for that hook; safer in the variable'], ['HITCONFIRM_AUTH']);
-  addFlag(doctor, ['--timeout <N>', 'Seconds to wait for each check', whole(1, 60)]).default(5);
+  addFlag(doctor, ['--timeout <N>', 'Seconds to wait for each check (default: 5)', whole(1, 60)]);
 }
 
 async function run(address: string, flags: DoctorFlags): Promise<void> {

@@ -1,4 +1,5 @@
 import { lookup } from 'node:dns/promises';
+import { isIP } from 'node:net';
 import { encode } from '../../src/bytes/msgpack.js';
 import {
   type ClientMessage,
@@ -9,7 +10,7 @@ import {
 } from '../../src/wire/signaling.js';
 import { ClientSocket } from './client-socket.js';
 import { Fault, type Finding, failure, quoted } from './finding.js';
-import { reachOf } from './reach.js';
+import { isNarrower, reachOf } from './reach.js';
 import type { Target } from './target.js';
 
 type Message<Type> = Extract<ServerMessage, { type: Type }>;
@@ -18,6 +19,8 @@ type Message<Type> = Extract<ServerMessage, { type: Type }>;
 export interface Visit {
   /** The server's IP address. */
   readonly address: string;
+  /** The doctor's IPv4 address or IPv6 /64, as the server's limits count it. */
+  readonly seenAt: string;
   readonly relay: boolean;
   readonly iceServers: IceServer[];
   readonly welcome: Message<'welcome'>;
@@ -58,9 +61,17 @@ export async function checkSignaling(target: Target): Promise<{ findings: Findin
     const refused = origin && !isOriginAllowed ? [originRefusal(origin)] : [];
     return { findings: [failure('WebSocket', error, target), ...refused] };
   }
-  const works: Finding = { status: 'ok', subject: 'WebSocket', text: 'The upgrade works, and the server made a room.' };
+  const works = roomMade(visit);
   if (origin === undefined) return { visit, findings: [works, await checkAnyOrigin(target)] };
   return { visit, findings: [works, isOriginAllowed ? allowedOrigin(origin, target, visit) : originRefusal(origin)] };
+}
+
+function roomMade({ seenAt, address }: Visit): Finding {
+  const seen = seenAt.includes(':') ? `${seenAt}::` : seenAt;
+  const text = `The upgrade works, and the server made a room. It sees you at ${isIP(seen) ? seen : 'no address'}.`;
+  if (!isIP(seen) || !isNarrower(seen, address)) return { status: 'ok', subject: 'WebSocket', text };
+  const remedy = "If that is a proxy's address, raise --trust-proxy, or all players share the limits of one address.";
+  return { status: 'note', subject: 'WebSocket', text, remedy };
 }
 
 function originRefusal(origin: string): Finding {
@@ -104,12 +115,19 @@ async function enterRoom(target: Target, origin: string | undefined): Promise<Vi
     await socket.opened();
     send({ type: 'hello', version: SIGNALING_VERSION, game, gameVersion, auth });
     send({ type: 'enter', mode: 'create' });
-    const [{ relay }, { iceServers }, welcome] = [await expect('hello'), await expect('ice'), await expect('welcome')];
+    const [hello, { iceServers }, welcome] = [await expect('hello'), await expect('ice'), await expect('welcome')];
     const leave = (): void => {
       send({ type: 'leave' });
       socket.close();
     };
-    return { address: socket.address, relay: Boolean(relay), iceServers, welcome, leave };
+    return {
+      address: socket.address,
+      seenAt: `${hello.address}`,
+      relay: Boolean(hello.relay),
+      iceServers,
+      welcome,
+      leave,
+    };
   } catch (error) {
     socket.close();
     throw error;

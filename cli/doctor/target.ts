@@ -7,7 +7,7 @@ export interface DoctorFlags {
   readonly auth?: string;
   readonly game: string;
   readonly gameVersion: string;
-  readonly timeout: number;
+  readonly timeout?: number;
 }
 
 /** The server to check, and the client that the doctor stands in for. */
@@ -18,7 +18,7 @@ export interface Target extends Destination, Omit<DoctorFlags, 'timeout'> {
   readonly timeoutMs: number;
 }
 
-export function readTarget(address: string, { origin, timeout, ...client }: DoctorFlags): Target {
+export function readTarget(address: string, { origin, timeout = 5, ...client }: DoctorFlags): Target {
   if (!/^(http|ws)s?:\/\//i.test(address) || !URL.canParse(address)) {
     throw misuse(`${show(address)} is not a URL such as wss://game.example.com or http://localhost:8080`);
   }

@@ -2,6 +2,24 @@ import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import proxyAddress from 'proxy-addr';
+import type { SignalingLogger } from './telemetry.js';
+
+const PROXY_HEADERS: string[] = ['x-forwarded-for', 'forwarded', 'x-real-ip'];
+
+/** `addressOf` for one server, which says once if it seems to stand behind a proxy that it was not told of. */
+export function addressReader(trustedProxies: number, logger: SignalingLogger): (request: IncomingMessage) => string {
+  let isSettled = trustedProxies > 0;
+  return (request) => {
+    const header = isSettled ? undefined : PROXY_HEADERS.find((name): boolean => name in request.headers);
+    if (header) {
+      isSettled = true;
+      const advice =
+        'If one is in front, set --trust-proxy (trustProxy), or all players share the limits of one address';
+      logger.warn({ header }, `A request came with the header of a proxy. ${advice}`);
+    }
+    return addressOf(request, trustedProxies);
+  };
+}
 
 /** What limits are counted against: the client's IPv4 address, or its IPv6 /64, which one household owns whole. */
 export function addressOf(request: IncomingMessage, trustedProxies: number): string {

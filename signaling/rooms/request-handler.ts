@@ -98,7 +98,7 @@ export class RequestHandler {
     this.#awaitSeat(connection);
     connection.answersPing = answersPing === true;
     const { heartbeatMs, resumeMs } = limits;
-    this.#answer(connection, { type: 'hello', heartbeatMs, resumeMs, relay, bans: true });
+    this.#answer(connection, { type: 'hello', heartbeatMs, resumeMs, relay, bans: true, address: connection.address });
     this.#answer(connection, await issueIce(connection, credentials));
   }
 

@@ -187,7 +187,7 @@ export type LeaveReason = 'left' | 'declined' | 'kicked' | 'timeout';
 
 export type ServerMessage =
   /** The answer to `hello`. An `ice` follows, before any `welcome`. `relay`: see relay/frames.ts. */
-  | { type: 'hello'; heartbeatMs: number; resumeMs: number; relay?: boolean; bans?: boolean }
+  | { type: 'hello'; heartbeatMs: number; resumeMs: number; relay?: boolean; bans?: boolean; address?: string }
   /** The credentials last `ttlMs`: ask again when half of it has passed. 0 means that nothing expires. */
   | { type: 'ice'; iceServers: IceServer[]; ttlMs: number }
   /** `next` is null on the last page. */

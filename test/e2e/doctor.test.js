@@ -86,6 +86,7 @@ describe('the doctor', () => {
     const { exitCode, statuses, stdout } = await runDoctor([`${server.url}/?key=secret`]);
     expect([exitCode, statuses]).toEqual([0, ALL_WELL]);
     expect(stdout).toMatch(/Everyone who can reach the server can play.\nThis URL works only on its own machine/);
+    expect(stdout).toContain('It sees you at 127.0.0.1.');
     expect(stdout).not.toContain('secret');
     expect(await server.metrics()).toMatch(/^hitconfirm_relay_frames_total 1$/m);
     expect(await server.metrics()).toMatch(/^hitconfirm_connections 0$/m);

@@ -90,6 +90,21 @@ describe('operating', () => {
     const request = { socket: { remoteAddress: '::ffff:127.0.0.1' }, headers: { 'x-forwarded-for': header } };
     expect(addressOf(request, proxies)).toBe(address);
   });
+
+  it.each([
+    [0, 1, '127.0.0.1'],
+    [1, 0, '192.0.2.1'],
+  ])(
+    'with trustProxy %i, warns of forwarded requests %i times and sees them at %s',
+    async (trustProxy, count, address) => {
+      const server = await serve({ trustProxy });
+      for (let clients = 0; clients < 2; clients++) {
+        const client = await connect(server, { headers: { 'x-forwarded-for': '192.0.2.1' } });
+        expect(await client.next('hello')).toMatchObject({ address });
+      }
+      expect(server.logged.filter(({ message }) => message.includes('--trust-proxy'))).toHaveLength(count);
+    },
+  );
 });
 
 describe('limits', () => {
