@@ -25,7 +25,7 @@ const LONG = words(`bytes/msgpack examples/* match/hints match/hints-limits matc
   replay/rejoin replay/spectators state/modules* world/types`).map((name) => `test/${name}.test.js`);
 
 /** Nothing in them depends on how fast the machine is. */
-const UNTIMED = endToEnd('package released-peers replay-cli world-process');
+const UNTIMED = endToEnd('browser-versions dockerfile package released-peers replay-cli world-process');
 
 /** They run peers and servers in Node, and spend most of their time waiting. */
 const NETWORK = endToEnd(`bans doctor doctor-nat lobby lobby-network-switch no-route ranked-guide ranked-processes relay
