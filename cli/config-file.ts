@@ -45,8 +45,9 @@ export function loadedModules(): string[] {
   );
 }
 
-/** A flag comes before the file. Limits are taken one by one. */
+/** A flag comes before the file. Limits and Redis's TLS options are taken one by one. */
 export function withFlags(config: SignalingServerOptions, flags: SignalingServerOptions): SignalingServerOptions {
   const given = Object.entries(flags).filter(([, value]): boolean => value !== undefined);
-  return { ...config, ...Object.fromEntries(given), limits: { ...config.limits, ...flags.limits } };
+  const redisTls = flags.redisTls ? { ...config.redisTls, ...flags.redisTls } : config.redisTls;
+  return { ...config, ...Object.fromEntries(given), redisTls, limits: { ...config.limits, ...flags.limits } };
 }

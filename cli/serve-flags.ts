@@ -17,6 +17,7 @@ export interface ServeFlags
   origin?: string[];
   tlsCert?: string;
   tlsKey?: string;
+  redisCa?: string;
   limit?: Record<string, number>;
   metrics?: boolean;
   logLevel?: string;
@@ -42,6 +43,7 @@ const FLAGS: Flag[] = [
   ['--tls-cert <FILE>', 'Certificate chain, as PEM'],
   ['--tls-key <FILE>', 'Its private key, as PEM'],
   ['--redis <URL>', 'Share rooms with other processes through Redis'],
+  ['--redis-ca <FILE>', 'The certificate to trust for a rediss:// URL, as PEM'],
   ['--limit <NAME=N,...>', 'Change limits, such as connections=50000', limits],
   ['--metrics', 'Answer GET /metrics, for Prometheus'],
   ['--log-level <LEVEL>', `Of the JSON log: ${LOG_LEVELS.join(', ')} (default: info; demo: warn)`, oneOf(LOG_LEVELS)],
@@ -73,6 +75,7 @@ export function serverOptions(flags: ServeFlags): SignalingServerOptions {
     turn: turn && { urls: turn, secret: turnSecret as string, ttlSeconds: turnTtl },
     origins: flags.origin,
     tls: tlsCert === undefined ? undefined : { cert: file('--tls-cert', tlsCert), key: file('--tls-key', tlsKey) },
+    redisTls: flags.redisCa === undefined ? undefined : { ca: file('--redis-ca', flags.redisCa) },
     limits: flags.limit,
     serveMetrics: flags.metrics,
   };

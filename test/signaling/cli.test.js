@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { cp, link, mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { get } from 'node:https';
 import { tmpdir } from 'node:os';
@@ -9,6 +10,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { withFlags } from '../../cli/config-file.js';
 import { addServeFlags, serverOptions } from '../../cli/serve-flags.js';
 import { certificate } from '../support/doctor.js';
 import { hasProgram } from '../support/programs.js';
@@ -80,6 +82,11 @@ describe('the command line', () => {
     expect(options([], { HITCONFIRM_NO_STUN: '0' })).toEqual({});
     expect(options(['--no-stun', '--stun', 'stun:a'])).toEqual({ stun: ['stun:a'] });
     expect(options(['--public-address', 'a:3478'])).toEqual({ publicAddress: 'a:3478' });
+  });
+
+  it("gives Redis the certificate of --redis-ca, beside the config file's other TLS options", () => {
+    const { redisTls } = withFlags({ redisTls: { servername: 'a' } }, options(['--redis-ca', 'LICENSE']));
+    expect(redisTls).toEqual({ servername: 'a', ca: readFileSync('LICENSE') });
   });
 
   it('takes lists by commas or by repetition', () => {
