@@ -12,8 +12,6 @@ import { checkTurn } from './turn.js';
 /** The finding for one URL that the server hands out, with what that URL gives players if it works. */
 export interface IceFinding extends Finding {
   readonly gives?: 'stun' | 'turn-over-udp' | 'turn-over-tcp';
-  /** Whether browsers refuse the URL itself. */
-  readonly isRefused?: boolean;
 }
 
 const MAX_URLS: number = 16;
@@ -37,10 +35,7 @@ async function checkUrl(url: unknown, server: IceServer, visit: Visit, timeoutMs
   const isTurn = /^turn/i.test(text);
   const subject = isTurn ? 'TURN' : 'STUN';
   const fault = faultOfIceUrl(isTurn ? 'turn' : 'stun', url);
-  if (fault) {
-    const remedy = 'Correct or remove it, since one such URL keeps a browser from making any WebRTC connection.';
-    return { status: 'FAIL', subject, text: `The URL ${quoted(text)} ${fault}.`, remedy, isRefused: true };
-  }
+  if (fault) return { status: 'FAIL', subject, text: `The URL ${quoted(text)} ${fault}.` };
   const destination = destinationOf(text);
   let client: StunClient | undefined;
   let finding: IceFinding;

@@ -16,9 +16,6 @@ const NO_UDP: string = 'players whose network blocks UDP, as in offices and scho
 /** Who can play, from what worked. */
 export function summaryOf(findings: IceFinding[], visit: Visit | undefined): Summary {
   if (!visit) return { lines: ['Nobody who connects as the doctor did can play.'], passes: false };
-  if (findings.some(({ isRefused }) => isRefused)) {
-    return { lines: ['Nobody can play over WebRTC in a browser that refuses one of these URLs.'], passes: false };
-  }
   const has = (status: Finding['status'], subject: string): boolean =>
     findings.some((finding): boolean => finding.status === status && finding.subject === subject);
   const gives = new Set(findings.map((finding) => finding.gives));

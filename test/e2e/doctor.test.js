@@ -172,7 +172,7 @@ describe('the doctor', () => {
 
   test('names URLs that browsers refuse, and tries a bounded number', async () => {
     const urls = ['stun:127.0.0.1?transport=udp', 'turn:127.0.0.1:99999', { toString: 1 }, ...Array(20).fill('x')];
-    const text = /"stun:127.0.0.1\?transport=udp" is refused.*Only 16 of 23 .*Nobody can play/s;
+    const text = /"stun:127.0.0.1\?transport=udp" is refused.*Only 16 of 23 /s;
     const { statuses } = await expectFailure([await serverHandingOut([{ urls }])], text);
     expect(statuses.match(/FAIL/g)).toHaveLength(16);
   });
