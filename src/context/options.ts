@@ -60,15 +60,17 @@ export interface DelayRange {
   readonly max: number;
 }
 
-export interface LocalPlayerConfig {
+export interface LocalPlayerTerms {
   readonly name: string;
   readonly data: unknown;
   readonly delay: DelayRange;
 }
 
-/** The options, checked and with defaults filled in. */
-export interface Config {
-  readonly localPlayers: readonly LocalPlayerConfig[];
+/** The options, checked and with defaults filled in. They never change: `amended` makes others. */
+export interface Terms {
+  /** As given, but with copies of the game's data. */
+  readonly options: MatchOptions;
+  readonly localPlayers: readonly LocalPlayerTerms[];
   readonly rollbackWindow: number;
   readonly tickRate: number;
   readonly checksumInterval: number;
@@ -109,7 +111,7 @@ const OPTIONS: readonly (keyof MatchOptions)[] = [
 ];
 const LONGEST_TIMEOUT: number = 3_600_000;
 
-export function resolveOptions(options: MatchOptions): Config {
+export function resolveOptions(options: MatchOptions): Terms {
   checkKeys('match option', options, OPTIONS);
   const { localPlayers = [{}], seed, spectators, rejoin, hints = true } = options;
   if (typeof hints !== 'boolean') throw invalid(`hints must be true or false, not ${show(hints)}`);
@@ -118,13 +120,17 @@ export function resolveOptions(options: MatchOptions): Config {
   if (!Array.isArray(localPlayers) || !isWhole(localPlayers.length, 1, MAX_PLAYERS)) {
     throw invalid(`localPlayers must be a list of 1 to ${MAX_PLAYERS} players, such as [{ name: 'Ada' }]`);
   }
+  const players = localPlayers.map((player) => localPlayerTerms(player, options.inputDelay ?? 2));
+  const settings = asSent('settings', options.settings, MAX_SETUP_BYTES);
+  const copies = localPlayers.map((player, i) => ({ ...player, data: players[i].data }));
   return {
-    localPlayers: localPlayers.map((player) => localPlayerConfig(player, options.inputDelay ?? 2)),
+    options: { ...options, settings, localPlayers: copies },
+    localPlayers: players,
     rollbackWindow: wholeOption('rollbackWindow', options.rollbackWindow ?? 8, 0, MAX_WINDOW),
     tickRate: wholeOption('tickRate', options.tickRate ?? 60, 10, 240),
     checksumInterval: wholeOption('checksumInterval', options.checksumInterval ?? 30, 0, 3600),
     seed: seed === undefined ? null : wholeOption('seed', seed, 0, 2 ** 32 - 1),
-    settings: asSent('settings', options.settings, MAX_SETUP_BYTES),
+    settings,
     interruptTimeout: wholeOption('interruptTimeout', options.interruptTimeout ?? 500, 100, LONGEST_TIMEOUT),
     disconnectTimeout: wholeOption('disconnectTimeout', options.disconnectTimeout ?? 5000, 500, LONGEST_TIMEOUT),
     connectTimeout: wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, LONGEST_TIMEOUT),
@@ -136,6 +142,10 @@ export function resolveOptions(options: MatchOptions): Config {
       ? wholeOption('spectators.delay', spectators === true ? 0 : spectators.delay, 0, 600_000)
       : undefined,
   };
+}
+
+export function amended({ options }: Terms, changes: MatchOptions): Terms {
+  return resolveOptions({ ...options, ...changes });
 }
 
 export function delayRange(delay: InputDelay): DelayRange {
@@ -173,7 +183,7 @@ function checkPlain(path: string, value: unknown, depth: number): void {
   for (const [key, item] of Object.entries(value)) checkPlain(`${path}.${key}`, item, depth + 1);
 }
 
-function localPlayerConfig(player: LocalPlayer, matchDelay: InputDelay): LocalPlayerConfig {
+function localPlayerTerms(player: LocalPlayer, matchDelay: InputDelay): LocalPlayerTerms {
   if (typeof player !== 'object' || !player) throw invalid(`A local player must be an object, not ${show(player)}`);
   checkKeys('option of a local player', player, ['name', 'data', 'inputDelay']);
   const { name = '' } = player;

@@ -91,7 +91,7 @@ class Explainer<Input, State> implements MatchObserver {
     this.match = match;
     this.began();
     this.stops = [match.on('desync', onlooker(this.notice)), match.observe(this)];
-    match.lifecycle.desyncs.isExplaining = this.isExplaining;
+    match.lifecycle.transitions.desyncs.isExplaining = this.isExplaining;
   }
 
   listen(listener: (report: DesyncReport) => void): () => void {

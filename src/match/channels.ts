@@ -82,8 +82,8 @@ export class Channels {
   }
 
   #send(channel: string, data: unknown): void {
-    const { log, roster } = this.#session();
-    if (log.unacknowledged(roster.agreement.undropped).length >= MOST_UNDELIVERED) {
+    const { log } = this.#session();
+    if (log.unacknowledged().length >= MOST_UNDELIVERED) {
       throw notSent(`${MOST_UNDELIVERED} messages are waiting for a peer that does not answer`);
     }
     this.#set.charge(data, this.#context.clock.awake);

@@ -47,7 +47,7 @@ export class DesyncPolicy {
       return !!vote && !vote.halted && vote.tick < (outcome ? ending.tick : confirmed);
     };
     const lacksInput = against & dispute.stopped(loop) || indicesIn(against).some(hasEndedEarlier);
-    const awaitsResync = this.#context.config.allowResync && awake - incident.explainedAt < RESYNC_WAIT_MS;
+    const awaitsResync = this.#context.terms.allowResync && awake - incident.explainedAt < RESYNC_WAIT_MS;
     // `match.end()` names no winner. After a halt, which others may have acted on, the next session judges afresh.
     const mayGoOn = outcome
       ? incident.isHandled && outcome.endedBy !== undefined

@@ -38,7 +38,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   readonly context: MatchContext;
   readonly bulk: BulkChannel;
   readonly lifecycle: Lifecycle<Input, State>;
-  protected readonly inbox: Inbox;
+  readonly #inbox: Inbox;
   readonly #router: PacketRouter<Input, State>;
   readonly #display: DisplayDetector = new DisplayDetector();
   /** `close` has been called from inside an update, and waits for its end. */
@@ -49,15 +49,15 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     this.token = given.identity.token;
     this.context = new MatchContext(given, this);
     keepHistory(this, (): boolean => {
-      const { rejoinTimeout, allowResync, broadcastDelay } = this.context.config;
+      const { rejoinTimeout, allowResync, broadcastDelay } = this.context.terms;
       return rejoinTimeout > 0 || allowResync || broadcastDelay !== undefined;
     });
     this.bulk = new BulkChannel(given.transport);
     this.lifecycle = new Lifecycle(this, this.context, this.bulk, takenOver);
-    this.#router = new PacketRouter(this.context, this.lifecycle, this.observers);
-    this.inbox = new Inbox(given.transport, this.bulk, this.#router);
+    this.#router = new PacketRouter(this.context, this.lifecycle, this.bulk, this.observers);
+    this.#inbox = new Inbox(given.transport, this.bulk, this.#router);
     this.#router.sendDue(0);
-    this.inbox.release();
+    this.#inbox.release();
   }
 
   get phase(): Phase<Input, State> {
@@ -73,29 +73,28 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   }
 
   get result(): MatchResult | undefined {
-    const { phase } = this;
-    return 'result' in phase ? phase.result : undefined;
+    return this.phase.result;
   }
 
   get status(): MatchStatus {
-    const { phase } = this;
-    if (this.result) return 'ended';
+    const { running, result } = this.phase;
+    if (result) return 'ended';
     if (!this.clock.hasStarted) return 'notStarted';
-    return phase.name === 'playing' ? statusOf(phase.loop.simulation.confirmedFlow) : 'waiting';
+    return running ? statusOf(running.simulation.confirmedFlow) : 'waiting';
   }
 
   get alpha(): number {
-    return this.phase.name === 'playing' ? this.phase.loop.alpha : 1;
+    return this.phase.running?.alpha ?? 1;
   }
 
   get waitingFor(): readonly PeerId[] {
-    const { phase } = this;
+    const { session, running } = this.phase;
     if (this.status !== 'waiting') return [];
-    let peers = phase.session.start.waitingFor;
-    if (phase.name === 'playing') {
-      const flow = phase.loop.simulation.confirmedFlow;
+    let peers = session.start.waitingFor;
+    if (running) {
+      const flow = running.simulation.confirmedFlow;
       const players = flow.halted ? 0 : flow.alone ? flow.away : ~(flow.ready | goneIn(flow) | flow.away);
-      peers = peersOf(players, phase.loop.peerOf);
+      peers = peersOf(players, running.peerOf);
     }
     return indicesIn(peers).map((peer) => this.context.ids[peer]);
   }
@@ -107,7 +106,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   update(now: number, input?: InputSources<Input>): number {
     if (this.closed) return CLOSED_WAIT_MS;
     this.#enter(now);
-    const period = 1000 / this.context.config.tickRate;
+    const period = 1000 / this.context.terms.tickRate;
     let repeat: number;
     try {
       this.#display.called(this.clock.now, period);
@@ -132,7 +131,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     if (this.closed) return Number.POSITIVE_INFINITY;
     this.#enter(now);
     try {
-      if (input && this.phase.name === 'playing') this.phase.loop.hint(input);
+      if (input) this.phase.running?.hint(input);
       return this.#router.sendDue(this.clock.now);
     } finally {
       this.leave();
@@ -148,7 +147,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     if (localPlayers && name !== 'returning' && (name !== 'starting' || session.start.announced)) {
       throw invalid('The picks have been sent already. Make the match with ready: false to choose them later');
     }
-    if (localPlayers) this.context.configure({ localPlayers });
+    if (localPlayers) this.lifecycle.choose({ localPlayers });
     this.lifecycle.ready();
   }
 
@@ -157,15 +156,15 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     if (player !== undefined && !this.played)
       throw invalid('Players have no numbers before the start, so leave player out');
     const inputs = this.played?.localPlayers.inputs ?? [];
-    const seats = this.context.options.localPlayers ?? [{}];
+    const seats = this.context.terms.options.localPlayers ?? [{}];
     if (player === undefined) {
-      this.context.configure({ inputDelay: delay, localPlayers: seats.map(({ inputDelay, ...rest }) => rest) });
+      this.lifecycle.choose({ inputDelay: delay, localPlayers: seats.map(({ inputDelay, ...rest }) => rest) });
       for (const input of inputs) input.setDelay(range);
       return;
     }
     const input = this.#local(player);
     const localPlayers = seats.map((seat, i) => (inputs[i] === input ? { ...seat, inputDelay: delay } : seat));
-    this.context.configure({ localPlayers });
+    this.lifecycle.choose({ localPlayers });
     input.setDelay(range);
   }
 
@@ -189,20 +188,20 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   resync(from: PeerId = this.context.transport.id): void {
     const source = this.context.ids.indexOf(from);
     if (source < 0) throw invalid(`There is no peer ${show(from)} in this match`);
-    if (!this.context.config.allowResync) throw invalid('resync needs the match option allowResync, on all peers');
-    if (this.#commandable) this.lifecycle.halts.resync(source);
+    if (!this.context.terms.allowResync) throw invalid('resync needs the match option allowResync, on all peers');
+    if (this.#commandable) this.lifecycle.transitions.halts.resync(source);
   }
 
   rematch(options: RematchOptions = {}): boolean {
-    const { name, session } = this.phase;
+    const { name, session, result } = this.phase;
     if (name === 'closed' || name === 'failed' || session.roster.deserted) return false;
     checkKeys('rematch option', options, REMATCH_OPTIONS);
     if (name === 'starting' && session.start.isRematch) {
       if (Object.keys(options).length) throw invalid('This peer has agreed to the rematch already, with other options');
       return true;
     }
-    if (name !== 'ended') throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
-    this.lifecycle.rematch(options);
+    if (!result) throw new HitconfirmError('not-ended', 'A rematch needs a match that has ended');
+    this.lifecycle.rematch(result, options);
     return true;
   }
 
@@ -212,10 +211,10 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
 
   close(): void {
     if (this.closed) return;
-    this.#mustClose = this.inbox.holding;
+    this.#mustClose = this.#inbox.holding;
     if (this.#mustClose) return;
-    this.inbox.hold();
-    this.inbox.stop();
+    this.#inbox.hold();
+    this.#inbox.stop();
     try {
       this.lifecycle.close();
     } finally {
@@ -224,40 +223,45 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     }
   }
 
+  /** Keeps packets waiting and the game from calling back in, until `leave`. */
+  hold(call: string): void {
+    if (this.#inbox.holding)
+      throw new HitconfirmError('reentrant', `${call} was called from inside the game or its input source`);
+    this.#inbox.hold();
+  }
+
+  leave(): void {
+    this.#inbox.release();
+    if (this.#mustClose) this.close();
+  }
+
   protected override inputDelayOf(player: number): number | undefined {
     return this.played?.localPlayers.inputOf(player)?.delay;
   }
 
   #enter(now: number): void {
-    if (this.inbox.holding)
-      throw new HitconfirmError('reentrant', 'update was called from inside the game or its input source');
-    this.advanceClock(now);
-    this.inbox.hold();
+    // First, since it throws for a time that is no number.
+    if (!this.#inbox.holding) this.advanceClock(now);
+    this.hold('update');
     for (const { tally } of this.context.peers) tally.advance(this.clock.awake);
-  }
-
-  protected leave(): void {
-    this.inbox.release();
-    if (this.#mustClose) this.close();
   }
 
   /** The milliseconds until there is more to do. */
   #wait(repeat: number, period: number): number {
-    const { phase } = this;
-    if (phase.name === 'playing' && !phase.loop.over) {
-      const tick = phase.loop.blockers ? EAGER_MS : phase.loop.msToNextTick;
+    const { name, session, running, halt } = this.phase;
+    if (running && !running.over) {
+      const tick = running.blockers ? EAGER_MS : running.msToNextTick;
       return this.#display.ask(Math.min(tick, repeat, Math.max(period, RESTING_MS) * 1.5));
     }
-    if (phase.name === 'halted' && phase.halt.isRebuilding) return 0;
-    const { start, roster } = phase.session;
-    const isAboutToBegin = phase.name === 'halted' || (phase.name === 'starting' && start.willing);
-    return isAboutToBegin && this.clock.awake - roster.bornAt < 1000 ? EAGER_MS : RESTING_MS;
+    if (halt?.isRebuilding) return 0;
+    const isAboutToBegin = halt || (name === 'starting' && session.start.willing);
+    return isAboutToBegin && this.clock.awake - session.roster.bornAt < 1000 ? EAGER_MS : RESTING_MS;
   }
 
   /** Outside play a command does nothing, since a key press can always race with the end. In a halt it waits. */
   get #commandable(): readonly LocalInput[] | undefined {
-    const { name, loop } = this.phase;
-    const isOn = (name === 'playing' || name === 'halted') && !loop?.simulation.ending?.outcome;
+    const { loop, running, halt } = this.phase;
+    const isOn = (running || halt) && !loop?.simulation.ending?.outcome;
     return isOn ? loop?.localPlayers.inputs : undefined;
   }
 

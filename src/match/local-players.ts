@@ -128,6 +128,27 @@ export class LocalPlayers<Input, State> {
     this.sendReady(moment.flow);
   }
 
+  /** The same players with the same delays, and nothing else of the past. */
+  afresh(simulation: Simulation<Input, State>): LocalPlayers<Input, State> {
+    const [ranges, delays] = [this.inputs.map(({ range }) => range), this.inputs.map(({ delay }) => delay)];
+    return new LocalPlayers(this.#game, simulation, this.inputs[0].player, ranges, delays);
+  }
+
+  /** These players in the simulation that goes on after a halt, with all that they hold and have asked for. */
+  movedTo(simulation: Simulation<Input, State>): LocalPlayers<Input, State> {
+    const last = this.#simulation;
+    if (simulation === last) return this;
+    const moved = this.afresh(simulation);
+    for (const [i, { player, waitingCommands }] of this.inputs.entries()) {
+      const [from, to] = [last.queues[player], simulation.queues[player]];
+      to.restart(Math.max(0, last.confirmed - 1));
+      while (to.end < from.end) to.add(from.real(to.end));
+      for (const command of waitingCommands) moved.inputs[i].command(command);
+    }
+    if (this.isReady) moved.ready();
+    return moved;
+  }
+
   /** What the `i`th local player holds now. */
   read(sources: InputSources<Input> | undefined, i: number): unknown {
     const source = typeof sources === 'function' ? sources : sources?.[i];

@@ -1,3 +1,4 @@
+import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { Recipient } from '../session/inbox.js';
 import type { MatchContext } from '../session/match-context.js';
@@ -9,22 +10,27 @@ import type { Lifecycle } from './lifecycle.js';
 export class PacketRouter<Input, State> implements Recipient {
   readonly #context: MatchContext;
   readonly #lifecycle: Lifecycle<Input, State>;
+  readonly #bulk: BulkChannel;
   readonly #observers: ReadonlySet<MatchObserver>;
 
-  constructor(context: MatchContext, lifecycle: Lifecycle<Input, State>, observers: ReadonlySet<MatchObserver>) {
+  constructor(
+    context: MatchContext,
+    lifecycle: Lifecycle<Input, State>,
+    bulk: BulkChannel,
+    observers: ReadonlySet<MatchObserver>,
+  ) {
     this.#context = context;
     this.#lifecycle = lifecycle;
+    this.#bulk = bulk;
     this.#observers = observers;
   }
 
   /** Returns the milliseconds until a datagram is to be repeated. */
   sendDue(now: number): number {
-    const { phase } = this.#lifecycle;
-    if (phase.name === 'halted') phase.lastSession?.sendDue(now);
-    if (phase.name === 'failed' && !this.#context.options.rejoin) phase.session.sendLog(now);
-    return phase.name === 'returning' || phase.name === 'failed'
-      ? Number.POSITIVE_INFINITY
-      : phase.session.sendDue(now);
+    const { name, session, lastSession } = this.#lifecycle.phase;
+    lastSession?.sendDue(now);
+    if (name === 'failed' && !this.#context.terms.options.rejoin) session.sendLog(now);
+    return name === 'returning' || name === 'failed' ? Number.POSITIVE_INFINITY : session.sendDue(now);
   }
 
   packet(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void {
@@ -33,10 +39,10 @@ export class PacketRouter<Input, State> implements Recipient {
     const now = this.#context.clock.arrival(arrivedAt);
     if (!peer || phase.name === 'returning' || !peer.admit(bytes.length, now)) return;
     const taken = phase.session.receive(peer, bytes, reliable, now);
-    const takenByLast = phase.name === 'halted' && phase.lastSession?.receive(peer, bytes, reliable, now);
+    const takenByLast = phase.lastSession?.receive(peer, bytes, reliable, now);
     if (!taken && !takenByLast) peer.reject(now, false);
     // Answering at once speeds the handshake, and keeps a peer that is still loading from seeming lost.
-    if (phase.name !== 'playing' || phase.loop.over) this.sendDue(now);
+    if (!phase.running || phase.running.over) this.sendDue(now);
   }
 
   admitsPiece(from: PeerId, bytes: number, arrivedAt: number): boolean | 'stranger' {
@@ -48,6 +54,8 @@ export class PacketRouter<Input, State> implements Recipient {
     // No blame, since a link that is made anew cuts a long message in two.
     if (!message) peer?.reject(this.#context.clock.now, false);
     if (!message) return;
+    // Any answer tells another version ours, and so that it cannot watch or come back.
+    if (message.type === 'other-version' && message.asks) this.#bulk.reply(from, { type: 'refused', why: '' });
     if (peer) this.#lifecycle.bulkMessage(peer, message);
     for (const observer of this.#observers) observer.message?.(from, message);
   }
@@ -59,6 +67,6 @@ export class PacketRouter<Input, State> implements Recipient {
     if (!open) for (const observer of this.#observers) observer.linkClosed?.(id);
     if (!open || !peer) return;
     phase.session.linkOpened(peer);
-    if (phase.name === 'halted') phase.lastSession?.linkOpened(peer);
+    phase.lastSession?.linkOpened(peer);
   }
 }

@@ -4,37 +4,26 @@ import type { MatchResult } from '../rollback/game.js';
 import type { Session } from '../session/session.js';
 import type { TickLoop } from './tick-loop.js';
 
-/** Where a match of players stands. `loop` is the one to show, which outside `playing` is the last that ran. */
-export type Phase<Input, State> = { readonly session: Session; readonly loop?: TickLoop<Input, State> } & (
-  | {
-      /** The page has reloaded and asks for its seat. Its session is never used, but holds what is sent on channels. */
-      readonly name: 'returning';
-    }
-  | {
-      /** The peers connect and get ready, for a first match or a rematch. */
-      readonly name: 'starting';
-      /** For a rematch: what to go back to if the offer is withdrawn. */
-      readonly before?: { readonly result: MatchResult; readonly options: RematchOptions };
-    }
-  | {
-      /** It lasts until the peers have voted on the end or the halt that the loop has reached. */
-      readonly name: 'playing';
-      readonly loop: TickLoop<Input, State>;
-    }
-  | {
-      /** A new session gets ready to go on, after a player's return or for a resync. */
-      readonly name: 'halted';
-      readonly halt: Halt<Input, State>;
-      /** For a peer that played up to the halt: the last session, which slower peers still need for their votes. */
-      readonly lastSession?: Session;
-      /** For a peer that is coming back: what it goes on with if that fails. */
-      readonly fallback?: Phase<Input, State>;
-    }
-  | {
-      /** After `ended` a rematch may follow. After `failed` the peers cannot play together at all. */
-      readonly name: 'ended' | 'failed' | 'closed';
-      readonly result: MatchResult;
-    }
-);
-
-export type PhaseOf<Name, Input, State> = Phase<Input, State> & { readonly name: Name };
+/** Where a match of players stands. It never changes: `Transitions` makes the next. */
+export interface Phase<Input, State> {
+  /** docs/internals/match.md says what goes on in each. */
+  readonly name: 'returning' | 'starting' | 'playing' | 'halted' | 'ended' | 'failed' | 'closed';
+  /** In `returning` it is never used, but holds what is sent on channels. */
+  readonly session: Session;
+  /** The one to show, which outside `playing` is the last that ran. */
+  readonly loop?: TickLoop<Input, State> | undefined;
+  /** In `starting`, for a rematch: what to go back to if the offer is withdrawn. */
+  readonly before?: { readonly result: MatchResult; readonly options: RematchOptions };
+  /** In `playing`, which lasts until the peers have voted on the end or the halt that this loop has reached. */
+  readonly running?: TickLoop<Input, State>;
+  /** In `playing`: whether the game has heard of the status that it began in. */
+  readonly isReported?: boolean;
+  /** In `halted`. */
+  readonly halt?: Halt<Input, State>;
+  /** In `halted`, for a peer that played up to the halt: slower peers still need that session for their votes. */
+  readonly lastSession?: Session;
+  /** In `halted`, for a peer that is coming back: what it goes on with if that fails. */
+  readonly fallback?: Phase<Input, State>;
+  /** In `ended`, after which a rematch may follow, and in `failed` and `closed`, after which none can. */
+  readonly result?: MatchResult;
+}

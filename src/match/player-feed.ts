@@ -1,9 +1,8 @@
 import type { BulkMessage } from '../protocol/bulk-messages.js';
-import { PROTOCOL_VERSION } from '../protocol/control.js';
 import { type Detour, detoursOn, Feed, isChosen, type Outlook } from '../record/feed.js';
 import { historyOf } from '../record/history.js';
 import { keyOf, type PlayedMatch, RecordWriter } from '../record/record-writer.js';
-import { decodeRecord, encodeRecord, type MatchRecord, startRecord } from '../record/records.js';
+import { decodeRecord, type MatchRecord } from '../record/records.js';
 import type { PeerId } from '../transport/transport.js';
 import type { LiveMatch } from './live-match.js';
 
@@ -12,14 +11,12 @@ const TICKS_A_RECORD: number = 6;
 /** Has a player's match answer those who ask to watch: with its stream, or with a refusal. */
 export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): void {
   const { game, bulk, clock } = match;
-  const delay = match.context.config.broadcastDelay;
+  const delay = match.context.terms.broadcastDelay;
   // One who asks for another match gets no answer: this peer may be about to begin it, and is asked again.
   const isForAnother = (message: BulkMessage): boolean =>
     message.type === 'watch' && !isChosen(match.context.ids, message.peers);
   const refuse = (from: PeerId, message: BulkMessage): void => {
-    if (isForAnother(message)) return;
-    if (message.type === 'watch' && delay === undefined) bulk.reply(from, { type: 'closed' });
-    if (message.type === 'other-version' && message.was === 'watch') bulk.reply(from, otherVersionNotice(match));
+    if (message.type === 'watch' && !isForAnother(message)) bulk.reply(from, { type: 'closed' });
   };
   if (delay === undefined) {
     match.observe({ message: refuse });
@@ -40,13 +37,12 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
   // One who closes a running match has no word on its end: the others play on.
   let hasEnded = false;
   match.on('interrupted', ({ peer, timeLeft }): void => {
-    if (match.phase.name !== 'playing') return;
+    if (!match.phase.running) return;
     writer.flush();
     feed.add({ silent: peer, timeLeft: Math.max(0, Math.round(timeLeft)) }, clock.awake);
   });
   match.observe({
     message(from: PeerId, message: BulkMessage): void {
-      refuse(from, message);
       if (!isForAnother(message)) feed.receive(from, message, clock.awake);
     },
     linkClosed: (peer: PeerId): void => feed.dismiss(peer),
@@ -54,7 +50,7 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
       const { played, phase, result } = match;
       if (!match.closed) hasEnded = result !== undefined;
       if (played) writer.follow(played, hasEnded ? result : undefined);
-      if (phase.name === 'playing') feed.keepStartingPoint(game, phase.loop, clock.awake);
+      if (phase.running) feed.keepStartingPoint(game, phase.running, clock.awake);
       feed.sendDue(clock.awake, OUTLOOKS[phase.name] ?? 'over');
     },
     close: (): void => feed.close(clock.awake, hasEnded),
@@ -62,11 +58,3 @@ export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): v
 }
 
 const OUTLOOKS: Partial<Record<string, Outlook>> = { starting: 'starting', playing: 'playing', halted: 'playing' };
-
-/** A spectator of version 1 knows nothing of versions, but reports a start record of another game as `mismatch`. */
-function otherVersionNotice<Input, State>({ game }: LiveMatch<Input, State>): BulkMessage {
-  const setup = { seed: 0, tickRate: 60, settings: undefined, players: [{ name: '', data: undefined }] };
-  const info = { id: 0, peers: [''], setup, peerOf: [0], checksumInterval: 0, rejoinTicks: 0 };
-  const start = { ...startRecord(game, info), game: `${game.version} on hitconfirm's protocol ${PROTOCOL_VERSION}` };
-  return { type: 'records', subscription: 0, serial: 0, outlook: 'over', records: [encodeRecord(start)] };
-}

@@ -5,7 +5,7 @@ import type { Phase } from './phase.js';
 
 export function readStats<Input, State>(match: BaseMatch<Input, State>, phase: Phase<Input, State>): MatchStats {
   const { tally, clock } = match;
-  const transfer = phase.name === 'halted' ? phase.halt.transfer : undefined;
+  const transfer = phase.halt?.transfer;
   return {
     total: tally.total,
     recent: tally.recent,
@@ -16,14 +16,14 @@ export function readStats<Input, State>(match: BaseMatch<Input, State>, phase: P
 }
 
 function peerStats<Input, State>(
-  { name, session, loop }: Phase<Input, State>,
+  { session, loop, halt }: Phase<Input, State>,
   peer: Peer,
   timeToReturn?: number,
 ): PeerStats {
   const { roster, datagrams, drops } = session;
-  const { transport, clock, config } = roster.context;
+  const { transport, clock, terms } = roster.context;
   const { meter, clocks, heardAt, aliveAt } = datagrams.links[peer.index];
-  const checksums = name === 'halted' ? undefined : loop?.packet.checksums.peers[peer.index];
+  const checksums = halt ? undefined : loop?.packet.checksums.peers[peer.index];
   const alive = drops.silence.isInterrupted(peer)
     ? 'interrupted'
     : roster.hasGreeted(peer)
@@ -47,7 +47,7 @@ function peerStats<Input, State>(
     checkedTick: checksums?.checkedTick,
     relayed: transport.relayed?.(peer.id),
     route: transport.route?.(peer.id),
-    forwarded: status === 'connected' && clock.awake - heardAt > config.interruptTimeout && aliveAt > heardAt,
+    forwarded: status === 'connected' && clock.awake - heardAt > terms.interruptTimeout && aliveAt > heardAt,
     total: peer.tally.total,
     recent: peer.tally.recent,
   };

@@ -91,9 +91,9 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
 
   /** Between ticks: tells the peers what the next sample will be, if they may have to guess it. */
   hint(sources: InputSources<Input>): void {
-    const { config, peers } = this.#context;
-    const isGuessed = peers.length > 0 && config.rollbackWindow > 0 && isPlaying(this.simulation.confirmedFlow);
-    if (!config.hints || !isGuessed || this.#blockers) return;
+    const { terms, peers } = this.#context;
+    const isGuessed = peers.length > 0 && terms.rollbackWindow > 0 && isPlaying(this.simulation.confirmedFlow);
+    if (!terms.hints || !isGuessed || this.#blockers) return;
     if (this.localPlayers.peek(sources)) this.#session.datagrams.sendHint(this);
   }
 
@@ -148,7 +148,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
   delayMayChange(): void {
     const { latency } = this.#session.datagrams;
     for (const input of this.localPlayers.inputs) {
-      input.setDelay(input.range, chooseDelay(input.range, latency, this.#context.config.rollbackWindow, input.delay));
+      input.setDelay(input.range, chooseDelay(input.range, latency, this.#context.terms.rollbackWindow, input.delay));
     }
   }
 

@@ -83,16 +83,16 @@ const MESSAGE = v.variant('type', [
   v.object({ type: v.literal('state'), id: UINT32, state: BYTES, inspected: v.boolean() }),
 ]);
 
-/** Messages of version 1 do not name it. */
-const ENVELOPE = v.looseObject({ type: v.string(), protocol: v.nullish(UINT32, 1) });
+const ENVELOPE = v.looseObject({ type: v.string(), protocol: UINT32 });
 
+/** Of another version's message we read only whether it `asks` for something, and so is owed an answer. */
 export type BulkMessage =
-  v.InferOutput<typeof MESSAGE> | { readonly type: 'other-version'; readonly was: string; readonly version: number };
+  v.InferOutput<typeof MESSAGE> | { readonly type: 'other-version'; readonly asks: boolean; readonly version: number };
 export type BulkMessageOf<Type extends BulkMessage['type']> = Extract<BulkMessage, { type: Type }>;
 
 /** Undefined unless it is well formed. */
 export function decodeBulkMessage(bytes: Uint8Array): BulkMessage | undefined {
   const envelope = readMessage(ENVELOPE, bytes);
   if (!envelope || envelope.protocol === PROTOCOL_VERSION) return readValue(MESSAGE, envelope);
-  return { type: 'other-version', was: envelope.type, version: envelope.protocol };
+  return { type: 'other-version', asks: ['watch', 'rejoin'].includes(envelope.type), version: envelope.protocol };
 }

@@ -28,16 +28,25 @@ export class ControlLog {
   readonly #self: number;
   readonly #session: number;
   readonly #send: (to: number, bytes: Uint8Array) => void;
+  /** A mask of the peers for whom entries are kept. */
+  readonly #readers: () => number;
   readonly #logs: readonly Log[];
   readonly #cursors: readonly (readonly Cursor[])[];
   readonly #receiptAt: number[];
   #receiptsDue: number = 0;
 
-  constructor(ids: readonly string[], self: number, session: number, send: (to: number, bytes: Uint8Array) => void) {
+  constructor(
+    ids: readonly string[],
+    self: number,
+    session: number,
+    send: (to: number, bytes: Uint8Array) => void,
+    readers: () => number,
+  ) {
     this.#ids = ids;
     this.#self = self;
     this.#session = session;
     this.#send = send;
+    this.#readers = readers;
     this.#logs = ids.map(() => ({ end: 0, entries: [] }));
     this.#cursors = ids.map(() => ids.map(() => ({ acknowledged: 0, sent: 0, sentAt: 0 })));
     this.#receiptAt = ids.map(() => Number.NEGATIVE_INFINITY);
@@ -74,20 +83,20 @@ export class ControlLog {
     this.#receiptsDue |= 1 << peer;
   }
 
-  /** Takes a peer's receipt, and forgets what all peers in the mask `readers` now hold. */
-  acknowledge(peer: number, holds: readonly number[], readers: number): void {
+  /** Takes a peer's receipt, and forgets what all readers now hold. */
+  acknowledge(peer: number, holds: readonly number[]): void {
     this.#logs.forEach((log, origin) => {
       const cursor = this.#cursors[peer][origin];
       // A peer may hold more of a third peer's log than we do, but not of ours.
       const held = Math.min(holds[origin] ?? 0, origin === this.#self ? log.end : Number.POSITIVE_INFINITY);
       cursor.acknowledged = Math.max(cursor.acknowledged, held);
-      this.#trim(origin, readers);
+      this.#trim(origin);
     });
   }
 
-  /** The entries of our own log that some peer in the mask `readers` may lack. */
-  unacknowledged(readers: number): readonly Uint8Array[] {
-    this.#trim(this.#self, readers);
+  /** The entries of our own log that some reader may lack. */
+  unacknowledged(): readonly Uint8Array[] {
+    this.#trim(this.#self);
     return this.#logs[this.#self].entries;
   }
 
@@ -125,8 +134,9 @@ export class ControlLog {
     this.#send(to, encodeControl({ session: this.#session, holds: this.ends }));
   }
 
-  #trim(origin: number, readers: number): void {
+  #trim(origin: number): void {
     const { end, entries } = this.#logs[origin];
+    const readers = this.#readers();
     const cursors = this.#cursors.filter((_, peer) => (readers >> peer) & 1 && peer !== this.#self && peer !== origin);
     const lacked = end - Math.min(...cursors.map((byOrigin) => byOrigin[origin].acknowledged));
     entries.splice(0, entries.length - Math.max(0, lacked));

@@ -73,7 +73,7 @@ export class Excuses<Input, State> {
   get isStalled(): boolean {
     const { played, context, clock } = this.#match;
     if (played) return clock.awake - this.#movedAt > STALL_MS;
-    return !!context.options.rejoin && clock.awake > RETURN_MS;
+    return !!context.terms.options.rejoin && clock.awake > RETURN_MS;
   }
 
   get #seemsGone(): boolean {

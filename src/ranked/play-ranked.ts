@@ -149,7 +149,7 @@ function guard<Input, State>(match: LiveMatch<Input, State>, excuses: Excuses<In
     ready(localPlayers);
   };
   // The server's seed is for this match alone.
-  match.on('ended', (): void => match.context.configure({ seed: undefined }));
+  match.on('ended', (): void => match.lifecycle.choose({ seed: undefined }));
 }
 
 /** A match with nobody at the other end, for the verdict to end. */

@@ -39,7 +39,7 @@ export class Reporter<Input, State> implements MatchObserver {
     this.#patienceMs = stallMs + OVERDUE_MARGIN_MS;
     this.#writer = new RecordWriter(match.game, TICKS_A_RECORD, (record): void => this.#add(record));
     this.#detach = match.observe(this);
-    match.lifecycle.desyncs.isRefereed = true;
+    match.lifecycle.transitions.desyncs.isRefereed = true;
     // At once, since a game may well answer either by closing the match, or by stopping its loop.
     for (const name of ['desync', 'misbehaved'] as const) {
       match.on(name, (): void => {
@@ -90,7 +90,7 @@ export class Reporter<Input, State> implements MatchObserver {
    */
   #beat(): void {
     const { played, result, context } = this.#match;
-    if (this.#isComplete || !(played || result || context.options.rejoin)) this.#referee.records.flush();
+    if (this.#isComplete || !(played || result || context.terms.options.rejoin)) this.#referee.records.flush();
     if (!this.#isComplete && this.#excuses.hasCrashed) this.#dispute('game-error');
   }
 

@@ -9,6 +9,7 @@ import {
   damaged,
   type EndRecord,
   type KeyRecord,
+  type MatchRecord,
   momentOf,
   type StartRecord,
   type TicksRecord,
@@ -37,7 +38,7 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
   constructor(
     game: Game<Input, State>,
     info: StartRecord,
-    flowConfirmed: (tick: number, before: Flow, after: Flow) => void,
+    flowConfirmed: (tick: number, before: Flow, after: Flow) => void = ignore,
     settings: RollbackSettings = { rollbackWindow: 0 },
   ) {
     this.game = game;
@@ -53,6 +54,14 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
     const before = simulation.confirmedFlow;
     simulation.resumeFrom(momentOf(this.game, key, simulation.queues.length), key.state);
     this.flowConfirmed(key.tick, before, key.flow);
+  }
+
+  /** Takes a key, or runs a record's ticks up to the tick `end`, with no effects. */
+  skip(record: MatchRecord, end: number = Number.POSITIVE_INFINITY): void {
+    const { simulation } = this;
+    if (record.type === 'key') this.takeKey(record);
+    while (record.type === 'ticks' && simulation.tick < Math.min(record.end, end)) this.step(record);
+    simulation.effects.settle(simulation.tick, simulation.tick, ignore);
   }
 
   /** Runs the next tick, which `record` must hold. */
@@ -86,3 +95,5 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
     return digest === undefined ? result : { ...result, ...ending?.outcome };
   }
 }
+
+function ignore(): void {}

@@ -1,7 +1,7 @@
 import { TokenBucket } from '../base/token-bucket.js';
 import { Command } from '../input/codec.js';
-import type { TickLoop } from '../match/tick-loop.js';
 import type { Admission } from '../protocol/control.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import type { MatchContext } from '../session/match-context.js';
 import type { HaltWishes } from '../session/result-agreement.js';
 import type { Roster } from '../session/roster.js';
@@ -37,17 +37,18 @@ export class HaltRequests {
     this.#source ??= source;
   }
 
-  /** Puts the command into our input, if there is a reason and the limit allows. Otherwise the reason waits. */
-  update<Input, State>(loop: TickLoop<Input, State>, roster: Roster): void {
-    if (this.#commanded === loop || (this.#source === undefined && !this.#admissions.size)) return;
+  /** Whether to give the command now: there is a reason, and the limit allows it. Otherwise the reason waits. */
+  isDue<Input, State>(loop: PlayedMatch<Input, State>, roster: Roster): boolean {
+    if (this.#commanded === loop || (this.#source === undefined && !this.#admissions.size)) return false;
     const { clock, self } = this.#context;
     for (const [peer, { at }] of this.#admissions) {
       const isBack = roster.isMember(this.#context.peerAt(peer));
       if (isBack || clock.awake - at > ADMISSION_LASTS_MS) this.#admissions.delete(peer);
     }
-    if ((this.#source === undefined && !this.#admissions.size) || !this.#limits[self].take(playedMs(loop))) return;
+    if ((this.#source === undefined && !this.#admissions.size) || !this.#limits[self].take(playedMs(loop)))
+      return false;
     this.#commanded = loop;
-    loop.localPlayers.halt();
+    return true;
   }
 
   /** For our vote, whoever caused the halt. */
@@ -59,16 +60,18 @@ export class HaltRequests {
   };
 
   /** Once a match has halted: bans whoever caused that and was past its limit. */
-  charge<Input, State>(loop: TickLoop<Input, State>): void {
+  charge<Input, State>(loop: PlayedMatch<Input, State>): void {
     const tick = loop.simulation.confirmed - 1;
     for (const peer of this.#context.peers) {
-      const queues = loop.queues.filter((queue, player) => loop.peerOf[player] === peer.index && tick < queue.cut);
+      const queues = loop.simulation.queues.filter(
+        (queue, player) => loop.info.peerOf[player] === peer.index && tick < queue.cut,
+      );
       const hasHalted = queues.some((queue) => queue.real(tick).command === Command.halt);
       if (hasHalted && !this.#limits[peer.index].take(playedMs(loop))) peer.ban('halting');
     }
   }
 }
 
-function playedMs<Input, State>({ simulation, period }: TickLoop<Input, State>): number {
-  return simulation.confirmed * period;
+function playedMs<Input, State>({ simulation, info }: PlayedMatch<Input, State>): number {
+  return simulation.confirmed * (1000 / info.setup.tickRate);
 }

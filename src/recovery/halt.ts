@@ -217,15 +217,15 @@ export class Halt<Input, State> implements Stall {
 
   #open({ key: bytes, history }: BulkMessageOf<'key'>): void {
     const { info, moment: own } = this.handover;
-    const { config } = this.#session.roster.context;
+    const { terms } = this.#session.roster.context;
     const key = decodeRecord(bytes);
     if (key.type !== 'key' || (own && key.tick !== own.tick)) throw damaged('it is not the state');
     const moment = momentOf(this.#game, key, info.peerOf.length);
     if (!key.state) {
-      this.#rebuilding = { rebuild: new Rebuild(this.#game, info, config, history, key.tick), moment };
+      this.#rebuilding = { rebuild: new Rebuild(this.#game, info, terms, history, key.tick), moment };
       return;
     }
-    const simulation = this.#own ?? new Simulation(this.#game, info, config);
+    const simulation = this.#own ?? new Simulation(this.#game, info, terms);
     this.#resumption = { simulation, moment, state: key.state };
     simulation.store.release(simulation.store.deserialize(key.state));
   }

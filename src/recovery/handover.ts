@@ -34,7 +34,7 @@ export function handoverAfter<Input, State>(
   const admitted = wishes.filter(({ peer }, at) => wishes.findIndex((first) => first.peer === peer) === at);
   const maskOf = (admissions: Admission[]): number => admissions.reduce((mask, { peer }) => mask | (1 << peer), 0);
   const present = stayed | maskOf(admitted);
-  const sources = context.config.allowResync ? cast.map((vote) => vote.source) : [];
+  const sources = context.terms.allowResync ? cast.map((vote) => vote.source) : [];
   const source = sources.find((peer) => peer !== undefined && (stayed >> peer) & 1);
   const quit = roster.quit & ~present;
 

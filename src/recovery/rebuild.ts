@@ -26,7 +26,7 @@ export class Rebuild<Input, State> {
     records: readonly Uint8Array[],
     end: number,
   ) {
-    this.#playback = new Playback(game, startRecord(game, info), ignore, settings);
+    this.#playback = new Playback(game, startRecord(game, info), undefined, settings);
     this.simulation = this.#playback.simulation;
     this.#history = historyOf(game, this.#playback);
     this.#records = records;
@@ -43,8 +43,7 @@ export class Rebuild<Input, State> {
     for (let work = this.#stride.next(now); work > 0; work--) {
       const record = this.#record;
       if (record?.type === 'ticks' && simulation.tick < record.end) {
-        this.#playback.step(record);
-        simulation.effects.settle(simulation.tick, simulation.tick, ignore);
+        this.#playback.skip(record, simulation.tick + 1);
         continue;
       }
       this.#history.follow();
@@ -64,5 +63,3 @@ export class Rebuild<Input, State> {
     this.#record = record;
   }
 }
-
-function ignore(): void {}

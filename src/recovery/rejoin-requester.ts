@@ -1,20 +1,38 @@
 import { HitconfirmError } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
+import { amended, type Terms } from '../context/options.js';
 import { signatureOf } from '../input/schema.js';
-import type { Phase } from '../match/phase.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { mismatchWith, versionDifference } from '../protocol/handshake.js';
+import type { PlayedMatch } from '../record/record-writer.js';
 import { checkSameGame, damaged, decodeRecord, type MatchInfo } from '../record/records.js';
 import { indicesIn, peersOf } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import type { MatchContext } from '../session/match-context.js';
 import type { Peer } from '../session/peer.js';
+import type { Session } from '../session/session.js';
 import type { Handover } from './handover.js';
 
 const ASK_EVERY_MS: number = 500;
 /** How long one refusal waits for another peer to say yes. */
 const SECOND_OPINION_MS: number = 3000;
+
+/** Where a match stands. With no `running` loop, no `halt` and no `result`, it waits for a start. */
+export interface Standing<Input, State> {
+  readonly session: Session;
+  /** The last loop that ran, if any has. */
+  readonly loop?: object | undefined;
+  readonly running?: PlayedMatch<Input, State> & { readonly over: boolean };
+  readonly halt?: { readonly handover: Handover<Input> };
+  readonly result?: object;
+}
+
+/** How to join the others. */
+interface Seat<Input> {
+  readonly handover: Handover<Input>;
+  readonly terms: Terms;
+}
 
 /** Asks for this peer's seat: after a reload, or while it plays on in a match that the others may have left behind. */
 export class RejoinRequester<Input, State> {
@@ -38,17 +56,17 @@ export class RejoinRequester<Input, State> {
 
   /** For a page that has reloaded: why it must give up, once it must. `timeout` means that nobody answers. */
   get failure(): HitconfirmError | 'timeout' | undefined {
-    const { clock, config, peers } = this.#context;
+    const { clock, terms, peers } = this.#context;
     const refusedFor = this.#refusal ? clock.awake - Math.max(this.#refusal.at, this.#answeredAt) : 0;
     if (refusedFor > (peers.length > 1 ? SECOND_OPINION_MS : 0)) return this.#refusal?.error;
-    return this.#hopeless ?? (clock.awake - this.#answeredAt > config.connectTimeout ? 'timeout' : undefined);
+    return this.#hopeless ?? (clock.awake - this.#answeredAt > terms.connectTimeout ? 'timeout' : undefined);
   }
 
   receive(from: Peer, message: BulkMessage): void {
     const { clock, nextSession } = this.#context;
     if (message.type === 'welcome' && message.session === nextSession) this.#welcome ??= message;
     else if (message.type === 'refused') this.#refusal ??= { error: refused(message.why), at: clock.awake };
-    else if (message.type === 'other-version' && message.was === 'refused') {
+    else if (message.type === 'other-version' && !message.asks) {
       this.#refusal ??= { error: mismatchWith(from.id, [versionDifference(message.version)]), at: clock.awake };
     } else if (message.type === 'wait') {
       // The peer is waiting for this echo.
@@ -59,15 +77,14 @@ export class RejoinRequester<Input, State> {
     }
   }
 
-  /** Asks, if this peer has reason to. Returns how to join the others once they have let it in. */
-  update(phase: Phase<Input, State>): Handover<Input> | undefined {
-    if (phase.name === 'ended' && phase.loop) this.#noteEnd(phase.loop.info.id);
-    const side = this.#hopeless ? undefined : sideToLeave(phase);
+  /** Asks, if this peer has reason to and `mayAsk`. Returns its seat once the others have let it in. */
+  update(standing: Standing<Input, State>, hasReloaded: boolean, mayAsk: boolean): Seat<Input> | undefined {
+    const side = this.#hopeless || !mayAsk ? undefined : hasReloaded ? 0 : sideToLeave(standing);
     const welcome = this.#welcome;
     this.#welcome = undefined;
     if (side === undefined) return undefined;
-    if (welcome?.session === this.#context.nextSession) return this.#read(welcome, phase);
-    if (this.#context.clock.awake - this.#askedAt >= ASK_EVERY_MS) this.#ask(phase, side);
+    if (welcome?.session === this.#context.nextSession) return this.#read(welcome, standing);
+    if (this.#context.clock.awake - this.#askedAt >= ASK_EVERY_MS) this.#ask(standing.session, side, hasReloaded);
     return undefined;
   }
 
@@ -78,14 +95,14 @@ export class RejoinRequester<Input, State> {
     if (reason) this.#hopeless = refused(reason.message);
   }
 
-  #noteEnd(match: number): void {
+  noteEnd(match: number): void {
     this.#hopeless = undefined;
     if (this.#finished[0] !== match) this.#finished = [match, ...this.#finished.slice(0, 7)];
   }
 
-  #ask({ name, session: { roster } }: Phase<Input, State>, side: number): void {
+  #ask({ roster }: Session, side: number, hasReloaded: boolean): void {
     const { identity, nextSession: session, peers, self, clock } = this.#context;
-    const remembers = name !== 'returning' && !((roster.lineup.mayHaveVoted >> self) & 1);
+    const remembers = !hasReloaded && !((roster.lineup.mayHaveVoted >> self) & 1);
     const request = {
       secret: identity.token,
       page: identity.page,
@@ -102,7 +119,10 @@ export class RejoinRequester<Input, State> {
     }
   }
 
-  #read({ start, terms, lineup }: BulkMessageOf<'welcome'>, phase: Phase<Input, State>): Handover<Input> | undefined {
+  #read(
+    { start, terms, lineup }: BulkMessageOf<'welcome'>,
+    { running }: Standing<Input, State>,
+  ): Seat<Input> | undefined {
     const { ids, self, clock } = this.#context;
     try {
       const info = decodeRecord(start);
@@ -110,10 +130,10 @@ export class RejoinRequester<Input, State> {
         throw damaged('it has no seat for this peer');
       }
       checkSameGame(this.#game, info, 'The match');
-      const isOurs = phase.name !== 'playing' || phase.loop.info.id === info.id;
+      const isOurs = !running || running.info.id === info.id;
       if (!isOurs || JSON.stringify(info.peers) !== JSON.stringify(ids)) throw new Error('it is another match');
-      if (phase.name !== 'playing') this.#adopt(info, terms);
-      return { ...lineup, info, admitted: [] };
+      const handover = { ...lineup, info, admitted: [] };
+      return { handover, terms: running ? this.#context.terms : this.#termsOf(info, terms) };
     } catch (error) {
       this.#refusal ??= { error: refused((error as Error).message), at: clock.awake };
       return undefined;
@@ -121,13 +141,13 @@ export class RejoinRequester<Input, State> {
   }
 
   /** A page that has reloaded knows nothing of the match, not even how many players it had. */
-  #adopt(
+  #termsOf(
     { id, peerOf, checksumInterval, rejoinTicks, setup }: MatchInfo,
     terms: BulkMessageOf<'welcome'>['terms'],
-  ): void {
+  ): Terms {
     const { players, seed, settings, tickRate } = setup;
-    const { localPlayers: own = [], rejoinTimeout } = this.#context.options;
-    this.#context.configure({
+    const { localPlayers: own = [], rejoinTimeout } = this.#context.terms.options;
+    return amended(this.#context.terms, {
       ...terms,
       localPlayers: players
         .filter((_, player) => peerOf[player] === this.#context.self)
@@ -138,22 +158,19 @@ export class RejoinRequester<Input, State> {
       tickRate,
       checksumInterval,
       rejoinTimeout: rejoinTimeout || Math.floor((rejoinTicks * 1000) / tickRate),
-      ready: true,
     });
   }
 }
 
 /** Undefined if there is no reason to ask. Otherwise whom this peer still plays with, or 0 if it only waits for all. */
-function sideToLeave<Input, State>(phase: Phase<Input, State>): number | undefined {
-  const { roster, drops, start } = phase.session;
-  if (phase.name === 'returning') return 0;
-  if (phase.name === 'starting' || start.cancelling) return start.announced && drops.silence.cutOff ? 0 : undefined;
-  // One whose input source fails would only be dropped again.
-  if (phase.name !== 'playing' || phase.loop.over || phase.loop.localPlayers.failing) return undefined;
+function sideToLeave<Input, State>({ session, running, halt, result }: Standing<Input, State>): number | undefined {
+  const { roster, drops, start } = session;
+  if (!(running || halt || result) || start.cancelling) return start.announced && drops.silence.cutOff ? 0 : undefined;
+  if (!running || running.over) return undefined;
   if (drops.silence.cutOff) return 0;
-  const { away } = phase.loop.simulation.confirmedFlow;
+  const { away } = running.simulation.confirmedFlow;
   const { members } = roster.agreement;
-  return away && outranks(peersOf(away, phase.loop.peerOf), members) ? members : undefined;
+  return away && outranks(peersOf(away, running.info.peerOf), members) ? members : undefined;
 }
 
 /** After a split both sides may have played on. The larger keeps its match, or else the one with the first peer. */

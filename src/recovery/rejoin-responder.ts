@@ -1,4 +1,3 @@
-import type { Phase, PhaseOf } from '../match/phase.js';
 import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessageOf } from '../protocol/bulk-messages.js';
 import type { Admission } from '../protocol/control.js';
@@ -7,8 +6,10 @@ import { goneIn, playersOf } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import type { MatchContext } from '../session/match-context.js';
 import type { Peer } from '../session/peer.js';
+import type { Roster } from '../session/roster.js';
 import type { HaltRequests } from './halt-requests.js';
-import { gameHash, outranks } from './rejoin-requester.js';
+import type { Handover } from './handover.js';
+import { gameHash, outranks, type Standing } from './rejoin-requester.js';
 
 /** A request must echo an answer of ours that is no older, which shows that the link works both ways, and now. */
 const FRESH_ECHO_MS: number = 2500;
@@ -31,23 +32,23 @@ export class RejoinResponder<Input, State> {
     this.#halts = halts;
   }
 
-  receive(phase: Phase<Input, State>, peer: Peer, request: Request): void {
-    const { roster, drops } = phase.session;
+  receive(standing: Standing<Input, State>, peer: Peer, request: Request): void {
+    const { running, halt, result } = standing;
+    const { roster, drops } = standing.session;
     const identity = roster.identities[peer.index];
-    if (phase.name === 'returning' || (phase.name === 'starting' && !identity)) return;
-    if (phase.name === 'playing' && request.finished.includes(phase.loop.info.id)) return;
+    if (!(identity || running || halt || result) || (running && request.finished.includes(running.info.id))) return;
     const isOwner = request.secret === identity?.token && !peer.banned;
     // A new page holds the seat's token, so the one in this session is dead.
-    if (isOwner && request.page !== identity.page && this.#context.config.rejoinTimeout) drops.dismiss(peer);
-    const why = this.#refusal(phase, peer, request, isOwner);
+    if (isOwner && request.page !== identity.page && this.#context.terms.rejoinTimeout) drops.dismiss(peer);
+    const why = this.#refusal(standing, peer, request, isOwner);
     const { awake } = this.#context.clock;
     this.#bulk.reply(peer.id, why ? { type: 'refused', why } : { type: 'wait', at: Math.floor(awake) });
     if (why) return;
     const { page, session, remembers, side, echo } = request;
-    if (phase.name === 'halted')
-      this.welcome(phase, (admission) => admission.peer === peer.index && admission.session === session);
-    if (phase.name !== 'playing' || roster.isMember(peer) || !outranks(roster.agreement.members, side)) return;
-    const isAway = playersOf(peer.bit, phase.loop.peerOf) & phase.loop.simulation.confirmedFlow.away;
+    const admissions = halt?.handover.admitted.filter((each) => each.peer === peer.index && each.session === session);
+    if (halt && admissions) this.welcome(roster, halt.handover, admissions);
+    if (!running || roster.isMember(peer) || !outranks(roster.agreement.members, side)) return;
+    const isAway = playersOf(peer.bit, running.info.peerOf) & running.simulation.confirmedFlow.away;
     const isFresh = echo !== undefined && echo <= awake && awake - echo < FRESH_ECHO_MS;
     if (isAway && isFresh && awake >= (this.#failures.get(peer.index)?.until ?? 0)) {
       this.#halts.admit({ peer: peer.index, page, session, remembers });
@@ -55,13 +56,10 @@ export class RejoinResponder<Input, State> {
   }
 
   /** Tells those who were let in, and have yet to come, how to join the next session. */
-  welcome(
-    { session: { roster }, halt }: PhaseOf<'halted', Input, State>,
-    which: (admission: Admission) => boolean,
-  ): void {
-    const { rollbackWindow, disconnectTimeout, allowResync } = this.#context.config;
-    const { info, admitted, lineage, present, stayed, quit, mayHaveVoted, identities } = halt.handover;
-    for (const { peer: index, session } of admitted.filter(which)) {
+  welcome(roster: Roster, handover: Handover<Input>, admissions: readonly Admission[]): void {
+    const { rollbackWindow, disconnectTimeout, allowResync } = this.#context.terms;
+    const { info, lineage, present, stayed, quit, mayHaveVoted, identities } = handover;
+    for (const { peer: index, session } of admissions) {
       const peer = this.#context.peerAt(index);
       if (roster.hasGreeted(peer) || !roster.isMember(peer)) continue;
       this.#bulk.reply(peer.id, {
@@ -75,21 +73,22 @@ export class RejoinResponder<Input, State> {
   }
 
   /** When a halt ends. A return that has failed twice must wait twice as long as that halt took, then six times. */
-  settle({ session: { roster }, halt }: PhaseOf<'halted', Input, State>): void {
+  settle(roster: Roster, { admitted }: Handover<Input>): void {
     const { awake } = this.#context.clock;
-    for (const { peer } of halt.handover.admitted) {
+    for (const { peer } of admitted) {
       const count = roster.isMember(this.#context.peerAt(peer)) ? 0 : (this.#failures.get(peer)?.count ?? 0) + 1;
       this.#failures.set(peer, { count, until: awake + (awake - roster.bornAt) * Math.max(0, 2 ** count - 2) });
     }
   }
 
-  #refusal({ name, loop }: Phase<Input, State>, peer: Peer, request: Request, isOwner: boolean): string | undefined {
-    if (!this.#context.config.rejoinTimeout) return 'the match does not allow it';
+  #refusal(standing: Standing<Input, State>, peer: Peer, request: Request, isOwner: boolean): string | undefined {
+    const { loop, running, halt, result } = standing;
+    if (!this.#context.terms.rejoinTimeout) return 'the match does not allow it';
     if (!isOwner) return 'the token is wrong';
     if (request.game !== gameHash(this.#game)) return 'the match is of another version of the game';
-    if (name === 'halted' || (name === 'starting' && !loop)) return undefined;
-    if (name !== 'playing' || !loop || loop.simulation.ending?.outcome) return 'the match is over';
-    const hasSeat = playersOf(peer.bit, loop.peerOf) & ~goneIn(loop.simulation.confirmedFlow);
+    if (halt || !(loop || result)) return undefined;
+    if (!running || running.simulation.ending?.outcome) return 'the match is over';
+    const hasSeat = playersOf(peer.bit, running.info.peerOf) & ~goneIn(running.simulation.confirmedFlow);
     return hasSeat ? undefined : 'the seat was given up';
   }
 }

@@ -160,18 +160,14 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   /** Another simulation in the present state. If that cannot be copied, it plays the replay up to here. */
   private copyFor(info: StartRecord, settings: RollbackSettings): Simulation<Input, State> {
     const { store } = this.recorded.simulation;
-    const playback = new Playback(this.game, info, (): void => {}, settings);
+    const playback = new Playback(this.game, info, undefined, settings);
     const { simulation } = playback;
     const snapshot = store.save();
     try {
       simulation.store.load(snapshot);
     } catch (error) {
       if (!cannotTravel(error)) throw error;
-      for (const record of this.records.slice(0, this.record + 1)) {
-        if (record.type === 'key') playback.takeKey(record);
-        while (record.type === 'ticks' && simulation.tick < Math.min(record.end, this.tick)) playback.step(record);
-        simulation.effects.settle(Infinity, Infinity, (): void => {});
-      }
+      for (const record of this.records.slice(0, this.record + 1)) playback.skip(record, this.tick);
     } finally {
       store.release(snapshot);
     }

@@ -119,12 +119,10 @@ export class ReplayVerifier<Input, State> {
     this.hash(record, this.players);
     if (this.badTick !== undefined) return;
     try {
-      if (record.type === 'start') this.playback = new Playback(this.game, record, () => {});
+      if (record.type === 'start') this.playback = new Playback(this.game, record);
       const playback = this.playback as Playback<Input, State>;
-      if (record.type === 'key') playback.takeKey(record);
       if (record.type === 'end') this.result = playback.checkEnd(record);
-      while (record.type === 'ticks' && playback.simulation.tick < record.end) playback.step(record);
-      playback.simulation.effects.settle(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, () => {});
+      else playback.skip(record);
     } catch (error) {
       if (error instanceof HitconfirmError && error.code === 'malformed') throw error;
       if (!(error instanceof Divergence)) this.gameError = String(error);

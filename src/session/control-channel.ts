@@ -48,8 +48,7 @@ export class ControlChannel {
       return true;
     }
     if ('holds' in message) {
-      if (message.session === roster.sessionOf(from))
-        log.acknowledge(from.index, message.holds, roster.agreement.undropped);
+      if (message.session === roster.sessionOf(from)) log.acknowledge(from.index, message.holds);
       return true;
     }
     const { session, index, entry } = message;
@@ -105,6 +104,6 @@ export class ControlChannel {
     const { context, bornAt } = this.#roster;
     const { awake } = context.clock;
     const link = this.#links[index];
-    return link.isHeard(awake) || (link.heardAt < 0 && awake - bornAt <= context.config.connectTimeout);
+    return link.isHeard(awake) || (link.heardAt < 0 && awake - bornAt <= context.terms.connectTimeout);
   }
 }

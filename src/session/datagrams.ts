@@ -42,7 +42,7 @@ export class Datagrams {
     const { members, context } = this.#roster;
     const direct = members.map(({ index }) => this.links[index]).filter((link) => link.isHeard(context.clock.awake));
     const slowest = Math.max(0, ...direct.map(({ meter }) => meter.rtt / 2 + JITTER_ALLOWANCE * meter.jitter));
-    return ((direct.length < members.length ? 2 : 1) * slowest * context.config.tickRate) / 1000;
+    return ((direct.length < members.length ? 2 : 1) * slowest * context.terms.tickRate) / 1000;
   }
 
   sendInput(match: RunningMatch, changed: boolean): void {

@@ -1,3 +1,4 @@
+import { indicesIn } from '../rollback/flow.js';
 import type { RunningMatch } from './match-packet.js';
 import { maskOf, type Peer } from './peer.js';
 import { type PeerLink, QUIET_MS } from './peer-link.js';
@@ -6,6 +7,8 @@ import { Silence } from './silence.js';
 
 /** Honest peers notice the same loss at slightly different times. */
 export const MARGIN_MS: number = 2000;
+/** The share of the timeout after which a silent peer counts as nearly lost. */
+const NEARLY_LOST: number = 0.7;
 const STALL_BEFORE_FORWARDING_MS: number = 100;
 
 /** What holds the match up: a mask of the peers that it is waiting for, and since when nothing has moved. */
@@ -21,8 +24,8 @@ export class DropDetection {
   readonly #links: readonly PeerLink[];
   /** By accuser: whom it suspects and we do not, and since when. */
   readonly #accusations: { unshared: number; since: number }[];
-  /** The peers that last held the match up for nearly long enough to be dropped, and when. */
-  #nearlyWithheld: { readonly by: number; readonly at: number } = { by: 0, at: 0 };
+  /** By peer: when it was last silent, or held the match up, for nearly long enough to be dropped. */
+  readonly #nearlyLostAt: number[];
   #dismissed: number = 0;
   #excusedUpTo: number = 0;
   #waitedOut: boolean = false;
@@ -31,6 +34,7 @@ export class DropDetection {
     this.#roster = roster;
     this.#links = links;
     this.silence = new Silence(roster, links);
+    this.#nearlyLostAt = links.map(() => Number.NEGATIVE_INFINITY);
     this.#accusations = links.map(() => ({ unshared: 0, since: 0 }));
   }
 
@@ -49,9 +53,13 @@ export class DropDetection {
     const { context, agreement, quit } = this.#roster;
     const leaving = quit | this.#dismissed;
     const stranded = this.silence.isStranded(match, leaving);
-    const timedOut = this.silence.update(stranded || (starting && context.config.rejoinTimeout > 0));
+    const timedOut = this.silence.update(stranded || (starting && context.terms.rejoinTimeout > 0));
     if (stranded) this.#excusedUpTo = context.clock.awake;
     let suspects = leaving | timedOut | (stranded ? 0 : this.#unreachable() | this.#withholding(stall));
+    for (const peer of context.peers) {
+      const isLate = this.silence.of(peer) > NEARLY_LOST * context.terms.disconnectTimeout;
+      if (isLate) this.#nearlyLostAt[peer.index] = context.clock.awake;
+    }
     for (const peer of context.peers) if (this.#roster.isMember(peer)) suspects |= this.#judgeAccusations(peer);
     // The wait for all of them ends together, or the last to time out would seem to have stayed.
     this.#waitedOut = stranded && timedOut !== 0;
@@ -93,8 +101,8 @@ export class DropDetection {
     if (agreement.pending || members.some(({ index }) => agreement.unsharedBy(index) & ~stall.blockers)) {
       this.#excusedUpTo = Math.max(this.#excusedUpTo, context.clock.awake - 2 * STALL_BEFORE_FORWARDING_MS);
     }
-    const overdue = this.#stalledFor(stall) - context.config.disconnectTimeout;
-    if (overdue > 0) this.#nearlyWithheld = { by: stall.blockers, at: context.clock.awake };
+    const overdue = this.#stalledFor(stall) - context.terms.disconnectTimeout;
+    if (overdue > 0) for (const peer of indicesIn(stall.blockers)) this.#nearlyLostAt[peer] = context.clock.awake;
     return overdue > MARGIN_MS ? stall.blockers : 0;
   }
 
@@ -103,20 +111,19 @@ export class DropDetection {
    * can no longer play with all of us, and it is the one who goes.
    */
   #judgeAccusations(accuser: Peer): number {
-    const { peers, clock, config } = this.#roster.context;
+    const { peers, clock, terms } = this.#roster.context;
     const accusation = this.#accusations[accuser.index];
     const unshared = this.#roster.agreement.unsharedBy(accuser.index);
     if (unshared !== accusation.unshared) accusation.since = clock.awake;
     accusation.unshared = unshared;
     if (!unshared) return 0;
     const waited = clock.awake - accusation.since;
-    if (waited > config.disconnectTimeout + MARGIN_MS) return accuser.bit;
+    if (waited > terms.disconnectTimeout + MARGIN_MS) return accuser.bit;
     // Our own eyes bear it out if the accused came back to us only just in time, or has never come at all.
     const looksLost = (peer: Peer): boolean =>
       this.#roster.hasGreeted(peer)
-        ? clock.awake - this.silence.nearlyLostAt(peer) < MARGIN_MS
-        : waited > config.disconnectTimeout;
-    const { by, at } = this.#nearlyWithheld;
-    return unshared & (maskOf(peers, looksLost) | (clock.awake - at < MARGIN_MS ? by : 0));
+        ? clock.awake - this.#nearlyLostAt[peer.index] < MARGIN_MS
+        : waited > terms.disconnectTimeout;
+    return unshared & maskOf(peers, looksLost);
   }
 }

@@ -58,7 +58,7 @@ export class DropNegotiation {
     // This alone may let the match begin that the inputs belong to.
     if (!owingLogs) this.#finalLogs = agreement.suspects;
     const owing = owingLogs || this.#owingInputs(cut as Cut, match);
-    const isOverdue = context.clock.awake - this.#roundBeganAt > 2 * (context.config.disconnectTimeout + MARGIN_MS);
+    const isOverdue = context.clock.awake - this.#roundBeganAt > 2 * (context.terms.disconnectTimeout + MARGIN_MS);
     if (!owing) this.#drop(cut as Cut, match, mayReturn);
     else if (isOverdue) this.suspect(owing, match);
   }
@@ -108,7 +108,7 @@ export class DropNegotiation {
 
   #cutKind(peer: Peer, mayReturn: boolean): CutKind {
     if (this.#roster.quit & peer.bit) return 'quit';
-    return mayReturn && this.#roster.context.config.rejoinTimeout ? 'away' : 'lost';
+    return mayReturn && this.#roster.context.terms.rejoinTimeout ? 'away' : 'lost';
   }
 }
 

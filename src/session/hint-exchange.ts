@@ -63,7 +63,7 @@ export class HintExchange {
       const claim = this.#claims[player];
       if (claim && claim.tick < queue.end) this.#judge(from, player, claim);
       const hasNews = this.#read[player].length > 0 || this.#claims[player] !== undefined;
-      if (hasNews && ends[player] === queue.end && this.#context.config.hints) this.#take(from, player);
+      if (hasNews && ends[player] === queue.end && this.#context.terms.hints) this.#take(from, player);
     }
   }
 
@@ -95,7 +95,7 @@ export class HintExchange {
     if (isFalse) from.noteFalseHint(this.#context.clock.awake);
     else if (cost !== undefined && queue.firstDirty > tick) {
       // Input that another peer forwarded may have come long before this datagram.
-      const depth = Math.min(queue.simulated - tick, this.#context.config.rollbackWindow);
+      const depth = Math.min(queue.simulated - tick, this.#context.terms.rollbackWindow);
       counts.ticksSavedByHints += Math.max(0, depth - cost);
     }
   }

@@ -1,6 +1,6 @@
 import type { EventQueue } from '../context/events.js';
 import type { MatchClock } from '../context/match-clock.js';
-import { type Config, type MatchOptions, resolveOptions } from '../context/options.js';
+import { type MatchOptions, resolveOptions, type Terms } from '../context/options.js';
 import type { SimulationCounts, Tally } from '../context/stats.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { Peer } from './peer.js';
@@ -37,8 +37,8 @@ export class MatchContext {
   readonly self: number;
   /** The others. */
   readonly peers: readonly Peer[];
-  #options: MatchOptions;
-  #config: Config;
+  /** A rematch, a rejoin or a choice of the game's puts new ones in their place. */
+  terms: Terms;
   #sessions: number = 0;
 
   constructor({ transport, ids, identity, options }: MatchArguments, { clock, events, tally }: Shared) {
@@ -50,17 +50,7 @@ export class MatchContext {
     this.tally = tally;
     this.self = ids.indexOf(transport.id);
     this.peers = ids.flatMap((id, index) => (index === this.self ? [] : new Peer(index, id, transport, events.emit)));
-    this.#options = options;
-    this.#config = resolveOptions(options);
-  }
-
-  /** As given, with what has changed since. */
-  get options(): MatchOptions {
-    return this.#options;
-  }
-
-  get config(): Config {
-    return this.#config;
+    this.terms = resolveOptions(options);
   }
 
   /** Consecutive, since datagrams carry only its low half, and two sessions of a match are in flight together. */
@@ -72,17 +62,6 @@ export class MatchContext {
     const number = this.nextSession;
     this.#sessions++;
     return number;
-  }
-
-  configure(changes: MatchOptions): void {
-    const options = { ...this.#options, ...changes };
-    this.#config = resolveOptions(options);
-    this.#options = options;
-  }
-
-  /** What `configure` needs to bring these options back to how they are now. */
-  currentOptions(names: readonly (keyof MatchOptions)[]): MatchOptions {
-    return Object.fromEntries(names.map((name) => [name, this.#options[name]]));
   }
 
   peerAt(index: number): Peer {

@@ -47,9 +47,9 @@ export class MatchPacket {
   constructor(roster: Roster, codec: InputCodec, queues: readonly InputQueue[], peerOf: readonly number[]) {
     const { context } = roster;
     this.#roster = roster;
-    this.inputs = new InputExchange(codec, queues, peerOf, context.self, context.config.rollbackWindow);
+    this.inputs = new InputExchange(codec, queues, peerOf, context.self, context.terms.rollbackWindow);
     this.#hints = new HintExchange(context, codec, queues, peerOf);
-    this.checksums = new ChecksumExchange(context.config.checksumInterval, (peer, tick) => {
+    this.checksums = new ChecksumExchange(context.terms.checksumInterval, (peer, tick) => {
       if (!roster.sharesHistory(context.peerAt(peer))) return;
       this.desyncs.set(peer, tick);
       context.tally.second.desyncs++;
@@ -89,7 +89,7 @@ export class MatchPacket {
   /** A halt is for a resync, or for a player's return, and nobody is away without our own word. */
   get #mayHalt(): boolean {
     const { context, agreement } = this.#roster;
-    return context.config.allowResync || (context.config.rejoinTimeout > 0 && agreement.suspects !== 0);
+    return context.terms.allowResync || (context.terms.rejoinTimeout > 0 && agreement.suspects !== 0);
   }
 
   #readParts(reader: BitReader, from: Peer, clock: number): SectionStatus {

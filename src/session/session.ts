@@ -48,7 +48,7 @@ export class Session implements ControlListener {
   constructor(game: SessionGame, context: MatchContext, lineup: Lineup, listener: SessionListener) {
     const roster = new Roster(context, lineup);
     const send = (to: number, bytes: Uint8Array): void => context.peerAt(to).send(bytes, true);
-    const log = new ControlLog(context.ids, context.self, roster.sessionNumber, send);
+    const log = new ControlLog(context.ids, context.self, roster.sessionNumber, send, () => roster.agreement.undropped);
     this.roster = roster;
     this.log = log;
     this.datagrams = new Datagrams(roster, log);
@@ -65,7 +65,7 @@ export class Session implements ControlListener {
       content: game.contentHash,
       input: signatureOf(game.input),
       peers: context.ids,
-      disconnectTimeout: context.config.disconnectTimeout,
+      disconnectTimeout: context.terms.disconnectTimeout,
       lineage: lineup.lineage,
       ...context.identity,
     };
@@ -81,7 +81,7 @@ export class Session implements ControlListener {
 
   /** Our channel messages that some peer may still lack. */
   get undelivered(): EntryOf<'message'>[] {
-    return this.log.unacknowledged(this.roster.agreement.undropped).flatMap((bytes) => {
+    return this.log.unacknowledged().flatMap((bytes) => {
       const { entry } = decodeControl(bytes) as { entry: Entry };
       return entry.type === 'message' ? entry : [];
     });

@@ -2,7 +2,7 @@ import { HitconfirmError } from '../base/error.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { mix } from '../bytes/hash.js';
 import { chooseDelay } from '../context/input-delay.js';
-import { type MatchOptions, REMATCH_OPTIONS } from '../context/options.js';
+import type { Terms } from '../context/options.js';
 import { decodeControl, type EntryOf } from '../protocol/control.js';
 import type { ControlLog } from '../protocol/control-log.js';
 import { differences, mismatchWith } from '../protocol/handshake.js';
@@ -42,6 +42,7 @@ export interface Start {
   /** Of the local players. */
   readonly delays: readonly number[];
   readonly at: number;
+  readonly terms: Terms;
   /** In the order of the peers. */
   readonly readies: readonly Ready[];
 }
@@ -67,7 +68,7 @@ export class StartAgreement {
   /** A mask of the peers whose word stands, this one included. It outlasts a void round. */
   #offering: number = 0;
   /** What our `ready` was made of. It holds if the cancel comes too late, whatever has been chosen since. */
-  #offered: { readonly delays: readonly number[]; readonly options: MatchOptions } = { delays: [], options: {} };
+  #offered: Pick<Start, 'delays' | 'terms'> | undefined;
   #willing: boolean = false;
   #delays: readonly number[] | undefined;
 
@@ -164,7 +165,8 @@ export class StartAgreement {
     const lostVoter = this.isRematch && readies.some(({ suspects }) => missing & ~(suspects ?? 0));
     this.#lastRoundWasVoid = lostVoter || readies.length < votes.length;
     if (this.#lastRoundWasVoid) return this.poll(silenced);
-    if (own.cancelled) context.configure(this.#offered.options);
+    const offered = this.#offered as Start;
+    const terms = own.cancelled ? offered.terms : context.terms;
     this.#offering = maskOf(peers, ({ index }) => this.#votes[index].some(({ cancelled }) => !cancelled));
     this.#willing = false;
     const ownDelay = (own.ready as Ready).delay;
@@ -173,17 +175,17 @@ export class StartAgreement {
     const lastSentAt = Math.max(...readies.map((ready) => ready.arrivedAt - latency(ready)));
     const heardBy = Math.min(lastSentAt + Math.max(...readies.map(latency)), clock.now + MEASURING_MS);
     const extraDelay = ownDelay - Math.min(...readies.map(({ delay }) => delay));
-    const at = heardBy + (extraDelay * 1000) / context.config.tickRate;
-    return { number: this.#number++, delays: this.#offered.delays, at, readies };
+    const at = heardBy + (extraDelay * 1000) / terms.tickRate;
+    return { number: this.#number++, delays: offered.delays, at, terms, readies };
   }
 
   /** The new match that these words describe, which is the same on every peer, or why there can be none. */
-  describe({ number, readies }: Start): MatchInfo | HitconfirmError {
-    const { ids, self, config } = this.#roster.context;
+  describe({ number, readies, terms }: Start): MatchInfo | HitconfirmError {
+    const { ids, self } = this.#roster.context;
     const own = readies.find(({ peer }) => peer === self) as Ready;
-    for (const { peer, terms } of readies) {
-      const found = differences(own.terms, terms);
-      if (found.length) return mismatchWith(ids[peer], found);
+    for (const theirs of readies) {
+      const found = differences(own.terms, theirs.terms);
+      if (found.length) return mismatchWith(ids[theirs.peer], found);
     }
     const players = readies.flatMap((ready) => ready.players);
     const { min, max } = playerRange(this.#game);
@@ -191,7 +193,7 @@ export class StartAgreement {
       const takes = min === max ? min : `${min} to ${max}`;
       return new HitconfirmError('mismatch', `The game takes ${takes} players, and the peers bring ${players.length}`);
     }
-    const { tickRate, seed, checksumInterval, rejoinTimeout } = config;
+    const { tickRate, seed, checksumInterval, rejoinTimeout } = terms;
     const id = readies.reduce((hash, { session }) => mix(hash, session), number) >>> 0;
     return {
       id,
@@ -214,11 +216,11 @@ export class StartAgreement {
   }
 
   #vote(): void {
-    const { context, agreement } = this.#roster;
+    const { context } = this.#roster;
     const mustPass = this.#votes.some((waiting) => waiting[0]?.cancelled);
     if (!mustPass && !(this.#willing && context.peers.every((peer) => this.#isMeasured(peer)))) return;
     if (this.#lastRoundWasVoid) {
-      const isBackedUp = this.#log.unacknowledged(agreement.undropped).length >= MOST_UNACKNOWLEDGED;
+      const isBackedUp = this.#log.unacknowledged().length >= MOST_UNACKNOWLEDGED;
       if (isBackedUp || !this.#voidRounds.take(context.clock.awake)) return;
     }
     if (mustPass) this.#log.publish({ type: 'pass', match: this.#round });
@@ -226,9 +228,9 @@ export class StartAgreement {
   }
 
   #isMeasured(peer: Peer): boolean {
-    const { config, clock } = this.#roster.context;
+    const { terms, clock } = this.#roster.context;
     const greetedAt = this.#roster.greetedAt(peer);
-    const isAutomatic = !this.#delays && config.localPlayers.some(({ delay }) => delay.min < delay.max);
+    const isAutomatic = !this.#delays && terms.localPlayers.some(({ delay }) => delay.min < delay.max);
     const isSampled = this.#datagrams.links[peer.index].meter.rttSamples >= (isAutomatic ? SETTLED_RTT_SAMPLES : 1);
     if (!this.#roster.isMember(peer)) return true;
     return greetedAt !== undefined && (isSampled || clock.awake - greetedAt > MEASURING_MS);
@@ -236,9 +238,9 @@ export class StartAgreement {
 
   #announce(): Ready {
     const { context, agreement, sessionNumber } = this.#roster;
-    const { config, self, clock } = context;
+    const { terms, self, clock } = context;
     const { localPlayers, rollbackWindow, tickRate, checksumInterval, seed, settings, rejoinTimeout, allowResync } =
-      config;
+      terms;
     const { pausesPerPlayer, maxPauseSeconds } = this.#game.rules ?? {};
     const rules = { pausesPerPlayer, maxPauseSeconds };
     this.#delays ??= localPlayers.map(({ delay }) => chooseDelay(delay, this.#datagrams.latency, rollbackWindow));
@@ -251,7 +253,7 @@ export class StartAgreement {
       suspects: agreement.suspects,
     });
     this.#offering |= 1 << self;
-    this.#offered = { delays: this.#delays, options: context.currentOptions(REMATCH_OPTIONS) };
+    this.#offered = { delays: this.#delays, terms };
     // Read back, so that `init` gets here exactly what it gets on the other peers.
     const { entry } = decodeControl(sent) as { entry: EntryOf<'ready'> };
     return { ...entry, peer: self, session: sessionNumber, arrivedAt: clock.now };

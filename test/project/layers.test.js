@@ -12,9 +12,6 @@ const TIMER = 'src/browser/timer.ts';
 const WIRE = 'src/wire/';
 const PLUGIN = 'src/plugin/';
 const LOAD_GAME = 'signaling/ranked/load-game.ts';
-/** One layer in several folders. That its files import each other in no circle is checked for the whole source. */
-const CORE = 'src/match/';
-const CORE_FOLDERS = /^src\/(context|session|recovery|spectate|desync|replay|training)\//;
 
 /** What each layer may import, with all that those may import. A file belongs to the longest name that fits it. */
 const LAYERS = {
@@ -34,12 +31,19 @@ const LAYERS = {
   [WIRE]: ['src/bytes/'],
   'src/transport/': [INTERFACE, SIZE, TIMER, WIRE],
   'src/record/': ['src/rollback/', 'src/protocol/', INTERFACE],
-  [CORE]: ['src/record/', INTERFACE],
-  'src/lobby/': [CORE, 'src/transport/'],
+  'src/context/': ['src/record/'],
+  'src/session/': ['src/context/'],
+  'src/recovery/': ['src/session/'],
+  'src/match/': ['src/recovery/'],
+  'src/training/': ['src/match/'],
+  'src/replay/': ['src/training/'],
+  'src/spectate/': ['src/replay/'],
+  'src/desync/': ['src/replay/'],
+  'src/lobby/': ['src/match/', 'src/transport/'],
   'src/ranked/': ['src/lobby/'],
-  'src/browser/': [CORE, TIMER],
-  'src/testing/': [CORE, SIZE, TIMER],
-  'src/devtools/': ['src/testing/'],
+  'src/browser/': ['src/match/', TIMER],
+  'src/testing/': ['src/match/', SIZE, TIMER],
+  'src/devtools/': ['src/desync/', 'src/testing/'],
   [PLUGIN]: ['src/base/'],
   'signaling/net/': [WIRE],
   'signaling/rooms/': ['signaling/net/'],
@@ -48,9 +52,9 @@ const LAYERS = {
   'signaling/stun/': ['signaling/ice/'],
   'signaling/static/': ['signaling/net/'],
   [LOAD_GAME]: ['src/rollback/'],
-  'signaling/ranked/': ['signaling/rooms/', 'src/lobby/', LOAD_GAME],
+  'signaling/ranked/': ['signaling/rooms/', 'src/replay/', 'src/lobby/', LOAD_GAME],
   'signaling/': ['signaling/relay/', 'signaling/stun/', 'signaling/static/'],
-  'cli/': ['signaling/', CORE, LOAD_GAME],
+  'cli/': ['signaling/', 'src/replay/', LOAD_GAME],
 };
 
 /** The only layers that may import each package. */
@@ -97,7 +101,7 @@ const importsOf = (file) =>
 const targetOf = (file, specifier) => posix.join(posix.dirname(file), specifier).replace(/\.js$/, '.ts');
 const layerOf = (file) =>
   Object.keys(LAYERS)
-    .filter((layer) => file.replace(CORE_FOLDERS, CORE).startsWith(layer))
+    .filter((layer) => file.startsWith(layer))
     .sort((a, b) => b.length - a.length)[0];
 const within = (layer) => (layer ? [layer, ...LAYERS[layer].flatMap(within)] : []);
 const isEntryPoint = (file) => posix.dirname(file) === 'src';
@@ -136,6 +140,9 @@ test('every source file is in a layer, and imports only from it and from those b
 
 test.each([
   ['src/rollback/game.ts', '../match/match.js'],
+  ['src/session/session.ts', '../recovery/halt.js'],
+  ['src/recovery/halt.ts', '../match/phase.js'],
+  ['src/match/match.ts', '../spectate/spectator.js'],
   ['src/match/match.ts', '../transport/link.js'],
   ['src/match/match.ts', '../index.js'],
   ['src/match/match.ts', 'node:fs'],
@@ -147,6 +154,12 @@ test.each([
   ['src/testing/network.ts', '../browser/keyboard.js'],
 ])('%s could not import %s', (file, specifier) => expect(mayImport(file, specifier)).toBe(false));
 
+test('training moves a match through its hook only', () => {
+  const reachesInside = (file) =>
+    /\b(lifecycle|phase|simulation|session)\./.test(readFileSync(join(root, file), 'utf8'));
+  expect(sourcesIn('src/training').filter(reachesInside)).toEqual([]);
+});
+
 test('examples use the public entry points only', () => {
   const isPublic = (file, name) =>
     name.startsWith('.')
@@ -157,7 +170,7 @@ test('examples use the public entry points only', () => {
 
 test('the match and all below it use no clock, timer or I/O', () => {
   const core = sourcesIn('src').filter((file) =>
-    ['src/match/', 'src/gameplay/', 'src/physics/'].flatMap(within).includes(layerOf(file)),
+    ['src/spectate/', 'src/desync/', 'src/gameplay/', 'src/physics/'].flatMap(within).includes(layerOf(file)),
   );
   expect(core).toContain('src/match/match.ts');
   // A desync report names the engine that made it, and mistakes that nobody listens for are logged. The globals that

@@ -103,7 +103,7 @@ describe('a desync report', () => {
     const { network, matches } = online([buggy(false), buggy(true), buggy(false)]);
     network.run(5000);
     expect(() => matches[1].resync()).toThrow(/allowResync/);
-    matches[1].context.configure({ allowResync: true });
+    matches[1].lifecycle.choose({ allowResync: true });
     matches[1].resync();
     network.run(15_000);
     expect(matches[0]).toMatchObject({ status: 'running', tick: expect.toSatisfy((tick) => tick > 500) });
