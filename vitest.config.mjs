@@ -28,7 +28,8 @@ const LONG = words(`bytes/msgpack examples/* match/hints match/hints-limits matc
 const UNTIMED = endToEnd('browser-versions dockerfile package released-peers replay-cli world-process');
 
 /** They run peers and servers in Node, and spend most of their time waiting. */
-const NETWORK = endToEnd(`bans doctor doctor-nat lobby lobby-network-switch no-route ranked-guide ranked-processes relay
+const NETWORK =
+  endToEnd(`bans doctor doctor-nat every-browser lobby lobby-network-switch no-route ranked-guide ranked-processes relay
   room-links room-matches rooms-in-use turn webrtc-match webrtc-mesh webrtc-rooms`);
 
 /** It shows that nothing listens on a UDP port, which a WebRTC peer of another test could have taken. */

@@ -1,7 +1,7 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
 import { loadPeer } from '../transport/peerjs/load.js';
 import { type PeerJsServer, Registration, randomName } from '../transport/peerjs/registration.js';
-import { hasTurn, rtcConfiguration } from '../transport/webrtc.js';
+import { checkedIceServers, hasTurn, refusalOf } from '../transport/webrtc.js';
 import { roomKey } from '../wire/signaling.js';
 import type { Connector, RoomRequest } from './connector.js';
 import type { Membership } from './membership.js';
@@ -70,8 +70,7 @@ async function takeSeat(
 async function serverOf(given: PeerJsOptions): Promise<PeerJsServer> {
   checkKeys('peerJs option', given ?? {}, ['url', 'key', 'iceServers', 'relayOnly']);
   const { protocol, hostname, port, pathname, origin } = readUrl(given?.url);
-  const config = rtcConfiguration({ iceServers: given.iceServers ?? [], relayOnly: given.relayOnly });
-  checkWebRtc(config);
+  const config = configOf(given);
   const secure = protocol.endsWith('s:');
   const address = { host: hostname, port: Number(port) || (secure ? 443 : 80), path: pathname, secure };
   // `config` is always given: the default names public STUN and TURN servers.
@@ -94,19 +93,19 @@ function readUrl(value: unknown): URL {
   throw new HitconfirmError('invalid-option', problem);
 }
 
-/** Tries the settings at once, rather than when an opponent has been found. This gathers and sends nothing. */
-function checkWebRtc(config: RTCConfiguration): void {
-  if (!globalThis.RTCPeerConnection || !globalThis.WebSocket) {
-    throw new HitconfirmError('unsupported', 'PeerJS needs a global RTCPeerConnection and WebSocket, as in a browser');
+function configOf({ iceServers: given = [], relayOnly }: PeerJsOptions): RTCConfiguration {
+  const cause = refusalOf(globalThis);
+  if (cause || !globalThis.WebSocket) {
+    const remedy = "Where WebRTC is missing or blocked, use simplePeer with the server's relay";
+    throw new HitconfirmError('unsupported', `PeerJS needs a global RTCPeerConnection and WebSocket. ${remedy}`, {
+      cause,
+    });
   }
-  try {
-    new RTCPeerConnection(config).close();
-  } catch (cause) {
-    throw new HitconfirmError('invalid-option', `WebRTC refused iceServers: ${cause}`, { cause });
-  }
-  if (config.iceTransportPolicy === 'relay' && !hasTurn(config.iceServers)) {
+  const iceServers = checkedIceServers(globalThis, given);
+  if (relayOnly && !hasTurn(iceServers)) {
     throw new HitconfirmError('invalid-option', 'relayOnly needs a TURN server in iceServers');
   }
+  return { iceServers, iceTransportPolicy: relayOnly ? 'relay' : 'all' };
 }
 
 /** Like the signaling server's codes. */

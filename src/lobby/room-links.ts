@@ -17,6 +17,8 @@ export class RoomLinks {
     this.mesh = new SimplePeerMesh({
       ...rtc,
       id,
+      // This end decides, by the server's word on roles, since a spectator's page may do anything.
+      trusts: (peer: PeerId): boolean => this.#playsWith(peer),
       onSignal: (to: PeerId, value: unknown): void => signal(to, encode(value)),
     });
     const inner = this.mesh.transport;
@@ -50,13 +52,14 @@ export class RoomLinks {
       const reloaded = old && old.reloads !== reloads;
       if (reloaded) this.mesh.disconnect(id, { sayGoodbye: false });
       const roleChanged = old?.role !== role || before.get(self)?.role !== this.#members.get(self)?.role;
-      if (retry || reloaded || roleChanged || (old?.away && !away)) this.#connect(id, away || !this.#isEager(id));
+      if (retry || reloaded || roleChanged || (old?.away && !away))
+        this.mesh.connect(id, { onDemand: away || !this.#playsWith(id) });
     }
   }
 
   /** Has a member's link that has closed open again with the next message. */
   revive(peer: PeerId): void {
-    if (this.mesh.state(peer) === 'closed' && this.#members.has(peer)) this.#connect(peer, true);
+    if (this.mesh.state(peer) === 'closed' && this.#members.has(peer)) this.mesh.connect(peer, { onDemand: true });
   }
 
   signal(from: PeerId, data: Uint8Array): void {
@@ -72,15 +75,7 @@ export class RoomLinks {
     return this.mesh.close();
   }
 
-  #connect(peer: PeerId, onDemand: boolean): void {
-    try {
-      this.mesh.connect(peer, { onDemand });
-    } catch {
-      // WebRTC could make no connection now. The link tries again, and fails in time.
-    }
-  }
-
-  #isEager(peer: PeerId): boolean {
+  #playsWith(peer: PeerId): boolean {
     return this.opponents.includes(peer) || this.#areBothPlayers(peer);
   }
 

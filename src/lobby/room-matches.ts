@@ -73,9 +73,10 @@ export class RoomMatches {
       this.#waiting = waiting;
       try {
         await this.#closeEnded();
-        server?.relink(among);
+        const former = rejoin && peersIn(rejoin, membership.transport.id);
+        server?.relink(former || among);
         // One who comes back asks until a link is open, and the others' seats need not be full.
-        const ids = rejoin ? peersIn(rejoin, membership.transport.id) : await this.#gather(wait, among);
+        const ids = former || (await this.#gather(wait, among));
         if (onProgress) await reportRoute(membership, ids, wait);
         wait.signal.throwIfAborted();
         const spectators = !!server?.room.spectators || ids.length < membership.size;

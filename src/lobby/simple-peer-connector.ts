@@ -1,5 +1,5 @@
 import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../base/error.js';
-import { hasTurn, type WebRtc } from '../transport/webrtc.js';
+import { checkedIceServers, hasTurn, refusalOf, type WebRtc } from '../transport/webrtc.js';
 import type { ServerMessage } from '../wire/signaling.js';
 import type { Connector, FirstRequest } from './connector.js';
 import { connectAndAwait, type SignalingEndpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
@@ -52,13 +52,19 @@ async function enter(
   queued?: () => void,
 ): Promise<SimplePeerMembership> {
   const endpoint = endpointOf(options);
-  const { iceServers = [], relayOnly = false } = options;
-  const rtc = { wrtc: (options.wrtc ?? globalThis) as WebRtc, iceServers, relayOnly };
+  const { relayOnly = false } = options;
+  const wrtc = (options.wrtc ?? globalThis) as WebRtc;
+  const noWebRtc = refusalOf(wrtc);
+  const iceServers = noWebRtc ? [] : checkedIceServers(wrtc, options.iceServers ?? []);
+  const rtc = { wrtc: noWebRtc ? undefined : wrtc, iceServers, relayOnly };
   const reconnectTimeout = wholeOption('reconnectTimeout', options.reconnectTimeout ?? 120_000, 0, 2 ** 31 - 1);
   checkOption('relayOnly', relayOnly, 'true or false', typeof relayOnly === 'boolean');
-  checkWebRtc(rtc.wrtc, iceServers);
   const request = withLeftSeat(firstRequest, endpoint);
   return connectAndAwait(endpoint, request, signal, (message: ServerMessage, socket: SignalingSocket) => {
+    if (noWebRtc && !socket.hasRelay) {
+      const remedy = 'Start the server with --relay, or in Node pass { wrtc } from "@roamhq/wrtc"';
+      throw new HitconfirmError('unsupported', `WebRTC is missing or blocked here. ${remedy}`, { cause: noWebRtc });
+    }
     if (relayOnly && !socket.hasRelay && !hasTurn([...iceServers, ...socket.iceServers])) {
       throw new HitconfirmError('no-relay', 'relayOnly needs a server with --relay, or a TURN server');
     }
@@ -83,16 +89,4 @@ function endpointOf({ url, auth, WebSocket: given }: SimplePeerOptions): Signali
     url: socketUrl(url),
     auth: async (): Promise<string | undefined> => (typeof auth === 'function' ? auth() : auth),
   };
-}
-
-/** Tries the settings at once, rather than when an opponent has been found. This gathers and sends nothing. */
-function checkWebRtc(wrtc: WebRtc, iceServers: RTCIceServer[]): void {
-  if (!wrtc.RTCPeerConnection) {
-    throw new HitconfirmError('unsupported', 'There is no WebRTC here. In Node, pass { wrtc } from "@roamhq/wrtc"');
-  }
-  try {
-    new wrtc.RTCPeerConnection({ iceServers }).close();
-  } catch (cause) {
-    throw new HitconfirmError('invalid-option', `WebRTC refused iceServers: ${cause}`, { cause });
-  }
 }

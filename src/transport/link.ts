@@ -17,6 +17,8 @@ export interface LinkEvents {
   callToRelay(): void;
   /** The link should have opened by now. Called every second until it does, or `giveUp` is called. */
   overdue(): void;
+  /** Start a connection if a better one than `current` can now be had. Called every second while the link is open. */
+  review(current: WebRtcPath | undefined): void;
   message(bytes: Uint8Array, reliable: boolean): void;
   state(state: LinkState): void;
 }
@@ -84,9 +86,9 @@ export class Link {
     return this.#paths.route;
   }
 
-  /** A link that is on its way gets its whole time again. Throws what `dial` throws. */
+  /** A link that is on its way gets its whole time again. */
   open(): void {
-    if (this.#wake()) this.#events.dial();
+    if (this.#wake()) this.#dial();
     else if (this.#state === 'connecting') this.#stateSince = this.#now;
   }
 
@@ -109,11 +111,12 @@ export class Link {
     this.#setAttempt(undefined);
   }
 
-  /** The peer has asked to meet on the relay. */
-  expectRelay(): void {
+  /** Gets ready to meet the peer on the relay. With `alone`, WebRTC is not waited for. */
+  expectRelay(alone: boolean): void {
     if (!this.#relay?.offered) return;
     this.#wake();
     this.#relay.open();
+    if (alone && this.#state !== 'open') this.#paths.skipToRelay();
   }
 
   /** Reliable messages wait for a link that is on its way. */
@@ -174,6 +177,7 @@ export class Link {
     if (this.#state === 'open') {
       if (this.#paths.isSilent) this.#goDown();
       else if (isNewSecond && this.#paths.onRelay && this.#attempt) this.#dial();
+      else if (isNewSecond && !this.#attempt) this.#dial((): void => this.#events.review(this.#paths.webRtc));
     } else if (this.#state === 'down' && age >= BEATS_TO_RECONNECT) this.giveUp();
     else if (isNewSecond) {
       if (this.#state === 'connecting' && age >= BEATS_TO_CONNECT) this.#events.overdue();
@@ -219,7 +223,7 @@ export class Link {
     this.#attempt = undefined;
     this.#paths.replaceWebRtc(path);
     // The peer may be a page that has reloaded, so listeners must hear of the change.
-    if (webRtc && webRtc === current && this.#state === 'open') this.#enter('down');
+    if (webRtc && webRtc === current && this.#state === 'open' && !path.connection.renews) this.#enter('down');
     if (path === this.#paths.webRtc) this.#heard(path);
   }
 
@@ -237,9 +241,9 @@ export class Link {
     if ((this.#state as LinkState) === 'down') this.#dial();
   }
 
-  #dial(): void {
+  #dial(dial: () => void = this.#events.dial): void {
     try {
-      this.#events.dial();
+      dial();
     } catch {
       // No connection could be made now. The next redial may do better, and the link gives up in time.
     }

@@ -2,6 +2,7 @@ import { Link, type LinkEvents, type LinkState } from './link.js';
 import { checkMessageSize } from './message-size.js';
 import type { RelaySocket } from './relay/socket.js';
 import type { PeerId, Route, Transport, TransportListener } from './transport.js';
+import type { WebRtcPath } from './webrtc-path.js';
 
 /** A link to each other member, as a `Transport`. A subclass says how connections are made. */
 export abstract class Mesh {
@@ -74,6 +75,9 @@ export abstract class Mesh {
   /** Starts a connection for the link to adopt, or asks the peer to. Called every second until one opens. */
   protected abstract dial(peer: PeerId, link: Link): void;
 
+  /** Starts a connection if a better one can now be had, for a subclass whose settings change. */
+  protected review(_peer: PeerId, _link: Link, _current: WebRtcPath | undefined): void {}
+
   /** Tells the peer to connect to the relay, for a subclass that has one. */
   protected callToRelay(_peer: PeerId): void {}
 
@@ -86,6 +90,7 @@ export abstract class Mesh {
     const events: LinkEvents = {
       dial: (): void => this.dial(peer, link),
       callToRelay: (): void => this.callToRelay(peer),
+      review: (current: WebRtcPath | undefined): void => this.review(peer, link, current),
       overdue: (): void => this.overdue(peer, link),
       message: (bytes: Uint8Array, reliable: boolean): void => {
         const now = performance.now();

@@ -24,6 +24,8 @@ export class PathChooser {
   readonly #relay: RelayPath | undefined;
   readonly #events: PathChooserEvents;
   #webRtc: WebRtcPath | undefined;
+  /** A renewed connection stays for a moment, since the peer may not have moved to the new one yet. */
+  #retired: WebRtcPath | undefined;
   #current: Path | undefined;
   #silence: number = 0;
   #beatsOnPath: number = 0;
@@ -70,7 +72,13 @@ export class PathChooser {
     this.#silence = Math.max(this.#silence, SILENCE_TO_RELAY - 1);
   }
 
+  /** There will be no WebRTC, so it gets no head start. */
+  skipToRelay(): void {
+    this.#silence = Math.max(this.#silence, BEATS_TO_FIRST_RELAY);
+  }
+
   passTime(beats: number): void {
+    if (this.#beatsOnPath >= BEATS_A_SECOND) this.#retire(undefined);
     this.#beatsOnPath += beats;
     this.#beatsSinceWebRtcAnswered += beats;
     // However late the timer is, the peer gets a ping and a beat to answer it before its silence counts for more.
@@ -96,7 +104,7 @@ export class PathChooser {
       // A ping on the relay means that the peer does not hear the connection, unless that has only just answered.
       const isUnheard = payload === PING && this.#beatsSinceWebRtcAnswered > SILENCE_TO_RELAY;
       if (isUnheard || !isLinkOpen || this.#silence >= SILENCE_TO_RELAY) this.#use(path);
-    } else if (payload === undefined || payload === PONG) {
+    } else if (path === this.#webRtc && (payload === undefined || payload === PONG)) {
       // Only these show that both directions work.
       this.#beatsSinceWebRtcAnswered = 0;
       this.#use(path);
@@ -109,7 +117,8 @@ export class PathChooser {
     const old = this.#webRtc;
     this.#webRtc = path;
     this.#use(path);
-    old?.destroy();
+    if (path.connection.renews) this.#retire(old);
+    else old?.destroy();
   }
 
   /** Forgets a connection that has ended, and says whether it was the one in use. */
@@ -125,6 +134,12 @@ export class PathChooser {
     const old = this.#webRtc;
     this.#webRtc = this.#current = undefined;
     old?.destroy();
+    this.#retire(undefined);
+  }
+
+  #retire(path: WebRtcPath | undefined): void {
+    this.#retired?.destroy();
+    this.#retired = path;
   }
 
   #use(path: Path | undefined): void {

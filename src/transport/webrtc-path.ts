@@ -8,6 +8,10 @@ export interface WebRtcConnection {
   /** Unordered, and never retransmitted. */
   inputs: RTCDataChannel;
   control: RTCDataChannel;
+  /** What it was made with, if that can go out of date. */
+  config?: RTCConfiguration;
+  /** Whether it replaces a connection that still works. */
+  renews?: boolean;
   /** Releases it. May be called more than once. */
   destroy(): void;
 }
@@ -34,7 +38,7 @@ export class WebRtcPath implements Path {
   readonly lossy: boolean = false;
   /** SCTP has flow control of its own. This only bounds what is kept for a peer that acknowledges nothing. */
   readonly window: number = 2 ** 21;
-  readonly #connection: WebRtcConnection;
+  readonly connection: WebRtcConnection;
   readonly #events: WebRtcPathEvents;
   /** A message can overtake the other channel's `open` event. */
   readonly #early: [Payload, boolean][] = [];
@@ -44,7 +48,7 @@ export class WebRtcPath implements Path {
   #routeTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(connection: WebRtcConnection, events: WebRtcPathEvents) {
-    this.#connection = connection;
+    this.connection = connection;
     this.#events = events;
     const { rtc, inputs, control } = connection;
     for (const channel of [inputs, control]) {
@@ -63,7 +67,11 @@ export class WebRtcPath implements Path {
   }
 
   get buffered(): number {
-    return this.#state === 'ended' ? 0 : this.#connection.control.bufferedAmount;
+    return this.#state === 'ended' ? 0 : this.connection.control.bufferedAmount;
+  }
+
+  get usesTurnHere(): boolean {
+    return !!this.#turn?.here;
   }
 
   get route(): Route | undefined {
@@ -74,7 +82,7 @@ export class WebRtcPath implements Path {
   }
 
   send(payload: Payload, reliable: boolean): void {
-    const channel = reliable ? this.#connection.control : this.#connection.inputs;
+    const channel = reliable ? this.connection.control : this.connection.inputs;
     if (this.#state === 'ended' || channel.readyState !== 'open') return;
     if (!reliable && channel.bufferedAmount >= MAX_DATAGRAM_BACKLOG) return;
     try {
@@ -95,7 +103,7 @@ export class WebRtcPath implements Path {
 
   #release(): void {
     clearTimeout(this.#routeTimer);
-    this.#connection.destroy();
+    this.connection.destroy();
     this.#events.ended();
   }
 
@@ -106,7 +114,7 @@ export class WebRtcPath implements Path {
   }
 
   #checkOpen(): void {
-    const { inputs, control } = this.#connection;
+    const { inputs, control } = this.connection;
     if (this.#state !== 'opening' || inputs.readyState !== 'open' || control.readyState !== 'open') return;
     this.#state = 'open';
     void this.#checkRoute(125);
@@ -116,7 +124,7 @@ export class WebRtcPath implements Path {
 
   /** ICE can move to another route without an event, most often in its first seconds. */
   async #checkRoute(nextMs: number): Promise<void> {
-    const turn = await this.#connection.rtc.getStats().then(turnUse, (): undefined => undefined);
+    const turn = await this.connection.rtc.getStats().then(turnUse, (): undefined => undefined);
     if (this.#state === 'ended') return;
     if (turn && turn.here !== this.#turn?.here) this.send(turn.here ? BY_TURN : DIRECT, true);
     this.#turn = turn ?? this.#turn;

@@ -193,8 +193,7 @@ describe('the relay serves', () => {
     const rooms = [await enter({}, { wrtc: hidden, relayOnly: true }), await enter()];
     await expectToPlayOn(await playAll(rooms));
     expect(routesOf(rooms)).toEqual(['relay', 'relay']);
-    expect(hidden.connections.at(-1).localDescription.sdp).not.toContain('a=candidate');
-    expect(rtc.connections.at(-1).remoteDescription.sdp).not.toContain('a=candidate');
+    expect([hidden.channels, rtc.connections.filter(({ remoteDescription }) => remoteDescription)]).toEqual([[], []]);
   });
 
   it.runIf(hasProgram('redis', 'a match through two relays'))('players on different processes', async () => {

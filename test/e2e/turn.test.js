@@ -52,9 +52,10 @@ describe.runIf(hasProgram('turnserver', 'through coturn'))('through coturn', () 
 
   it('a match moves to another relay when its own is killed', async () => {
     const [first, second] = [await startTurn(), await startTurn()];
-    let turn = first;
+    const turn = { ...first };
     const { ends, matches } = await playRelayed(() => turn.iceServers);
-    turn = second;
+    // Not before, or the link would be renewed while it still works.
+    ends[0].mesh.news.listen({ linkDown: () => Object.assign(turn, second) });
     first.child.kill('SIGKILL');
     await expectToPlayOn(matches);
     expect(ends[0].events).toEqual(['added b', 'down b', 'added b']);

@@ -1,15 +1,19 @@
 import type { Link } from '../link.js';
 import { Mesh } from '../mesh.js';
+import { randomId } from '../random-id.js';
 import { type RelayServer, RelaySocket } from '../relay/socket.js';
 import type { PeerId } from '../transport.js';
-import { type IceSettings, rtcConfiguration, type WebRtc } from '../webrtc.js';
+import type { WebRtc } from '../webrtc.js';
+import type { WebRtcPath } from '../webrtc-path.js';
+import { IcePolicy, type IceSettings } from './ice.js';
 import { Negotiation } from './negotiation.js';
 import { explainNoRoute, IceEvidence } from './no-route.js';
 import { MAX_CANDIDATES, readSignal, type Signal } from './signal.js';
 
 export interface SimplePeerMeshOptions extends IceSettings {
   id: PeerId;
-  wrtc: WebRtc;
+  /** Undefined where WebRTC is missing or blocked, which leaves the relay. */
+  wrtc: WebRtc | undefined;
   /** Where the relay is, if the signaling server has one now. */
   relay?(): RelayServer | undefined;
   /** Carry this to the peer's `signal`, in order, by any means. What is lost is sent again. */
@@ -25,6 +29,9 @@ interface Exchange {
   early: Signal[];
   readonly here: IceEvidence;
   readonly there: IceEvidence;
+  /** Whether this end, and the other, last said `no-webrtc`. */
+  declinedHere?: boolean;
+  declinedThere?: boolean;
   /** Why the link could not be opened, if that is how it last closed. */
   failure?: string;
 }
@@ -43,12 +50,14 @@ export class SimplePeerMesh extends Mesh {
   readonly #options: SimplePeerMeshOptions;
   readonly #exchanges: WeakMap<Link, Exchange> = new WeakMap();
   readonly #relay: RelaySocket;
+  readonly #ice: IcePolicy;
 
   constructor(options: SimplePeerMeshOptions) {
     const relay = new RelaySocket(options.id, (): RelayServer | undefined => options.relay?.());
     super(options.id, relay);
     this.#options = options;
     this.#relay = relay;
+    this.#ice = new IcePolicy(options, (): boolean => relay.offered);
   }
 
   /** Why the link to the peer is closed, if that is for want of a route. */
@@ -65,15 +74,22 @@ export class SimplePeerMesh extends Mesh {
     const exchange = this.#exchange(link);
     const { latest, seen } = exchange;
     exchange.there.note(signal);
-    if (signal.type === 'relay') link.expectRelay();
-    else if (signal.type === 'no-route') {
+    if (signal.type === 'relay') link.expectRelay(false);
+    else if (signal.type === 'no-webrtc') {
+      exchange.declinedThere = true;
+      link.dropAttempt();
+      link.expectRelay(true);
+    } else if (signal.type === 'no-route') {
       if (link.state === 'connecting' && link.seconds >= FAIR_TRY_SECONDS) this.#fail(from, link);
     } else if (signal.type === (this.#offersTo(from) ? 'request' : 'offer') && !seen.includes(signal.id)) {
       exchange.seen = [...seen.slice(1 - REMEMBERED_IDS), signal.id];
-      if (signal.type === 'offer') this.#answer(from, link, signal);
+      exchange.declinedThere = false;
+      const renews = 'renews' in signal && !!signal.renews;
+      if (this.#declines(from)) this.#decline(from, link);
+      else if (signal.type === 'offer') this.#answer(from, link, signal, renews);
       // A request that crossed the offer needs no second connection.
       else if (link.attempting && !latest?.described) latest?.repeat();
-      else this.#negotiate(from, link, randomId());
+      else this.#negotiate(from, link, randomId(), renews);
     } else if (signal.id === latest?.id) {
       if (signal.type === 'offer' && link.attempting && !this.#offersTo(from)) latest.repeat();
       else latest.signal(signal);
@@ -82,12 +98,27 @@ export class SimplePeerMesh extends Mesh {
     }
   }
 
-  protected dial(peer: PeerId, link: Link): void {
-    const { latest } = this.#exchange(link);
-    if (link.attempting) {
+  protected dial(peer: PeerId, link: Link, renews: boolean = false): void {
+    const { latest, declinedThere } = this.#exchange(link);
+    if (this.#declines(peer)) {
+      if (link.state !== 'open') this.#decline(peer, link);
+    } else if (declinedThere && link.route === 'relay' && link.state === 'open') return;
+    else if (link.attempting) {
       if (!latest?.described) latest?.repeat();
-    } else if (this.#offersTo(peer)) this.#negotiate(peer, link, randomId());
-    else this.#options.onSignal(peer, { type: 'request', id: randomId() });
+    } else if (this.#offersTo(peer)) this.#negotiate(peer, link, randomId(), renews);
+    else this.#options.onSignal(peer, { type: 'request', id: randomId(), renews });
+  }
+
+  /** A TURN server may end an allocation when its credentials expire, and a spectator may have become a player. */
+  protected override review(peer: PeerId, link: Link, current: WebRtcPath | undefined): void {
+    const exchange = this.#exchange(link);
+    if (exchange.declinedHere && !this.#declines(peer)) {
+      exchange.declinedHere = exchange.declinedThere = false;
+      this.dial(peer, link);
+    } else if (current?.usesTurnHere && !this.#declines(peer)) {
+      const isOutdated = JSON.stringify(current.connection.config) !== JSON.stringify(this.#ice.configFor(peer));
+      if (isOutdated) this.dial(peer, link, true);
+    }
   }
 
   protected override callToRelay(peer: PeerId): void {
@@ -102,29 +133,45 @@ export class SimplePeerMesh extends Mesh {
 
   #fail(peer: PeerId, link: Link): void {
     const exchange = this.#exchange(link);
-    exchange.failure = explainNoRoute(exchange.here, exchange.there, rtcConfiguration(this.#options), this.#relay);
+    const refusals = [...this.#ice.refusals].map(([url, cause]) => `This browser refused ${url} (${cause}). `);
+    exchange.failure =
+      refusals.join('') + explainNoRoute(exchange.here, exchange.there, this.#ice.configFor(peer), this.#relay);
     this.#options.onSignal(peer, { type: 'no-route', id: 0 });
     link.giveUp();
+  }
+
+  #declines(peer: PeerId): boolean {
+    return !this.#options.wrtc || this.#ice.leavesOnlyRelay(peer);
+  }
+
+  #decline(peer: PeerId, link: Link): void {
+    this.#exchange(link).declinedHere = true;
+    this.#options.onSignal(peer, { type: 'no-webrtc', id: 0 });
+    link.expectRelay(true);
   }
 
   #offersTo(peer: PeerId): boolean {
     return this.#options.id < peer;
   }
 
-  #answer(peer: PeerId, link: Link, offer: Signal): void {
-    const negotiation = this.#negotiate(peer, link, offer.id);
+  #answer(peer: PeerId, link: Link, offer: Signal, renews: boolean): void {
+    const negotiation = this.#negotiate(peer, link, offer.id, renews);
     for (const signal of [offer, ...this.#exchange(link).early.splice(0)]) {
       if (signal.id === offer.id) negotiation.signal(signal);
     }
   }
 
-  #negotiate(peer: PeerId, link: Link, id: number): Negotiation {
+  #negotiate(peer: PeerId, link: Link, id: number, renews: boolean): Negotiation {
     const exchange = this.#exchange(link);
+    const wrtc = this.#options.wrtc as WebRtc;
+    const config = this.#ice.configFor(peer);
     exchange.failure = undefined;
     exchange.latest = new Negotiation(link, {
       id,
-      wrtc: this.#options.wrtc,
-      config: rtcConfiguration(this.#options),
+      wrtc,
+      rtc: this.#ice.connect(wrtc, config),
+      config,
+      renews,
       offers: this.#offersTo(peer),
       onSignal: (signal: Signal): void => {
         exchange.here.note(signal);
@@ -144,9 +191,4 @@ export class SimplePeerMesh extends Mesh {
     this.#exchanges.set(link, exchange);
     return exchange;
   }
-}
-
-/** Not a counter, which would start again after a page reload. */
-function randomId(): number {
-  return crypto.getRandomValues(new Uint32Array(1))[0];
 }

@@ -1,14 +1,17 @@
 import SimplePeer from 'simple-peer';
 import type { Link } from '../link.js';
 import type { WebRtc } from '../webrtc.js';
-import { DATAGRAMS, type WebRtcConnection } from '../webrtc-path.js';
+import { DATAGRAMS } from '../webrtc-path.js';
 import { MAX_CANDIDATES, type Signal } from './signal.js';
 
 export interface NegotiationOptions {
   /** Names this connection in its signals. */
   id: number;
   wrtc: WebRtc;
+  rtc: RTCPeerConnection;
+  /** What `rtc` was asked to use. */
   config: RTCConfiguration;
+  renews: boolean;
   /** True at exactly one end. */
   offers: boolean;
   onSignal(signal: Signal): void;
@@ -19,19 +22,19 @@ export class Negotiation {
   readonly id: number;
   readonly #options: NegotiationOptions;
   readonly #peer: SimplePeer.Instance;
-  readonly #rtc: RTCPeerConnection;
   #described: boolean = false;
   #candidates: number = 0;
 
   constructor(link: Link, options: NegotiationOptions) {
     this.id = options.id;
     this.#options = options;
-    const { peer, rtc, inputs } = createPeer(options);
-    this.#peer = peer;
-    this.#rtc = rtc;
+    const { rtc, config, renews } = options;
+    const inputs = rtc.createDataChannel('inputs', { ...DATAGRAMS, id: 0 });
     const control = rtc.createDataChannel('control', { negotiated: true, id: 1 });
-    const failed = link.adopt({ rtc, inputs, control, destroy: (): void => void peer.destroy() });
-    peer.on('signal', (signal: object): void => options.onSignal({ ...signal, id: this.id } as Signal));
+    const peer = createPeer(options, inputs);
+    this.#peer = peer;
+    const failed = link.adopt({ rtc, inputs, control, config, renews, destroy: (): void => void peer.destroy() });
+    peer.on('signal', (signal: object): void => options.onSignal({ ...signal, id: this.id, renews } as Signal));
     peer.on('error', failed);
     peer.on('close', failed);
   }
@@ -43,8 +46,9 @@ export class Negotiation {
 
   /** Sends the offer or answer again, in case it was lost. By now it lists the candidates too. */
   repeat(): void {
-    const sdp = this.#peer.destroyed ? undefined : this.#rtc.localDescription?.sdp;
-    if (sdp) this.#options.onSignal({ type: this.#options.offers ? 'offer' : 'answer', id: this.id, sdp });
+    const sdp = this.#peer.destroyed ? undefined : this.#options.rtc.localDescription?.sdp;
+    const { offers, renews, onSignal } = this.#options;
+    if (sdp) onSignal({ type: offers ? 'offer' : 'answer', id: this.id, sdp, renews });
   }
 
   /** Anything repeated or out of turn is ignored. */
@@ -60,35 +64,26 @@ export class Negotiation {
   }
 }
 
-type Made = Pick<WebRtcConnection, 'rtc' | 'inputs'>;
-
-/** simple-peer keeps its connection and channel private, so a subclass catches them as they are made. */
-function createPeer({ wrtc, config, offers }: NegotiationOptions): Made & { peer: SimplePeer.Instance } {
-  let made: Made | undefined;
-  class CaughtConnection extends wrtc.RTCPeerConnection {
-    override createDataChannel(label: string | null, init?: RTCDataChannelInit): RTCDataChannel {
-      const channel = super.createDataChannel(label ?? 'inputs', init);
-      made ??= { rtc: this, inputs: channel };
-      return channel;
-    }
-
-    // simple-peer ends the connection over one unusable candidate, though the others may do.
-    override addIceCandidate(candidate?: RTCIceCandidateInit | null): Promise<void> {
-      return super.addIceCandidate(candidate).catch((): void => {});
-    }
+/**
+ * simple-peer makes its own connection and channel and keeps them private, so it is handed ours instead. A subclass would
+ * not do: on Safari, webrtc-adapter replaces the constructor with a function that returns another object.
+ */
+function createPeer({ wrtc, rtc, offers }: NegotiationOptions, inputs: RTCDataChannel): SimplePeer.Instance {
+  const addIceCandidate = rtc.addIceCandidate.bind(rtc);
+  rtc.createDataChannel = (): RTCDataChannel => inputs;
+  // simple-peer ends the connection over one unusable candidate, though the others may do.
+  rtc.addIceCandidate = (candidate?: RTCIceCandidateInit | null): Promise<void> =>
+    addIceCandidate(candidate).catch((): void => {});
+  function ourConnection(): RTCPeerConnection {
+    return rtc;
   }
   const { RTCSessionDescription, RTCIceCandidate } = wrtc;
-  const peer = new SimplePeer({
+  return new SimplePeer({
     initiator: offers,
-    wrtc: { RTCPeerConnection: CaughtConnection, RTCSessionDescription, RTCIceCandidate },
-    // Always given: the default names public STUN servers.
-    config,
+    wrtc: { RTCPeerConnection: ourConnection as never, RTCSessionDescription, RTCIceCandidate },
     channelName: 'inputs',
-    channelConfig: { ...DATAGRAMS, id: 0 },
+    channelConfig: { negotiated: true },
     // This timer does nothing when candidates trickle, and is never cleared: at its default it would outlive the link.
     iceCompleteTimeout: 1,
   });
-  if (made) return { peer, ...made };
-  peer.on('error', (): void => {});
-  throw new Error('No RTCPeerConnection could be made');
 }

@@ -4,14 +4,14 @@ import type { Signal } from './signal.js';
 
 /** What one end's signals have shown of its network. */
 export class IceEvidence {
-  /** Whether it has sent an offer or an answer. */
+  /** Whether it has sent an offer or an answer, or said that it will send none. */
   described: boolean = false;
   /** The types of its ICE candidates: `srflx` takes an answer from STUN, and `relay` one from TURN. */
   readonly types: Set<string> = new Set();
 
   note(signal: Signal): void {
     const text = 'sdp' in signal ? signal.sdp : 'candidate' in signal ? signal.candidate.candidate : '';
-    this.described ||= 'sdp' in signal;
+    this.described ||= 'sdp' in signal || signal.type === 'no-webrtc';
     for (const [, type] of text.matchAll(/ typ (srflx|relay)\b/g)) this.types.add(type);
   }
 }

@@ -1,18 +1,16 @@
 import * as v from 'valibot';
 import { optional, readValue, text, UINT32, whole } from '../../bytes/shapes.js';
 
-/** What two peers tell each other through the signaling server. `id` names the connection, or the request for one. */
-export type Signal =
-  /** `relay` asks the reader to connect to the relay. `no-route` says that the sender has tried long enough. */
-  | { type: 'request' | 'relay' | 'no-route'; id: number }
-  | { type: 'offer' | 'answer'; id: number; sdp: string }
-  | { type: 'candidate'; id: number; candidate: { candidate: string; sdpMid?: string; sdpMLineIndex: number } };
-
 export const MAX_CANDIDATES: number = 256;
 
-const SIGNAL: v.GenericSchema<unknown, Signal> = v.variant('type', [
-  v.object({ type: v.picklist(['request', 'relay', 'no-route']), id: UINT32 }),
-  v.object({ type: v.picklist(['offer', 'answer']), id: UINT32, sdp: text(1, Infinity) }),
+/** The connection replaces one that still works, so the link does not count as having been down. */
+const renews = v.nullish(v.boolean());
+
+const SIGNAL = v.variant('type', [
+  // `relay` asks the reader to connect to the relay, and `no-webrtc` to try nothing else. `no-route` says that the
+  // sender has tried long enough.
+  v.object({ type: v.picklist(['request', 'relay', 'no-webrtc', 'no-route']), id: UINT32, renews }),
+  v.object({ type: v.picklist(['offer', 'answer']), id: UINT32, sdp: text(1, Infinity), renews }),
   v.object({
     type: v.literal('candidate'),
     id: UINT32,
@@ -24,6 +22,9 @@ const SIGNAL: v.GenericSchema<unknown, Signal> = v.variant('type', [
     }),
   }),
 ]);
+
+/** What two peers tell each other through the signaling server. `id` names the connection, or the request for one. */
+export type Signal = v.InferOutput<typeof SIGNAL>;
 
 /** Copies the known fields only, because simple-peer acts on others, such as a request for a media track. */
 export function readSignal(value: unknown): Signal | undefined {
