@@ -29,7 +29,7 @@ export type { MatchOffer } from './lobby/match-offer.js';
 export type { Member, Properties } from './lobby/member.js';
 export { type QuickMatchOptions, quickMatch } from './lobby/quick-match.js';
 export type { Room } from './lobby/room.js';
-export type { RoomEvents } from './lobby/room-events.js';
+export type { DroppedMessage, RoomEvents } from './lobby/room-events.js';
 export type { PlayOptions } from './lobby/room-matches.js';
 export { createMatch } from './match/create-match.js';
 export type { Channel, InputSource, InputSources, Match, MatchOf, MatchStatus, Player } from './match/match.js';

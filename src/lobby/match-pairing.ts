@@ -1,9 +1,17 @@
+import * as v from 'valibot';
 import { hashText } from '../bytes/hash.js';
+import { encode } from '../bytes/msgpack.js';
+import { readMessage, UINT32 } from '../bytes/shapes.js';
+import { Demultiplexer } from '../transport/demultiplexer.js';
+import { randomId } from '../transport/random-id.js';
 import type { PeerId, Transport, TransportListener } from '../transport/transport.js';
-import { type RoomMessage, type RoomMessageOf, randomId } from './room-messages.js';
-import type { RoomListener, RoomTransport } from './room-transport.js';
+import { type LaneSend, PAIRING_LANE, type RoomTransport } from './room-transport.js';
 
 const NONE: number = 0;
+/** The sender's match, a hash of its peers, and the receiver's match that it means to play with. */
+const PLAYING = v.object({ match: UINT32, peers: UINT32, partner: UINT32 });
+
+type Playing = v.InferOutput<typeof PLAYING>;
 
 interface Closable {
   readonly closed: boolean;
@@ -14,7 +22,7 @@ interface OwnMatch {
   readonly peers: readonly PeerId[];
   /** For each peer, the match of its own that this one means to play with. It is final once that one agrees. */
   readonly partners: Map<PeerId, { readonly match: number; readonly final: boolean }>;
-  readonly listeners: Set<TransportListener>;
+  readonly news: Demultiplexer;
   match?: Closable;
 }
 
@@ -22,33 +30,31 @@ interface OwnMatch {
  * Members begin and close their matches at different moments, over the same links. So each tells the other which match
  * its packets are from, and a match hears a peer only once the two have named each other.
  */
-export class MatchPairing implements RoomListener {
+export class MatchPairing {
   readonly #links: RoomTransport;
-  readonly #heard: Map<PeerId, RoomMessageOf<'playing'>> = new Map();
+  readonly #heard: Map<PeerId, Playing> = new Map();
+  readonly #send: LaneSend;
   #own: OwnMatch | undefined;
 
   constructor(links: RoomTransport) {
     this.#links = links;
-    links.listenToRooms(this);
+    this.#send = links.openLane(PAIRING_LANE, {
+      message: (from: PeerId, bytes: Uint8Array): void => this.#receive(from, readMessage(PLAYING, bytes)),
+      peerAdded: (peer: PeerId): void => this.#playsWith(peer) && this.#answer(peer, true),
+      peerGone: (peer: PeerId): void => void this.#heard.delete(peer),
+    });
   }
 
   /** Makes a match among the sorted `peers`, over a transport that keeps their other matches from it. */
   begin<Match extends Closable>(peers: readonly PeerId[], create: (transport: Transport) => Match): Match {
     const { transport } = this.#links;
-    const own: OwnMatch = { id: randomId(), peers, partners: new Map(), listeners: new Set() };
+    const news = new Demultiplexer((from: PeerId): boolean => this.#hears(own, from));
+    const own: OwnMatch = { id: randomId(), peers, partners: new Map(), news };
     const listen = (listener: TransportListener): (() => void) => {
-      const stop = transport.listen({
-        message: (from: PeerId, bytes: Uint8Array, reliable: boolean, now: number): void => {
-          if (this.#hears(own, from)) listener.message(from, bytes, reliable, now);
-        },
-        peerAdded: (peer: PeerId): void => listener.peerAdded(peer),
-        linkDown: (peer: PeerId): void => listener.linkDown(peer),
-        peerGone: (peer: PeerId): void => listener.peerGone(peer),
-      });
-      own.listeners.add(listener);
+      const [stop, detach] = [news.listen(listener), transport.listen(news)];
       return (): void => {
-        own.listeners.delete(listener);
         stop();
+        if (!news.listeners.size) detach();
       };
     };
     this.#own = own;
@@ -69,16 +75,11 @@ export class MatchPairing implements RoomListener {
     return this.#links.transport;
   }
 
-  receive(from: PeerId, message: RoomMessage): void {
-    if (message.type !== 'playing') return;
+  #receive(from: PeerId, message: Playing | undefined): void {
+    if (!message) return;
     const isNews = message.match !== this.#heard.get(from)?.match;
     this.#heard.set(from, message);
     this.#answer(from, isNews && message.match !== NONE);
-  }
-
-  linkChanged(peer: PeerId, open: boolean): void {
-    if (!open) this.#heard.delete(peer);
-    else if (this.#playsWith(peer)) this.#answer(peer, true);
   }
 
   #playsWith(peer: PeerId): OwnMatch | undefined {
@@ -98,13 +99,13 @@ export class MatchPairing implements RoomListener {
     }
     const after = own?.partners.get(peer);
     if (mustHear || after?.match !== before?.match) {
-      this.#links.sendToRoom(peer, { type: 'playing', match: own?.id ?? NONE, peers, partner: after?.match ?? NONE });
+      this.#send(peer, encode({ match: own?.id ?? NONE, peers, partner: after?.match ?? NONE }));
     }
     // What the match has sent so far was not heard, and it sends that again on a link that has just opened.
-    if (own && after?.final && !before?.final) for (const listener of own.listeners) listener.peerAdded(peer);
+    if (own && after?.final && !before?.final) own.news.peerAdded(peer);
   }
 
-  /** One who names no match is rejoining, or of an earlier release, or plays through `createMatch`: the match judges. */
+  /** One who names no match is rejoining, or plays through `createMatch`: the match judges. */
   #hears(own: OwnMatch, peer: PeerId): boolean {
     const match = this.#heard.get(peer)?.match;
     const partner = own.partners.get(peer);

@@ -44,8 +44,7 @@ export class PeerJsMembership implements Membership {
     this.#options = options;
     this.#host = admission.keeper;
     this.#mesh = new PeerJsMesh(self, pass);
-    this.#mesh.transport.listen({
-      message: (): void => {},
+    this.#mesh.news.listen({
       linkDown: (): void => this.#changed(),
       peerAdded: (peer: PeerId): void => {
         this.#members.set(peer, true);

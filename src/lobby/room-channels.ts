@@ -1,55 +1,66 @@
+import * as v from 'valibot';
 import { TokenBucket } from '../base/token-bucket.js';
+import { encode } from '../bytes/msgpack.js';
+import { readMessage, text } from '../bytes/shapes.js';
 import { callEach } from '../context/events.js';
 import { ChannelSet } from '../match/channels.js';
 import type { Channel, MessageCheck } from '../match/match.js';
-import { messageCost } from '../protocol/limits.js';
+import { MAX_NAME, messageCost } from '../protocol/limits.js';
+import { type Carrier, carriesItem, Outbox } from '../transport/outbox.js';
 import type { PeerId } from '../transport/transport.js';
 import type { Member } from './member.js';
-import { type RoomMessage, type RoomMessageOf, randomId } from './room-messages.js';
-import type { RoomListener, RoomTransport } from './room-transport.js';
+import type { DroppedMessage } from './room-events.js';
+import { CHANNELS_LANE, type LaneSend, type RoomTransport } from './room-transport.js';
 
 /** For each member, and for listeners that have yet to be added. Past it the oldest message goes. */
 const MOST_KEPT: number = 1000;
-const MOST_IN_FLIGHT: number = 32;
+/** Small messages fill it before they reach the receiver's limit on rate. */
+const WINDOW_BYTES: number = 2048;
 const RESEND_MS: number = 1000;
+const LAST_MESSAGES_MS: number = 2000;
 
-type Message = Pick<RoomMessageOf<'message'>, 'number' | 'channel' | 'data'>;
+const MESSAGE = v.object({ channel: text(1, MAX_NAME), data: v.unknown() });
 
-interface Outbox {
-  /** Those without a receipt. The first `written` have been given to the link. */
-  readonly messages: Message[];
-  written: number;
-  /** Whether a whole round of resending has passed without a receipt. */
-  stalled: boolean;
-}
+type Received = Pick<DroppedMessage, 'channel' | 'data' | 'from'>;
 
-interface Sender {
+interface Correspondent extends Carrier {
+  readonly outbox: Outbox;
   readonly rate: TokenBucket;
-  page?: number;
-  next: number;
 }
 
 /**
- * A room's channels. A link is reliable only while it lasts and the other room listens, so each message is kept for each
- * member until that member's receipt comes.
+ * A room's channels. A link is reliable only while it lasts and the other room listens, so each member has an outbox here
+ * that outlives its links. Whatever has to be given up goes to `dropped`.
  */
-export class RoomChannels implements RoomListener {
+export class RoomChannels {
   readonly #links: RoomTransport;
+  readonly #sendInLane: LaneSend;
+  readonly #dropped: (message: DroppedMessage) => void;
   readonly #revive: ((peer: PeerId) => void) | undefined;
   readonly #channels: ChannelSet = new ChannelSet();
-  readonly #page: number = randomId();
-  readonly #outboxes: Map<PeerId, Outbox> = new Map();
-  readonly #senders: Map<PeerId, Sender> = new Map();
-  readonly #undelivered: (Message & { readonly from: PeerId })[] = [];
-  #sent: number = 0;
+  /** The other members, and those who have left while their last messages may still be on their way. */
+  readonly #correspondents: Map<PeerId, Correspondent> = new Map();
+  readonly #undelivered: Received[] = [];
+  #others: readonly PeerId[] = [];
+  #wasAccepted: boolean = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #onSettled: (() => void) | undefined;
   #closedBy: Error | undefined;
 
-  /** `revive` is called before a message is sent again, since the link may have given up. */
-  constructor(links: RoomTransport, revive?: (peer: PeerId) => void) {
-    this.#revive = revive;
+  /** `revive` is called before a member is asked again, since the link may have given up. */
+  constructor(links: RoomTransport, dropped: (message: DroppedMessage) => void, revive?: (peer: PeerId) => void) {
     this.#links = links;
-    links.listenToRooms(this);
+    this.#dropped = dropped;
+    this.#revive = revive;
+    this.#sendInLane = links.openLane(CHANNELS_LANE, {
+      message: (from: PeerId, frame: Uint8Array): void => this.#receive(from, frame),
+      peerAdded: (peer: PeerId): void => this.#correspondents.get(peer)?.outbox.beat(),
+      peerGone: (): void => this.#forgetLeavers(),
+    });
+  }
+
+  get #isSettled(): boolean {
+    return [...this.#correspondents.values()].every(({ outbox }) => !outbox.unacknowledged);
   }
 
   open<Data>(name: string, accepts: MessageCheck<Data>): Channel<Data> {
@@ -57,96 +68,101 @@ export class RoomChannels implements RoomListener {
     return {
       ...channel,
       onMessage: (listener: (data: Data, from: PeerId) => void): (() => void) => {
+        const noting = (data: Data, from: PeerId): void => {
+          this.#wasAccepted = true;
+          listener(data, from);
+        };
         queueMicrotask(this.#deliver);
-        return channel.onMessage(listener);
+        // What is no function goes as it is, to be refused.
+        return channel.onMessage(typeof listener === 'function' ? noting : listener);
       },
     };
   }
 
   setMembers(members: readonly Member[]): void {
-    if (this.#closedBy) return;
-    const others = members.map(({ id }) => id).filter((id) => id !== this.#links.transport.id);
-    for (const id of this.#outboxes.keys()) if (!others.includes(id)) this.#outboxes.delete(id);
-    // The last messages of one who has left may still be on their way.
-    for (const id of this.#senders.keys())
-      if (!others.includes(id) && !this.#links.hasLink(id)) this.#senders.delete(id);
-    for (const id of others)
-      this.#outboxes.set(id, this.#outboxes.get(id) ?? { messages: [], written: 0, stalled: false });
+    this.#others = members.map(({ id }) => id).filter((id) => id !== this.#links.transport.id);
+    this.#forgetLeavers();
   }
 
-  /** Hands the links all that is left, as there will be no other chance. From now on `send` throws the error. */
-  close(error: Error): void {
-    for (const [id, outbox] of this.#outboxes) this.#write(id, outbox, MOST_KEPT);
+  /** From now on `send` throws the error. Returns a wait for the last receipts, if there are any and it `mayWait`. */
+  close(error: Error, mayWait: boolean): Promise<void> | undefined {
     this.#closedBy = error;
-    clearTimeout(this.#timer);
-    this.#outboxes.clear();
     this.#undelivered.length = 0;
+    const end = (): undefined => {
+      clearTimeout(this.#timer);
+      this.setMembers([]);
+    };
+    if (!mayWait || this.#isSettled) return end();
+    let deadline: ReturnType<typeof setTimeout>;
+    return new Promise<void>((resolve: () => void): void => {
+      this.#onSettled = resolve;
+      deadline = setTimeout(resolve, LAST_MESSAGES_MS);
+    }).then((): void => {
+      clearTimeout(deadline);
+      end();
+    });
   }
 
-  receive(from: PeerId, message: RoomMessage, bytes: number): void {
-    if (message.type === 'message' && !this.#closedBy) this.#take(from, message, bytes);
-    const outbox = this.#outboxes.get(from);
-    if (message.type !== 'receipt' || message.page !== this.#page || !outbox) return;
-    while (outbox.messages[0]?.number < message.next) {
-      forgetOldest(outbox);
-      outbox.stalled = false;
+  #correspondent(peer: PeerId): Correspondent {
+    let correspondent = this.#correspondents.get(peer);
+    if (!correspondent) {
+      const send = (frame: Uint8Array): void => this.#sendInLane(peer, frame);
+      correspondent = { outbox: new Outbox(), rate: new TokenBucket(60, 256), window: WINDOW_BYTES, send };
+      correspondent.outbox.moveTo(correspondent);
+      this.#correspondents.set(peer, correspondent);
     }
-    this.#write(from, outbox, MOST_IN_FLIGHT);
+    return correspondent;
   }
 
-  linkChanged(peer: PeerId, open: boolean): void {
-    const outbox = this.#outboxes.get(peer);
-    if (open && outbox) this.#write(peer, outbox, MOST_IN_FLIGHT);
-    else if (outbox) outbox.written = 0;
-    else if (!open) this.#senders.delete(peer);
+  #forgetLeavers(): void {
+    for (const peer of this.#correspondents.keys()) {
+      if (this.#others.includes(peer)) continue;
+      this.#giveUp(peer, Infinity, 'left');
+      if (!this.#links.hasLink(peer)) this.#correspondents.delete(peer);
+    }
+  }
+
+  #giveUp(to: PeerId, count: number, reason: DroppedMessage['reason']): void {
+    const from = this.#links.transport.id;
+    for (const item of this.#correspondent(to).outbox.forget(count)) {
+      this.#dropped({ ...(readMessage(MESSAGE, item) as Received), from, to, reason });
+    }
   }
 
   #send(channel: string, data: unknown): void {
     if (this.#closedBy) throw this.#closedBy;
     this.#channels.charge(data, performance.now());
-    const message = { number: this.#sent++, channel, data };
-    for (const [id, outbox] of this.#outboxes) {
+    const item = encode({ channel, data });
+    for (const peer of this.#others) {
+      const { outbox } = this.#correspondent(peer);
       // Refusing would let one member who does not answer silence the room.
-      if (outbox.messages.push(message) > MOST_KEPT) forgetOldest(outbox);
-      this.#write(id, outbox, MOST_IN_FLIGHT);
+      this.#giveUp(peer, outbox.unacknowledged + 1 - MOST_KEPT, 'unanswered');
+      outbox.send(item);
     }
     this.#timer ??= setTimeout(this.#resend, RESEND_MS);
   }
 
-  #write(to: PeerId, outbox: Outbox, most: number): void {
-    const { messages } = outbox;
-    while (outbox.written < Math.min(most, messages.length)) {
-      const first = messages[0].number;
-      this.#links.sendToRoom(to, { type: 'message', page: this.#page, first, ...messages[outbox.written++] });
-    }
-  }
-
-  /** Only the oldest goes again, and the rest after its receipt: a page of an earlier release never answers. */
   readonly #resend = (): void => {
-    this.#timer = undefined;
-    for (const [id, outbox] of this.#outboxes) {
-      if (outbox.stalled && !this.#links.transport.buffered?.(id)) {
-        this.#revive?.(id);
-        outbox.written = 0;
-        this.#write(id, outbox, 1);
-      }
-      outbox.stalled = outbox.messages.length > 0;
-      if (outbox.stalled) this.#timer ??= setTimeout(this.#resend, RESEND_MS);
+    this.#timer = this.#isSettled ? undefined : setTimeout(this.#resend, RESEND_MS);
+    for (const [peer, { outbox }] of this.#correspondents) {
+      if (!outbox.unacknowledged || this.#links.transport.buffered?.(peer)) continue;
+      this.#revive?.(peer);
+      outbox.beat();
     }
   };
 
-  #take(from: PeerId, { page, first, number, channel, data }: RoomMessageOf<'message'>, bytes: number): void {
-    const sender = this.#senders.get(from) ?? { rate: new TokenBucket(60, 256), next: 0 };
-    this.#senders.set(from, sender);
-    if (!sender.rate.take(performance.now(), messageCost(bytes))) return;
-    sender.next = sender.page === page ? Math.max(sender.next, first) : first;
-    sender.page = page;
-    if (number === sender.next) {
-      sender.next++;
-      if (this.#undelivered.push({ from, number, channel, data }) > MOST_KEPT) this.#undelivered.shift();
-      queueMicrotask(this.#deliver);
-    }
-    this.#links.sendToRoom(from, { type: 'receipt', page, next: sender.next });
+  #receive(from: PeerId, frame: Uint8Array): void {
+    const sender = this.#correspondent(from);
+    // A frame with an item gets no receipt if this room is closed or the sender too fast, and so the sender keeps it.
+    if (carriesItem(frame) && (this.#closedBy || !sender.rate.take(performance.now(), messageCost(frame.length))))
+      return;
+    const item = sender.outbox.receive(frame, sender);
+    if (this.#onSettled && this.#isSettled) this.#onSettled();
+    const message = item && readMessage(MESSAGE, item);
+    if (!message) return;
+    this.#undelivered.push({ ...message, from });
+    if (this.#undelivered.length > MOST_KEPT) this.#drop(this.#undelivered.shift() as Received, 'no-listener');
+    queueMicrotask(this.#deliver);
   }
 
   /** One message a turn, so that a listener that throws or removes itself loses none of the rest. */
@@ -154,13 +170,14 @@ export class RoomChannels implements RoomListener {
     const { listeners } = this.#channels;
     const at = this.#undelivered.findIndex(({ channel }) => listeners.of(channel).length);
     if (at < 0) return;
-    const [{ from, channel, data }] = this.#undelivered.splice(at, 1);
+    const [message] = this.#undelivered.splice(at, 1);
     queueMicrotask(this.#deliver);
-    callEach(listeners.of(channel), (listener) => listener(data, from));
+    this.#wasAccepted = false;
+    callEach(listeners.of(message.channel), (listener) => listener(message.data, message.from));
+    if (!this.#wasAccepted) this.#drop(message, 'not-accepted');
   };
-}
 
-function forgetOldest(outbox: Outbox): void {
-  outbox.messages.shift();
-  outbox.written = Math.max(0, outbox.written - 1);
+  #drop(message: Received, reason: DroppedMessage['reason']): void {
+    this.#dropped({ ...message, to: this.#links.transport.id, reason });
+  }
 }

@@ -4,6 +4,19 @@ import type { Member, Properties } from './member.js';
 import { asServerMembership, type Membership } from './membership.js';
 import { playerIds } from './until-ready.js';
 
+/** A channel's message that this peer has had to give up, as its sender or as its receiver. */
+export interface DroppedMessage {
+  readonly channel: string;
+  readonly data: unknown;
+  readonly from: PeerId;
+  readonly to: PeerId;
+  /**
+   * A sender has had no receipt when either member has `left`, or while 1,000 later messages went `unanswered`. At the
+   * receiver it was `not-accepted` by the channel's check, or had `no-listener` while 1,000 later ones came.
+   */
+  readonly reason: 'left' | 'unanswered' | 'not-accepted' | 'no-listener';
+}
+
 export interface RoomEvents {
   joined: Member;
   left: Member;
@@ -17,7 +30,9 @@ export interface RoomEvents {
   onlineChanged: boolean;
   /** The seat is lost for good, as by a kick. Not sent for `leave`. */
   closed: HitconfirmError;
-  /** Follows each batch of the others: the one to redraw a lobby screen on. */
+  /** With no listener, the first for each reason is logged as a warning. */
+  messageDropped: DroppedMessage;
+  /** Follows each batch of changes: the one to redraw a lobby screen on. */
   changed: undefined;
 }
 
@@ -31,6 +46,7 @@ export const ROOM_EVENTS: readonly (keyof RoomEvents)[] = [
   'publicChanged',
   'onlineChanged',
   'closed',
+  'messageDropped',
   'changed',
 ];
 

@@ -29,8 +29,7 @@ export class RoomLinks {
         inner.send(to, bytes, reliable);
       },
     };
-    inner.listen({
-      message: (): void => {},
+    this.mesh.news.listen({
       linkDown: changed,
       peerAdded: changed,
       peerGone: (peer: PeerId): void => {

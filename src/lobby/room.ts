@@ -1,4 +1,4 @@
-import { checkOption, type HitconfirmError } from '../base/error.js';
+import { checkOption, show } from '../base/error.js';
 import { Listeners } from '../context/events.js';
 import type { Channel, Match, MessageCheck } from '../match/match.js';
 import type { Game } from '../rollback/game.js';
@@ -9,7 +9,7 @@ import { isRemoval, type Member, type Properties, roomLeft } from './member.js';
 import { asServerMembership, type Membership, type RoomChange } from './membership.js';
 import { checkFields, needsServer } from './options.js';
 import { RoomChannels } from './room-channels.js';
-import { changesBetween, ROOM_EVENTS, type RoomEvents, viewOf } from './room-events.js';
+import { changesBetween, type DroppedMessage, ROOM_EVENTS, type RoomEvents, viewOf } from './room-events.js';
 import { type PlayOptions, RoomMatches } from './room-matches.js';
 import { writeToken } from './token.js';
 
@@ -84,7 +84,19 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
   const listeners = new Listeners<(event: never) => void>();
   let view = viewOf(membership);
   let left: Promise<void> | undefined;
-  const channels = new RoomChannels(membership.roomTransport, (peer: PeerId): void => server?.revive(peer));
+  // Apart from the others, since they still hear what `leave` gives up.
+  const dropListeners = new Listeners<(event: never) => void>();
+  const warned = new Set<string>();
+  const dropped = (message: DroppedMessage): void => {
+    const { channel, from, to, reason } = message;
+    const hearers = dropListeners.of('messageDropped');
+    for (const listener of hearers) queueMicrotask((): void => listener(message as never));
+    if (hearers.length || warned.has(reason)) return;
+    warned.add(reason);
+    const what = `a message from ${from} to ${to} on channel ${show(channel)}`;
+    console.warn(`hitconfirm: ${what} was dropped (${reason}). The room's event messageDropped tells of each`);
+  };
+  const channels = new RoomChannels(membership.roomTransport, dropped, (peer: PeerId): void => server?.revive(peer));
   const matches = new RoomMatches(membership, () => view, version);
   channels.setMembers(view.members);
 
@@ -103,10 +115,6 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
       return server.request({ ...fields, type } as RoomChange, signal);
     });
   };
-  const close = (error: HitconfirmError): void => {
-    channels.close(error);
-    matches.close(error);
-  };
 
   membership.watch((): void => {
     if (left) return;
@@ -122,7 +130,9 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
     }
     channels.setMembers(view.members);
     matches.roomChanged();
-    if (view.closedBy && isRemoval(view.closedBy)) close(view.closedBy);
+    if (!view.closedBy || !isRemoval(view.closedBy)) return;
+    channels.close(view.closedBy, false);
+    matches.close(view.closedBy);
   });
 
   return {
@@ -164,7 +174,7 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
     on(name: keyof RoomEvents, listener: (event: never) => void): () => void {
       checkOption('A room event', name, `one of ${ROOM_EVENTS.join(', ')}`, ROOM_EVENTS.includes(name));
       checkOption('A listener', listener, 'a function', typeof listener === 'function');
-      return listeners.add(name, listener);
+      return (name === 'messageDropped' ? dropListeners : listeners).add(name, listener);
     },
     updateSelf: (changes: object, options?: WaitOptions): Promise<void> =>
       request('updateSelf', 'set-member', changes, ['ready', 'role', 'properties'], options),
@@ -183,9 +193,11 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
       listeners.clear();
       try {
         // First, so that the match's goodbye is among the messages that are flushed.
-        close(roomLeft());
+        matches.close(roomLeft());
       } finally {
-        left ??= membership.leave();
+        // A hidden page may be unloading, and must tell the server while it can.
+        const leave = (): Promise<void> => membership.leave();
+        left ??= channels.close(roomLeft(), !globalThis.document?.hidden)?.then(leave) ?? leave();
       }
       return left;
     },

@@ -162,14 +162,8 @@ export class SimplePeerMembership implements ServerMembership {
       (to: PeerId, data: Uint8Array): void => this.#socket.send({ type: 'signal', to, data }),
       (): void => this.#changed(),
     );
-    const ignore = (): void => {};
     // A link is made anew through the server, and the heartbeat would find a dead socket only after the match is lost.
-    links.transport.listen({
-      linkDown: (): void => this.#socket.checkAlive(),
-      message: ignore,
-      peerAdded: ignore,
-      peerGone: ignore,
-    });
+    links.mesh.news.listen({ linkDown: (): void => this.#socket.checkAlive() });
     this.roomTransport.use(links.transport);
     return links;
   }

@@ -1,9 +1,9 @@
 import { BEATS_A_SECOND, Beat } from './beat.js';
+import { GOODBYE, isOutboxFrame, Outbox } from './outbox.js';
 import type { Path, Payload } from './path.js';
 import { PathChooser, PING, PONG } from './path-chooser.js';
 import { RelayPath } from './relay/path.js';
 import type { RelaySocket } from './relay/socket.js';
-import { GOODBYE, ReliableStream } from './reliable-stream.js';
 import type { PeerId, Route } from './transport.js';
 import { type WebRtcConnection, WebRtcPath } from './webrtc-path.js';
 
@@ -39,7 +39,7 @@ export class Link {
   readonly #paths: PathChooser;
   readonly #relay: RelayPath | undefined;
   #state: LinkState = 'idle';
-  #stream: ReliableStream = new ReliableStream();
+  #outbox: Outbox = new Outbox();
   /** A WebRTC connection that has yet to open. */
   #attempt: WebRtcPath | undefined;
   /** Beats since the link woke, and when each of the rest last happened. */
@@ -51,14 +51,10 @@ export class Link {
 
   constructor(peer: PeerId, events: LinkEvents, relaySocket?: RelaySocket) {
     this.#events = events;
-    const relay: RelayPath | undefined =
+    this.#relay =
       relaySocket &&
-      new RelayPath(relaySocket, peer, {
-        receive: (payload: Payload, reliable: boolean): void => this.#receive(relay as Path, payload, reliable),
-        gap: (): void => this.#stream.gap(relay as Path),
-      });
-    this.#relay = relay;
-    this.#paths = new PathChooser(relay, {
+      new RelayPath(relaySocket, peer, (payload, reliable) => this.#receive(this.#relay as Path, payload, reliable));
+    this.#paths = new PathChooser(this.#relay, {
       changed: (path: Path | undefined): void => this.#pathChanged(path),
       callToRelay: (): void => events.callToRelay(),
     });
@@ -79,7 +75,7 @@ export class Link {
   }
 
   get buffered(): number {
-    return this.#stream.buffered;
+    return (this.#paths.current?.buffered ?? 0) + this.#outbox.unwrittenBytes;
   }
 
   get route(): Route | undefined {
@@ -113,9 +109,9 @@ export class Link {
 
   /** Gets ready to meet the peer on the relay. With `alone`, WebRTC is not waited for. */
   expectRelay(alone: boolean): void {
-    if (!this.#relay?.offered) return;
+    if (!this.#relay?.socket.offered) return;
     this.#wake();
-    this.#relay.open();
+    this.#relay.socket.want();
     if (alone && this.#state !== 'open') this.#paths.skipToRelay();
   }
 
@@ -123,7 +119,7 @@ export class Link {
   send(bytes: Uint8Array, reliable: boolean): void {
     if (this.#state === 'idle' && this.#wake()) this.#dial();
     if (!reliable) this.#paths.current?.send(bytes, false);
-    else if (this.#state !== 'closed') this.#stream.send(bytes);
+    else if (this.#state !== 'closed') this.#outbox.send(bytes);
   }
 
   /**
@@ -138,7 +134,7 @@ export class Link {
           clearTimeout(deadline);
           resolve();
         };
-        this.#stream.send(GOODBYE);
+        this.#outbox.send(GOODBYE);
         this.#setAttempt(undefined);
         this.#enter('closed');
       });
@@ -149,8 +145,7 @@ export class Link {
 
   giveUp(): void {
     this.#beat.stop();
-    this.#stream = new ReliableStream();
-    if (this.#relay) this.#stream.gap(this.#relay);
+    this.#outbox = new Outbox();
     this.#paths.clear();
     this.#setAttempt(undefined);
     this.#onFlushed?.();
@@ -169,7 +164,7 @@ export class Link {
     const isNewSecond = (this.#now % BEATS_A_SECOND) + beats >= BEATS_A_SECOND;
     this.#now += beats;
     this.#paths.passTime(beats);
-    this.#stream.beat();
+    this.#outbox.beat();
     if (this.#state === 'closed') return;
     this.#paths.ping(this.#state === 'connecting', isNewSecond);
     const age = this.#now - this.#stateSince;
@@ -198,14 +193,12 @@ export class Link {
     if (!this.#beat.running) return;
     if (this.#state !== 'closed') this.#heard(path, payload);
     if (payload === PING) path.send(PONG, reliable);
-    else if (payload === GOODBYE) {
-      if (reliable && this.#stream.accept(path)) this.giveUp();
-    } else if (typeof payload === 'string') {
-      this.#stream.hear(path, payload);
-      if (this.#stream.settled) this.#onFlushed?.();
-    } else if ((!reliable || this.#stream.accept(path)) && this.#state !== 'closed') {
-      this.#events.message(payload, reliable);
-    }
+    if (typeof payload === 'string') return;
+    // What another release has written passes as it is, so that the match can tell the player to update.
+    const bytes = reliable && isOutboxFrame(payload) ? this.#outbox.receive(payload, path) : payload;
+    if (!this.#outbox.unacknowledged) this.#onFlushed?.();
+    if (bytes === GOODBYE) this.giveUp();
+    else if (bytes && this.#state !== 'closed') this.#events.message(bytes, reliable);
   }
 
   #heard(path: Path, payload?: Payload): void {
@@ -214,7 +207,7 @@ export class Link {
   }
 
   #pathChanged(path: Path | undefined): void {
-    this.#stream.moveTo(path);
+    this.#outbox.moveTo(path);
     if (this.#paths.onRelay && this.#state === 'open') this.#dial();
   }
 

@@ -1,15 +1,17 @@
+import { Demultiplexer } from './demultiplexer.js';
 import { Link, type LinkEvents, type LinkState } from './link.js';
 import { checkMessageSize } from './message-size.js';
 import type { RelaySocket } from './relay/socket.js';
-import type { PeerId, Route, Transport, TransportListener } from './transport.js';
+import type { PeerId, Route, Transport } from './transport.js';
 import type { WebRtcPath } from './webrtc-path.js';
 
 /** A link to each other member, as a `Transport`. A subclass says how connections are made. */
 export abstract class Mesh {
   /** A plain object, so that a wrapper may spread it. */
   readonly transport: Required<Transport>;
+  /** Hears all that the links tell. */
+  readonly news: Demultiplexer = new Demultiplexer();
   readonly #links: Map<PeerId, Link> = new Map();
-  readonly #listeners: Set<TransportListener> = new Set();
   readonly #goodbyes: Set<Promise<void>> = new Set();
   readonly #relay: RelaySocket | undefined;
   #closed: boolean = false;
@@ -22,10 +24,7 @@ export abstract class Mesh {
         checkMessageSize(bytes);
         this.#links.get(to)?.send(bytes, reliable);
       },
-      listen: (listener: TransportListener): (() => void) => {
-        this.#listeners.add(listener);
-        return (): void => void this.#listeners.delete(listener);
-      },
+      listen: this.news.listen,
       buffered: (peer: PeerId): number => this.#links.get(peer)?.buffered ?? 0,
       route: (peer: PeerId): Route | undefined => this.#links.get(peer)?.route,
       relayed: (peer: PeerId): boolean | undefined => {
@@ -62,7 +61,7 @@ export abstract class Mesh {
   /** Listeners hear nothing more. Resolves when what was sent reliably has been read, or given up on. */
   async close(): Promise<void> {
     this.#closed = true;
-    this.#listeners.clear();
+    this.news.listeners.clear();
     for (const peer of [...this.#links.keys()]) this.disconnect(peer);
     await Promise.all(this.#goodbyes);
     this.#relay?.close();
@@ -92,16 +91,12 @@ export abstract class Mesh {
       callToRelay: (): void => this.callToRelay(peer),
       review: (current: WebRtcPath | undefined): void => this.review(peer, link, current),
       overdue: (): void => this.overdue(peer, link),
-      message: (bytes: Uint8Array, reliable: boolean): void => {
-        const now = performance.now();
-        for (const listener of this.#listeners) listener.message(peer, bytes, reliable, now);
-      },
+      message: (bytes: Uint8Array, reliable: boolean): void =>
+        this.news.message(peer, bytes, reliable, performance.now()),
       state: (state: LinkState): void => {
-        for (const listener of this.#listeners) {
-          if (state === 'open') listener.peerAdded(peer);
-          else if (state === 'down') listener.linkDown(peer);
-          else if (state === 'closed') listener.peerGone(peer);
-        }
+        if (state === 'open') this.news.peerAdded(peer);
+        else if (state === 'down') this.news.linkDown(peer);
+        else if (state === 'closed') this.news.peerGone(peer);
       },
     };
     const link: Link = new Link(peer, events, this.#relay);

@@ -88,7 +88,7 @@ export class PathChooser {
   /** The other end answers on the same path, even from a hidden tab. */
   ping(isNewLink: boolean, isNewSecond: boolean): void {
     if (this.#silence >= SILENCE_TO_PING || this.onRelay) this.#webRtc?.send(PING, false);
-    if (!this.#relay?.offered) return;
+    if (!this.#relay?.socket.offered) return;
     const limit = isNewLink ? BEATS_TO_FIRST_RELAY : SILENCE_TO_RELAY;
     const isUnanswered = this.#silence >= limit;
     // If only one direction of the connection is dead, the peer notices nothing until it gets these.

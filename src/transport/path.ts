@@ -3,8 +3,6 @@ export type Payload = Uint8Array | string;
 
 /** One way to a peer: a WebRTC connection, or the server's relay. */
 export interface Path {
-  /** Whether reliable payloads can be lost while the path lives on. The reader is then told of the gap. */
-  readonly lossy: boolean;
   /** Bytes that it has taken and not sent yet. */
   readonly buffered: number;
   /** How many unacknowledged bytes it may be given now. */

@@ -35,7 +35,6 @@ const DIRECT: string = 'route direct';
 
 /** The way to one peer over the two data channels of a connection, whichever library negotiated it. */
 export class WebRtcPath implements Path {
-  readonly lossy: boolean = false;
   /** SCTP has flow control of its own. This only bounds what is kept for a peer that acknowledges nothing. */
   readonly window: number = 2 ** 21;
   readonly connection: WebRtcConnection;

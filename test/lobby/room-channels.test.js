@@ -1,6 +1,8 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { encode } from '../../src/bytes/msgpack.js';
 import { RoomChannels } from '../../src/lobby/room-channels.js';
-import { encodeRoomMessage } from '../../src/lobby/room-messages.js';
+import { CHANNELS_LANE } from '../../src/lobby/room-transport.js';
+import { Outbox } from '../../src/transport/outbox.js';
 import { record } from '../transport/recorder.js';
 import { roomLinks, seeded } from './room-links.js';
 
@@ -14,11 +16,12 @@ function lobby(ids = ['a', 'b', 'c']) {
   const network = roomLinks();
   const enter = (id) => {
     const links = network.enter(id);
-    const channels = new RoomChannels(links);
+    const dropped = [];
+    const channels = new RoomChannels(links, ({ data, from, to, reason }) => dropped.push([data, from, to, reason]));
     channels.setMembers(ids.map((id) => ({ id })));
     const chat = channels.open('chat', Number.isInteger);
     const listen = (heard = []) => chat.onMessage((data) => heard.push(data)) && heard;
-    return { links, channels, chat, listen };
+    return { links, channels, chat, listen, dropped };
   };
   return { network, enter };
 }
@@ -87,6 +90,7 @@ describe("a room's channel", () => {
     const late = enter('c').listen();
     await pass(60_000);
     expect([heard, late]).toEqual([count(1200), count(1000, 200)]);
+    expect(a.dropped).toEqual(count(200).map((number) => [number, 'a', 'c', 'unanswered']));
   });
 
   it('keeps the newest 1,000 for a listener', async () => {
@@ -98,6 +102,38 @@ describe("a room's channel", () => {
     const heard = b.listen();
     await pass(0);
     expect(heard).toEqual(count(1000, 100));
+    expect(b.dropped).toEqual(count(100).map((number) => [number, 'a', 'b', 'no-listener']));
+  });
+
+  it("tells of a message that fails the receiver's check", async () => {
+    const [a, b] = ['a', 'b'].map(lobby(['a', 'b']).enter);
+    const heard = b.listen();
+    for (const data of [1, 'two', 3]) a.channels.open('chat', Boolean).send(data);
+    await pass(100);
+    expect([heard, b.dropped]).toEqual([[1, 3], [['two', 'a', 'b', 'not-accepted']]]);
+  });
+
+  it('tells of what a member has not had when it leaves', async () => {
+    const { enter } = lobby();
+    const [a] = ['a', 'b'].map(enter);
+    a.chat.send(1);
+    await pass(100);
+    a.channels.setMembers([{ id: 'a' }]);
+    expect(a.dropped).toEqual([[1, 'a', 'c', 'left']]);
+  });
+
+  it('waits as it closes for a link that is on its way, and tells of what one that never opens has missed', async () => {
+    const { network, enter } = lobby();
+    const [a, b] = ['a', 'b', 'c'].map(enter);
+    const heard = b.listen();
+    for (const id of 'bc') network.cut('a', id);
+    a.chat.send(1);
+    const closed = a.channels.close(new Error('Left'), true);
+    await pass(500);
+    network.mend('a', 'b');
+    await pass(1500);
+    await closed;
+    expect([heard, a.dropped, vi.getTimerCount()]).toEqual([[1], [[1, 'a', 'c', 'left']], 0]);
   });
 
   it('refuses what is too large, too fast or not accepted, and sends none of it', async () => {
@@ -116,15 +152,16 @@ describe("a room's channel", () => {
     const random = seeded(1);
     const [a, b] = ['a', 'b'].map(lobby(['a', 'b']).enter);
     const [heard, raw] = [b.listen(), record(b.links.transport)];
-    const message = (number) =>
-      encodeRoomMessage({ type: 'message', page: 1, first: 0, number, channel: 'chat', data: number });
-    for (const number of count(400)) a.links.transport.send('b', message(number), true);
+    const [outbox, frames] = [new Outbox(), []];
+    const send = a.links.openLane(CHANNELS_LANE, {});
+    outbox.moveTo({ window: Infinity, send: (frame) => frames.push(frame) });
+    for (const data of count(2000)) outbox.send(encode({ channel: 'chat', data }));
+    for (const frame of frames.slice(0, 400)) send('b', frame);
     await pass(100);
     expect(heard).toEqual(count(256));
-    for (const number of count(2000)) {
-      const bytes = message(number);
-      bytes[6 + Math.floor(random() * (bytes.length - 6))] = random() * 256;
-      a.links.transport.send('b', random() < 0.2 ? bytes.subarray(0, 6 + random() * 40) : bytes, true);
+    for (const bytes of frames) {
+      bytes[Math.floor(random() * bytes.length)] = random() * 256;
+      send('b', random() < 0.2 ? bytes.subarray(0, random() * 40) : bytes);
       vi.advanceTimersByTime(20);
     }
     await pass(100);

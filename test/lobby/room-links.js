@@ -1,4 +1,5 @@
 import { RoomTransport } from '../../src/lobby/room-transport.js';
+import { Demultiplexer } from '../../src/transport/demultiplexer.js';
 
 export function seeded(seed) {
   let state = seed * 7919 + 1;
@@ -30,9 +31,10 @@ export function roomLinks(latency = 25) {
     mend: change(true, 'peerAdded'),
     enter(id) {
       const room = new RoomTransport();
+      listeners.set(id, new Demultiplexer());
       room.use({
         id,
-        listen: (listener) => listeners.set(id, listener),
+        listen: listeners.get(id).listen,
         send(to, bytes, reliable) {
           const { open, generation } = linkOf(id, to);
           const copy = bytes.slice();
