@@ -104,7 +104,11 @@ const forBrowser = (input, output, ...plugins) => ({
 });
 
 const forScriptTag = (input, file) =>
-  forBrowser(input, { file, format: 'iife', name: 'hitconfirm', sourcemap: true }, withSourceMaps);
+  forBrowser(
+    input,
+    { file, format: 'iife', name: 'hitconfirm', sourcemap: true, inlineDynamicImports: true },
+    withSourceMaps,
+  );
 
 const builds = [
   {

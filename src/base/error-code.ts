@@ -32,6 +32,7 @@ export type ErrorCode =
   | 'signaling-version' // The page and the server speak different versions.
   | 'auth-failed' // The page's `auth` function threw.
   | 'unauthorized' // The server's `authenticate` said no, or the page's origin is not allowed.
+  | 'load-failed' // A part of hitconfirm that the page fetches on demand did not come. Reload the page.
   | 'connection-failed' // No link to another player opened.
   | 'no-relay' // `relayOnly` is set, and there is neither a TURN server nor a relay.
   // Rooms.

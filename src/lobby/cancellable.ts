@@ -60,3 +60,12 @@ export async function cancellable<T>(
     signal?.removeEventListener('abort', cancel);
   }
 }
+
+/** For work that cannot be stopped, such as an import. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve: (value: T) => void, reject: (error: unknown) => void): void => {
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+    signal.addEventListener('abort', (): void => reject(signal.reason));
+  });
+}

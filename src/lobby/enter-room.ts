@@ -5,6 +5,7 @@ import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { RoomRequest } from './connector.js';
 import type { Member, Properties } from './member.js';
 import type { Membership } from './membership.js';
+import { prefetchMatch } from './on-demand.js';
 import { checkLobbyOptions, type GameId, gameKey, type LobbyOptions, needsServer, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
 import { readToken } from './token.js';
@@ -81,6 +82,7 @@ function enterRoom(options: LobbyOptions, enter: (signal: AbortSignal) => Promis
   return cancellable('the signaling server', SERVER_TIMEOUT_MS, options, async (wait: Wait): Promise<Room> => {
     wait.report('signaling');
     wait.signal.throwIfAborted();
+    prefetchMatch();
     return roomOf(await enter(wait.signal), options.game?.version);
   });
 }

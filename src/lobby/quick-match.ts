@@ -6,6 +6,7 @@ import type { FirstRequest, ServerBackend } from './connector.js';
 import { type Accept, type OfferOutcome, settleOffer } from './match-offer.js';
 import type { Properties } from './member.js';
 import type { ServerMembership } from './membership.js';
+import { prefetchMatch } from './on-demand.js';
 import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
 import { connectionFailed, noRoute } from './until-ready.js';
@@ -57,6 +58,7 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
   const seeker = Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join('-');
 
   return cancellable('opponents', SEARCH_TIMEOUT_MS, options, async (wait: Wait): Promise<Room> => {
+    prefetchMatch();
     let avoid: string[] = [];
     let isFirst = true;
     let failure: HitconfirmError | undefined;

@@ -1,15 +1,15 @@
 import { checkOption, HitconfirmError, isWhole, show } from '../base/error.js';
-import { invalid, resolveOptions } from '../context/options.js';
-import { createMatch, type MatchOptions, peersIn } from '../match/create-match.js';
+import { invalid, type MatchOptions, resolveOptions } from '../context/options.js';
 import type { Match } from '../match/match.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { watchArrivals } from './arrivals.js';
 import { sleep } from './back-off.js';
-import { cancellable, type Wait, type WaitOptions } from './cancellable.js';
+import { cancellable, unlessAborted, type Wait, type WaitOptions } from './cancellable.js';
 import { MatchPairing } from './match-pairing.js';
 import { asServerMembership, type Membership } from './membership.js';
+import { loadMatch } from './on-demand.js';
 import type { RoomView } from './room-events.js';
 import { untilReady } from './until-ready.js';
 
@@ -73,6 +73,7 @@ export class RoomMatches {
       this.#waiting = waiting;
       try {
         await this.#closeEnded();
+        const { createMatch, peersIn } = await unlessAborted(loadMatch(), wait.signal);
         const former = rejoin && peersIn(rejoin, membership.transport.id);
         server?.relink(former || among);
         // One who comes back asks until a link is open, and the others' seats need not be full.

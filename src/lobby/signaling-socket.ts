@@ -8,6 +8,7 @@ import { onUnloading } from './unloading.js';
 export interface SignalingEndpoint {
   readonly Socket: typeof WebSocket;
   readonly url: URL;
+  /** Nothing is said until it resolves. It rejects with the error that ends the connection. */
   auth(): Promise<string | undefined>;
 }
 
@@ -44,7 +45,7 @@ export class SignalingSocket {
       opened: (): void =>
         void auth().then(
           (token: string | undefined): void => this.#greet(firstRequest, token),
-          (cause: unknown): void => this.#end(new HitconfirmError('auth-failed', `auth failed: ${cause}`, { cause })),
+          (error: HitconfirmError): void => this.#end(error),
         ),
       message: (bytes: Uint8Array): void => this.#receive(bytes),
       ping: (): void => this.send({ type: 'ping' }),

@@ -2,8 +2,9 @@ import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../base/er
 import { checkedIceServers, hasTurn, refusalOf, type WebRtc } from '../transport/webrtc.js';
 import type { ServerMessage } from '../wire/signaling.js';
 import type { Connector, FirstRequest } from './connector.js';
+import type { ServerMembership } from './membership.js';
+import { loaded } from './on-demand.js';
 import { connectAndAwait, type SignalingEndpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
-import { SimplePeerMembership } from './simple-peer-membership.js';
 import { lastLeftSeat } from './unloading.js';
 
 export interface SimplePeerOptions {
@@ -39,7 +40,7 @@ export function simplePeer(options: SimplePeerOptions): Connector {
           socket.close();
           return answer;
         }),
-      enter: (firstRequest: FirstRequest, signal: AbortSignal, queued?: () => void): Promise<SimplePeerMembership> =>
+      enter: (firstRequest: FirstRequest, signal: AbortSignal, queued?: () => void): Promise<ServerMembership> =>
         enter(options, firstRequest, signal, queued),
     },
   };
@@ -50,7 +51,7 @@ async function enter(
   firstRequest: FirstRequest,
   signal: AbortSignal,
   queued?: () => void,
-): Promise<SimplePeerMembership> {
+): Promise<ServerMembership> {
   const endpoint = endpointOf(options);
   const { relayOnly = false } = options;
   const wrtc = (options.wrtc ?? globalThis) as WebRtc;
@@ -60,7 +61,16 @@ async function enter(
   const reconnectTimeout = wholeOption('reconnectTimeout', options.reconnectTimeout ?? 120_000, 0, 2 ** 31 - 1);
   checkOption('relayOnly', relayOnly, 'true or false', typeof relayOnly === 'boolean');
   const request = withLeftSeat(firstRequest, endpoint);
-  return connectAndAwait(endpoint, request, signal, (message: ServerMessage, socket: SignalingSocket) => {
+  // It loads while the socket opens, and must be here before the server is asked: the welcome cannot wait for it.
+  let links: typeof import('./simple-peer-membership.js');
+  const loading = loaded('links', import('./simple-peer-membership.js'));
+  const auth = async (): Promise<string | undefined> => {
+    links = await loading;
+    return endpoint.auth();
+  };
+  // The socket may fail before anything waits for it.
+  loading.catch((): void => {});
+  return connectAndAwait({ ...endpoint, auth }, request, signal, (message: ServerMessage, socket: SignalingSocket) => {
     if (noWebRtc && !socket.hasRelay) {
       const remedy = 'Start the server with --relay, or in Node pass { wrtc } from "@roamhq/wrtc"';
       throw new HitconfirmError('unsupported', `WebRTC is missing or blocked here. ${remedy}`, { cause: noWebRtc });
@@ -70,7 +80,7 @@ async function enter(
     }
     if (message.type === 'queued') queued?.();
     if (message.type !== 'welcome') return undefined;
-    return new SimplePeerMembership(socket, message, { endpoint, firstRequest, rtc, reconnectTimeout });
+    return new links.SimplePeerMembership(socket, message, { endpoint, firstRequest, rtc, reconnectTimeout });
   });
 }
 
@@ -87,6 +97,12 @@ function endpointOf({ url, auth, WebSocket: given }: SimplePeerOptions): Signali
   return {
     Socket,
     url: socketUrl(url),
-    auth: async (): Promise<string | undefined> => (typeof auth === 'function' ? auth() : auth),
+    async auth(): Promise<string | undefined> {
+      try {
+        return typeof auth === 'function' ? await auth() : auth;
+      } catch (cause) {
+        throw new HitconfirmError('auth-failed', `auth failed: ${cause}`, { cause });
+      }
+    },
   };
 }

@@ -1,9 +1,12 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { build } from 'esbuild';
+import { build } from 'vite';
 import { codeBlocks, root } from '../e2e/package-apps.js';
 import { judge } from './measure.js';
 
-const MAX_KILOBYTES = 74;
+const MAX_FIRST_LOAD = 50;
+const MAX_TOTAL = 100;
 const UNWANTED = {
   state: /^src\/state/,
   world: /^src\/(world|gameplay)/,
@@ -23,38 +26,57 @@ const sourceOf = (file) =>
     .replace(/^dist\/(?=[^/]+$)/, 'src/')
     .replace(/^dist\//, '');
 
-/** Bundles against the built package, through its `exports`, as a user's bundler does. */
-async function bundle(contents) {
-  const { outputFiles, metafile } = await build({
-    stdin: { contents, resolveDir: root },
-    absWorkingDir: root,
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    write: false,
-    metafile: true,
-    tsconfigRaw: {},
-  });
-  const files = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(([, use]) => use.bytesInOutput > 0);
-  return { code: outputFiles[0].contents, files };
+/** Builds against the built package, through its `exports`, as a user's Vite does. */
+async function chunksOf(code) {
+  const app = mkdtempSync(join(root, 'dist', 'size-'));
+  try {
+    writeFileSync(join(app, 'main.js'), code);
+    writeFileSync(join(app, 'index.html'), '<script type="module" src="./main.js"></script>');
+    const { output } = await build({ root: app, configFile: false, logLevel: 'warn', build: { write: false } });
+    return output.filter(({ type }) => type === 'chunk');
+  } finally {
+    rmSync(app, { recursive: true });
+  }
+}
+
+const kilobytesOf = (chunks) => chunks.reduce((sum, { code }) => sum + gzipSync(code).length / 1000, 0);
+const modulesOf = (chunks) =>
+  chunks
+    .flatMap((chunk) => Object.entries(chunk.modules))
+    .filter(([, { renderedLength }]) => renderedLength > 0)
+    .map(([id, { renderedLength }]) => [sourceOf(relative(root, id).replaceAll('\\', '/')), renderedLength]);
+
+/** Each folder's share of a chunk, reckoned by its length before minifying. */
+function printShares(chunk) {
+  const folders = new Map();
+  for (const [module, length] of modulesOf([chunk])) {
+    const folder = module
+      .replace(/.*node_modules/, 'node_modules')
+      .split('/')
+      .slice(0, 2)
+      .join('/');
+    folders.set(folder, (folders.get(folder) ?? 0) + length);
+  }
+  const scale = kilobytesOf([chunk]) / [...folders.values()].reduce((a, b) => a + b);
+  console.log(`${kilobytesOf([chunk]).toFixed(1)} kB  ${chunk.name}`);
+  for (const [folder, length] of [...folders].sort(([, a], [, b]) => b - a)) {
+    console.log(`${(length * scale).toFixed(1).padStart(8)} kB  ${folder}`);
+  }
 }
 
 export default async function run() {
   const [quickStart] = codeBlocks('README.md', 'js');
-  const { code, files } = await bundle(quickStart);
-  const modules = files.map(([file]) => sourceOf(file));
-  const folders = new Map();
-  for (const [file, { bytesInOutput }] of files) {
-    const folder = sourceOf(file).split('/').slice(0, 2).join('/');
-    folders.set(folder, (folders.get(folder) ?? 0) + bytesInOutput);
-  }
-  for (const [folder, bytes] of [...folders].sort(([, a], [, b]) => b - a)) {
-    console.log(`${(bytes / 1000).toFixed(1).padStart(6)} kB  ${folder}`);
-  }
+  const chunks = await chunksOf(quickStart);
+  const first = new Set(chunks.filter(({ isEntry }) => isEntry));
+  for (const { imports } of first) for (const chunk of chunks) if (imports.includes(chunk.fileName)) first.add(chunk);
+  chunks.forEach(printShares);
+  const modules = modulesOf(chunks).map(([module]) => module);
   const matching = (pattern) => modules.filter((module) => pattern.test(module));
-  const detail = `${(code.length / 1000).toFixed(1)} kB before gzip, from ${modules.length} modules`;
+  const judgeSize = (what, part, atMost) =>
+    judge(`${what}, in kB gzipped`, kilobytesOf(part), { atMost }, `${modulesOf(part).length} modules`);
   return [
-    ...judge('kB, minified and gzipped', gzipSync(code).length / 1000, { atMost: MAX_KILOBYTES }, detail),
+    ...judgeSize('The first load', [...first], MAX_FIRST_LOAD),
+    ...judgeSize('The total', chunks, MAX_TOTAL),
     ...Object.entries(WANTED).flatMap(([name, pattern]) => (matching(pattern).length ? [] : `${name} was not counted`)),
     ...Object.entries(UNWANTED).flatMap(([name, pattern]) =>
       judge(`Modules of ${name} code`, matching(pattern).length, { atMost: 0 }, matching(pattern).join(' ') || 'none'),
