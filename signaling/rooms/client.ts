@@ -30,8 +30,7 @@ export class Client extends Connection {
   /** The requests being handled, in order, and how many they are. */
   work?: Promise<void> = undefined;
   waiting: number = 0;
-  /** It has asked for `ping` messages in place of WebSocket pings. */
-  answersPing: boolean = false;
+  saysPong: boolean = false;
 
   /** Messages of one turn share a system call. */
   cork(): void {

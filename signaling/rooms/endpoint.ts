@@ -110,8 +110,9 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
   }
 
   ping(client: Client): void {
-    if (client.answersPing) this.#sockets.send(client, encode({ type: 'ping' }));
-    else client.ping();
+    if (client.stage !== 'new') this.#sockets.send(client, encode({ type: 'ping' }));
+    // A browser answers these even for a page that is frozen.
+    if (!client.saysPong) client.ping();
   }
 
   #inTurn(client: Client, task: () => Promise<unknown>): void {

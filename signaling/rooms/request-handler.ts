@@ -58,6 +58,7 @@ export class RequestHandler {
       case 'ping':
         return this.#answer(connection, { type: 'pong' });
       case 'pong':
+        connection.saysPong = true;
         return;
       case 'ice':
         return this.#answer(connection, await this.#parts.issueIce(connection));
@@ -83,7 +84,7 @@ export class RequestHandler {
     }
   }
 
-  async #greet(connection: Client, { game, gameVersion, auth, answersPing }: Request<'hello'>): Promise<void> {
+  async #greet(connection: Client, { game, gameVersion, auth }: Request<'hello'>): Promise<void> {
     const { authenticate, limits, logger, store, issueIce, relay } = this.#parts;
     const { request } = connection;
     connection.request = undefined;
@@ -96,9 +97,8 @@ export class RequestHandler {
     connection.stage = 'greeted';
     this.#sockets.logIn(connection);
     this.#awaitSeat(connection);
-    connection.answersPing = answersPing === true;
     const { heartbeatMs, resumeMs } = limits;
-    this.#answer(connection, { type: 'hello', heartbeatMs, resumeMs, relay, bans: true, address: connection.address });
+    this.#answer(connection, { type: 'hello', heartbeatMs, resumeMs, relay, address: connection.address });
     this.#answer(connection, await issueIce(connection, credentials));
   }
 

@@ -91,7 +91,9 @@ export class SignalingSocket {
   }
 
   #greet({ game, message }: FirstRequest, auth: string | undefined): void {
-    this.send({ type: 'hello', version: SIGNALING_VERSION, ...game, auth, answersPing: true });
+    this.send({ type: 'hello', version: SIGNALING_VERSION, ...game, auth });
+    // From now on the server takes only this page's own word that it is alive, and not its browser's.
+    this.send({ type: 'pong' });
     this.#greeted = true;
     this.send(message);
   }

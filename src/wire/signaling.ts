@@ -1,12 +1,9 @@
-// The signaling protocol. Each message is one binary WebSocket message holding a MessagePack map.
-//
-// A client says `hello`, and may send more without waiting for the answer: messages are handled in order. It may then
-// `list` rooms, and take one seat, once, by `enter`, `queue` or `resume`. Each of the three ends in `welcome` or `error`.
-// Browsers import this file, so the server's own validation lives elsewhere.
+// The signaling protocol, which docs/reference/signaling.md explains. Each message is one schema, and its type is
+// inferred. A page's bundle holds only the schemas of what the server sends.
 import * as v from 'valibot';
 import { HitconfirmError } from '../base/error.js';
 import { decode, isRecord } from '../bytes/msgpack.js';
-import { BYTES, RECORD, whole } from '../bytes/shapes.js';
+import { BYTES, list, text, UINT32, whole } from '../bytes/shapes.js';
 
 /** The `version` of `hello` and the whole of `error` never change shape, so any two versions can refuse each other. */
 export const SIGNALING_VERSION: number = 1;
@@ -23,218 +20,42 @@ export type Properties = Record<string, string | number | boolean>;
 export type PropertyChanges = Record<string, string | number | boolean | null>;
 export type Role = 'player' | 'spectator';
 
-export interface MemberInfo {
-  /** Ids sort as strings in order of arrival, and a room never gives one out twice. */
-  id: string;
-  role: Role;
-  ready: boolean;
-  properties: Properties;
-  /** Its socket is gone and its seat is held. Signals to it are dropped, so offer again when it is back. */
-  away: boolean;
-  /** How often it has resumed with `fresh`. When this rises, its old links are dead. */
-  reloads: number;
-  /** A hash of its resume token, by which a restored room knows it. */
-  proof: string;
-  /** Its `seeker` in a room made by quick match, and otherwise null. */
-  seeker: string | null;
-  /** As the server's `authenticate` named it. In a restored room it is absent until the member is back. */
-  user?: string;
-}
-
-export interface RoomInfo {
-  /** As its creator spelt it. */
-  code: string;
-  /** Player seats, from 2 to `MAX_ROOM_SIZE`. */
-  size: number;
-  /** Spectator seats, from 0 to `MAX_SPECTATORS`. */
-  spectators: number;
-  /** Listed, and open to `random` unless it has a password. */
-  public: boolean;
-  hasPassword: boolean;
-  /** Takes no new players, as during a match. Spectators and those who resume still get in. */
-  locked: boolean;
-  /** A member's id. When it leaves, the earliest member takes over: present before away, players before spectators. */
-  owner: string;
-  properties: Properties;
-  /** The `proof`s of the last `MAX_KICKED` members who were kicked, if any. They are here so that backups hold them. */
-  kicked?: readonly string[];
-}
-
-export type RoomListing = Omit<RoomInfo, 'owner' | 'public' | 'kicked'> & { players: number; watching: number };
-
-export interface IceServer {
-  urls: string[];
-  username?: string;
-  credential?: string;
-}
-
-/**
- * What brings a room back when the server has lost it, as in a restart without Redis. Every member sends this with
- * every `resume`, from its own copy of the room. The server ignores it if the room exists. Otherwise it rebuilds the
- * room with the same code and ids and the others `away`; each of them then resumes as usual, since its token matches its
- * `proof`. A member's `ready` and `properties` come back with its own `resume`.
- */
-export interface RoomBackup {
-  room: RoomInfo;
-  /** The password that this member entered with. */
-  password?: string | null;
-  /** Everyone, the sender included. Leave out their other fields, or the message may be too large. */
-  members: readonly Pick<MemberInfo, 'id' | 'role' | 'reloads' | 'proof'>[];
-}
-
-/** A field marked `?` may be absent or nil. A `ref` is any whole number below 2^32, and comes back in the answer. */
-export type ClientMessage =
-  /**
-   * First, and once. Only clients with equal `game` and `gameVersion` (up to 128 characters each, and possibly empty)
-   * ever meet. `auth` (up to 4,096 characters) goes to the studio's `authenticate` hook. `answersPing` asks for `ping`
-   * messages in place of WebSocket pings, which a browser answers even for a page that is frozen.
-   */
-  | {
-      type: 'hello';
-      version: number;
-      game: string;
-      gameVersion: string;
-      auth?: string | null;
-      answersPing?: boolean | null;
-    }
-  /** Public rooms. `after` is the last page's `next`; `limit` is 20 by default. Answered by `rooms`. */
-  | { type: 'list'; ref: number; after?: string | null; limit?: number | null }
-  | {
-      type: 'enter';
-      /** `either` joins, or creates if need be. `random` takes a player's seat in an open public room. */
-      mode: 'create' | 'join' | 'either' | 'random';
-      /** Needed by `join` and `either`. Without it `create` generates one. */
-      code?: string | null;
-      /** Set on a new room, and checked on one that has a password. 1 to 128 characters. */
-      password?: string | null;
-      /** `player` by default. */
-      role?: Role | null;
-      /** This member's own. */
-      properties?: Properties | null;
-      /** The token of a seat that the client had here. It frees that seat, and gets past a ban of another at its address. */
-      formerToken?: string | null;
-      /** This and the rest apply to a new room only. By default: 2 seats, no spectators, private, no properties. */
-      size?: number | null;
-      spectators?: number | null;
-      public?: boolean | null;
-      roomProperties?: Properties | null;
-    }
-  /** Quick match: answered by `queued`, and later by `welcome` to a full private room. `leave` or closing cancels. */
-  | {
-      type: 'queue';
-      /** Both must be equal to meet. Up to 64 characters, and empty by default. */
-      mode?: string | null;
-      region?: string | null;
-      /** 0 by default, and `authenticate`'s comes first. A player accepts a difference of 100, and 50 more for each second of waiting. */
-      rating?: number | null;
-      /** How many players make up the group that is put in one room: 2 by default. Must be equal to meet. */
-      size?: number | null;
-      /** A random name (1 to 32 of `\w` and `-`) that the client keeps from one search to the next. */
-      seeker: string;
-      /** The `seeker`s that it lately declined, up to `MAX_AVOIDED`. One side's avoiding keeps two apart. */
-      avoid?: readonly string[] | null;
-      properties?: Properties | null;
-    }
-  /** Takes a seat back, with the same id, token and user. An older socket in that seat gets `replaced`. */
-  | {
-      type: 'resume';
-      code: string;
-      token: string;
-      /** The page was reloaded and has no links left: raises `reloads`. */
-      fresh?: boolean | null;
-      /** These two replace the member's own, if given. */
-      ready?: boolean | null;
-      properties?: Properties | null;
-      /** Without it, a lost room is `room-not-found` until another member has brought it back. */
-      backup?: RoomBackup | null;
-      /**
-       * If the room has no seat for the token, joins it as a newcomer: with a new id, the same token, and the role and
-       * password in `backup`. Not for one who was kicked, whose room was locked, or whose room had a password while
-       * this one has none.
-       */
-      reenter?: boolean | null;
-    }
-  /** Changes the sender. This and the next three are answered by `done`, after the news of the change, or `refused`. */
-  | { type: 'set-member'; ref: number; ready?: boolean | null; role?: Role | null; properties?: PropertyChanges | null }
-  /** Owner only. `owner` hands the room over. */
-  | {
-      type: 'set-room';
-      ref: number;
-      locked?: boolean | null;
-      public?: boolean | null;
-      owner?: string | null;
-      properties?: PropertyChanges | null;
-    }
-  /** Owner only. The member gets the error `kicked`, and its token stops working. */
-  | { type: 'kick'; ref: number; id: string }
-  /** The same with the error `banned`, which its token and its user, or else its address, get from then on. Needs `hello`'s `bans`. */
-  | { type: 'ban'; ref: number; id: string }
-  /** Bytes for a member of the same room. Dropped if there is no such member, or it is away. */
-  | { type: 'signal'; to: string; data: Uint8Array }
-  /** Asks for an `ice` with new credentials. */
-  | { type: 'ice' }
-  /** Answered by `pong`. Browsers hide WebSocket pings, so send this every `heartbeatMs` to notice a dead socket. */
-  | { type: 'ping' }
-  /** The answer to the server's `ping`. */
-  | { type: 'pong' }
-  /**
-   * Gives up the seat or the search, and the server closes the socket. A socket that ends without this keeps its seat
-   * for `resumeMs`. `declined` tells the others that a quick match was turned down.
-   */
-  | { type: 'leave'; declined?: boolean | null };
-
+export type IceServer = { urls: string[]; username?: string; credential?: string };
 export type LeaveReason = 'left' | 'declined' | 'kicked' | 'timeout';
 
-export type ServerMessage =
-  /** The answer to `hello`. An `ice` follows, before any `welcome`. `relay`: see relay/frames.ts. */
-  | { type: 'hello'; heartbeatMs: number; resumeMs: number; relay?: boolean; bans?: boolean; address?: string }
-  /** The credentials last `ttlMs`: ask again when half of it has passed. 0 means that nothing expires. */
-  | { type: 'ice'; iceServers: IceServer[]; ttlMs: number }
-  /** `next` is null on the last page. */
-  | { type: 'rooms'; ref: number; rooms: RoomListing[]; next: string | null }
-  | { type: 'queued' }
-  /** The whole room, with `members` in order of arrival and this one included. After `resume`, compare it with yours. */
-  | { type: 'welcome'; id: string; token: string; room: RoomInfo; members: MemberInfo[] }
-  | { type: 'joined'; member: MemberInfo }
-  /** A member changed, went away or came back. Everyone gets it, but for a member who gets `welcome` instead. */
-  | { type: 'member'; member: MemberInfo }
-  /** The room changed. A new owner is announced after the old one's `left`. */
-  | { type: 'room'; room: RoomInfo }
-  | { type: 'left'; id: string; reason: LeaveReason }
-  /** The server sets `from`. */
-  | { type: 'signal'; from: string; data: Uint8Array }
-  /** Every `heartbeatMs`, to a client that said `answersPing`. */
-  | { type: 'ping' }
-  | { type: 'pong' }
-  | { type: 'done'; ref: number }
-  /** The request changed nothing, and the socket stays open. */
-  | { type: 'refused'; ref: number; code: SignalingErrorCode; message: string }
-  /** The server then closes the socket. */
-  | { type: 'error'; code: SignalingErrorCode; message: string };
+type Messages<Schemas extends Record<string, v.GenericSchema>> = {
+  [Type in keyof Schemas]: { type: Type } & v.InferOutput<Schemas[Type]>;
+}[keyof Schemas];
+export type ClientMessage = Messages<ReturnType<typeof clientSchemas>>;
+export type ServerMessage = Messages<ReturnType<typeof serverSchemas>>;
+export type MemberInfo = Extract<ServerMessage, { type: 'member' }>['member'];
+export type RoomInfo = Extract<ServerMessage, { type: 'room' }>['room'];
+export type RoomListing = Extract<ServerMessage, { type: 'rooms' }>['rooms'][number];
+export type RoomBackup = NonNullable<Extract<ClientMessage, { type: 'resume' }>['backup']>;
 
 /** Later versions may add codes. */
 export type SignalingErrorCode =
-  | 'signaling-version' // The two sides speak different versions.
-  | 'malformed' // A message is unreadable, has a bad field or is out of turn.
-  | 'unauthorized' // The studio's hook said no, or the page's origin is not allowed.
-  | 'timeout' // The client neither took a seat nor queued in time.
-  | 'room-not-found' // No room of this game and version has the code, or `random` found none.
-  | 'room-exists' // `create` named a code that is in use.
-  | 'room-full' // No seat of that role is free.
-  | 'room-locked' // The room takes no new players.
-  | 'wrong-password' // It is wrong or missing.
-  | 'seat-lost' // The token fits no seat: it was held too long, it is another user's, or the member was kicked.
-  | 'replaced' // Another socket resumed this seat. Do not resume in turn.
-  | 'kicked' // The owner removed this member.
-  | 'banned' // The owner banned this member, or one at its address.
-  | 'not-owner' // Only the owner may do that, and in a ranked room nobody may kick or ban.
-  | 'member-not-found' // `kick`, `ban` or `owner` named nobody else in the room.
-  | 'properties-too-large' // See `Properties`.
-  | 'too-many-attempts' // This address has tried too many wrong codes or passwords, or made too many rooms.
-  | 'rate-limited' // Too many messages.
-  | 'too-many-connections' // From this address. Worth retrying.
-  | 'server-full' // Of connections or rooms. Worth retrying.
-  | 'server-unavailable'; // It is stopping, or its store or hook failed. Worth retrying: the seat is held.
+  | 'signaling-version'
+  | 'malformed'
+  | 'unauthorized'
+  | 'timeout'
+  | 'room-not-found'
+  | 'room-exists'
+  | 'room-full'
+  | 'room-locked'
+  | 'wrong-password'
+  | 'seat-lost'
+  | 'replaced'
+  | 'kicked'
+  | 'banned'
+  | 'not-owner'
+  | 'member-not-found'
+  | 'properties-too-large'
+  | 'too-many-attempts'
+  | 'rate-limited'
+  | 'too-many-connections'
+  | 'server-full'
+  | 'server-unavailable';
 
 // The first group of each is kept: what spells an emoji, and the long vowel after a Japanese letter. Anywhere else,
 // that mark is what a Japanese keyboard gives for a dash.
@@ -255,45 +76,181 @@ export function isRoomCode(value: unknown): value is string {
 export const ROOM_CODE: v.GenericSchema<string> = /* @__PURE__ */ v.custom(isRoomCode);
 export const ROOM_SIZE: v.GenericSchema<number> = /* @__PURE__ */ whole(2, MAX_ROOM_SIZE);
 
-type ServerSchemas = Record<ServerMessage['type'], v.GenericSchema>;
+export const ROLE: v.GenericSchema<Role> = /* @__PURE__ */ v.custom(
+  (value: unknown): boolean => value === 'player' || value === 'spectator',
+);
+export const PROPERTIES: v.GenericSchema<Properties> = /* @__PURE__ */ scalars(false);
 
-/** Only what a client relies on is checked, so that a later server may add roles, reasons and error codes. */
-function serverSchemas(): ServerSchemas {
-  const string = v.string();
+/** Not `v.record`, which silently drops keys such as "constructor". */
+function scalars<Shape>(mayBeNull: boolean): v.GenericSchema<Shape> {
+  const fits = (item: unknown): boolean =>
+    typeof item === 'string' || typeof item === 'boolean' || Number.isFinite(item) || (mayBeNull && item === null);
+  return v.custom((value: unknown): boolean => isRecord(value) && Object.values(value).every(fits));
+}
+
+// biome-ignore lint/nursery/useExplicitReturnType: The types of the messages are inferred from it.
+function serverSchemas() {
+  const [string, boolean, nothing] = [v.string(), v.boolean(), v.object({})];
   const count = whole(0, 2 ** 32);
-  const member = v.object({ id: string, properties: RECORD });
-  const room = v.object({ code: string, size: ROOM_SIZE, properties: RECORD });
+  const member = v.object({
+    /** Ids sort as strings in order of arrival, and a room never gives one out twice. */
+    id: string,
+    role: ROLE,
+    ready: boolean,
+    properties: PROPERTIES,
+    /** Its socket is gone and its seat is held. Signals to it are dropped, so offer again when it is back. */
+    away: boolean,
+    /** How often it has resumed with `fresh`. When this rises, its old links are dead. */
+    reloads: count,
+    /** A hash of its resume token, by which a restored room knows it. */
+    proof: string,
+    /** Its `seeker` in a room made by quick match, and otherwise null. */
+    seeker: v.union([string, v.null()]),
+    /** As the server's `authenticate` named it. In a restored room it is absent until the member is back. */
+    user: v.optional(string),
+  });
+  const shown = {
+    /** As its creator spelt it. */
+    code: string,
+    size: ROOM_SIZE,
+    spectators: count,
+    hasPassword: boolean,
+    /** Takes no new players, as during a match. Spectators and those who resume still get in. */
+    locked: boolean,
+    properties: PROPERTIES,
+  };
+  const room = v.object({
+    ...shown,
+    /** Listed, and open to `random` unless it has a password. */
+    public: boolean,
+    /** When the owner leaves, the earliest member takes over: present before away, players before spectators. */
+    owner: string,
+    /** The `proof`s of the last `MAX_KICKED` members who were kicked. They are here so that backups hold them. */
+    kicked: v.optional(v.array(string) as v.GenericSchema<readonly string[]>),
+  });
+  // Whoever uses a server judges its URLs, so that one bad URL does not spoil the rest.
+  const iceServer = v.custom<IceServer>(isRecord);
+  const listing = v.object({ ...shown, players: count, watching: count });
+  const fault = { code: string as v.GenericSchema<string, SignalingErrorCode>, message: string };
   return {
-    hello: v.object({ heartbeatMs: count, resumeMs: count }),
-    ice: v.object({ iceServers: v.array(RECORD), ttlMs: count }),
-    rooms: v.object({ ref: count, rooms: v.array(room), next: v.union([string, v.null()]) }),
-    queued: RECORD,
+    hello: v.object({ heartbeatMs: count, resumeMs: count, relay: v.optional(boolean), address: v.optional(string) }),
+    /** A `ttlMs` of 0 means that nothing expires. */
+    ice: v.object({ iceServers: v.array(iceServer), ttlMs: count }),
+    rooms: v.object({ ref: count, rooms: v.array(listing), next: v.union([string, v.null()]) }),
+    queued: nothing,
     welcome: v.object({ id: string, token: string, room, members: v.array(member) }),
     joined: v.object({ member }),
+    /** A member changed, went away or came back. Everyone gets it, but for a member who gets `welcome` instead. */
     member: v.object({ member }),
+    /** A new owner is announced after the old one's `left`. */
     room: v.object({ room }),
-    left: v.object({ id: string, reason: string }),
+    left: v.object({ id: string, reason: string as v.GenericSchema<string, LeaveReason> }),
     signal: v.object({ from: string, data: BYTES }),
-    ping: RECORD,
-    pong: RECORD,
+    ping: nothing,
+    pong: nothing,
+    /** It follows the news of the change. */
     done: v.object({ ref: count }),
-    refused: v.object({ ref: count, code: string, message: string }),
-    error: v.object({ code: string, message: string }),
+    refused: v.object({ ref: count, ...fault }),
+    error: v.object(fault),
   };
 }
 
-const FROM_SERVER: ServerSchemas = /* @__PURE__ */ serverSchemas();
+// biome-ignore lint/nursery/useExplicitReturnType: The types of the messages are inferred from it.
+export function clientSchemas() {
+  const [ref, string, boolean, nothing] = [UINT32, v.string(), v.boolean(), v.object({})];
+  const name = v.pipe(string, v.regex(/^[\w-]{1,32}$/));
+  // The first digit leaves room for the ids that come after.
+  const id = v.pipe(string, v.regex(/^[0-9a-y][0-9a-z]{8}$/));
+  const [flag, role, size] = [v.nullish(boolean), v.nullish(ROLE), v.nullish(ROOM_SIZE)];
+  const [properties, changes] = [v.nullish(PROPERTIES), v.nullish(scalars<PropertyChanges>(true))];
+  const [password, label] = [v.nullish(text(1, 128)), v.nullish(text(0, 64))];
+  const spectators = whole(0, MAX_SPECTATORS);
+  const backup = v.object({
+    room: v.object({
+      code: ROOM_CODE,
+      size: ROOM_SIZE,
+      spectators,
+      public: boolean,
+      hasPassword: boolean,
+      locked: boolean,
+      owner: id,
+      properties: PROPERTIES,
+      kicked: v.nullish(list(name, MAX_KICKED)),
+    }),
+    /** The one that this member entered with. */
+    password,
+    /** Everyone, the sender included. Leave out their other fields, or the message may be too large. */
+    members: list(v.object({ id, role: ROLE, reloads: UINT32, proof: name }), MAX_ROOM_SIZE + MAX_SPECTATORS),
+  });
+  return {
+    hello: v.object({
+      version: v.number(),
+      game: text(0, 128),
+      gameVersion: text(0, 128),
+      auth: v.nullish(text(0, 4096)),
+    }),
+    list: v.object({ ref, after: v.nullish(name), limit: v.nullish(whole(1, MAX_PAGE_SIZE)) }),
+    enter: v.object({
+      /** `either` joins, or creates if need be. `random` takes a player's seat in an open public room. */
+      mode: v.picklist(['create', 'join', 'either', 'random']),
+      /** Needed by `join` and `either`. Without it `create` generates one. */
+      code: v.nullish(ROOM_CODE),
+      password,
+      role,
+      properties,
+      formerToken: v.nullish(text(1, 128)),
+      /** This and the rest apply to a new room only. By default: 2 seats, no spectators, private, no properties. */
+      size,
+      spectators: v.nullish(spectators),
+      public: flag,
+      roomProperties: properties,
+    }),
+    queue: v.object({
+      mode: label,
+      region: label,
+      rating: v.nullish(v.pipe(v.number(), v.finite())),
+      size,
+      seeker: name,
+      avoid: v.nullish(list(name, MAX_AVOIDED)),
+      properties,
+    }),
+    resume: v.object({
+      code: ROOM_CODE,
+      token: text(1, 64),
+      /** The page was reloaded and has no links left. It raises `reloads`. */
+      fresh: flag,
+      /** These two replace the member's own, if given. */
+      ready: flag,
+      properties,
+      backup: v.nullish(backup),
+      reenter: flag,
+    }),
+    'set-member': v.object({ ref, ready: flag, role, properties: changes }),
+    'set-room': v.object({ ref, locked: flag, public: flag, owner: v.nullish(string), properties: changes }),
+    kick: v.object({ ref, id: string }),
+    ban: v.object({ ref, id: string }),
+    signal: v.object({ to: string, data: BYTES }),
+    ice: nothing,
+    ping: nothing,
+    pong: nothing,
+    /** `declined` tells the others that a quick match was turned down. */
+    leave: v.object({ declined: flag }),
+  };
+}
 
-/** Throws `malformed`. Unknown fields are kept, so that a later server gets its own back in a `RoomBackup`. */
-export function readServerMessage(bytes: Uint8Array): ServerMessage {
-  const value = decode(bytes);
-  if (!isRecord(value) || typeof value.type !== 'string' || !Object.hasOwn(FROM_SERVER, value.type)) {
+const FROM_SERVER: Record<string, v.GenericSchema> = /* @__PURE__ */ serverSchemas();
+
+/** Throws `malformed`. It keeps the known fields only, so that the other side may add some. */
+export function readWith<Message>(schemas: Record<string, v.GenericSchema>, value: unknown): Message {
+  const type = isRecord(value) && value.type;
+  if (typeof type !== 'string' || !Object.hasOwn(schemas, type)) {
     throw new HitconfirmError('malformed', 'The signaling message has no known type');
   }
-  const { issues } = v.safeParse(FROM_SERVER[value.type as ServerMessage['type']], value, { abortEarly: true });
-  if (!issues) return value as ServerMessage;
-  throw new HitconfirmError(
-    'malformed',
-    `The signaling message "${value.type}" has a bad "${issues[0].path?.[0].key}"`,
-  );
+  const { issues, output } = v.safeParse(schemas[type], value, { abortEarly: true });
+  if (!issues) return Object.assign(output as object, { type }) as Message;
+  throw new HitconfirmError('malformed', `The signaling message "${type}" has a bad "${v.getDotPath(issues[0])}"`);
+}
+
+export function readServerMessage(bytes: Uint8Array): ServerMessage {
+  return readWith(FROM_SERVER, decode(bytes));
 }

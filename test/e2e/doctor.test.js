@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { checkIce } from '../../cli/doctor/ice.js';
 import { startSignalingServer } from '../../signaling/index.js';
+import { newRoom } from '../../signaling/rooms/room-state.js';
 import { readStun, writeStun } from '../../signaling/stun/message.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { startRedis } from '../signaling/redis.js';
@@ -46,9 +47,7 @@ const serverHandingOut = (iceServers) =>
   socketServer((socket) => {
     socket.send(encode({ type: 'hello', heartbeatMs: 1000, resumeMs: 1000 }));
     socket.send(encode({ type: 'ice', iceServers, ttlMs: 0 }));
-    socket.send(
-      encode({ type: 'welcome', id: '', token: '', room: { code: 'A', size: 2, properties: {} }, members: [] }),
-    );
+    socket.send(encode({ type: 'welcome', id: '', token: '', room: newRoom('A', {}).info, members: [] }));
   });
 
 /** Passes on the upgrades of /signal alone, as the nginx of the docs does, and serves a site on every other path. */

@@ -5,7 +5,8 @@ import { readClientMessage } from '../../src/wire/requests.js';
 import { readServerMessage, roomKey } from '../../src/wire/signaling.js';
 
 it.each([
-  [{ type: 'hello', version: 2 }, 'the server speaks 1 and the client 2'],
+  [{ type: 'hello', version: 2 }, 'the server speaks 1 and the client 2. Update hitconfirm on the server'],
+  [{ type: 'hello', version: 0 }, 'Update hitconfirm in the game'],
   [{ type: 'toString' }, 'no known type'],
   [{ type: 'enter', mode: 'create', size: 9 }, 'bad "size"'],
   [{ type: 'enter', mode: 'join', code: ' - ' }, 'bad "code"'],
@@ -23,12 +24,13 @@ it('the client refuses a bad field', () => {
   expect(() => readServerMessage(encode({ type: 'joined', member: 1 }))).toThrow('bad "member"');
 });
 
-it("the client passes a later server's fields and values", () => {
-  const member = { id: 'a', role: 'referee', properties: { constructor: 1 }, later: [1] };
-  const message = { type: 'welcome', id: 'a', token: 't', room: { code: 'x', size: 2, properties: {}, later: 1 } };
-  const welcome = { ...message, members: [member], later: {} };
-  expect(readServerMessage(encode(welcome))).toEqual(welcome);
-  expect(() => readServerMessage(encode({ ...message, members: [{ ...member, id: 1 }] }))).toThrow('bad "members"');
+it('the client drops unknown fields, keeps any property, and takes any error code', () => {
+  const flags = { ready: false, away: false, reloads: 0, proof: 'p', seeker: null };
+  const member = { id: 'a', role: 'player', properties: { constructor: 1 }, ...flags };
+  const joined = (fields) => readServerMessage(encode({ type: 'joined', member: { ...member, ...fields } }));
+  expect(joined({ later: [1] })).toEqual({ type: 'joined', member });
+  expect(() => joined({ id: 1 })).toThrow('bad "member.id"');
+  expect(readServerMessage(encode({ type: 'error', code: 'later', message: '' })).code).toBe('later');
 });
 
 it('codes have no look-alikes, and ignore case, spaces and dashes', () => {

@@ -194,14 +194,17 @@ describe('limits', () => {
     expect((await answerTo(server, (await pair(server))[0])).code).toBe('server-full');
   });
 
-  it.each(['relayBytesPerSecond', 'relayBytesPerAddress'])('slow a player down to %s, and lose nothing', async (name) => {
-    const server = await serveRanked({}, { limits: { [name]: 1500 } });
-    const [ann, bob] = await begin(server);
-    for (let count = 0; count < 5; count++) ann.send({ type: 'packet', data: new Uint8Array(1400), reliable: false });
-    for (const player of [ann, bob]) player.finish();
-    expect((await verdictsOf(ann))[0].outcome).toBe('decided');
-    expect(await metric(server, 'dropped_packets_total')).toBe(0);
-  });
+  it.each(['relayBytesPerSecond', 'relayBytesPerAddress'])(
+    'slow a player down to %s, and lose nothing',
+    async (name) => {
+      const server = await serveRanked({}, { limits: { [name]: 1500 } });
+      const [ann, bob] = await begin(server);
+      for (let count = 0; count < 5; count++) ann.send({ type: 'packet', data: new Uint8Array(1400), reliable: false });
+      for (const player of [ann, bob]) player.finish();
+      expect((await verdictsOf(ann))[0].outcome).toBe('decided');
+      expect(await metric(server, 'dropped_packets_total')).toBe(0);
+    },
+  );
 });
 
 describe('onResult', () => {

@@ -13,9 +13,9 @@ export async function launch(file, args, ready) {
   throw new Error(`${file} ended before it was ready`);
 }
 
-export async function startRedis(knownPort) {
+export async function startRedis(knownPort, more = []) {
   const port = knownPort ?? (await freePort());
-  const args = ['--port', `${port}`, '--bind', '127.0.0.1', '--save', ''];
+  const args = ['--port', `${port}`, '--bind', '127.0.0.1', '--save', '', ...more];
   const { child } = await launch(findProgram('redis'), args, /Ready to accept/);
   return { child, port, url: `redis://127.0.0.1:${port}` };
 }

@@ -1,7 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { dirname } from 'node:path';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '@redis/client';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { freePort } from '../support/ports.js';
@@ -13,6 +16,18 @@ import { lobbyContract } from './lobby-contract.js';
 import { launch, startRedis } from './redis.js';
 
 const soon = (read) => expect.poll(read, { timeout: 10_000 });
+
+async function adminOf({ url }) {
+  const admin = createClient({ url }).on('error', () => {});
+  onTestFinished(() => admin.destroy());
+  return admin.connect();
+}
+
+async function temporaryFolder() {
+  const folder = await mkdtemp(join(tmpdir(), 'redis-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  return folder;
+}
 
 describe.runIf(hasProgram('redis', 'signaling through Redis'))('through Redis', { timeout: 30_000 }, () => {
   const start = async (options) => {
@@ -61,10 +76,7 @@ describe.runIf(hasProgram('redis', 'signaling through Redis'))('through Redis', 
   ])('is unhealthy while Redis answers but is %s', async (_, spoil, mend, reason) => {
     const redis = await startRedis();
     const server = await serve({ redis: redis.url });
-    const admin = await createClient({ url: redis.url })
-      .on('error', () => {})
-      .connect();
-    onTestFinished(() => admin.destroy());
+    const admin = await adminOf(redis);
     await admin.sendCommand(spoil(await freePort()));
     await soon(async () => (await fetch(`${server.url}/healthz`)).status).toBe(503);
     expect(await admin.ping()).toBe('PONG');
@@ -72,6 +84,55 @@ describe.runIf(hasProgram('redis', 'signaling through Redis'))('through Redis', 
     expect((await serve({ redis: redis.url })).healthy).toBe(false);
     await admin.sendCommand(mend());
     await soon(() => server.healthy).toBe(true);
+  });
+
+  it('is unhealthy on a cluster, and says why', async () => {
+    const redis = await startRedis(undefined, [
+      '--cluster-enabled',
+      'yes',
+      '--cluster-port',
+      `${await freePort()}`,
+      '--dir',
+      await temporaryFolder(),
+    ]);
+    const admin = await adminOf(redis);
+    await admin.sendCommand(['CLUSTER', 'ADDSLOTSRANGE', '0', '16383']);
+    await soon(() => admin.sendCommand(['CLUSTER', 'INFO'])).toContain('state:ok');
+    const server = await serve({ redis: redis.url });
+    expect([server.healthy, server.logged[0].reason]).toEqual([false, expect.stringContaining('CROSSSLOT')]);
+  });
+
+  it.each(['-eval', '-zadd', '-zcount', '-del', '-publish', '-subscribe', '-pubsub', 'resetchannels'])(
+    'is unhealthy under the ACL %s',
+    async (rule) => {
+      const redis = await startRedis();
+      await (await adminOf(redis)).sendCommand(['ACL', 'SETUSER', 'default', rule]);
+      expect((await serve({ redis: redis.url })).healthy).toBe(false);
+    },
+  );
+
+  it('sends nothing while it has no clients, however short its heartbeat', async () => {
+    const redis = await startRedis();
+    const admin = await adminOf(redis);
+    await serve({ redis: redis.url, relay: true, limits: { heartbeatMs: 100 } });
+    await admin.configResetStat();
+    await sleep(3000);
+    expect((await admin.info('commandstats')).match(/cmdstat_[\w|]+/g)).toEqual(['cmdstat_config|resetstat']);
+  });
+
+  it('trusts a self-signed certificate only when redisTls says so', async () => {
+    const folder = await temporaryFolder();
+    const [cert, key, port] = [join(folder, 'cert.pem'), join(folder, 'key.pem'), await freePort()];
+    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost'.split(' ');
+    execFileSync('openssl', [...request, '-out', cert, '-keyout', key], { stdio: 'ignore' });
+    const files = ['--tls-cert-file', cert, '--tls-key-file', key];
+    await startRedis(undefined, ['--tls-port', `${port}`, '--tls-auth-clients', 'no', ...files]);
+    const redis = `rediss://localhost:${port}`;
+    expect((await serve({ redis })).logged[0].reason).toMatch(/self.signed/);
+    for (const redisTls of [{ ca: await readFile(cert) }, { rejectUnauthorized: false }]) {
+      expect((await enter(await serve({ redis, redisTls }))).type).toBe('welcome');
+    }
+    await expect(serve({ redis: 'redis://localhost', redisTls: {} })).rejects.toThrow('needs a rediss:// URL');
   });
 });
 

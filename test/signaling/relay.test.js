@@ -184,6 +184,15 @@ describe('in one process', () => {
     expect(await metric(server, 'throttled_total')).toBeGreaterThan(0);
   });
 
+  it('does not charge an address for a socket that has shown no seat', async () => {
+    const server = await serve({ relay: true, limits: { relayBytesPerSecond: 2 ** 30, relayBytesPerAddress: 10_000 } });
+    const [ann, bob, stranger] = [await join(server), await join(server), await open(server)];
+    for (let count = 0; count < 10_000; count++) stranger.socket.ping(Buffer.alloc(125));
+    await stranger.closed;
+    await expectToReach(ann, bob);
+    expect(await metric(server, 'throttled_total')).toBe(0);
+  });
+
   it('drops what a stalled reader cannot take, datagrams first, and holds up nobody else', async () => {
     const limits = { relayBytesPerSecond: 2 ** 30, relayBytesPerAddress: 2 ** 30 };
     const server = await serve({ relay: true, limits });
