@@ -26,6 +26,8 @@ const PROGRAMS = {
   unshare: { names: ['unshare'], install: 'apt-get install util-linux' },
   turnserver: { names: ['turnserver'], install: 'apt-get install coturn' },
   vde_switch: { names: ['vde_switch'], install: 'apt-get install vde-switch' },
+  webkit: { names: ['WebKitWebDriver'], install: 'apt-get install webkit2gtk-driver' },
+  xvfb: { names: ['xvfb-run'], install: 'apt-get install xvfb xauth' },
   wirefilter: { names: ['wirefilter'], install: 'apt-get install vde-wirefilter' },
 };
 
