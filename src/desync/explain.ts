@@ -139,8 +139,9 @@ class Explainer<Input, State> implements MatchObserver {
       }
       const answered = inquiry.first !== undefined && inquiry.theirState;
       // A large state takes its time.
-      if (this.match.bulk.transferFrom(peer)?.received !== inquiry.arrived) inquiry.movedAt = this.match.clock.awake;
-      inquiry.arrived = this.match.bulk.transferFrom(peer)?.received;
+      const arrived = this.match.context.bulk.transferFrom(peer)?.received;
+      if (arrived !== inquiry.arrived) inquiry.movedAt = this.match.clock.awake;
+      inquiry.arrived = arrived;
       if (answered || this.match.clock.awake - inquiry.movedAt > ANSWER_MS) this.report(peer, inquiry);
     }
   }
@@ -170,7 +171,7 @@ class Explainer<Input, State> implements MatchObserver {
     const ticks = [...history.keys(), simulation.confirmed - 1].filter((at) => this.snapshotAt(at) !== undefined);
     const checksums = ticks.map((at): [number, number] => [at, simulation.store.checksum(this.snapshotAt(at))]);
     Object.assign(this.inquiryOf(peer), { noticed: { tick }, done: false, movedAt: this.match.clock.awake });
-    this.match.bulk.send(peer, { type: 'history', id: this.id, checksums, engine: engineName() });
+    this.match.context.bulk.send(peer, { type: 'history', id: this.id, checksums, engine: engineName() });
   };
 
   /** A desync counts from before its event is delivered. */
@@ -192,7 +193,7 @@ class Explainer<Input, State> implements MatchObserver {
       try {
         const state = inspected ? plain.serialize(plain.save(store.inspect(snapshot))) : store.serialize(snapshot);
         checkStateSize(state.length, MAX_STATE_BYTES, 'bytes');
-        this.match.bulk.send(peer, { type: 'state', id: this.id, state, inspected });
+        this.match.context.bulk.send(peer, { type: 'state', id: this.id, state, inspected });
         return;
       } catch (error) {
         if (!cannotTravel(error)) throw error;

@@ -1,6 +1,5 @@
 import type { HitconfirmError } from '../base/error.js';
 import { amended, type RematchOptions } from '../context/options.js';
-import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { EntryOf } from '../protocol/control.js';
 import type { PlayedMatch } from '../record/record-writer.js';
@@ -32,18 +31,13 @@ export class Lifecycle<Input, State> implements SessionListener {
   #readyEarly: boolean = false;
 
   /** An offline match begins at once, so that its state can be drawn. It may begin from one that is `takenOver`. */
-  constructor(
-    match: BaseMatch<Input, State>,
-    context: MatchContext,
-    bulk: BulkChannel,
-    takenOver?: PlayedMatch<Input, State>,
-  ) {
+  constructor(match: BaseMatch<Input, State>, context: MatchContext, takenOver?: PlayedMatch<Input, State>) {
     const { ready, rejoin } = context.terms.options;
     this.#match = match;
     this.#context = context;
     this.#holdsStart = ready === false;
     this.channels = new Channels(context, () => this.#phase.session);
-    this.transitions = new Transitions(match, context, bulk, this);
+    this.transitions = new Transitions(match, context, this);
     const session = new Session(match.game, context, firstLineup(context.ids.length), this);
     this.#phase = { name: rejoin ? 'returning' : 'starting', session };
     if (rejoin) return;

@@ -9,7 +9,6 @@ import {
 } from '../context/options.js';
 import type { MatchStats } from '../context/stats.js';
 import { Command } from '../input/codec.js';
-import { BulkChannel } from '../protocol/bulk-channel.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import { goneIn, indicesIn, peersOf } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
@@ -36,7 +35,6 @@ const RESTING_MS: number = 16;
 export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements Match<Input, State> {
   readonly token: string;
   readonly context: MatchContext;
-  readonly bulk: BulkChannel;
   readonly lifecycle: Lifecycle<Input, State>;
   readonly #inbox: Inbox;
   readonly #router: PacketRouter<Input, State>;
@@ -52,10 +50,9 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       const { rejoinTimeout, allowResync, broadcastDelay } = this.context.terms;
       return rejoinTimeout > 0 || allowResync || broadcastDelay !== undefined;
     });
-    this.bulk = new BulkChannel(given.transport);
-    this.lifecycle = new Lifecycle(this, this.context, this.bulk, takenOver);
-    this.#router = new PacketRouter(this.context, this.lifecycle, this.bulk, this.observers);
-    this.#inbox = new Inbox(given.transport, this.bulk, this.#router);
+    this.lifecycle = new Lifecycle(this, this.context, takenOver);
+    this.#router = new PacketRouter(this.context, this.lifecycle, this.observers);
+    this.#inbox = new Inbox(given.transport, this.context.bulk, this.#router);
     this.#router.sendDue(0);
     this.#inbox.release();
   }
@@ -113,7 +110,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
       this.lifecycle.update(input, this.#display.matches(period));
       repeat = this.#router.sendDue(this.clock.now);
       this.updateObservers();
-      this.bulk.sendDue();
+      this.context.bulk.sendDue();
     } catch (error) {
       // After an error in the game its state is unknown, so the peers are told rather than left to desync.
       this.#mustClose = true;
@@ -240,7 +237,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   }
 
   #enter(now: number): void {
-    // First, since it throws for a time that is no number.
+    // Before the hold, since it throws for a time that is no number.
     if (!this.#inbox.holding) this.advanceClock(now);
     this.hold('update');
     for (const { tally } of this.context.peers) tally.advance(this.clock.awake);

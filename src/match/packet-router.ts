@@ -1,4 +1,3 @@
-import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { Recipient } from '../session/inbox.js';
 import type { MatchContext } from '../session/match-context.js';
@@ -10,18 +9,11 @@ import type { Lifecycle } from './lifecycle.js';
 export class PacketRouter<Input, State> implements Recipient {
   readonly #context: MatchContext;
   readonly #lifecycle: Lifecycle<Input, State>;
-  readonly #bulk: BulkChannel;
   readonly #observers: ReadonlySet<MatchObserver>;
 
-  constructor(
-    context: MatchContext,
-    lifecycle: Lifecycle<Input, State>,
-    bulk: BulkChannel,
-    observers: ReadonlySet<MatchObserver>,
-  ) {
+  constructor(context: MatchContext, lifecycle: Lifecycle<Input, State>, observers: ReadonlySet<MatchObserver>) {
     this.#context = context;
     this.#lifecycle = lifecycle;
-    this.#bulk = bulk;
     this.#observers = observers;
   }
 
@@ -55,7 +47,7 @@ export class PacketRouter<Input, State> implements Recipient {
     if (!message) peer?.reject(this.#context.clock.now, false);
     if (!message) return;
     // Any answer tells another version ours, and so that it cannot watch or come back.
-    if (message.type === 'other-version' && message.asks) this.#bulk.reply(from, { type: 'refused', why: '' });
+    if (message.type === 'other-version' && message.asks) this.#context.bulk.reply(from, { type: 'refused', why: '' });
     if (peer) this.#lifecycle.bulkMessage(peer, message);
     for (const observer of this.#observers) observer.message?.(from, message);
   }

@@ -10,11 +10,11 @@ const TICKS_A_RECORD: number = 6;
 
 /** Has a player's match answer those who ask to watch: with its stream, or with a refusal. */
 export function serveSpectators<Input, State>(match: LiveMatch<Input, State>): void {
-  const { game, bulk, clock } = match;
-  const delay = match.context.terms.broadcastDelay;
+  const { bulk, clock, ids, terms } = match.context;
+  const { game } = match;
+  const delay = terms.broadcastDelay;
   // One who asks for another match gets no answer: this peer may be about to begin it, and is asked again.
-  const isForAnother = (message: BulkMessage): boolean =>
-    message.type === 'watch' && !isChosen(match.context.ids, message.peers);
+  const isForAnother = (message: BulkMessage): boolean => message.type === 'watch' && !isChosen(ids, message.peers);
   const refuse = (from: PeerId, message: BulkMessage): void => {
     if (message.type === 'watch' && !isForAnother(message)) bulk.reply(from, { type: 'closed' });
   };

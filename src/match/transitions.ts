@@ -1,5 +1,4 @@
 import { HitconfirmError } from '../base/error.js';
-import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import { Halt } from '../recovery/halt.js';
 import { HaltRequests } from '../recovery/halt-requests.js';
@@ -29,18 +28,16 @@ export class Transitions<Input, State> {
   readonly requester: RejoinRequester<Input, State>;
   readonly #match: BaseMatch<Input, State>;
   readonly #context: MatchContext;
-  readonly #bulk: BulkChannel;
   readonly #listener: SessionListener;
 
-  constructor(match: BaseMatch<Input, State>, context: MatchContext, bulk: BulkChannel, listener: SessionListener) {
+  constructor(match: BaseMatch<Input, State>, context: MatchContext, listener: SessionListener) {
     this.#match = match;
     this.#context = context;
-    this.#bulk = bulk;
     this.#listener = listener;
     this.halts = new HaltRequests(context);
     this.desyncs = new DesyncPolicy(context);
-    this.responder = new RejoinResponder(match.game, context, bulk, this.halts);
-    this.requester = new RejoinRequester(match.game, context, bulk);
+    this.responder = new RejoinResponder(match.game, context, this.halts);
+    this.requester = new RejoinRequester(match.game, context);
   }
 
   /** Gives up the peers that are lost, and begins to play if the rest are ready. */
@@ -155,7 +152,7 @@ export class Transitions<Input, State> {
       if (handover.present & bit) continue;
       this.#context.events.emit('peerLeft', { peer: id, reason: handover.quit & bit ? 'quit' : 'connection-lost' });
     }
-    return { name: 'halted', session, loop, halt: new Halt(game, session, this.#bulk, handover, running?.simulation) };
+    return { name: 'halted', session, loop, halt: new Halt(game, session, handover, running?.simulation) };
   }
 
   /** `playing` once all have the state. A peer that was coming back and cannot get it falls back. */

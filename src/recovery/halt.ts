@@ -1,5 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
-import type { BulkChannel, Transfer } from '../protocol/bulk-channel.js';
+import type { Transfer } from '../protocol/bulk-channel.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { type EntryOf, MAX_PROGRESS_STEPS } from '../protocol/control.js';
 import { DIVERGES, historyOf, outOfReach } from '../record/history.js';
@@ -39,7 +39,6 @@ export class Halt<Input, State> implements Stall {
   readonly handover: Handover<Input>;
   readonly #game: Game<Input, State>;
   readonly #session: Session;
-  readonly #bulk: BulkChannel;
   /** This peer's simulation of the match, if it has one. */
   readonly #own: Simulation<Input, State> | undefined;
   readonly #download: StateDownload;
@@ -60,16 +59,14 @@ export class Halt<Input, State> implements Stall {
   constructor(
     game: Game<Input, State>,
     session: Session,
-    bulk: BulkChannel,
     handover: Handover<Input>,
     own: Simulation<Input, State> | undefined,
   ) {
     this.handover = handover;
     this.#game = game;
     this.#session = session;
-    this.#bulk = bulk;
     this.#own = own;
-    this.#download = new StateDownload(session, bulk);
+    this.#download = new StateDownload(session);
     this.#movedAt = session.roster.bornAt;
   }
 
@@ -239,11 +236,12 @@ export class Halt<Input, State> implements Stall {
   }
 
   #serve(resumption: Resumption<Input, State>): void {
+    const { roster } = this.#session;
     for (const asker of this.#askers) {
-      if (!this.#session.roster.isMember(asker)) continue;
+      if (!roster.isMember(asker)) continue;
       this.#answer ??= this.#answerFrom(resumption);
-      this.#bulk.cancel(asker.id);
-      this.#bulk.send(asker.id, this.#answer);
+      roster.context.bulk.cancel(asker.id);
+      roster.context.bulk.send(asker.id, this.#answer);
     }
     this.#askers.clear();
   }

@@ -2,7 +2,6 @@ import { HitconfirmError } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { amended, type Terms } from '../context/options.js';
 import { signatureOf } from '../input/schema.js';
-import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
 import { mismatchWith, versionDifference } from '../protocol/handshake.js';
 import type { PlayedMatch } from '../record/record-writer.js';
@@ -38,7 +37,6 @@ interface Seat<Input> {
 export class RejoinRequester<Input, State> {
   readonly #game: Game<Input, State>;
   readonly #context: MatchContext;
-  readonly #bulk: BulkChannel;
   /** By peer: the time in its last `wait`, and when that came. */
   readonly #waits: Map<number, { readonly echo: number; readonly at: number }> = new Map();
   #askedAt: number = Number.NEGATIVE_INFINITY;
@@ -48,10 +46,9 @@ export class RejoinRequester<Input, State> {
   #hopeless: HitconfirmError | undefined;
   #finished: number[] = [];
 
-  constructor(game: Game<Input, State>, context: MatchContext, bulk: BulkChannel) {
+  constructor(game: Game<Input, State>, context: MatchContext) {
     this.#game = game;
     this.#context = context;
-    this.#bulk = bulk;
   }
 
   /** For a page that has reloaded: why it must give up, once it must. `timeout` means that nobody answers. */
@@ -115,7 +112,7 @@ export class RejoinRequester<Input, State> {
     this.#askedAt = clock.awake;
     for (const { id, index, bit } of peers) {
       if (!(roster.quit & bit))
-        this.#bulk.reply(id, { type: 'rejoin', ...request, echo: this.#waits.get(index)?.echo });
+        this.#context.bulk.reply(id, { type: 'rejoin', ...request, echo: this.#waits.get(index)?.echo });
     }
   }
 

@@ -1,4 +1,3 @@
-import type { BulkChannel } from '../protocol/bulk-channel.js';
 import type { BulkMessageOf } from '../protocol/bulk-messages.js';
 import type { Admission } from '../protocol/control.js';
 import { encodeRecord, startRecord } from '../record/records.js';
@@ -20,15 +19,13 @@ type Request = BulkMessageOf<'rejoin'>;
 export class RejoinResponder<Input, State> {
   readonly #game: Game<Input, State>;
   readonly #context: MatchContext;
-  readonly #bulk: BulkChannel;
   readonly #halts: HaltRequests;
   /** By peer: how many halts in a row it has had for nothing, and when it may have another. */
   readonly #failures: Map<number, { readonly count: number; readonly until: number }> = new Map();
 
-  constructor(game: Game<Input, State>, context: MatchContext, bulk: BulkChannel, halts: HaltRequests) {
+  constructor(game: Game<Input, State>, context: MatchContext, halts: HaltRequests) {
     this.#game = game;
     this.#context = context;
-    this.#bulk = bulk;
     this.#halts = halts;
   }
 
@@ -42,7 +39,7 @@ export class RejoinResponder<Input, State> {
     if (isOwner && request.page !== identity.page && this.#context.terms.rejoinTimeout) drops.dismiss(peer);
     const why = this.#refusal(standing, peer, request, isOwner);
     const { awake } = this.#context.clock;
-    this.#bulk.reply(peer.id, why ? { type: 'refused', why } : { type: 'wait', at: Math.floor(awake) });
+    this.#context.bulk.reply(peer.id, why ? { type: 'refused', why } : { type: 'wait', at: Math.floor(awake) });
     if (why) return;
     const { page, session, remembers, side, echo } = request;
     const admissions = halt?.handover.admitted.filter((each) => each.peer === peer.index && each.session === session);
@@ -62,7 +59,7 @@ export class RejoinResponder<Input, State> {
     for (const { peer: index, session } of admissions) {
       const peer = this.#context.peerAt(index);
       if (roster.hasGreeted(peer) || !roster.isMember(peer)) continue;
-      this.#bulk.reply(peer.id, {
+      this.#context.bulk.reply(peer.id, {
         type: 'welcome',
         session,
         start: encodeRecord(startRecord(this.#game, info)),

@@ -1,4 +1,4 @@
-import type { BulkChannel, Transfer } from '../protocol/bulk-channel.js';
+import type { Transfer } from '../protocol/bulk-channel.js';
 import type { Peer } from '../session/peer.js';
 import type { Session } from '../session/session.js';
 
@@ -9,14 +9,12 @@ const UNHEARD_MS: number = 600;
 /** Asks one peer at a time for the state, for as long as pieces keep coming, and then another. */
 export class StateDownload {
   readonly #session: Session;
-  readonly #bulk: BulkChannel;
   #provider: Peer | undefined;
   #received: number = 0;
   #movedAt: number = Number.NEGATIVE_INFINITY;
 
-  constructor(session: Session, bulk: BulkChannel) {
+  constructor(session: Session) {
     this.#session = session;
-    this.#bulk = bulk;
   }
 
   /** `providers` is a mask of those who have the state, or will. Returns the transfer if it has moved. */
@@ -24,7 +22,7 @@ export class StateDownload {
     const { roster, datagrams } = this.#session;
     const { awake } = roster.context.clock;
     const provider = this.#provider;
-    const transfer = provider && this.#bulk.transferFrom(provider.id);
+    const transfer = provider && roster.context.bulk.transferFrom(provider.id);
     const hasMoved = transfer !== undefined && transfer.received !== this.#received;
     this.#received = transfer?.received ?? 0;
     if (hasMoved) this.#movedAt = awake;
@@ -36,7 +34,7 @@ export class StateDownload {
     else if (heard.length && awake - this.#movedAt >= patience) {
       this.#provider = heard.find(({ index }) => index > (provider?.index ?? -1)) ?? heard[0];
       this.#movedAt = awake;
-      this.#bulk.send(this.#provider.id, { type: 'fetch', lineage: roster.lineup.lineage });
+      roster.context.bulk.send(this.#provider.id, { type: 'fetch', lineage: roster.lineup.lineage });
     }
     return hasMoved ? transfer : undefined;
   }

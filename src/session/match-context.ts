@@ -2,6 +2,7 @@ import type { EventQueue } from '../context/events.js';
 import type { MatchClock } from '../context/match-clock.js';
 import { type MatchOptions, resolveOptions, type Terms } from '../context/options.js';
 import type { SimulationCounts, Tally } from '../context/stats.js';
+import { BulkChannel } from '../protocol/bulk-channel.js';
 import type { PeerId, Transport } from '../transport/transport.js';
 import { Peer } from './peer.js';
 
@@ -20,15 +21,10 @@ export interface MatchArguments {
   readonly options: MatchOptions;
 }
 
-interface Shared {
-  readonly clock: MatchClock;
-  readonly events: EventQueue;
-  readonly tally: Tally<SimulationCounts>;
-}
-
 /** What outlives every session of one match object. */
 export class MatchContext {
   readonly transport: Transport;
+  readonly bulk: BulkChannel;
   readonly ids: readonly PeerId[];
   readonly identity: Identity;
   readonly clock: MatchClock;
@@ -41,8 +37,12 @@ export class MatchContext {
   terms: Terms;
   #sessions: number = 0;
 
-  constructor({ transport, ids, identity, options }: MatchArguments, { clock, events, tally }: Shared) {
+  constructor(
+    { transport, ids, identity, options }: MatchArguments,
+    { clock, events, tally }: Pick<MatchContext, 'clock' | 'events' | 'tally'>,
+  ) {
     this.transport = transport;
+    this.bulk = new BulkChannel(transport);
     this.ids = ids;
     this.identity = identity;
     this.clock = clock;

@@ -18,6 +18,18 @@ function afterAMatch({ spectator, ...options } = {}) {
   return { ...at, matches, all };
 }
 
+it('keeps the picks and settings of a rematch as they were given, though the game changes its own objects', () => {
+  const { matches, run, all } = afterAMatch();
+  const given = matches.map(() => ({ ...pick({ fighter: 'ken' }), settings: { stage: 1 } }));
+  for (const [i, match] of matches.entries()) match.rematch(given[i]);
+  given[0].localPlayers[0].data.fighter = 'ryu';
+  given[0].settings.stage = 2;
+  matches[0].setInputDelay(3);
+  run(500);
+  expect(all('running')).toBe(true);
+  expect(picksOf(matches[1])).toEqual([{ fighter: 'ken' }, { fighter: 'ken' }]);
+});
+
 describe('cancelRematch', () => {
   it('goes back to the end, tells the other, and allows another offer', () => {
     const { matches, seats, run, all } = afterAMatch();

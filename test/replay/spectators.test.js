@@ -158,7 +158,7 @@ test('one that never reads, never answers or floods costs the players nothing', 
   run(100);
   const feeds = [...new Set(fed.mock.contexts)].map(({ size }) => size);
   expect(feeds).toEqual(seats.map(() => ({ watchers: 0, entries: expect.toSatisfy((count) => count < 200) })));
-  expect([seats[0].match.bulk.isSending('pest'), sent > 0]).toEqual([false, true]);
+  expect([seats[0].match.context.bulk.isSending('pest'), sent > 0]).toEqual([false, true]);
   expect(seats[0].wire.buffered('pest')).toBeLessThan(50_000);
   expectPlayed(seats, 3550);
 });
@@ -176,7 +176,7 @@ test('a 2 MB snapshot goes out while inputs flow, and a link that closes halfway
   run(5500);
   const first = watch('s');
   while (pieces < 70) run(5);
-  const { bulk } = seats[sourceOf(first)].match;
+  const { bulk } = seats[sourceOf(first)].match.context;
   expect(bulk.isSending('s')).toBe(true);
   network.disconnect('s');
   run(100);
