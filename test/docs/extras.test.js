@@ -45,9 +45,9 @@ test('worlds: a fighter walks, and throws a fireball that flies off', async () =
   expectRollbacksInSync(other);
 });
 
-test('prefabs: the file loads, and its scene holds the variant', async () => {
+test.each(['utf8', 'utf16le'])('prefabs: the file loads in %s, and its scene holds the variant', async (encoding) => {
   const [json] = codeBlocks('docs/extras/prefabs.md', 'json');
-  const fetch = async () => new Response(Buffer.from(`\ufeff${json}`));
+  const fetch = async () => new Response(Buffer.from(`\ufeff${json}`, encoding));
   const { game, Projectile } = await extra('prefabs', { globals: { fetch }, expose: ['Projectile'] });
   const bolt = play(game).match.state.first(Projectile);
   expect([bolt.speed, bolt.damage, bolt.get(Transform2D).position.x]).toEqual([fx(6), 25, fx(40)]);

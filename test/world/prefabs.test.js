@@ -79,7 +79,8 @@ test.each([
   ['CRLF', TEXT.replaceAll('\n', '\r\n')],
   ['UTF-8 bytes with a mark', Buffer.from(`\ufeff${TEXT}`)],
   ['an ArrayBuffer', new TextEncoder().encode(TEXT).buffer],
-  ['UTF-16 that the page has decoded', new TextDecoder('utf-16le').decode(Buffer.from(`\ufeff${TEXT}`, 'utf16le'))],
+  ['UTF-16', Buffer.from(`\ufeff${TEXT}`, 'utf16le')],
+  ['big-endian UTF-16', Buffer.from(`\ufeff${TEXT}`, 'utf16le').swap16()],
   ['another key order', JSON.stringify(reversed(JSON.parse(TEXT)))],
   ['an imported object', JSON.parse(TEXT)],
 ])('%s changes nothing', (_, source) => expect(load(source).contentHash).toBe(load(TEXT).contentHash));
@@ -180,10 +181,7 @@ test.each([
   [TEXT.slice(0, 200), /it is not JSON/],
   ['', /it is empty/],
   ['\n<!doctype html>\n<html><script src="/main.js"></script></html>', /moves.json: it is not JSON.*Check the path/],
-  ...[`\ufeff${TEXT}`, TEXT]
-    .map((text) => Buffer.from(text, 'utf16le'))
-    .flatMap((bytes) => [bytes, `${bytes}`, Buffer.from(bytes).swap16()])
-    .map((source) => [source, /moves.json: it is not valid UTF-8. Save it as UTF-8/]),
+  ...[`\ufeff${TEXT}`, TEXT].map((text) => [Buffer.from(text, 'utf16le').toString(), /UTF-16.*Pass its bytes/]),
   [TEXT.replace('"count": 3,', '"count": 3'), /line 10: .*comma expected/],
   [TEXT.replace('"count": 3,', 'count: 3,'), /line 9: .*invalid symbol at "count"/],
   [TEXT.replace('"count": 3,', '"count" 3,'), /line 9: .*colon expected at "3"/],

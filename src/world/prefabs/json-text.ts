@@ -3,7 +3,6 @@ import { show } from '../../base/error.js';
 
 const MAX_LENGTH: number = 4_000_000;
 const MAX_NESTING: number = 32;
-const NOT_UTF8: string = 'it is not valid UTF-8. Save it as UTF-8';
 
 type Complain = (problem: string) => never;
 
@@ -12,17 +11,22 @@ export function parseJson(source: string | Uint8Array, complain: Complain): unkn
   if (source.length > MAX_LENGTH) complain(`it is larger than ${MAX_LENGTH / 1e6} MB`);
   let text: string;
   try {
-    text = typeof source === 'string' ? source : new TextDecoder('utf-8', { fatal: true }).decode(source);
+    text = typeof source === 'string' ? source : new TextDecoder(encodingOf(source), { fatal: true }).decode(source);
   } catch {
-    return complain(NOT_UTF8);
+    return complain('it is not valid UTF-8 or UTF-16. Save it as UTF-8');
   }
   text = text.replace(/^\ufeff/, '');
-  if (text.includes('\0')) complain(NOT_UTF8);
+  if (text.includes('\0')) complain('it is UTF-16 that was read as text. Pass its bytes to readPrefabs');
   if (!text.trim()) complain('it is empty');
   // A dev server answers a wrong path with its index page.
   if (text.trimStart().startsWith('<')) complain('it is not JSON, and looks like a web page. Check the path');
   checkSyntax(text, complain);
   return JSON.parse(text);
+}
+
+/** Version 1 of the format allows UTF-16. JSON begins with an ASCII character, so that shows even without a mark. */
+function encodingOf([first, second]: Uint8Array): string {
+  return first === 0xff || second === 0 ? 'utf-16le' : first === 0xfe || first === 0 ? 'utf-16be' : 'utf-8';
 }
 
 /** `JSON.parse` would keep the last of two equal keys, and only some engines say where a mistake is. */
