@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import { checkOption, HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import { isLoopback } from './net/addresses.js';
 import { QUIET_LOGGER, reasonOf } from './net/telemetry.js';
 import { respond } from './routes.js';
@@ -39,12 +39,11 @@ export async function startServer(options: SignalingServerOptions, site?: Static
   const { port: wantedPort = 8080, host = '127.0.0.1', tls, serveMetrics = false, ...shared } = options;
   const port = wholeOption('port', wantedPort, 0, 65535);
   // Node would take an empty host to mean every interface.
-  if (typeof host !== 'string' || host === '') {
-    throw new HitconfirmError('invalid-option', `host must be a name or an address, not ${show(host)}`);
-  }
+  checkOption('host', host, 'a name or an address', typeof host === 'string' && host !== '');
   const http = tls ? secureServer(tls) : createServer();
   const { logger = QUIET_LOGGER, stun = [] } = options;
-  const files = site && (await staticFiles({ ...site, privateContents: tls && [tls.cert, tls.key] }, logger));
+  const privateContents = tls && [tls.cert, tls.key];
+  const files = site && { respond: await staticFiles({ ...site, privateContents }, logger) };
   const isStunUnset = Array.isArray(stun) && stun.length === 0;
   const { signaling, builtInStun } = await startService(http, { ...shared, stun: isStunUnset || stun });
   http.on('request', (request: IncomingMessage, response: ServerResponse): void => {

@@ -1,7 +1,7 @@
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
-import { checkKeys, HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import { checkKeys, checkOption, HitconfirmError, show, wholeOption } from '../src/base/error.js';
 import { type IceOptions, iceIssuer } from './ice/ice.js';
 import { addressReader } from './net/addresses.js';
 import type { Attachment, ServerParts } from './net/attachment.js';
@@ -80,22 +80,27 @@ export async function startService(
 ): Promise<{ signaling: Signaling; builtInStun?: BuiltInStun }> {
   checkKeys('signaling option', options, OPTIONS);
   const { path, authenticate } = options;
+  const ranked = options.ranked !== undefined;
+  const { relay = ranked } = options;
   const logger = withReasons(options.logger ?? QUIET_LOGGER);
-  if (path !== undefined && (typeof path !== 'string' || !path.startsWith('/'))) {
-    throw new HitconfirmError('invalid-option', `path must begin with "/", not ${show(path)}`);
-  }
-  if (authenticate !== undefined && typeof authenticate !== 'function') {
-    throw new HitconfirmError('invalid-option', `authenticate must be a function, not ${show(authenticate)}`);
-  }
-  if (options.relay !== undefined && typeof options.relay !== 'boolean') {
-    throw new HitconfirmError('invalid-option', `relay must be true or false, not ${show(options.relay)}`);
-  }
-  if (options.ranked !== undefined && !authenticate) {
+  checkOption(
+    'path',
+    path,
+    'a text that begins with "/"',
+    path === undefined || (typeof path === 'string' && path[0] === '/'),
+  );
+  checkOption(
+    'authenticate',
+    authenticate,
+    'a function',
+    authenticate === undefined || typeof authenticate === 'function',
+  );
+  checkOption('relay', relay, 'true or false', typeof relay === 'boolean');
+  if (ranked && !authenticate) {
     throw new HitconfirmError('invalid-option', 'ranked needs authenticate, to tell it who the players are');
   }
-  if (options.ranked !== undefined && options.relay === false) {
+  if (ranked && !relay)
     throw new HitconfirmError('invalid-option', 'ranked needs the relay, so relay must not be false');
-  }
   const origins = options.origins && readOrigins(options.origins);
   const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
   const addressOf = addressReader(proxies, logger);
@@ -110,11 +115,9 @@ export async function startService(
   const parts: ServerParts = { store, bus, limits, logger, metrics };
   // In the order in which they close. Ranked play is first, so that nothing which a stop does is taken for a player's doing.
   const attachments: Attachment[] = options.ranked === undefined ? [] : [await loadRanked(options.ranked, parts)];
-  const ranked = options.ranked !== undefined;
-  const relay = options.relay || ranked;
   const rooms = new RoomsEndpoint({ ...parts, origins, issueIce, authenticate, relay, ranked });
   if (relay) attachments.push(new Relay(parts));
-  attachments.push(rooms);
+  attachments.push(rooms, builtInStun ?? {});
   await rooms.open();
   if (store instanceof RedisStore) await store.open();
 
@@ -128,7 +131,6 @@ export async function startService(
     stopUpgrades();
     await Promise.all(attachments.map((attachment): unknown => attachment.close?.()));
     store.close();
-    await builtInStun?.close();
   }
 
   const stopUpgrades = takeWebSockets(server, path, upgrade);

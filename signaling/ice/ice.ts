@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { checkKeys, HitconfirmError, show, wholeOption } from '../../src/base/error.js';
+import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../../src/base/error.js';
 import type { IceServer, ServerMessage } from '../../src/wire/signaling.js';
+import type { Attachment } from '../net/attachment.js';
 import { digest } from '../net/secrets.js';
 import type { Credentials } from '../rooms/accounts.js';
 import type { Client } from '../rooms/client.js';
@@ -30,7 +31,7 @@ export interface IceOptions {
 
 type Turn = Required<NonNullable<IceOptions['turn']>>;
 type IssuerParts = Pick<HandlerParts, 'limits' | 'logger' | 'metrics' | 'authenticate'> & {
-  builtInStun?: { urlFor(request: Credentials['request']): Promise<string | undefined> };
+  builtInStun?: Attachment;
 };
 
 /** What is kept from a client's `hello`, to renew its credentials. */
@@ -48,14 +49,12 @@ export function iceIssuer(options: IceOptions, parts: IssuerParts): HandlerParts
   const stunUrls = typeof stun === 'boolean' ? [] : stun;
   checkIceUrls('stun', stunUrls);
   const turn = options.turn && readTurn(options.turn);
-  if (hook !== undefined && typeof hook !== 'function') {
-    throw new HitconfirmError('invalid-option', `iceServers must be a function, not ${show(hook)}`);
-  }
+  checkOption('iceServers', hook, 'a function', hook === undefined || typeof hook === 'function');
   const hosted = hook && new HostedIce(hook, parts);
   const clients: WeakMap<Client, IceClient> = new WeakMap();
 
   async function remember(connection: Client, credentials: Credentials): Promise<void> {
-    const ownUrl = await parts.builtInStun?.urlFor(credentials.request);
+    const ownUrl = await parts.builtInStun?.stunUrlFor?.(credentials.request);
     if (!ownUrl && !turn && !hosted) return;
     // A token that nobody checks would let a client choose as many names as it likes.
     const token = (parts.authenticate && credentials.token) || '';

@@ -185,7 +185,8 @@ export class Acceptor<Client extends Connection> {
 
   #hear(client: Client, event: string | symbol, data: Buffer, isBinary: boolean): void {
     // After an error `ws` has already begun to close the socket, with a status that says why.
-    if (event === 'error' || event === 'close') this.#forget(client);
+    if (event === 'error') this.refuse(client, 'malformed', 'The frame is too large, or is not valid');
+    else if (event === 'close') this.#forget(client);
     if ((event !== 'message' && event !== 'ping' && event !== 'pong') || !this.#admit(client, data.length)) return;
     if (event === 'message' && isBinary) this.#endpoint.message(client, data);
     else if (event === 'message') this.refuse(client, 'malformed', 'Messages are binary, not text');

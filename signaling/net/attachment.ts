@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Bus } from './bus.js';
 import type { SignalingLimits } from './limits.js';
@@ -19,6 +19,10 @@ export interface Attachment {
   /** It takes the WebSockets whose URL has this in its query. */
   readonly query?: string;
   upgrade?(request: IncomingMessage, stream: Duplex, head: Buffer, address: string): void;
+  /** Answers a GET or HEAD, or resolves to false. */
+  respond?(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
+  /** A STUN server for the client that made this request. */
+  stunUrlFor?(request: IncomingMessage): Promise<string | undefined>;
   /** Called before the metrics are read. */
   updateGauges?(): unknown;
   /** The store is closed only after this has resolved. */

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { Counter, Gauge } from 'prom-client';
 import * as v from 'valibot';
 import { readMessage } from '../../src/bytes/shapes.js';
 import {
@@ -17,7 +18,6 @@ import { every } from '../net/chores.js';
 import { Connection, processOf } from '../net/connection.js';
 import { digest } from '../net/secrets.js';
 import { readRoom, roomKeyOf } from '../rooms/rooms.js';
-import { type RelayCounts, relayCounts } from './metrics.js';
 
 class RelayClient extends Connection {
   hasSpoken: boolean = false;
@@ -37,6 +37,14 @@ const WORTH_RETRYING: SignalingErrorCode[] = ['server-full', 'too-many-connectio
 const MAX_LOGIN_VALUES: number = 64;
 const LOGIN = v.object({ game: v.string(), gameVersion: v.string(), code: ROOM_CODE, token: v.string() });
 
+const COUNTERS = {
+  frames: 'Frames taken from clients of the relay',
+  bytes: 'Bytes in those frames',
+  dropped: 'Frames dropped because their reader was slow or absent',
+  throttled: 'Times that a sender was made to wait for its quota',
+  refused: 'Connections to the relay that were ended with an error',
+};
+
 export function readRelayLogin(bytes: Uint8Array): RelayLogin | undefined {
   return readMessage(LOGIN, bytes, MAX_LOGIN_VALUES);
 }
@@ -45,7 +53,10 @@ export function readRelayLogin(bytes: Uint8Array): RelayLogin | undefined {
 export class Relay implements Attachment, Endpoint<RelayClient> {
   readonly query: string = RELAY_QUERY;
   readonly #parts: ServerParts;
-  readonly #counts: RelayCounts;
+  /** Plain numbers, which are copied when the metrics are read, since their counters are slow for every frame. */
+  readonly #counts: Record<string, number> = { frames: 0, bytes: 0, dropped: 0, throttled: 0, refused: 0 };
+  readonly #counters: Map<string, Counter> = new Map();
+  readonly #connections: Gauge;
   readonly #sockets: Acceptor<RelayClient>;
   /** By channel. */
   readonly #members: Map<string, RelayClient> = new Map();
@@ -56,7 +67,9 @@ export class Relay implements Attachment, Endpoint<RelayClient> {
     const bytes = { member: limits.relayBytesPerSecond, address: limits.relayBytesPerAddress, burstSeconds: 1 };
     const rules = { Client: RelayClient, maxMessageBytes: MAX_FRAME_BYTES, loginMs: UNSEATED_MS, bytes };
     this.#parts = parts;
-    this.#counts = relayCounts(metrics.registry);
+    this.#connections = metrics.gauge('relay_connections', 'Members connected to the relay');
+    for (const [name, help] of Object.entries(COUNTERS))
+      this.#counters.set(name, metrics.counter(`relay_${name}`, help));
     this.#sockets = new Acceptor(bus.process, limits, rules, this);
     // While the store is away nobody's seat can be looked up, and matches go on.
     this.#stopChecks = every(CHECK_MS, parts, (): Promise<unknown> => {
@@ -69,7 +82,12 @@ export class Relay implements Attachment, Endpoint<RelayClient> {
   }
 
   updateGauges(): void {
-    Object.assign(this.#counts, { connections: this.#members.size, throttled: this.#sockets.throttled });
+    this.#connections.set(this.#members.size);
+    this.#counts.throttled = this.#sockets.throttled;
+    for (const [name, counter] of this.#counters) {
+      counter.reset();
+      counter.inc(this.#counts[name]);
+    }
   }
 
   close(): void {

@@ -3,6 +3,7 @@ import type { IncomingMessage, Server } from 'node:http';
 import { type AddressInfo, isIP, isIPv6 } from 'node:net';
 import { HitconfirmError, show } from '../../src/base/error.js';
 import { faultOfIceUrl } from '../ice/ice-urls.js';
+import type { Attachment } from '../net/attachment.js';
 import { type Metrics, reasonOf, type SignalingLogger } from '../net/telemetry.js';
 import { StunServer } from './udp-server.js';
 
@@ -43,7 +44,7 @@ export function builtInStunFor(http: Server, options: StunOptions, parts: Parts)
 }
 
 /** Runs a STUN server on the number of an HTTP server's port, and tells each client where it is. */
-export class BuiltInStun {
+export class BuiltInStun implements Attachment {
   readonly #http: Server;
   readonly #publicAddress: string | undefined;
   readonly #parts: Parts;
@@ -79,7 +80,7 @@ export class BuiltInStun {
     }
   }
 
-  async urlFor(request: IncomingMessage): Promise<string | undefined> {
+  async stunUrlFor(request: IncomingMessage): Promise<string | undefined> {
     const isNew = this.#server?.expect(unmapped(request.socket.localAddress ?? '127.0.0.1'));
     // The machine may have gained the very address that this client is about to ask.
     if (isNew || performance.now() - this.#reboundAt >= REBIND_MS) {
