@@ -378,7 +378,7 @@ describe.concurrent('ranked play', () => {
     ])('hands %s to a page that has reloaded', async ([, forge], context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context);
       await begin();
-      const { bulk } = eve.match;
+      const { bulk } = eve.match.context;
       const send = bulk.send.bind(bulk);
       bulk.send = (to, { key, ...message }) =>
         send(to, { ...message, key: key && encodeRecord(forge(decodeRecord(key))) });
