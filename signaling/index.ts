@@ -4,7 +4,7 @@ export type { IceServersResult } from './ice/hosted-ice.js';
 export type { SignalingLimits } from './net/limits.js';
 export type { SignalingLogger } from './net/telemetry.js';
 export type { RankedLimits, RankedOptions } from './ranked/options.js';
-export type { RankedReport } from './ranked/referee.js';
+export type { RankedReport } from './ranked/report.js';
 export type { Account, Credentials } from './rooms/accounts.js';
 export { type SignalingServer, type SignalingServerOptions, startSignalingServer } from './server.js';
 export { attachSignaling, type Signaling, type SignalingOptions } from './service.js';

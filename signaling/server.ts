@@ -83,7 +83,8 @@ export async function startServer(options: SignalingServerOptions, site?: Static
     },
     metrics: signaling.metrics,
     async close(): Promise<void> {
-      closed ??= Promise.all([once(http.close(), 'close'), signaling.close(), http.closeAllConnections()]);
+      // The port stays open while ranked matches finish, since their players may reload.
+      closed ??= signaling.close().then(() => Promise.all([once(http.close(), 'close'), http.closeAllConnections()]));
       await closed;
     },
   };

@@ -45,7 +45,7 @@ export interface Signaling {
   readonly healthy: boolean;
   /** In Prometheus's text format. */
   metrics(): Promise<string>;
-  /** Tells every client to reconnect, with its seat held. Matches in progress go on, but ranked ones are `void`. */
+  /** Lets ranked matches finish, and then tells every client to reconnect, with its seat held. Other matches go on. */
   close(): Promise<void>;
 }
 
@@ -128,6 +128,7 @@ export async function startService(
   }
 
   async function stop(): Promise<void> {
+    await Promise.all(attachments.map((attachment): unknown => attachment.drain?.()));
     stopUpgrades();
     await Promise.all(attachments.map((attachment): unknown => attachment.close?.()));
     store.close();

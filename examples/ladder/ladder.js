@@ -47,7 +47,7 @@ export function openLadder(file) {
   const onResult = db.transaction(({ id, users, outcome, winners, replay }) => {
     const row = [id, ...users, outcome, winners[0] ?? null, replay ? Buffer.from(replay) : null];
     const isNew = run('INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?)', ...row).changes > 0;
-    if (!isNew || outcome === 'disputed' || outcome === 'void') return;
+    if (!isNew || outcome === 'void') return;
     const scores = users.map((user) => (winners.length === 1 ? Number(winners[0] === user) : 0.5));
     const glicko = new Glicko2();
     const rated = users.map(playerNamed).map((it) => glicko.makePlayer(it.rating, it.deviation, it.volatility));
@@ -61,11 +61,8 @@ export function openLadder(file) {
     }
   });
 
-  /** Disputes are shown, since whoever has many, with different opponents, is likely their cause. */
   const board = () =>
-    all(`SELECT name, round(rating) AS rating, wins, losses,
-           (SELECT count(*) FROM matches WHERE outcome = 'disputed' AND name IN (first, second)) AS disputes
-         FROM (SELECT * FROM players ORDER BY rating DESC, name LIMIT 20) ORDER BY rating DESC, name`);
+    all('SELECT name, round(rating) AS rating, wins, losses FROM players ORDER BY rating DESC, name LIMIT 20');
 
   return { signIn, authenticate, onResult, board, close: () => db.close() };
 }

@@ -5,7 +5,7 @@ import { CHARACTERS } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
 import { fight, hasFight, type Session } from './fight.js';
 
-const COLUMNS: readonly string[] = ['name', 'rating', 'wins', 'losses', 'disputes'];
+const COLUMNS: readonly string[] = ['name', 'rating', 'wins', 'losses'];
 
 /** Kept for each tab, so that two tabs can be two players. */
 function savedSession(): Session | null {
@@ -50,7 +50,6 @@ async function search(): Promise<string> {
 
 function describe({ outcome, winners }: Verdict, user: string): string {
   if (outcome === 'void') return 'The fight does not count.';
-  if (outcome === 'disputed') return 'The two records of the fight differ, so it does not count.';
   if (outcome === 'abandoned') return winners.includes(user) ? 'You win: your opponent left.' : 'You left, and lose.';
   if (winners.length !== 1) return 'A draw.';
   return winners.includes(user) ? 'You win.' : 'You lose.';

@@ -55,7 +55,7 @@ server.listen(PORT, HOST, () => {
 
 for (const signal of ['SIGINT', 'SIGTERM']) {
   process.on(signal, async () => {
-    // First, since it reports the matches that are still running.
+    // First, since it lets the matches that are still running finish.
     await signaling.close();
     ladder.close();
     process.exit();

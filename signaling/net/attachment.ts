@@ -25,6 +25,8 @@ export interface Attachment {
   stunUrlFor?(request: IncomingMessage): Promise<string | undefined>;
   /** Called before the metrics are read. */
   updateGauges?(): unknown;
+  /** The service goes on as ever until this has resolved, and then closes. */
+  drain?(): unknown;
   /** The store is closed only after this has resolved. */
   close?(): unknown;
 }

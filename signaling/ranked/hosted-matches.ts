@@ -1,11 +1,13 @@
-import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../src/wire/refusal.js';
 import { reasonOf } from '../net/telemetry.js';
 import { withTimeLimit } from '../net/time-limit.js';
-import { HostedMatch, type HostParts } from './hosted-match.js';
-import { type Leases, verdictOf, voidReport } from './leases.js';
+import { HostedMatch, type HostParts, type Judge } from './hosted-match.js';
+import type { Leases } from './leases.js';
 import type { ToMatch } from './match-messages.js';
+import { BEAT_MS } from './referee.js';
 import type { Pairing, Registration } from './registry.js';
+import { verdictOf, voidReport } from './report.js';
 import type { Reports } from './reports.js';
 
 const MAX_EARLY_MESSAGES: number = 256;
@@ -37,7 +39,7 @@ export class HostedMatches {
   }
 
   /** Resolves to the room's match, which is another if the opponent's login has made one first. */
-  async create(pairing: Pairing): Promise<Registration> {
+  async create(pairing: Pairing, judge: Judge): Promise<Registration> {
     if (this.#isStopped) throw new Refusal('server-unavailable', 'The server is stopping');
     // The second login of a match may come while the first is being registered.
     const isSecond = [...this.#preparing.values()].some((other): boolean => other.pairing.room === pairing.room);
@@ -51,7 +53,7 @@ export class HostedMatches {
       stored = await this.#leases.create(pairing);
       return stored;
     } finally {
-      if (stored?.pairing.id === pairing.id) void this.#prepare(pairing);
+      if (stored?.pairing.id === pairing.id) void this.#prepare(pairing, judge);
       else this.#preparing.delete(pairing.id);
     }
   }
@@ -59,7 +61,7 @@ export class HostedMatches {
   hear(message: ToMatch): void {
     const early = this.#preparing.get(message.id)?.early;
     if (!early) this.#running.get(message.id)?.hear(message);
-    else if (early.length < MAX_EARLY_MESSAGES && message.event.type !== 'packet') early.push(message);
+    else if (early.length < MAX_EARLY_MESSAGES) early.push(message);
   }
 
   beat(isRedisAway: boolean): void {
@@ -72,18 +74,26 @@ export class HostedMatches {
     this.#running.delete(id);
   }
 
-  /** Resolves once every match has submitted its report. */
-  async stop(): Promise<void> {
+  /** Takes no new match, and resolves once those in play are over, or their time is up. */
+  async drain(): Promise<void> {
+    const deadline = performance.now() + this.#parts.config.limits.stopMs;
+    const isInPlay = (): boolean => [...this.#running.values()].some(({ referee }) => !referee.report);
     this.#isStopped = true;
     for (const { pairing } of this.#preparing.values()) this.#cancel(pairing, 'server-stopped');
+    for (const { referee } of this.#running.values()) referee.warn();
+    while (isInPlay() && performance.now() < deadline) await sleep(BEAT_MS);
+  }
+
+  /** Resolves once every match has submitted its report. `closePools` fails the simulations that are left. */
+  async stop(closePools: () => Promise<unknown>): Promise<void> {
     for (const match of this.#running.values()) match.stop();
     const reports = Promise.all([...this.#running.values()].map(({ report }): unknown => report));
     await withTimeLimit(STOP_MS, (): unknown => reports).catch((): void => {});
-    await this.#parts.pool.close();
+    await closePools();
     await reports;
   }
 
-  async #prepare(pairing: Pairing): Promise<void> {
+  async #prepare(pairing: Pairing, judge: Judge): Promise<void> {
     const { config, logger } = this.#parts;
     const { id, room, users } = pairing;
     let settings: unknown;
@@ -95,14 +105,14 @@ export class HostedMatches {
     }
     const early = this.#preparing.get(id)?.early;
     if (!early) return;
-    const match = new HostedMatch(pairing, { ...config.terms, settings, seed: randomInt(2 ** 32) }, this.#parts);
+    const match = new HostedMatch(pairing, judge, settings, this.#parts);
     this.#preparing.delete(id);
     this.#running.set(id, match);
     for (const message of early) match.hear(message);
     const report = await match.report;
     this.#reports.submit(room, report, (isOurs: boolean): void => {
       this.#running.delete(id);
-      if (isOurs) match.tellBoth({ type: 'verdict', verdict: verdictOf(report) });
+      for (const player of isOurs ? [0, 1] : []) match.tell(player, { type: 'verdict', verdict: verdictOf(report) });
     });
   }
 

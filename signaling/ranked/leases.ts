@@ -1,8 +1,7 @@
-import type { Verdict } from '../../src/wire/ranked.js';
 import type { ServerParts } from '../net/attachment.js';
 import { readRoom } from '../rooms/rooms.js';
-import type { RankedReport } from './referee.js';
 import type { Pairing, Registration, Registry } from './registry.js';
+import { type RankedReport, verdictOf, voidReport } from './report.js';
 
 /** For how long a player can still fetch the verdict. */
 const KEEP_MS: number = 5 * 60_000;
@@ -111,12 +110,4 @@ export class Leases {
   #lease(): Pick<Registration, 'owner' | 'dueAt'> {
     return { owner: this.#parts.bus.process, dueAt: Date.now() + this.#leaseMs };
   }
-}
-
-export function voidReport({ id, users }: Pairing, reason: string): RankedReport {
-  return { id, users, outcome: 'void', winners: [], reason, replay: undefined, state: undefined };
-}
-
-export function verdictOf({ id, users, outcome, winners, reason }: RankedReport): Verdict {
-  return { id, users, outcome, winners, reason };
 }

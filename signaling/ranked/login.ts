@@ -1,8 +1,9 @@
 import { show } from '../../src/base/error.js';
-import type { RankedErrorCode, RankedLogin, RankedServerMessage } from '../../src/wire/ranked.js';
+import type { Ranked, RankedErrorCode, RefereeMessage } from '../../src/wire/ranked.js';
 import { digest, randomToken } from '../net/secrets.js';
 import type { Store } from '../net/store.js';
 import { readRoom, roomKeyOf } from '../rooms/rooms.js';
+import type { Judge } from './hosted-match.js';
 import type { HostedMatches } from './hosted-matches.js';
 import type { Leases } from './leases.js';
 import type { Pairing, Registration, Registry } from './registry.js';
@@ -12,8 +13,8 @@ export interface LoginParts {
   registry: Registry;
   leases: Leases;
   matches: HostedMatches;
-  /** The ranked game, as clients name it to the signaling server. */
-  gameKey: Pick<RankedLogin, 'game' | 'gameVersion'>;
+  /** By `nameOf` their games. */
+  judges: ReadonlyMap<string, Judge>;
 }
 
 export interface PlayerOfMatch {
@@ -22,13 +23,13 @@ export interface PlayerOfMatch {
 }
 
 /** A player of a running match, or else the last message for the socket. */
-export type Admission = PlayerOfMatch | RankedServerMessage;
+export type Admission = PlayerOfMatch | RefereeMessage;
 
 /** The same whether the room or the token is wrong, so that a login tells nothing about room codes. */
-const SEAT_LOST: RankedServerMessage = refusal('seat-lost', 'The token fits no seat');
+const SEAT_LOST: RefereeMessage = refusal('seat-lost', 'The token fits no seat');
 
 /** Finds the match that a login is for, and makes it at the first login. */
-export async function logIn(login: RankedLogin, parts: LoginParts): Promise<Admission> {
+export async function logIn(login: Ranked<'login'>, parts: LoginParts): Promise<Admission> {
   const room = roomKeyOf(login);
   const proof = digest(login.token);
   let match = await parts.registry.read(room);
@@ -42,7 +43,7 @@ export async function logIn(login: RankedLogin, parts: LoginParts): Promise<Admi
   if (!match) {
     const pairing = await pairingOf(room, proof, login, parts);
     if ('type' in pairing) return pairing;
-    match = await parts.matches.create(pairing);
+    match = await parts.matches.create(pairing, parts.judges.get(nameOf(login)) as Judge);
   }
   const player = match.pairing.proofs.indexOf(proof);
   if (player < 0) return SEAT_LOST;
@@ -52,15 +53,18 @@ export async function logIn(login: RankedLogin, parts: LoginParts): Promise<Admi
 async function pairingOf(
   room: string,
   proof: string,
-  login: RankedLogin,
-  { store, gameKey }: LoginParts,
-): Promise<Pairing | RankedServerMessage> {
+  login: Ranked<'login'>,
+  { store, judges }: LoginParts,
+): Promise<Pairing | RefereeMessage> {
   const { seats = [], matched = [] } = (await readRoom(store, room)) ?? {};
   const isMatched = matched.some(([known]): boolean => known === proof);
   if (!isMatched && !seats.some(({ member }): boolean => member.proof === proof)) return SEAT_LOST;
-  if (login.game !== gameKey.game || login.gameVersion !== gameKey.gameVersion) {
-    const name = ({ game, gameVersion }: LoginParts['gameKey']): string => show(`${game} ${gameVersion}`.trim());
-    return refusal('mismatch', `The server's ranked game is ${name(gameKey)}, and this room's is ${name(login)}`);
+  if (!judges.has(nameOf(login))) {
+    const known = [...judges.keys()].map((name) => show(name.trim())).join(' or ');
+    return refusal(
+      'mismatch',
+      `The server's ranked game is ${known}, and this room's is ${show(nameOf(login).trim())}`,
+    );
   }
   if (!isMatched || matched.length !== 2) {
     return refusal('not-ranked', 'A ranked match needs a room that quickMatch made, for two players');
@@ -72,6 +76,11 @@ async function pairingOf(
   return { id: randomToken(), room, users: [first, second], proofs: [firstProof, secondProof] };
 }
 
-function refusal(code: RankedErrorCode, message: string): RankedServerMessage {
+/** A game and its version, as pages name them to the server. */
+export function nameOf({ game, gameVersion }: Pick<Ranked<'login'>, 'game' | 'gameVersion'>): string {
+  return `${game} ${gameVersion}`;
+}
+
+function refusal(code: RankedErrorCode, message: string): RefereeMessage {
   return { type: 'error', code, message };
 }

@@ -1,32 +1,32 @@
-import type { RankedClientMessage, RankedLogin, RankedServerMessage } from '../../src/wire/ranked.js';
+// What a player's socket and its match, which may be on two processes, say to each other on the bus.
+import type { PageMessage, RefereeMessage } from '../../src/wire/ranked.js';
+import type { Bus } from '../net/bus.js';
 
-/** A player's socket, on whichever process. */
-export interface SocketAddress {
-  readonly process: string;
-  readonly name: string;
-}
-
-/** What a socket's process tells the match's owner: the player's messages, and its own word on the socket. */
+/** The player's messages, and its process's own word on the socket. `quiet`: it is open, and the player has said nothing. */
 export type SocketEvent =
-  | Exclude<RankedClientMessage, RankedLogin>
-  | { readonly type: 'opened'; readonly openedAt: number }
-  /** The socket is open, and the player has said nothing. */
+  | Exclude<PageMessage, { type: 'login' | 'ping' }>
+  | { readonly type: 'opened'; readonly openedAt: number; readonly page: number | undefined }
   | { readonly type: 'quiet' }
   | { readonly type: 'closed' };
 
 export interface ToMatch {
   readonly id: string;
   readonly player: number;
-  readonly socket: SocketAddress;
+  /** The socket's name, which begins with that of its process. */
+  readonly socket: string;
   readonly event: SocketEvent;
 }
 
 export interface ToSocket {
-  readonly name: string;
-  readonly message: RankedServerMessage;
+  readonly socket: string;
+  readonly message: RefereeMessage;
 }
 
-/** The channel of the bus on which a process hears of its sockets and its matches. */
 export function channelOf(process: string): string {
   return `ranked:${process}`;
+}
+
+/** Nothing is dropped for a Redis that is merely behind, or a flood could pass for an outage. Budgets bound the load. */
+export function post(bus: Bus, process: string, message: ToMatch | ToSocket): void {
+  if (!bus.send(channelOf(process), message)) bus.publish(channelOf(process), message);
 }

@@ -7,7 +7,6 @@ export class RankedMetrics {
   readonly verdicts: Counter;
   readonly reports: Counter;
   readonly errors: Counter;
-  readonly droppedPackets: Counter;
 
   constructor(registry: Registry) {
     const gauge = (name: string, help: string): Gauge =>
@@ -20,6 +19,5 @@ export class RankedMetrics {
     this.verdicts = counter('verdicts', 'Verdicts given', 'outcome');
     this.reports = counter('reports', 'Calls of onResult that delivered or failed, and reports lost', 'outcome');
     this.errors = counter('errors', 'Sockets of ranked players that were ended with an error', 'code');
-    this.droppedPackets = counter('dropped_packets', 'Packets that were past a quota, or whose reader was slow');
   }
 }

@@ -1,22 +1,22 @@
 import { pathToFileURL } from 'node:url';
 import { checkKeys, checkOption, wholeOption } from '../../src/base/error.js';
 import { resolveOptions } from '../../src/context/options.js';
-import type { MatchTerms } from '../../src/wire/ranked.js';
-import type { RankedReport } from './referee.js';
+import type { RankedReport } from './report.js';
 
 export interface RankedOptions {
-  /** A module that exports the game, as `game` or by default: its `file:` URL, or its path from the working directory. */
-  game: string | URL;
+  /**
+   * A module that exports the game, as `game` or by default: its `file:` URL, or its path from the working directory. With
+   * a list of them, each version of the game is judged by its own.
+   */
+  game: string | URL | readonly (string | URL)[];
   /** Gets each match's report. If it throws or takes too long, it is called again with the same `id`. */
   onResult(report: RankedReport): unknown;
   /** The `settings` of every match, or a function that chooses them for two users. */
   settings?: ((users: readonly string[]) => unknown) | object | string | number | boolean | null;
-  /** Milliseconds for which a player may be silent, as during a reload. 20,000 by default. */
+  /** Each player's allowance: for how many milliseconds in all it may keep the match waiting. 20,000 by default. */
   rejoinTimeout?: number;
   /** As for a match. 60 by default. */
   tickRate?: number;
-  /** As for a match. 8 by default. */
-  rollbackWindow?: number;
   limits?: Partial<RankedLimits>;
 }
 
@@ -25,16 +25,18 @@ export interface RankedLimits {
   matches: number;
   /** The time for the second player to come. 30,000 by default. */
   joinMs: number;
-  /** The time for both to begin, which includes a character select. 120,000 by default. */
+  /** The time for both to pick, as at a character select. 120,000 by default. */
   startMs: number;
-  /** The wait for a `quit` before a match is disputed. Two who go within it have both gone. 3,000 by default. */
+  /** The time to come back after an outage of the server. Two who go within it have both gone. 3,000 by default. */
   graceMs: number;
-  /** For how long, in all, one player may hold the game up. 120,000 by default. */
+  /** For how long, in all, one player may pause or be unready. Play then goes on by itself. 120,000 by default. */
   stallMs: number;
-  /** The longest match. 30 minutes by default. */
+  /** The longest match, without its pauses. 30 minutes by default. */
   matchMs: number;
-  /** The size of one player's records. 4 MiB by default. */
-  streamBytes: number;
+  /** For how long, in all, one player may load the game or catch up after a reload. 60,000 by default. */
+  loadMs: number;
+  /** For how long a server that is stopping lets its matches go on. 5 minutes by default. */
+  stopMs: number;
   /** Matches that one process resimulates at a time. 2 by default. */
   workers: number;
   /** The time to resimulate one match. 60,000 by default. */
@@ -51,22 +53,15 @@ export interface RankedLimits {
 
 /** The options, checked and with defaults filled in. */
 export interface RankedConfig extends Pick<RankedOptions, 'onResult'> {
-  readonly game: URL;
-  readonly terms: Omit<MatchTerms, 'seed' | 'settings'>;
+  readonly games: readonly URL[];
+  readonly tickRate: number;
+  readonly rejoinTimeout: number;
   readonly limits: RankedLimits;
   /** Rejects if the user's function does, or gives what no match would take. */
   settingsFor(users: readonly string[]): Promise<unknown>;
 }
 
-const OPTIONS: (keyof RankedOptions)[] = [
-  'game',
-  'onResult',
-  'settings',
-  'rejoinTimeout',
-  'tickRate',
-  'rollbackWindow',
-  'limits',
-];
+const OPTIONS: (keyof RankedOptions)[] = ['game', 'onResult', 'settings', 'rejoinTimeout', 'tickRate', 'limits'];
 const MOST: number = 2 ** 31 - 1;
 const LIMITS: Record<keyof RankedLimits, [usual: number, least: number, most?: number]> = {
   matches: [1000, 1],
@@ -75,7 +70,8 @@ const LIMITS: Record<keyof RankedLimits, [usual: number, least: number, most?: n
   graceMs: [3000, 1],
   stallMs: [120_000, 1],
   matchMs: [30 * 60_000, 1],
-  streamBytes: [4 * 1024 * 1024, 1],
+  loadMs: [60_000, 0],
+  stopMs: [5 * 60_000, 0],
   workers: [2, 1, 256],
   judgeMs: [60_000, 1],
   judgeMegabytes: [512, 1],
@@ -88,18 +84,19 @@ export function readRankedOptions(options: RankedOptions): RankedConfig {
   checkOption('ranked', options, 'an object, such as { game, onResult }', isObject(options));
   checkKeys('option of ranked', options, OPTIONS);
   const { settings } = options;
-  const game = gameUrl(options.game);
+  const games = [options.game].flat().map(gameUrl);
+  checkOption('ranked.game', options.game, 'at least one module', games.length > 0);
   checkOption('ranked.onResult', options.onResult, 'a function', typeof options.onResult === 'function');
   const rejoinTimeout = wholeOption('ranked.rejoinTimeout', options.rejoinTimeout ?? 20_000, 500, 3_600_000);
-  const { tickRate, rollbackWindow, checksumInterval, disconnectTimeout } = resolveOptions({
+  const { tickRate } = resolveOptions({
     tickRate: options.tickRate,
-    rollbackWindow: options.rollbackWindow,
     settings: typeof settings === 'function' ? undefined : settings,
   });
   return {
-    game,
+    games,
     onResult: (report: RankedReport): unknown => options.onResult(report),
-    terms: { tickRate, rollbackWindow, checksumInterval, rejoinTimeout, disconnectTimeout },
+    tickRate,
+    rejoinTimeout,
     limits: readLimits(options.limits),
     async settingsFor(users: readonly string[]): Promise<unknown> {
       const chosen = typeof settings === 'function' ? await settings([...users]) : settings;

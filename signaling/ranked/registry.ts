@@ -1,7 +1,8 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Verdict } from '../../src/wire/ranked.js';
+import { digest } from '../net/secrets.js';
 import type { Store } from '../net/store.js';
-import type { RankedReport } from './referee.js';
+import type { RankedReport } from './report.js';
 
 /** Who plays a match. The lists are in the order of the players. */
 export interface Pairing {
@@ -11,6 +12,11 @@ export interface Pairing {
   readonly users: [string, string];
   /** Of the seats' tokens, so that a login works when the seat is gone. */
   readonly proofs: [string, string];
+}
+
+/** A secret of one player's that names its match, and unlike its token may stand in a URL. */
+export function ticketOf({ room, proofs }: Pairing, player: number): string {
+  return `${room}~${digest(`ticket ${proofs[player]}`)}`;
 }
 
 /** A match is running, then has a verdict and a report, and then only the verdict. */

@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf, type SignalingLogger } from '../net/telemetry.js';
 import { withTimeLimit } from '../net/time-limit.js';
-import { type Leases, verdictOf } from './leases.js';
+import type { Leases } from './leases.js';
 import type { RankedMetrics } from './metrics.js';
 import type { RankedConfig } from './options.js';
-import type { RankedReport } from './referee.js';
+import { type RankedReport, verdictOf } from './report.js';
 
 export interface ReportParts {
   config: RankedConfig;

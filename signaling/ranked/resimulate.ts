@@ -1,152 +1,111 @@
 import { deserialize, serialize } from 'node:v8';
-import { Command } from '../../src/input/codec.js';
+import type { PackedInput } from '../../src/input/codec.js';
 import { codecOf } from '../../src/input/schema.js';
 import { joined } from '../../src/protocol/bulk-channel.js';
-import { Divergence, Playback } from '../../src/record/playback.js';
+import { keyOf, RecordWriter } from '../../src/record/record-writer.js';
 import {
+  decodeRecord,
   encodeRecord,
-  type KeyRecord,
-  keyRecord,
-  type MatchRecord,
+  MOST_TICKS_A_RECORD,
   packTicks,
   type StartRecord,
-  type TicksRecord,
 } from '../../src/record/records.js';
-import { framed, ReplayReader } from '../../src/replay/replay-file.js';
-import { type Flow, withPlayersBack } from '../../src/rollback/flow.js';
+import { fileHeader, framed } from '../../src/replay/replay-file.js';
 import type { Game } from '../../src/rollback/game.js';
-import { checksumsIn, cutsIn, openTicks } from './agreed-record.js';
-import type { Findings, GameEnd, Job } from './job.js';
+import { Simulation } from '../../src/rollback/simulation.js';
+import { cannotTravel } from '../../src/rollback/state-limits.js';
+import { isSerializable } from '../../src/rollback/state-store.js';
+import type { Findings, Job } from './job.js';
+
+type AnyGame = Game<unknown, unknown>;
 
 const MAX_STATE_BYTES: number = 2 ** 20;
+/** Few enough that the input queues still hold them when they are written down. */
+const TICKS_AT_ONCE: number = 120;
 
-/**
- * Plays a job's ticks from their inputs alone, and checks its checksums and keys. It throws what the game throws. It
- * counts the ticks in `progress`, where another thread can watch them.
- */
-export function resimulate(game: Game<unknown, unknown>, job: Job, progress: Int32Array = new Int32Array(1)): Findings {
-  const reader = new ReplayReader();
-  const records = reader.read(job.replay);
-  const resimulation = new Resimulation(game, records.next().value as StartRecord, job.stallTicks, progress);
+/** Plays the log until it or the game ends. `progress` counts ticks, for whoever watches from another thread. */
+export function resimulate(game: AnyGame, job: Job, progress: Int32Array = new Int32Array(1)): Findings {
+  const info = decodeRecord(job.start) as StartRecord;
+  const simulation = new Simulation(game, info, { rollbackWindow: 0 });
+  const pieces = [fileHeader()];
+  const checksums = new Map<number, number>();
+  const writer = new RecordWriter(game, MOST_TICKS_A_RECORD, (record) => pieces.push(framed(record)));
+  simulation.observer = { checksummed: (tick, checksum): unknown => checksums.set(tick, checksum) };
   try {
-    let checkedBytes = reader.offset;
-    for (const record of records) {
-      if (!resimulation.follows(record as TicksRecord | KeyRecord))
-        return resimulation.findings(job.replay.subarray(0, checkedBytes), record);
-      checkedBytes = reader.offset;
-    }
-    return resimulation.findings(job.replay, undefined);
-  } finally {
-    resimulation.playback.simulation.dispose();
-  }
-}
-
-class Resimulation {
-  readonly playback: Playback<unknown, unknown>;
-  readonly #game: Game<unknown, unknown>;
-  readonly #stallTicks: number;
-  readonly #progress: Int32Array;
-  /** By player: for how many ticks it has held the game up. */
-  readonly #heldTicks: number[] = [0, 0];
-  #staller: number | undefined;
-
-  constructor(game: Game<unknown, unknown>, start: StartRecord, stallTicks: number, progress: Int32Array) {
-    this.#progress = progress;
-    this.#game = game;
-    this.#stallTicks = stallTicks;
-    this.playback = new Playback(game, start, () => {});
-  }
-
-  /** Whether the game does what the record says. */
-  follows(record: TicksRecord | KeyRecord): boolean {
-    const { playback } = this;
-    const { simulation } = playback;
-    if (record.type === 'key') {
-      const isTrue = this.#isTrue(record);
-      if (isTrue) playback.takeKey(record);
-      return isTrue;
-    }
-    try {
-      while (simulation.tick < record.end) {
-        playback.step(record);
-        this.#progress[0]++;
-        const holder = holderOf(simulation.confirmedFlow);
-        if (holder !== undefined && ++this.#heldTicks[holder] > this.#stallTicks) this.#staller ??= holder;
+    for (const rows of rowsOf(game, job)) {
+      for (let at = 0; at < rows[0].length && !simulation.over; at++) {
+        for (const [player, queue] of simulation.queues.entries()) queue.add(rows[player][at]);
+        simulation.advance();
+        progress[0]++;
       }
-    } catch (error) {
-      if (error instanceof Divergence) return false;
-      throw error;
+      simulation.effects.settle(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, () => {});
+      if (simulation.over) break;
+      writer.follow({ info, simulation }, undefined);
     }
-    simulation.effects.settle(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, () => {});
-    return true;
-  }
-
-  /** `checked` is the file up to the record that the game did not bear out, or else the whole of it. */
-  findings(checked: Uint8Array, differing: MatchRecord | undefined): Findings {
-    const { ending, confirmed: tick } = this.playback.simulation;
-    const last: MatchRecord[] = [];
-    if (differing?.type === 'ticks' && tick > differing.tick) last.push(this.#playedPartOf(differing));
-    // An end that both played on from may lie in ticks that rest on one player's word.
-    const end = differing ? undefined : this.#end();
-    if (end && ending?.outcome)
-      last.push({ type: 'end', tick, result: { ...ending.outcome, majority: true }, digest: ending.digest });
-    const replay = joined([checked, ...last.map(framed)]);
-    return { replay, state: this.#plainState(), end, staller: this.#staller, differs: differing !== undefined };
-  }
-
-  /** A key may bring players back after a halt. In all else it must say what the simulation says. */
-  #isTrue(key: KeyRecord): boolean {
-    const { simulation, info } = this.playback;
-    const moment = simulation.confirmedMoment();
-    const flow = moment.flow.halted ? withPlayersBack(moment.flow, ~key.flow.away, info.peerOf) : moment.flow;
-    const expected = keyRecord(codecOf(this.#game.input), { ...moment, flow }, undefined);
-    return Buffer.compare(keyBytes(expected), keyBytes(key)) === 0;
-  }
-
-  /** An end that comes of a player being dropped is none: the server sees for itself who went. */
-  #end(): GameEnd | undefined {
-    const { ending, confirmedFlow: flow, queues } = this.playback.simulation;
-    if (!ending?.outcome || flow.quit || flow.lost) return undefined;
-    const { winners, reason } = ending.outcome;
-    const hasEnded = (player: number): boolean =>
-      queues[player].real(ending.tick).command === Command.end && !((flow.refused >> player) & 1);
-    return { winners, reason, endedBy: reason === 'ended' ? [0, 1].filter(hasEnded) : [] };
-  }
-
-  /** The record's ticks that were simulated, with the true checksum on the last, so that the replay verifies. */
-  #playedPartOf(record: TicksRecord): TicksRecord {
-    const { simulation, info } = this.playback;
-    const codec = codecOf(this.#game.input);
-    const [tick, end] = [record.tick, simulation.confirmed];
-    const rows = openTicks(codec, record).rows.map((row) => row.slice(0, end - tick));
-    const checksums = checksumsIn(record, tick, end - 1, info.checksumInterval);
-    if (simulation.isChecked(end - 1)) checksums.push(simulation.checksumOf(end - 1));
-    return { type: 'ticks', tick, end, inputs: packTicks(codec, rows), cuts: cutsIn(record, tick, end), checksums };
-  }
-
-  /** Undefined if it is too large or is not data, which must not cost the match its verdict. */
-  #plainState(): unknown {
-    const { store } = this.playback.simulation;
-    let snapshot: unknown;
-    try {
-      snapshot = store.save();
-      const bytes = serialize(store.inspect(snapshot));
-      return bytes.length > MAX_STATE_BYTES ? undefined : deserialize(bytes);
-    } catch {
-      return undefined;
-    } finally {
-      store.release(snapshot);
-    }
+    const { outcome, digest = 0 } = simulation.ending ?? {};
+    writer.follow({ info, simulation }, outcome && { ...outcome, majority: true });
+    writer.flush();
+    const needsKey = job.wantsKey && !outcome;
+    return {
+      ticks: simulation.confirmed,
+      checksums,
+      replay: joined(pieces),
+      state: needsKey ? undefined : plainState(simulation),
+      key: needsKey ? wholeKey(game, simulation) : undefined,
+      end: outcome && { winners: [...outcome.winners], reason: outcome.reason, digest },
+    };
+  } finally {
+    simulation.dispose();
   }
 }
 
-/** The player for whom alone the game is waiting. */
-function holderOf({ pausedBy, held, ready }: Flow): number | undefined {
-  if (pausedBy !== undefined || !held) return pausedBy;
-  return ready === 0b01 ? 1 : ready === 0b10 ? 0 : undefined;
+/** The log as a replay with no checksums, which takes no simulation. It is for a game that has failed on it. */
+export function uncheckedReplay(game: AnyGame, job: Job): Uint8Array {
+  const pieces = [fileHeader(), framed({ ...(decodeRecord(job.start) as StartRecord), checksumInterval: 0 })];
+  let tick = 0;
+  for (const rows of rowsOf(game, job)) {
+    const end = tick + rows[0].length;
+    pieces.push(
+      framed({ type: 'ticks', tick, end, inputs: packTicks(codecOf(game.input), rows), cuts: [], checksums: [] }),
+    );
+    tick = end;
+  }
+  return joined(pieces);
 }
 
-/** The same for equal keys, whatever the order of their fields. */
-function keyBytes({ tick, frame, flow, checksum, lastPlayed }: KeyRecord): Uint8Array {
-  return encodeRecord({ type: 'key', tick, frame, flow, checksum, lastPlayed, state: undefined });
+/** The next few inputs of each player. The referee has checked them all. */
+function* rowsOf(game: AnyGame, { logs }: Job): Generator<PackedInput[][]> {
+  const codec = codecOf(game.input);
+  const { size } = codec;
+  const ticks = logs[0].length / size;
+  for (let from = 0; from < ticks; from += TICKS_AT_ONCE) {
+    const inputAt = (log: Uint8Array, tick: number): PackedInput =>
+      codec.unpack(log.subarray(tick * size, (tick + 1) * size)) as PackedInput;
+    const length = Math.min(TICKS_AT_ONCE, ticks - from);
+    yield logs.map((log) => Array.from({ length }, (_, at) => inputAt(log, from + at)));
+  }
+}
+
+function wholeKey(game: AnyGame, simulation: Simulation<unknown, unknown>): Uint8Array | undefined {
+  try {
+    if (!isSerializable(game) || !simulation.confirmedTravelsWhole()) return undefined;
+    return encodeRecord(keyOf(game, simulation, simulation.serializeConfirmed()));
+  } catch (error) {
+    if (cannotTravel(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined if it is too large or is not data, which must not cost the match its verdict. */
+function plainState({ store }: Simulation<unknown, unknown>): unknown {
+  let snapshot: unknown;
+  try {
+    snapshot = store.save();
+    const bytes = serialize(store.inspect(snapshot));
+    return bytes.length > MAX_STATE_BYTES ? undefined : deserialize(bytes);
+  } catch {
+    return undefined;
+  } finally {
+    store.release(snapshot);
+  }
 }

@@ -1,132 +1,151 @@
 import type { IncomingMessage } from 'node:http';
-import type { Duplex } from 'node:stream';
 import { encode } from '../../src/bytes/msgpack.js';
 import {
-  MAX_MESSAGES_A_SECOND,
   MAX_RANKED_BYTES,
-  type RankedClientMessage,
+  type Ranked,
   type RankedErrorCode,
-  type RankedServerMessage,
-  readRankedClientMessage,
+  type RefereeMessage,
+  readPageMessage,
 } from '../../src/wire/ranked.js';
-import { Acceptor, type Endpoint } from '../net/acceptor.js';
+import { Acceptor, type Endpoint, type SocketRules } from '../net/acceptor.js';
 import type { ServerParts } from '../net/attachment.js';
 import { Connection } from '../net/connection.js';
+import type { Admission, PlayerOfMatch } from './login.js';
+import { post, type SocketEvent } from './match-messages.js';
 import type { RankedMetrics } from './metrics.js';
+import { type Registry, ticketOf } from './registry.js';
 
-export interface SocketListener {
-  /** The first is a `login`, and no other is. */
-  message(message: RankedClientMessage): void;
-  closed(): void;
-}
+const MAX_WAITING: number = 8;
 
-const LOGIN_MS: number = 3000;
-/** After a stall of the network or of this process, all that was sent meanwhile comes at once. */
-const BURST_SECONDS: number = 10;
-
-/** One player's WebSocket, as its listener sees it. */
-export interface RankedSocket {
-  readonly name: string;
+class PlayerSocket extends Connection {
   /** By the wall clock, since sockets on different processes are compared. */
-  readonly openedAt: number;
-  /** Its login has been found good. */
-  admit(): void;
-  /** A verdict or an error is the last message. */
-  send(message: RankedServerMessage): void;
-  refuse(code: RankedErrorCode, message: string): void;
+  readonly openedAt: number = Date.now();
+  seat: PlayerOfMatch | undefined = undefined;
+  /** What has happened while its login is looked up. A `quit` counts even if the socket has closed by then. */
+  waiting: SocketEvent[] | undefined = undefined;
+  hasSpoken: boolean = false;
 }
 
-class RankedClient extends Connection {
-  hasSaidLogin: boolean = false;
+const RULES: SocketRules<PlayerSocket> = {
+  Client: PlayerSocket,
+  maxMessageBytes: MAX_RANKED_BYTES,
+  loginMs: 3000,
+  // Enough for the largest inputs. None is shared by an address, or a neighbour could make a player look silent.
+  bytes: { member: 320 * 1024, address: 2 ** 40, burstSeconds: 2 },
+  // After a stall of the network or of this process, all that was sent meanwhile comes at once.
+  messages: { perSecond: 300, burst: 1000 },
+};
+
+export interface SocketParts extends ServerParts {
+  ranked: RankedMetrics;
+  registry: Registry;
+  admit(login: Ranked<'login'>): Promise<Admission>;
 }
 
-/** The WebSockets of ranked players. */
-export class RankedSockets<Listener extends SocketListener> implements Endpoint<RankedClient> {
-  readonly #listeners: Map<RankedClient, Listener> = new Map();
-  readonly #parts: ServerParts;
-  readonly #metrics: RankedMetrics;
-  readonly #listenerFor: (socket: RankedSocket) => Listener;
-  readonly #sockets: Acceptor<RankedClient>;
+/** Logs the players' sockets in, and then passes what each says to the process that owns its match. */
+export class RankedSockets implements Endpoint<PlayerSocket> {
+  readonly acceptor: Acceptor<PlayerSocket>;
+  readonly #parts: SocketParts;
 
-  constructor(parts: ServerParts, metrics: RankedMetrics, listenerFor: (socket: RankedSocket) => Listener) {
-    const { bus, limits } = parts;
-    const rules = {
-      Client: RankedClient,
-      maxMessageBytes: MAX_RANKED_BYTES,
-      loginMs: LOGIN_MS,
-      bytes: { member: limits.relayBytesPerSecond, address: limits.relayBytesPerAddress, burstSeconds: 2 },
-      messages: { perSecond: 2 * MAX_MESSAGES_A_SECOND, burst: BURST_SECONDS * MAX_MESSAGES_A_SECOND },
-    };
+  constructor(parts: SocketParts) {
     this.#parts = parts;
-    this.#metrics = metrics;
-    this.#listenerFor = listenerFor;
-    this.#sockets = new Acceptor(bus.process, limits, rules, this);
+    this.acceptor = new Acceptor(parts.bus.process, parts.limits, RULES, this);
   }
 
-  get size(): number {
-    return this.#listeners.size;
+  message(client: PlayerSocket, bytes: Buffer): void {
+    const message = readPageMessage(bytes);
+    const isFirst = !client.waiting;
+    if (!message || (message.type === 'login') !== isFirst) {
+      this.acceptor.refuse(
+        client,
+        'malformed',
+        'That is no message of a ranked match. Update hitconfirm on the page and the server',
+      );
+    } else if (message.type === 'login') void this.#logIn(client, message);
+    else if (message.type === 'ping') this.#send(client, { type: 'pong' });
+    else if (client.waiting && client.waiting.length < MAX_WAITING) this.#pass(client, message);
+    else this.acceptor.refuse(client, 'rate-limited', 'Too many messages before the login was answered');
   }
 
-  listeners(): Listener[] {
-    return [...this.#listeners.values()];
-  }
-
-  send(name: string, message: RankedServerMessage): void {
-    const client = this.#sockets.open.get(name);
-    if (client) this.#send(client, message);
-  }
-
-  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, address: string): void {
-    this.#sockets.upgrade(request, stream, head, address);
-  }
-
-  /** Resolves when the sockets, which have all had their last message, are closed. */
-  close(): Promise<void> {
-    return this.#sockets.close();
-  }
-
-  opened(client: RankedClient): void {
-    const listener = this.#listenerFor({
-      name: client.name,
-      openedAt: Date.now(),
-      admit: (): void => this.#sockets.logIn(client),
-      send: (message: RankedServerMessage): void => this.#send(client, message),
-      refuse: (code: RankedErrorCode, message: string): void => this.#send(client, { type: 'error', code, message }),
-    });
-    this.#listeners.set(client, listener);
-  }
-
-  message(client: RankedClient, bytes: Buffer): void {
-    const message = readRankedClientMessage(bytes);
-    if (!message) this.#sockets.refuse(client, 'malformed', 'That is no message of a ranked match');
-    else if ((message.type === 'login') === client.hasSaidLogin) {
-      this.#sockets.refuse(client, 'malformed', 'Say "login" first, and once');
-    } else {
-      client.hasSaidLogin = true;
-      this.#sockets.setDeadline(client, undefined);
-      this.#listeners.get(client)?.message(message);
-    }
-  }
-
-  refused(client: RankedClient, code: RankedErrorCode, message: string): number {
+  refused(client: PlayerSocket, code: RankedErrorCode, message: string): number {
     this.#send(client, { type: 'error', code, message });
     return 1000;
   }
 
-  gone(client: RankedClient): void {
-    this.#listeners.get(client)?.closed();
-    this.#listeners.delete(client);
+  gone(client: PlayerSocket): void {
+    this.#pass(client, { type: 'closed' });
   }
 
-  #send(client: RankedClient, message: RankedServerMessage): void {
-    if (!client.isOpen) return;
-    const { limits, logger } = this.#parts;
-    const isPacket = message.type === 'packet';
-    const isSent = this.#sockets.send(client, encode(message), isPacket ? limits.backlogBytes : Infinity);
-    if (isPacket && !isSent) this.#metrics.droppedPackets.inc();
+  /** So that a player cannot be shut out of its match, or pretend to have been. */
+  async reservedSeat({ url = '' }: IncomingMessage): Promise<string | undefined> {
+    const ticket = new URLSearchParams(url.split('?')[1]).get('ticket') ?? '';
+    const match = ticket && (await this.#parts.registry.read(ticket.split('~')[0]));
+    return match && [0, 1].some((player) => ticketOf(match.pairing, player) === ticket) ? ticket : undefined;
+  }
+
+  send(name: string, message: RefereeMessage): void {
+    const client = this.acceptor.open.get(name);
+    if (client) this.#send(client, message);
+  }
+
+  /** Lets another process tell a silent player from a dead process. */
+  vouch(): void {
+    for (const client of this.#remote()) {
+      if (!client.hasSpoken) this.#pass(client, { type: 'quiet' });
+      client.hasSpoken = false;
+    }
+  }
+
+  /** Their matches hear no more of these sockets, not even that they have closed, and so do not blame the players. */
+  dismiss(which: 'remote' | 'all'): void {
+    for (const client of which === 'all' ? [...this.acceptor.open.values()] : this.#remote()) this.#dismiss(client);
+  }
+
+  /** The verdict does not come by itself from a process that has taken a match over. */
+  async fetchVerdicts(isHosted: (id: string) => boolean): Promise<void> {
+    const fetch = async (client: PlayerSocket): Promise<void> => {
+      const pairing = client.seat?.match.pairing;
+      const stored = pairing && !isHosted(pairing.id) ? await this.#parts.registry.read(pairing.room) : undefined;
+      if (stored?.announced && stored.verdict) this.#send(client, { type: 'verdict', verdict: stored.verdict });
+    };
+    await Promise.all([...this.acceptor.open.values()].map(fetch));
+  }
+
+  #remote(): PlayerSocket[] {
+    const { process } = this.#parts.bus;
+    return process ? [...this.acceptor.open.values()].filter(({ seat }) => seat && seat.match.owner !== process) : [];
+  }
+
+  #dismiss(client: PlayerSocket): void {
+    client.seat = undefined;
+    this.acceptor.refuse(client, 'server-unavailable', 'The server cannot reach the match. Try again shortly');
+  }
+
+  async #logIn(client: PlayerSocket, login: Ranked<'login'>): Promise<void> {
+    const waiting: SocketEvent[] = [{ type: 'opened', openedAt: client.openedAt, page: login.page }];
+    client.waiting = waiting;
+    this.acceptor.setDeadline(client, undefined);
+    const admission = await this.#parts.admit(login).catch((): void => this.#dismiss(client));
+    if (!admission) return;
+    if ('type' in admission) return this.#send(client, admission);
+    client.seat = admission;
+    this.acceptor.logIn(client);
+    for (const event of waiting.splice(0)) this.#pass(client, event);
+  }
+
+  #pass(client: PlayerSocket, event: SocketEvent): void {
+    const { seat, name: socket } = client;
+    client.hasSpoken = true;
+    if (seat)
+      post(this.#parts.bus, seat.match.owner, { id: seat.match.pairing.id, player: seat.player, socket, event });
+    else client.waiting?.push(event);
+  }
+
+  #send(client: PlayerSocket, message: RefereeMessage): void {
+    if (!this.acceptor.send(client, encode(message))) return;
     if (message.type === 'error') {
-      this.#metrics.errors.inc({ code: message.code });
-      logger.info({ code: message.code, address: client.address }, 'Refused a ranked player');
+      this.#parts.ranked.errors.inc({ code: message.code });
+      this.#parts.logger.info({ code: message.code, address: client.address }, 'Refused a ranked player');
     }
     if (message.type !== 'error' && message.type !== 'verdict') return;
     client.ended = true;

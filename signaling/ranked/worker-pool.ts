@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { HitconfirmError } from '../../src/base/error.js';
-import type { Failure, Findings, Job } from './job.js';
+import type { Failed, Failure, Findings, Job } from './job.js';
 import type { WorkerMessage, WorkerSettings } from './worker.js';
 
 const WORKER_FILE: URL = new URL('./ranked-worker.js', import.meta.url);
@@ -22,7 +22,7 @@ export class WorkerPool {
   readonly #limits: PoolLimits;
   readonly #workers: Set<WorkerProcess> = new Set();
   readonly #idle: WorkerProcess[] = [];
-  readonly #queue: { readonly job: Job; readonly resolve: (findings: Findings) => void }[] = [];
+  readonly #queue: { readonly job: Job; readonly resolve: (findings: Findings | Failed) => void }[] = [];
   #busy: number = 0;
   #closed: boolean = false;
 
@@ -42,8 +42,8 @@ export class WorkerPool {
     return pool;
   }
 
-  /** Never rejects: what goes wrong is a `failure` in the findings. */
-  resimulate(job: Job): Promise<Findings> {
+  /** Never rejects: what goes wrong is a `failure`. */
+  resimulate(job: Job): Promise<Findings | Failed> {
     return new Promise((resolve) => {
       this.#queue.push({ job, resolve });
       if (this.#busy < this.#limits.workers) void this.#workThroughQueue();
@@ -62,13 +62,17 @@ export class WorkerPool {
     this.#busy--;
   }
 
-  async #judge(job: Job): Promise<Findings> {
+  async #judge(job: Job): Promise<Findings | Failed> {
     const worker = this.#idle.pop();
     if (!worker) return this.#runOn(undefined, job);
     const { isUsed } = worker;
     const findings = await this.#runOn(worker, job);
     // An earlier match may have left something behind in the game's module, so only a new worker's complaint counts.
-    const { differs, failure } = findings;
+    const failure = 'failure' in findings ? findings.failure : undefined;
+    const differs =
+      'checksums' in findings &&
+      job.checks.length > 0 &&
+      job.checks.every(([tick, sum]) => (findings.checksums.get(tick) ?? sum) !== sum);
     const mayBeDisturbed = isUsed && (differs || failure === 'game-threw' || failure === 'out-of-memory');
     if (!mayBeDisturbed && failure !== 'worker-lost') return findings;
     if (this.#idle.includes(worker)) this.#idle.splice(this.#idle.indexOf(worker), 1);
@@ -76,18 +80,17 @@ export class WorkerPool {
     return this.#runOn(undefined, job);
   }
 
-  async #runOn(given: WorkerProcess | undefined, job: Job): Promise<Findings> {
-    const { replay } = job;
-    if (this.#closed) return { replay, failure: 'server-stopped' };
+  async #runOn(given: WorkerProcess | undefined, job: Job): Promise<Findings | Failed> {
+    if (this.#closed) return { failure: 'server-stopped' };
     try {
       const worker = given ?? this.#start();
       const answer = await worker.run(job, this.#limits.judgeMs);
-      if (answer.type === 'failed') return { replay, failure: answer.failure, detail: answer.detail };
+      if (answer.type === 'failed') return { failure: answer.failure, detail: answer.detail };
       this.#idle.push(worker);
       return (answer as Extract<WorkerMessage, { type: 'findings' }>).findings;
     } catch (error) {
       // The system may refuse another process.
-      return { replay, failure: 'worker-lost', detail: `${error}` };
+      return { failure: 'worker-lost', detail: `${error}` };
     }
   }
 

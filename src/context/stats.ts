@@ -148,3 +148,9 @@ export function peerTally(): Tally<Required<PeerCounts>> {
     ticksSavedByHints: 0,
   });
 }
+
+export function countRollback(counts: SimulationCounts | PeerCounts, depth: number): void {
+  counts.rollbacks++;
+  counts.resimulatedTicks += depth;
+  counts.deepestRollback = Math.max(counts.deepestRollback, depth);
+}

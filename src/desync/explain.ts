@@ -1,6 +1,6 @@
 import { callEach, onlooker } from '../context/events.js';
 import { checkListener, invalid } from '../context/options.js';
-import type { MatchObserver } from '../match/base-match.js';
+import { BaseMatch, type MatchObserver } from '../match/base-match.js';
 import { LiveMatch } from '../match/live-match.js';
 import type { Match } from '../match/match.js';
 import type { BulkMessage, BulkMessageOf } from '../protocol/bulk-messages.js';
@@ -60,6 +60,8 @@ export function explainDesyncs<Input, State>(
   match: Match<Input, State>,
   listener: (report: DesyncReport) => void,
 ): () => void {
+  // The server corrects a ranked match, and its report has the replay.
+  if (match instanceof BaseMatch && 'verdict' in match) return (): void => {};
   if (!(match instanceof LiveMatch)) throw invalid('explainDesyncs needs a match that is being played');
   if (match.game.save && !match.game.serialize) throw cannotSerialize();
   checkListener('The listener of explainDesyncs', listener);

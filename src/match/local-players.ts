@@ -1,8 +1,9 @@
 import { HitconfirmError } from '../base/error.js';
+import type { Emit } from '../context/events.js';
 import type { DelayRange } from '../context/options.js';
 import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
-import type { Flow } from '../rollback/flow.js';
+import { COMMAND_NAMES, type Flow } from '../rollback/flow.js';
 import { type Game, INPUT_KEEPERS } from '../rollback/game.js';
 import type { Moment, Simulation } from '../rollback/simulation.js';
 import { LocalInput } from './local-input.js';
@@ -110,6 +111,15 @@ export class LocalPlayers<Input, State> {
   ready(): void {
     this.#readyFor = Math.max(this.#readyFor, this.#simulation.confirmedFlow.holdsEnded);
     this.sendReady(this.#simulation.confirmedFlow);
+  }
+
+  /** Tells of the commands that the rules have refused, and answers a hold that `ready` was called for. */
+  flowConfirmed(emit: Emit, tick: number, flow: Flow): void {
+    for (const { player } of this.inputs) {
+      if (!((flow.refused >> player) & 1)) continue;
+      emit('refused', { tick, player, command: COMMAND_NAMES[this.#simulation.queues[player].real(tick).command] });
+    }
+    this.sendReady(flow);
   }
 
   /** Once for each hold. A peer that has gone back in time may pass several that it was ready for. */

@@ -1,9 +1,9 @@
 import { chooseDelay } from '../context/input-delay.js';
-import type { PeerCounts, SimulationCounts } from '../context/stats.js';
+import { countRollback } from '../context/stats.js';
 import { codecOf } from '../input/schema.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import type { MatchInfo } from '../record/records.js';
-import { COMMAND_NAMES, type Flow, isPlaying } from '../rollback/flow.js';
+import { type Flow, isPlaying } from '../rollback/flow.js';
 import type { Game } from '../rollback/game.js';
 import type { InputQueue } from '../rollback/input-queue.js';
 import type { Simulation, SimulationObserver } from '../rollback/simulation.js';
@@ -154,11 +154,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
 
   flowConfirmed(tick: number, before: Flow, after: Flow): void {
     const { emit } = this.#context.events;
-    for (const { player } of this.localPlayers.inputs) {
-      if (!((after.refused >> player) & 1)) continue;
-      emit('refused', { tick, player, command: COMMAND_NAMES[this.queues[player].real(tick).command] });
-    }
-    this.localPlayers.sendReady(after);
+    this.localPlayers.flowConfirmed(emit, tick, after);
     reportFlow(emit, tick, before, after);
   }
 
@@ -215,10 +211,4 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
     tally.second.stalls++;
     for (const peer of peers) if (this.#blockers & peer.bit) peer.tally.second.stalls++;
   }
-}
-
-function countRollback(counts: SimulationCounts | PeerCounts, depth: number): void {
-  counts.rollbacks++;
-  counts.resimulatedTicks += depth;
-  counts.deepestRollback = Math.max(counts.deepestRollback, depth);
 }

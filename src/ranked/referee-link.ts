@@ -1,112 +1,95 @@
 import { HitconfirmError } from '../base/error.js';
+import { encode } from '../bytes/msgpack.js';
 import { isPassing } from '../lobby/back-off.js';
-import { SERVER_TIMEOUT_MS } from '../lobby/cancellable.js';
+import { BEATS_A_SECOND } from '../transport/beat.js';
+import { MemberSocket, type Patience } from '../transport/member-socket.js';
 import type { RelayServer } from '../transport/relay/socket.js';
-import type {
-  RankedClientMessage,
-  RankedLogin,
-  RankedPacket,
-  RankedServerMessage,
-  RankedTerms,
-  Verdict,
-} from '../wire/ranked.js';
-import { RecordStream } from './record-stream.js';
-import { RankedSocket } from './socket.js';
+import { type PageMessage, type Ranked, rankedUrl, readRefereeMessage, type Verdict } from '../wire/ranked.js';
+import type { Rejoin } from './rejoin-token.js';
 
-export type LastWord = Extract<RankedClientMessage, { type: 'quit' | 'dispute' }>;
+const PATIENCE: Patience = { connect: 6000, ping: 500, silence: 2000 };
+/** How long a server may be out of reach: at first, and once the match is known, which a restart of it must fit into. */
+const FIRST_ANSWER_MS: number = 10_000;
+const UNREACHABLE_MS: number = 60_000;
 
-/** For a server that answers, and yet gives no verdict. */
-const LONGEST_WAIT_AFTER_LAST_WORD_MS: number = 300_000;
-
-/** All that one player and the server's referee say to each other, from the login to the verdict. */
+/** A player's socket to the referee, from the login to the verdict. It connects again whenever it is lost. */
 export class RefereeLink {
-  readonly socket: RankedSocket;
-  readonly records: RecordStream = new RecordStream((message): void => this.socket.send(message));
-  /** Resolves when there are `terms`, or a verdict without any. Rejects if the server refuses, or cannot be reached. */
-  readonly answered: Promise<void>;
+  /** Resolves with the first terms, or without any if the verdict comes first. Rejects if the server refuses. */
+  readonly answered: Promise<Ranked<'terms'> | undefined>;
   /** It never rejects. If `answered` does, this is `void`. */
   readonly verdict: Promise<Verdict>;
-  /** As this page first had them. */
-  terms: RankedTerms | undefined;
-  /** Whether `verdict` has resolved. */
-  isOver: boolean = false;
-  onPacket: ((packet: RankedPacket) => void) | undefined;
-  onBeat: (() => void) | undefined;
+  /** Gets what follows the first terms. It returns false if it has missed something. */
+  listener: (message: Ranked<'terms' | 'log'>) => boolean = () => true;
+  /** The newest. */
+  terms: Ranked<'terms'> | undefined;
+  readonly #socket: MemberSocket;
   #id: string | undefined;
-  #isOverdue: boolean = false;
-  #lastWord: LastWord | undefined;
-  #lastWordAt: number = Number.POSITIVE_INFINITY;
-  /** Whether the present connection has had the terms. */
+  /** Whether the present connection has had the terms, which say what the server lacks. */
   #isAdmitted: boolean = false;
-  #answer!: { resolve(): void; reject(error: HitconfirmError): void };
+  #hasQuit: boolean = false;
+  #silentMs: number = 0;
+  #failure: HitconfirmError = new HitconfirmError('signaling-unreachable', 'The server does not answer playRanked');
+  #answer!: { resolve(terms?: Ranked<'terms'>): void; reject(error: HitconfirmError): void };
   #resolveVerdict!: (verdict: Verdict) => void;
 
-  /** A page that has reloaded knows the match's `id`. */
-  constructor(server: RelayServer, id: string | undefined) {
-    this.#id = id;
+  constructor({ Socket, url, login }: RelayServer, back: Rejoin | undefined) {
+    this.#id = back?.id;
     this.answered = new Promise((resolve, reject): void => {
       this.#answer = { resolve, reject };
     });
     this.verdict = new Promise((resolve): void => {
       this.#resolveVerdict = resolve;
     });
-    this.socket = new RankedSocket(server, {
-      login: (): RankedLogin => ({ type: 'login', ...server.login, id: this.#id }),
-      opened: (): void => {
-        this.#isAdmitted = false;
-        this.records.suspend();
-        if (!this.terms && this.#lastWord) this.socket.send(this.#lastWord);
+    this.#socket = new MemberSocket(
+      (): WebSocket => new Socket(rankedUrl(url, this.terms?.ticket ?? back?.ticket)),
+      PATIENCE,
+      {
+        opened: (): void => {
+          this.#isAdmitted = false;
+          this.#write({ type: 'login', ...login, id: this.#id, page: this.terms?.page });
+          if (this.#hasQuit) this.#write({ type: 'quit' });
+        },
+        message: (bytes: Uint8Array): void => this.#receive(bytes),
+        ping: (): void => this.#write({ type: 'ping' }),
+        beat: (): void => this.#beat(),
       },
-      message: (message: RankedServerMessage): void => this.#receive(message),
-      beat: (silentMs: number): void => this.#beat(silentMs),
-    });
+    );
+    this.#socket.open();
   }
 
-  /** Only the first counts. It follows the records, on this connection and on every later one. */
-  say(word: LastWord): void {
-    if (this.#lastWord) return;
-    this.#lastWord = word;
-    this.#lastWordAt = performance.now();
-    if (this.#isAdmitted || !this.terms) this.socket.send(word);
-  }
-
-  sayOverdue(): void {
-    this.#isOverdue = true;
-    if (this.#isAdmitted) this.socket.send({ type: 'overdue' });
-  }
-
-  sendPacket(data: Uint8Array, reliable: boolean): void {
-    if (this.#isAdmitted) this.socket.send({ type: 'packet', data, reliable });
+  /** A `quit` is said again on each new connection. Anything else is dropped while there is none. */
+  send(message: PageMessage): void {
+    this.#hasQuit ||= message.type === 'quit';
+    if (this.#isAdmitted || message.type === 'quit') this.#write(message);
   }
 
   /** Hangs up without the server's verdict, which this page will then never learn. */
   giveUp(reason: string): void {
-    this.#finish({ id: this.#id ?? '', users: this.terms?.users ?? [], outcome: 'void', winners: [], reason });
+    this.#finish({ id: this.#id ?? '', users: [], outcome: 'void', winners: [], reason });
   }
 
-  #receive(message: RankedServerMessage): void {
-    if (message.type === 'terms') this.#admit(message);
-    else if (message.type === 'packet') this.onPacket?.(message);
-    else if (message.type === 'ack') {
-      if (this.#isAdmitted) this.records.acknowledge(message.received);
-    } else if (message.type === 'verdict') {
-      const { verdict } = message;
-      this.#finish(verdict.users.length ? verdict : { ...verdict, users: this.terms?.users ?? [] });
-    } else this.#refused(new HitconfirmError(message.code, message.message));
+  #write(message: PageMessage): void {
+    this.#socket.send(encode(message));
   }
 
-  #admit(terms: RankedTerms): void {
-    this.terms ??= terms;
-    this.#id = terms.id;
-    this.#isAdmitted = true;
-    this.records.resume(terms.received);
-    if (this.#isOverdue) this.sayOverdue();
-    if (this.#lastWord) this.socket.send(this.#lastWord);
-    this.#answer.resolve();
+  #receive(bytes: Uint8Array): void {
+    const message = readRefereeMessage(bytes);
+    if (message?.type === 'error') this.#refused(new HitconfirmError(message.code, message.message));
+    if (!message || message.type === 'error') return;
+    this.#silentMs = 0;
+    if (message.type === 'verdict') this.#finish(message.verdict);
+    if (message.type === 'verdict' || message.type === 'pong') return;
+    if (message.type === 'terms') {
+      [this.terms, this.#id, this.#isAdmitted] = [message, message.id, true];
+      this.#answer.resolve(message);
+    }
+    if (!this.listener(message)) this.#socket.drop();
   }
 
   /** Once the match is on, only another page of this player's makes it stop trying: to stay away is to lose. */
   #refused(error: HitconfirmError): void {
+    this.#socket.drop();
+    this.#failure = error;
     if (this.terms ? error.code !== 'replaced' : isPassing(error)) return;
     // A server that has no ranked matches takes the login for a signaling message.
     const unsupported = new HitconfirmError('unsupported', 'playRanked needs a server with the option ranked');
@@ -114,19 +97,16 @@ export class RefereeLink {
     this.giveUp(error.code);
   }
 
-  #beat(silentMs: number): void {
-    const isGone = silentMs > SERVER_TIMEOUT_MS + (this.terms?.options.rejoinTimeout ?? 0);
-    if (isGone && !this.#id) {
-      this.#answer.reject(new HitconfirmError('signaling-unreachable', 'The server does not answer playRanked'));
-    }
-    if (isGone || performance.now() - this.#lastWordAt > LONGEST_WAIT_AFTER_LAST_WORD_MS) this.giveUp('unreachable');
-    else this.onBeat?.();
+  #beat(): void {
+    this.#silentMs += 1000 / BEATS_A_SECOND;
+    if (this.#silentMs <= (this.#id ? UNREACHABLE_MS : FIRST_ANSWER_MS)) return;
+    if (!this.#id) this.#answer.reject(this.#failure);
+    this.giveUp('unreachable');
   }
 
   #finish(verdict: Verdict): void {
-    this.isOver = true;
-    this.socket.close();
+    this.#socket.close();
     this.#answer.resolve();
-    this.#resolveVerdict(verdict);
+    this.#resolveVerdict(verdict.users.length ? verdict : { ...verdict, users: this.terms?.users ?? [] });
   }
 }

@@ -2,17 +2,16 @@ import * as v from 'valibot';
 import { readValue } from '../bytes/shapes.js';
 import { invalid } from '../context/options.js';
 
-/** What a page needs after a reload. With the first three it learns the verdict, even if its seat is gone. */
+/** What a page needs after a reload. With it, it can play on or learn the verdict even if its seat is gone. */
 export interface Rejoin {
   readonly id: string;
   readonly code: string;
   /** The server's token for the seat. */
   readonly seat: string;
-  /** The token of the match between the peers. */
-  readonly match: string;
+  readonly ticket: string;
 }
 
-const REJOIN = /* @__PURE__ */ v.object({ id: v.string(), code: v.string(), seat: v.string(), match: v.string() });
+const REJOIN = /* @__PURE__ */ v.object({ id: v.string(), code: v.string(), seat: v.string(), ticket: v.string() });
 
 export function writeRejoin(rejoin: Rejoin): string {
   return JSON.stringify(rejoin);

@@ -66,7 +66,7 @@ export function damaged(why: string): HitconfirmError {
 }
 
 export function startRecord<Input, State>(game: Game<Input, State>, info: MatchInfo): StartRecord {
-  const { id, peers, setup, peerOf, checksumInterval, rejoinTicks, edition = EDITION } = info;
+  const { id, peers, setup, peerOf, checksumInterval, rejoinTicks, stallTicks, edition = EDITION } = info;
   return {
     type: 'start',
     game: game.version,
@@ -79,6 +79,7 @@ export function startRecord<Input, State>(game: Game<Input, State>, info: MatchI
     checksumInterval,
     rejoinTicks,
     edition,
+    ...(stallTicks !== undefined && { stallTicks }),
   };
 }
 
@@ -187,6 +188,7 @@ const OTHER_RECORD: v.GenericSchema<unknown, MatchRecord> = v.variant('type', [
     peerOf: list(PLAYER, MAX_PLAYERS),
     checksumInterval: TICK,
     rejoinTicks: TICK,
+    stallTicks: v.optional(TICK),
     edition: v.optional(TICK, FIRST_EDITION),
   }),
   v.object({

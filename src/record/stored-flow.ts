@@ -24,6 +24,7 @@ export function storeFlow(flow: Flow): object {
     halted: flow.halted,
     refused: flow.refused,
     result: flow.result,
+    ...(flow.stalled && { stalled: flow.stalled }),
   };
 }
 
@@ -44,4 +45,5 @@ export const STORED_FLOW: v.GenericSchema<unknown, Flow> = /* @__PURE__ */ v.obj
   halted: v.literal(false),
   refused: TICK,
   result: optional(v.never()),
+  stalled: v.optional(list(TICK, MAX_PLAYERS)),
 });

@@ -1,5 +1,5 @@
 import { Command, type PackedInput } from '../input/codec.js';
-import type { CommandRequest, MatchResult, Rules } from './game.js';
+import type { CommandRequest, MatchResult, Rules, Setup } from './game.js';
 import type { InputQueue } from './input-queue.js';
 import type { RulesRunner } from './rules-runner.js';
 
@@ -28,6 +28,8 @@ export interface Flow {
   readonly halted: boolean;
   /** Whose command the rules refused on the tick before. */
   readonly refused: number;
+  /** Only where that is limited: for each player, the ticks for which it has paused or been unready. */
+  readonly stalled?: readonly number[] | undefined;
   readonly result: FlowResult | undefined;
 }
 
@@ -88,6 +90,16 @@ function peersIn(players: number, peerOf: readonly number[]): number {
   return indicesIn(peersOf(players, peerOf)).length;
 }
 
+export interface FlowTerms {
+  readonly setup: Setup;
+  /** For each player, a number that tells their peer from the others. */
+  readonly peerOf: readonly number[];
+  /** How long a player may be away. */
+  readonly rejoinTicks: number;
+  /** For how long, in all, a player may pause or be unready after a hold. Play then goes on by itself. */
+  readonly stallTicks?: number | undefined;
+}
+
 /** Applies commands and departures to the flow, and tells the game's hooks. */
 export class FlowRules<Input, State> {
   readonly #rules: Rules<State> | undefined;
@@ -97,16 +109,17 @@ export class FlowRules<Input, State> {
   readonly #everyone: number;
   readonly #rejoinTicks: number;
   readonly #longestPause: number;
+  readonly #stallTicks: number | undefined;
 
-  constructor(
-    rules: Rules<State> | undefined,
-    runner: RulesRunner<Input, State>,
-    state: State,
-    peerOf: readonly number[],
-    tickRate: number,
-    rejoinTicks: number,
-  ) {
+  constructor(rules: Rules<State> | undefined, runner: RulesRunner<Input, State>, state: State, terms: FlowTerms) {
+    const {
+      peerOf,
+      rejoinTicks,
+      stallTicks,
+      setup: { tickRate },
+    } = terms;
     this.#rejoinTicks = rejoinTicks;
+    this.#stallTicks = stallTicks;
     this.#rules = rules;
     this.#runner = runner;
     this.#state = state;
@@ -153,7 +166,9 @@ export class FlowRules<Input, State> {
     }
     if (endedBy !== undefined) return this.end(flow, [], 'ended', frame, { endedBy });
     if (haltAsked) return { ...flow, halted: true };
-    const absent = gone | flow.away;
+    flow = this.#countStall(flow);
+    // Whoever has used up its time is no longer waited for.
+    const absent = gone | flow.away | this.#outOfTime(flow);
     if (flow.held && (flow.ready | absent) === this.#everyone) {
       flow = { ...flow, held: false, holdsEnded: flow.holdsEnded + 1, ready: 0 };
     }
@@ -174,12 +189,29 @@ export class FlowRules<Input, State> {
     return command !== Command.resume || (before.pausedBy !== undefined && flow.pausedBy !== undefined);
   }
 
-  #allows(command: number, player: number, { pausedBy, pausesUsed }: Flow): boolean {
+  #allows(command: number, player: number, flow: Flow): boolean {
+    const { pausedBy, pausesUsed } = flow;
     const rules = this.#rules;
     const limit = rules?.pausesPerPlayer ?? Number.POSITIVE_INFINITY;
-    if (command === Command.pause && (pausesUsed[player] ?? 0) >= limit) return false;
+    if (command === Command.pause && ((pausesUsed[player] ?? 0) >= limit || (this.#outOfTime(flow) >> player) & 1))
+      return false;
     const request = { command: COMMAND_NAMES[command], player, pausedBy } as CommandRequest;
     return rules?.allow ? rules.allow(request, this.#state) : true;
+  }
+
+  #countStall(flow: Flow): Flow {
+    if (this.#stallTicks === undefined) return flow;
+    const stalling = flow.pausedBy === undefined ? (flow.held ? ~flow.ready : 0) : 1 << flow.pausedBy;
+    if (!(stalling & this.#everyone)) return flow;
+    return {
+      ...flow,
+      stalled: this.#peerOf.map((_, player) => (flow.stalled?.[player] ?? 0) + ((stalling >> player) & 1)),
+    };
+  }
+
+  #outOfTime({ stalled }: Flow): number {
+    const limit = this.#stallTicks ?? Number.POSITIVE_INFINITY;
+    return stalled?.reduce((mask, ticks, player) => (ticks >= limit ? mask | (1 << player) : mask), 0) ?? 0;
   }
 
   #pause(flow: Flow, player: number, tick: number): Flow {

@@ -86,6 +86,8 @@ export interface Rules<State> {
   readonly maxPauseSeconds?: number;
   /** Runs inside the simulation, so it must be deterministic. */
   allow?(request: CommandRequest, state: State): boolean;
+  /** For ranked play: whether a player may bring this. It runs on the server, and a pick that fails it loses. */
+  allowPick?(pick: PlayerSetup, settings: unknown): boolean;
 }
 
 interface GameLogic<Input, State, Types extends GameTypes> {
@@ -173,7 +175,7 @@ export function checkGame<Input, State, Types extends GameTypes>(game: Game<Inpu
   const { min, max } = playerRange(game);
   if (!isWhole(min, 1, 8) || !isWhole(max, min, 8))
     complain("A game's players must be a number from 1 to 8, or { min, max }");
-  checkKeys('rule', game.rules ?? {}, ['pausesPerPlayer', 'maxPauseSeconds', 'allow']);
+  checkKeys('rule', game.rules ?? {}, ['pausesPerPlayer', 'maxPauseSeconds', 'allow', 'allowPick']);
   for (const name of ['pausesPerPlayer', 'maxPauseSeconds'] as const) {
     const limit = game.rules?.[name] ?? 0;
     if (typeof limit !== 'number' || !(limit >= 0)) complain(`rules.${name} must be 0 or more, not ${show(limit)}`);

@@ -96,6 +96,17 @@ export class InputQueue {
     this.heldAt = Math.min(this.heldAt, tick);
   }
 
+  /** For a stream of which only the first so many inputs are vouched for. */
+  setFinalEnd(tick: number): void {
+    this.heldAt = tick;
+  }
+
+  /** Takes back the inputs from a tick on, which were not final. */
+  truncate(tick: number): void {
+    this.end = tick;
+    if (tick < this.simulated) this.firstDirty = Math.min(this.firstDirty, tick);
+  }
+
   cutAt(tick: number, kind: CutKind): void {
     this.cut = tick;
     this.cutKind = kind;

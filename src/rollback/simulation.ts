@@ -4,22 +4,17 @@ import { codecOf } from '../input/schema.js';
 import { type Complain, CUSTODY, type HasCustody, warn } from './custody.js';
 import { EDITION } from './edition.js';
 import { EffectTracker } from './effects.js';
-import { FIRST_FLOW, type Flow, type FlowResult, FlowRules, goneIn, isPlaying } from './flow.js';
+import { FIRST_FLOW, type Flow, type FlowResult, FlowRules, type FlowTerms, goneIn, isPlaying } from './flow.js';
 import { FrameContext, type Run } from './frame.js';
-import type { Game, Setup } from './game.js';
+import type { Game } from './game.js';
 import { InputQueue } from './input-queue.js';
 import { outcomeText } from './outcome-text.js';
 import { RulesRunner } from './rules-runner.js';
 import { StateStore } from './state-store.js';
 
 /** All that decides how a match goes, but its inputs. */
-export interface SimulationSetup {
-  readonly setup: Setup;
-  /** For each player, a number that tells their peer from the others. */
-  readonly peerOf: readonly number[];
+export interface SimulationSetup extends FlowTerms {
   readonly checksumInterval: number;
-  /** How long a player may be away. */
-  readonly rejoinTicks: number;
   /** Default: the present `EDITION`. */
   readonly edition?: number;
 }
@@ -65,8 +60,8 @@ export interface RollbackSettings {
   readonly complain?: Complain;
 }
 
-/** More than the largest rollback window. */
-const CHECKPOINTS: number = 64;
+/** How many more there are than the rollback window needs. */
+const SPARE_CHECKPOINTS: number = 4;
 const KEPT_CHECKSUMS: number = 256;
 
 /**
@@ -132,16 +127,19 @@ export class Simulation<Input, State> {
       ...guard,
       complain,
     });
-    this.rules = new FlowRules(game.rules, runner, this.store.state, peerOf, setup.tickRate, given.rejoinTicks);
+    this.rules = new FlowRules(game.rules, runner, this.store.state, given);
     this.queues = peerOf.map(() => new InputQueue(codec));
     this.packed = peerOf.map(() => codec.neutral);
-    this.checkpoints = Array.from({ length: CHECKPOINTS + saveInterval - 1 }, () => ({
-      snapshot: undefined,
-      flow: FIRST_FLOW,
-      frame: 0,
-      lastPlayed: peerOf.map(() => neutral),
-      delayMayChange: false,
-    }));
+    this.checkpoints = Array.from(
+      { length: Math.max(rollbackWindow, 60) + SPARE_CHECKPOINTS + saveInterval - 1 },
+      () => ({
+        snapshot: undefined,
+        flow: FIRST_FLOW,
+        frame: 0,
+        lastPlayed: peerOf.map(() => neutral),
+        delayMayChange: false,
+      }),
+    );
   }
 
   get state(): State {

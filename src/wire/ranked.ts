@@ -1,22 +1,22 @@
-// The protocol of ranked matches. Browsers import this file.
-//
-// A player opens a third WebSocket to the signaling server, at `rankedUrl`. Each message is one binary WebSocket message
-// holding a MessagePack map. The client says `login`, and the server answers with `terms` once both players have come,
-// with `verdict` if the match is over, or with `error`. The client then streams its records until the `verdict`, after
-// which the server closes the socket. A socket that ends in any other way is opened again, and begins with `login`.
+// The protocol of ranked matches, which docs/internals/ranked-protocol.md explains. Each message is a MessagePack map.
 import * as v from 'valibot';
 import { BYTES, list, optional, readMessage, text, UINT32, whole } from '../bytes/shapes.js';
-import { RANKED_QUERY, type RelayLogin } from './relay.js';
+import { RANKED_QUERY } from './relay.js';
 import { ROOM_CODE, type SignalingErrorCode } from './signaling.js';
 
-/** Any one message. The largest are a `start` record with both players' picks, and a `packet` of 16,000 bytes. */
+/** Any one message, and the most of one stream that it carries. */
 export const MAX_RANKED_BYTES: number = 32 * 1024;
-export const MAX_RECORDS_A_MESSAGE: number = 64;
-/** How often a client sends `records` while its game is being updated. */
-export const STREAM_INTERVAL_MS: number = 250;
-/** What a client keeps to, packets included. A server should allow a burst of some seconds of it. */
-export const MAX_MESSAGES_A_SECOND: number = 200;
-const MAX_VALUES: number = 4096;
+export const PIECE_BYTES: number = 8 * 1024;
+/** How often a page sends its input. Each message can be lost and hold up the rest, so fewer stall play less often. */
+export const BATCH_MS: number = 66;
+/** How far a page plays past the opponent's logged input, which is as much as a lie can take back. */
+export const LEAD_MS: number = 500;
+/** How far it plays past its own. */
+export const UNLOGGED_MS: number = 1000;
+/** A player whose input always comes later than this after its tick was due is charged for that. */
+export const LATE_MS: number = 300;
+/** The streams that a page is sent are the two players' inputs, and then this one: a key record of the server's. */
+export const KEY_STREAM: number = 2;
 
 /** What the server made of a ranked match. */
 export interface Verdict {
@@ -24,141 +24,122 @@ export interface Verdict {
   /** In the order of the players. Empty if the server has lost the match, and this page never learned them. */
   readonly users: readonly string[];
   /**
-   * It is `decided` if both records agree, and the server's own resimulation gives the result. It is `abandoned` if one
-   * player left, ended the match or held it up, and then the other wins. It is `disputed` if both stayed and their
-   * records differ, and `void` if nobody can be blamed.
+   * It is `decided` if the server's own simulation of the logged inputs ends. It is `abandoned` if one player left or
+   * held the match up, and then the other wins. It is `void` if neither happened.
    */
-  readonly outcome: 'decided' | 'abandoned' | 'disputed' | 'void';
-  /** Users. A draw has none, and nor has a match that is `disputed` or `void`. */
+  readonly outcome: 'decided' | 'abandoned' | 'void';
+  /** Users. A draw has none, and nor has a match that is `void`. */
   readonly winners: readonly string[];
-  /** Why, for logs, such as `finished`, `quit`, `silent`, `records-differ`, `never-began` or `server-lost`. */
+  /** Why, for logs, such as `finished`, `quit`, `silent`, `slow`, `pick-refused`, `never-began` or `server-lost`. */
   readonly reason: string;
 }
 
-/** The match options that the server chooses. */
-export interface MatchTerms {
-  readonly seed: number;
-  readonly settings: unknown;
-  readonly tickRate: number;
-  readonly rollbackWindow: number;
-  readonly checksumInterval: number;
-  readonly rejoinTimeout: number;
-  readonly disconnectTimeout: number;
-}
-
-export interface RankedLogin extends RelayLogin {
-  readonly type: 'login';
-  /** Once the client has had it in `terms`. An id that the server does not know is answered `void`, `server-lost`. */
-  readonly id?: string | undefined;
-}
-
-/** A datagram or a reliable message of the match, for or from the other player. The server may drop it. */
-export interface RankedPacket {
-  readonly type: 'packet';
-  readonly data: Uint8Array;
-  readonly reliable: boolean;
-}
-
-export type RankedClientMessage =
-  /** First, and once. An older socket of the same player gets `replaced`, and is not listened to any more. */
-  | RankedLogin
-  /**
-   * Encoded `MatchRecord`s, only after `terms`. `from` is how many this player has sent before them, over all its sockets
-   * and pages. With none, it says that the player is still there. Each such message is answered by `ack`.
-   */
-  | { readonly type: 'records'; readonly from: number; readonly records: readonly Uint8Array[] }
-  /** The player left on purpose. Like the next two, it is said again on each new socket. It may come before `terms`. */
-  | { readonly type: 'quit' }
-  /** The player's match cannot go on, through no wish of its own. `why` is for logs. */
-  | { readonly type: 'dispute'; readonly why: string }
-  /** By this player's count, the other has held the game up for more than `stallMs`. The stream goes on. */
-  | { readonly type: 'overdue' }
-  /** Answered by `ack`, also before `terms`. It tests the socket, and does not show that the player is still there. */
-  | { readonly type: 'ping' }
-  | RankedPacket;
-
-export interface RankedTerms {
-  readonly type: 'terms';
-  readonly id: string;
-  /** In the order of the players, which is that of their member ids. */
-  readonly users: readonly string[];
-  readonly options: MatchTerms;
-  /** For how long, in all, one player may hold the game up. */
-  readonly stallMs: number;
-  /** How many records the server has from this player. */
-  readonly received: number;
-}
-
-export type RankedServerMessage =
-  | RankedTerms
-  | { readonly type: 'ack'; readonly received: number }
-  | { readonly type: 'verdict'; readonly verdict: Verdict }
-  /** The server then closes the socket. */
-  | { readonly type: 'error'; readonly code: RankedErrorCode; readonly message: string }
-  | RankedPacket;
-
-/**
- * A client tries again after `server-unavailable`, `server-full`, `too-many-connections`, `rate-limited` and `timeout`,
- * and after no other. `not-ranked`: quick match did not make the room for two different users. `mismatch`: the room's
- * game is not the ranked one.
- */
+/** `not-ranked`: quick match did not make the room for two different users. `mismatch`: no ranked game is the room's. */
 export type RankedErrorCode = SignalingErrorCode | 'not-ranked' | 'mismatch';
 
-export function rankedUrl(signalingUrl: string | URL): string {
+const TIME = /* @__PURE__ */ v.pipe(v.number(), v.finite());
+const PLAYER = /* @__PURE__ */ whole(0, 1);
+const pair = <Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, readonly Item[]> =>
+  v.strictTuple([item, item]);
+
+const FROM_PAGE = /* @__PURE__ */ v.variant('type', [
+  // First. `id` and `page` are from `terms`, if this page has had them. After a reload it knows only the `id`.
+  v.object({
+    type: v.literal('login'),
+    game: text(0, 128),
+    gameVersion: text(0, 128),
+    code: ROOM_CODE,
+    token: text(1, 128),
+    id: optional(text(1, 64)),
+    page: optional(UINT32),
+  }),
+  // Only a player's first counts.
+  v.object({ type: v.literal('pick'), name: v.string(), data: optional(v.unknown()) }),
+  // The next inputs, from the tick `from`. The rest says how the page stands, so a lost message loses nothing of it.
+  v.object({
+    type: v.literal('inputs'),
+    from: UINT32,
+    inputs: BYTES,
+    // The bytes that it has of each stream, and how many corrections it has taken.
+    has: v.strictTuple([UINT32, UINT32, UINT32]),
+    corrections: UINT32,
+    sentAt: TIME,
+    isLoading: v.boolean(),
+    // Its newest checksum and the digest of its end, each after its tick.
+    check: optional(pair(UINT32)),
+    end: optional(pair(UINT32)),
+    // The tick at which the log contradicted what the opponent had sent it directly.
+    contradicted: optional(UINT32),
+  }),
+  v.object({ type: v.literal('quit') }),
+  v.object({ type: v.literal('ping') }),
+]);
+
+const FROM_SERVER = /* @__PURE__ */ v.variant('type', [
+  // Once both have logged in, and whenever it changes. `start` is the start record, with the picks and the seed.
+  v.object({
+    type: v.literal('terms'),
+    id: v.string(),
+    users: pair(v.string()),
+    player: PLAYER,
+    page: UINT32,
+    // In the URL of a later socket, it gets that past the limits on connections.
+    ticket: v.string(),
+    picked: pair(v.boolean()),
+    ends: pair(UINT32),
+    corrections: UINT32,
+    start: optional(BYTES),
+  }),
+  v.object({
+    type: v.literal('log'),
+    // The server's time, and the time at which tick 0 was due, which moves whenever play loses time.
+    time: TIME,
+    epoch: TIME,
+    // The last `sentAt` that the server had, plus the time for which it has held that.
+    echo: optional(TIME),
+    // How many ticks of each player the log has, and what is left of each one's allowance.
+    ends: pair(UINT32),
+    timeLeft: pair(UINT32),
+    // The next bytes of each stream, after their offset.
+    pieces: list(v.tuple([whole(0, KEY_STREAM), UINT32, BYTES]), KEY_STREAM + 1),
+    // The size of a correction that is on its way. With 0, the page plays the log again from the start.
+    correction: optional(v.object({ number: UINT32, tick: UINT32, size: UINT32 })),
+    // Both pages have reached the same end.
+    isAgreed: v.boolean(),
+  }),
+  v.object({ type: v.literal('pong') }),
+  // Each of these two is the last message on its socket.
+  v.object({
+    type: v.literal('verdict'),
+    verdict: v.object({
+      id: v.string(),
+      users: list(v.string(), 2),
+      outcome: v.picklist(['decided', 'abandoned', 'void']),
+      winners: list(v.string(), 2),
+      reason: v.string(),
+    }) as v.GenericSchema<unknown, Verdict>,
+  }),
+  v.object({ type: v.literal('error'), code: v.string() as v.GenericSchema<RankedErrorCode>, message: v.string() }),
+]);
+
+export type PageMessage = v.InferOutput<typeof FROM_PAGE>;
+export type RefereeMessage = v.InferOutput<typeof FROM_SERVER>;
+export type Ranked<Type> = Extract<PageMessage | RefereeMessage, { type: Type }>;
+
+export function rankedUrl(signalingUrl: string | URL, ticket?: string): string {
   const url = new URL(signalingUrl);
-  url.search += `${url.search && '&'}${RANKED_QUERY}`;
+  url.search += `${url.search && '&'}${RANKED_QUERY}${ticket ? `&ticket=${encodeURIComponent(ticket)}` : ''}`;
   return url.href;
 }
 
-const ID: v.GenericSchema<string> = /* @__PURE__ */ text(1, 64);
-const PACKET = /* @__PURE__ */ v.object({ type: v.literal('packet'), data: BYTES, reliable: v.boolean() });
+const MAX_VALUES: number = 4096;
 
-function clientSchema(): v.GenericSchema<unknown, RankedClientMessage> {
-  const [game, gameVersion, token] = [text(0, 128), text(0, 128), text(1, 128)];
-  return v.variant('type', [
-    v.object({ type: v.literal('login'), game, gameVersion, code: ROOM_CODE, token, id: optional(ID) }),
-    v.object({ type: v.literal('records'), from: UINT32, records: list(BYTES, MAX_RECORDS_A_MESSAGE) }),
-    v.object({ type: v.literal('quit') }),
-    v.object({ type: v.literal('dispute'), why: text(0, 64) }),
-    v.object({ type: v.literal('overdue') }),
-    v.object({ type: v.literal('ping') }),
-    PACKET,
-  ]);
-}
-
-/** The options' ranges are checked where the match is made, and a later server may add error codes. */
-function serverSchema(): v.GenericSchema<unknown, RankedServerMessage> {
-  const users = list(v.string(), 2);
-  const outcome = v.picklist(['decided', 'abandoned', 'disputed', 'void']);
-  const options = v.object({
-    seed: UINT32,
-    settings: optional(v.unknown()),
-    tickRate: UINT32,
-    rollbackWindow: UINT32,
-    checksumInterval: UINT32,
-    rejoinTimeout: UINT32,
-    disconnectTimeout: UINT32,
-  });
-  const code = v.string() as v.GenericSchema<RankedErrorCode>;
-  const verdict = v.object({ id: v.string(), users, outcome, winners: users, reason: v.string() });
-  return v.variant('type', [
-    v.object({ type: v.literal('terms'), id: ID, users, options, stallMs: whole(0, 2 ** 53), received: UINT32 }),
-    v.object({ type: v.literal('ack'), received: UINT32 }),
-    v.object({ type: v.literal('verdict'), verdict }),
-    v.object({ type: v.literal('error'), code, message: v.string() }),
-    PACKET,
-  ]);
-}
-
-const FROM_CLIENT: v.GenericSchema<unknown, RankedClientMessage> = /* @__PURE__ */ clientSchema();
-const FROM_SERVER: v.GenericSchema<unknown, RankedServerMessage> = /* @__PURE__ */ serverSchema();
-
-/** Undefined for anything else. The records inside are not opened. */
-export function readRankedClientMessage(bytes: Uint8Array): RankedClientMessage | undefined {
-  return bytes.length > MAX_RANKED_BYTES ? undefined : readMessage(FROM_CLIENT, bytes, MAX_VALUES);
+/** Undefined for anything else. */
+export function readPageMessage(bytes: Uint8Array): PageMessage | undefined {
+  return readMessage(FROM_PAGE, bytes, MAX_VALUES);
 }
 
 /** Undefined for anything else. */
-export function readRankedServerMessage(bytes: Uint8Array): RankedServerMessage | undefined {
+export function readRefereeMessage(bytes: Uint8Array): RefereeMessage | undefined {
   return readMessage(FROM_SERVER, bytes, MAX_VALUES);
 }

@@ -18,17 +18,17 @@ const boardOf = (page) =>
     page.$$eval('#board tr', (rows) => rows.map(({ cells }) => [...cells].map((it) => it.textContent).join(' '))),
   );
 
-test('a report counts once, a dispute changes no rating, and a session needs its password', async () => {
+test('a report counts once, a void match changes no rating, and a session needs its password', async () => {
   const ladder = openLadder(':memory:');
   const [{ token }] = [await ladder.signIn('ann', PASSWORD), await ladder.signIn('bob', PASSWORD)];
   expect(await ladder.signIn('ANN', 'another one')).toBeUndefined();
   const report = { id: '1', users: ['ann', 'bob'], outcome: 'abandoned', winners: ['bob'], replay: Uint8Array.of(1) };
   ladder.onResult(report);
   ladder.onResult(report);
-  ladder.onResult({ ...report, id: '2', outcome: 'disputed', winners: [], replay: undefined });
+  ladder.onResult({ ...report, id: '2', outcome: 'void', winners: [], replay: undefined });
   expect(ladder.board()).toEqual([
-    { name: 'bob', rating: 1662, wins: 1, losses: 0, disputes: 1 },
-    { name: 'ann', rating: 1338, wins: 0, losses: 1, disputes: 1 },
+    { name: 'bob', rating: 1662, wins: 1, losses: 0 },
+    { name: 'ann', rating: 1338, wins: 0, losses: 1 },
   ]);
   expect(ladder.authenticate({ token })).toEqual({ user: 'ann', rating: expect.closeTo(1338, 0) });
   expect([ladder.authenticate({ token: 'guess' }), ladder.authenticate({})]).toEqual([false, false]);
@@ -70,7 +70,7 @@ test.runIf(hasProgram('chromium', 'the ladder'))(
     await ann.click('#give-up');
     await statusOf(bob).toBe('You win.');
     await statusOf(ann).toBe('You lose.');
-    const standings = ['bob 1662 1 0 0', 'ann 1338 0 1 0'];
+    const standings = ['bob 1662 1 0', 'ann 1338 0 1'];
     await boardOf(ann).toEqual(standings);
     await screenshot(ann, 'ladder-result-laptop');
     expect([...ann.errors, ...bob.errors]).toEqual([]);

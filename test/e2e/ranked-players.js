@@ -6,13 +6,12 @@ import { simplePeer } from 'hitconfirm/simple-peer';
 import { expect } from 'vitest';
 import { WebSocket } from 'ws';
 import { decode, encode } from '../../src/bytes/msgpack.js';
-import { decodeRecord, encodeRecord } from '../../src/record/records.js';
 import { blockable } from '../transport/blockable.js';
 import { eventually } from '../transport/recorder.js';
 import { game } from './ranked-game.js';
 
 export const TICK_RATE = 20;
-export const REJOIN_MS = 5000;
+export const REJOIN_MS = 4000;
 /** Settings: a race of three seconds, and one that outlasts any test. */
 export const SHORT = { goal: 3 * TICK_RATE };
 export const ENDLESS = { goal: 1e6 };
@@ -31,7 +30,7 @@ export async function rankedServer({ reports = [], ranked, ...options } = {}) {
       settings: (users) => settingsOf.get(users[0]),
       tickRate: TICK_RATE,
       rejoinTimeout: REJOIN_MS,
-      limits: { stallMs: 2000, graceMs: 1500, workers: 1 },
+      limits: { stallMs: 2000, graceMs: 1500, loadMs: 5000, stopMs: 0, workers: 1 },
       ...ranked,
     },
     ...options,
@@ -47,14 +46,12 @@ export class Page {
   blocks = () => false;
   /** Change the messages of the ranked socket, or drop them by giving nothing. */
   sends = (message) => message;
-  receives = (message) => message;
   /** What has gone out on the ranked socket. */
   sent = [];
   errors = [];
   game = game;
   options = {};
   input = () => ({});
-  stopped = false;
   #timer;
 
   constructor(user, url, onTestFinished) {
@@ -83,10 +80,7 @@ export class Page {
       }
 
       emit(name, data, ...rest) {
-        if (name !== 'message') return super.emit(name, data, ...rest);
-        if (page.blocks(this.url)) return false;
-        const changed = this.url.includes('ranked') ? encode(page.receives(decode(new Uint8Array(data)))).buffer : data;
-        return super.emit(name, changed, ...rest);
+        return name === 'message' && page.blocks(this.url) ? false : super.emit(name, data, ...rest);
       }
     }
     return simplePeer({ url: this.url, auth: this.user, wrtc: this.rtc, WebSocket: Socket });
@@ -94,16 +88,6 @@ export class Page {
 
   get player() {
     return this.match.users.indexOf(this.user);
-  }
-
-  get lastWords() {
-    return [...new Set(this.sent.map(({ type }) => type).filter((type) => type === 'quit' || type === 'dispute'))];
-  }
-
-  /** Has the client stream other records than those of the match that it plays. */
-  rewrites(change) {
-    const rewrite = (bytes) => encodeRecord(change(decodeRecord(bytes)));
-    this.sends = (message) => (message.records ? { ...message, records: message.records.map(rewrite) } : message);
   }
 
   async search(mode) {
@@ -124,7 +108,6 @@ export class Page {
 
   /** Stops calling `update`. */
   stop() {
-    this.stopped = true;
     clearInterval(this.#timer);
   }
 
@@ -192,8 +175,9 @@ export function duel(server, { onTestFinished }, settings = ENDLESS, other = ser
       expect(verdicts[0], verdicts[0].reason).toMatchObject({ id: pages[0].match.id, outcome, winners });
       const reports = () => server.reports.filter(({ users }) => users.includes(ada.user));
       await eventually(() => expect(reports()).toHaveLength(1));
-      const [{ replay, state, ...verdict }] = reports();
+      const [{ replay, state, blamed, incidents, ...verdict }] = reports();
       expect(verdicts).toEqual(pages.map(() => verdict));
+      if (outcome === 'abandoned') expect(blamed).toBe(eve.user);
       return reports()[0];
     },
   };

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { answerTo, begin, GAME, soon, verdictsOf } from '../signaling/ranked-clients.js';
+import { answerTo, begin, comeBack, GAME, pair, soon, verdictsOf } from '../signaling/ranked-clients.js';
 import { startRedis } from '../signaling/redis.js';
 import { hasProgram } from '../support/programs.js';
 
@@ -18,7 +18,7 @@ mkdirSync(join(folder, 'config'));
 for (const [name, text] of Object.entries({
   game: `export { game } from '${GAME}';`,
   ranked: `export const authenticate = ({ token }) => ({ user: token });
-    export const ranked = { game: './game.mjs', rejoinTimeout: 2000, limits: { leaseMs: 2000, graceMs: 250, workers: 1 },
+    export const ranked = { game: './game.mjs', rejoinTimeout: 2000, limits: { leaseMs: 2000, graceMs: 250, stopMs: 20_000, workers: 1 },
       onResult({ id, outcome, reason }) {
         if (process.env.HOOK_FAILS) throw new Error('No');
         console.log(JSON.stringify({ id, outcome, reason }));
@@ -64,14 +64,17 @@ test.each([
   expect([status, ...stderr.trim().split('\n')]).toEqual([1, expect.stringMatching(message)]);
 });
 
-test('--config gives a server that referees, and SIGTERM makes a running match void', async () => {
+test('--config gives a server that referees, and after SIGTERM it finishes its matches and takes no more', async () => {
   const server = await start(argsFor('ranked'));
-  const players = await begin(server);
-  for (const player of players) player.finish();
-  await verdictsOf(...players);
-  await begin(server);
-  expect(await server.end('SIGTERM')).toEqual([0, null]);
-  expect(server.reports).toMatchObject([{ outcome: 'decided' }, { outcome: 'void', reason: 'server-stopped' }]);
+  const [, old] = await begin(server);
+  const [late] = await pair(server);
+  const ended = server.end('SIGTERM');
+  await soon(async () => (await fetch(`${server.url}/healthz`)).status).toBe(503);
+  expect((await answerTo(server, late)).code).toBe('server-unavailable');
+  old.socket.terminate();
+  (await comeBack(server, old)).finish();
+  expect(await ended).toEqual([0, null]);
+  expect(server.reports).toMatchObject([{ outcome: 'decided' }]);
 });
 
 test('a server without ranked loads none of it', async () => {
@@ -84,7 +87,7 @@ test('a server without ranked loads none of it', async () => {
     const own = urls.filter((url) => url.startsWith(new URL('../../dist/', import.meta.url).href));
     return own.map((url) => readFileSync(new URL(url), 'utf8')).join('\n');
   }
-  const marks = ['class Referee', 'class WorkerPool', 'hitconfirm_ranked_', 'function readRankedClientMessage'];
+  const marks = ['class Referee', 'class WorkerPool', 'hitconfirm_ranked_', 'function readPageMessage'];
   const [plain, ranked] = [await codeLoadedWith('plain'), await codeLoadedWith('ranked')];
   expect(marks.filter((mark) => ranked.includes(mark))).toEqual(marks);
   expect(marks.filter((mark) => plain.includes(mark))).toEqual([]);

@@ -14,15 +14,14 @@ async function serve({ onTestFinished }, options) {
 }
 
 describe.concurrent('a ranked match', () => {
-  test('is void when the server restarts, and plays on', async (context) => {
+  test('is void when the server restarts, and ends', async (context) => {
     const server = await serve(context);
     const { ada, begin, expectOutcome } = duel(server, context);
     await begin();
     await server.close();
     await serve(context, { port: server.port, reports: server.reports });
     await expectOutcome('void');
-    await ada.untilTick(ada.match.confirmedTick + TICK_RATE);
-    expect(ada.match.status).toBe('running');
+    expect(ada.match.result).toMatchObject({ winners: [], reason: 'void' });
   });
 
   test('is void for a page that was away while the server restarted', async (context) => {
@@ -38,13 +37,17 @@ describe.concurrent('a ranked match', () => {
     expect(server.reports.map(({ outcome }) => outcome)).toEqual(['void']);
   });
 
-  test('is void for a page that never reaches the server again', async (context) => {
-    const server = await serve(context, { ranked: { rejoinTimeout: 2000 } });
-    const { eve, begin } = duel(server, context);
+  test('is finished by a server that is stopping, although a page reloads', async (context) => {
+    const server = await serve(context, { ranked: { limits: { workers: 1 } } });
+    const { ada, eve, begin, expectOutcome } = duel(server, context);
     await begin();
-    eve.unplug();
-    await server.close();
-    expect(await eve.match.verdict).toMatchObject({ outcome: 'void', reason: 'unreachable' });
+    const closed = server.close();
+    const back = await eve.reload();
+    await back.play();
+    await back.untilTick(ada.match.tick);
+    back.match.forfeit();
+    await expectOutcome('decided', [ada, back]);
+    await closed;
   });
 
   test('is refused by a server without ranked', async (context) => {

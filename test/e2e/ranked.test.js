@@ -1,12 +1,12 @@
 import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createRoom, recordReplay, verifyReplay } from 'hitconfirm';
+import { createMatch, createRoom, recordReplay, verifyReplay } from 'hitconfirm';
 import { playRanked } from 'hitconfirm/ranked';
+import { createNetwork } from 'hitconfirm/testing';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { encode } from '../../src/bytes/msgpack.js';
 import { defineInput } from '../../src/index.js';
 import { codecOf } from '../../src/input/schema.js';
-import { decodeRecord, encodeRecord, packTicks, unpackTicks } from '../../src/record/records.js';
+import { InputLog } from '../../src/record/input-log.js';
 import { eventually } from '../transport/recorder.js';
 import { game, race } from './ranked-game.js';
 import { duel, ENDLESS, REJOIN_MS, rankedServer, SHORT, TICK_RATE } from './ranked-players.js';
@@ -25,29 +25,44 @@ afterAll(async () => {
 });
 
 const codec = codecOf(defineInput({ run: 'button' }));
-const WON = { winners: [0], reason: 'goal', frame: 1 };
 const deaf = (transport) => ({ ...transport, send: () => {} });
 const untilEnded = ({ match }) => eventually(() => expect(match.status).toBe('ended'));
 
-function withholdPackets(page) {
-  page.rtc.block();
-  page.blocks = (url) => url.includes('relay');
-  page.sends = (message) => (message.type === 'packet' ? undefined : message);
+/** All that the second peer of a casual match sends while it pauses, drops the first, and hands it the state. */
+function casualPackets(ids) {
+  const network = createNetwork();
+  const packets = [];
+  const spy = (transport) => ({
+    ...transport,
+    id: transport.id,
+    listen: (listener) => transport.listen(listener),
+    send(to, bytes, reliable) {
+      if (transport.id === ids[1]) packets.push([bytes.slice(), reliable]);
+      transport.send(to, bytes, reliable);
+    },
+  });
+  const options = { game, peers: ids, settings: ENDLESS, tickRate: TICK_RATE, rejoinTimeout: 20_000 };
+  const open = (id, more) => createMatch({ ...options, transport: spy(network.transport(id)), ...more });
+  const run = (ms, ...matches) => {
+    for (const end = network.now + ms; network.now < end; network.run(50))
+      for (const match of matches) match.update(network.now, () => ({ run: true }));
+  };
+  const [first, second] = ids.map((id) => open(id));
+  run(1000, first, second);
+  second.pause();
+  run(500, first, second);
+  run(6000, second);
+  const back = open(ids[0], { rejoin: first.token });
+  run(2000, back, second);
+  expect(back.status).toBe('paused');
+  return packets;
 }
-
-/** Changes a player's input in the records, after the first second. */
-const withInput = (player, run) => (record) => {
-  if (record.type !== 'ticks' || record.tick < TICK_RATE) return record;
-  const rows = unpackTicks(codec, record, 2);
-  rows[player()] = rows[player()].map(() => codec.pack({ run }, 0));
-  return { ...record, inputs: packTicks(codec, rows) };
-};
 
 describe.concurrent('ranked play', () => {
   describe('between honest players', () => {
-    test('is decided, on the terms of the server, and a rematch is not ranked', async (context) => {
+    test('is decided, on the terms of the server, and has no rematch', async (context) => {
       const { ada, eve, start, expectOutcome } = duel(server, context, SHORT);
-      eve.options = { seed: 1, settings: { goal: 0 }, tickRate: 60, allowResync: true };
+      eve.options = { seed: 1, settings: { goal: 0 }, tickRate: 60 };
       await start();
       const recording = recordReplay(ada.match);
       const { replay, state, users } = await expectOutcome('decided');
@@ -55,10 +70,16 @@ describe.concurrent('ranked play', () => {
       expect(state).toEqual(ada.match.state);
       expect(verifyReplay(game, replay)).toEqual(verifyReplay(game, recording.bytes()));
       expect([ada.match.users, ada.match.result.winners]).toEqual([users, [ada.player]]);
-      expect(ada.lastWords).toEqual([]);
-      for (const { match } of [ada, eve]) match.rematch();
-      await eventually(() => expect(ada.match.status).toBe('running'));
-      expect(ada.match.state.seed).not.toBe(state.seed);
+      expect(ada.match.rematch()).toBe(false);
+    });
+
+    test('has channels', async (context) => {
+      const { ada, eve, start } = duel(server, context);
+      await start();
+      const heard = [];
+      ada.match.channel('taunt', () => true).onMessage((data) => heard.push(data));
+      eve.match.channel('taunt', () => true).send(7);
+      await eventually(() => expect(heard).toEqual([7]));
     });
 
     test('is decided when both leave as soon as it ends', async (context) => {
@@ -68,23 +89,8 @@ describe.concurrent('ranked play', () => {
       await expectOutcome('decided');
     });
 
-    test('goes on over the relay when the link dies', async (context) => {
-      const { ada, eve, begin, expectOutcome } = duel(server, context);
-      await begin();
-      for (const { rtc } of [ada, eve]) rtc.block();
-      await eventually(() => expect(ada.room.transport.route(eve.room.id)).toBe('relay'));
-      // The referee's socket is only a bridge.
-      await eventually(async () => {
-        ada.sent.length = 0;
-        await ada.untilTick(ada.match.confirmedTick + TICK_RATE);
-        expect(ada.sent.map(({ type }) => type)).not.toContain('packet');
-      });
-      eve.match.forfeit();
-      await expectOutcome('decided');
-    });
-
-    test('goes on over the ranked socket when the relay is blocked too', async (context) => {
-      const { eve, begin, expectOutcome } = duel(server, context, { goal: 14 * TICK_RATE });
+    test('goes on when the link dies and the relay is blocked too', async (context) => {
+      const { eve, begin, expectOutcome } = duel(server, context, SHORT);
       await begin();
       eve.rtc.block();
       eve.blocks = (url) => url.includes('relay');
@@ -96,39 +102,39 @@ describe.concurrent('ranked play', () => {
       await begin();
       for (let times = 0; times < 3; times++) {
         ada.blocks = (url) => url.includes('ranked');
-        await ada.untilTick(ada.match.confirmedTick + 10);
+        await sleep(200);
         ada.unplug()();
         await ada.untilTick(ada.match.confirmedTick + 10);
       }
       await expectOutcome('decided');
     });
 
-    test.for(['ada', 'eve'])('goes on after %s reloads', async (who, context) => {
+    test.for(['ada', 'ada and eve'])('goes on after a reload of %s', async (who, context) => {
       const pages = duel(server, context, { goal: 4 * TICK_RATE });
       await pages.begin();
-      const back = await pages[who].reload();
-      await back.play();
-      await pages.expectOutcome('decided', [pages[who === 'ada' ? 'eve' : 'ada'], back]);
+      const reload = async (name) => {
+        pages[name] = await pages[name].reload();
+        await pages[name].play();
+      };
+      await Promise.all(who.split(' and ').map(reload));
+      await pages.expectOutcome('decided', [pages.ada, pages.eve]);
     });
 
-    test('takes a large state to a page that has reloaded, over the ranked socket alone', async (context) => {
+    test('goes on after a reload, however large the state is', async (context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context, { goal: 4 * TICK_RATE, ballast: 100_000 });
       await begin();
-      ada.rtc.block();
-      ada.blocks = (url) => url.includes('relay');
       const back = await eve.reload();
       await back.play();
       await expectOutcome('decided', [ada, back]);
     });
 
-    test('goes on in a second tab, and the first says nothing', async (context) => {
+    test('goes on in a second tab', async (context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context, { goal: 4 * TICK_RATE });
       await begin();
       const second = await ada.openAgain();
-      expect(await ada.match.verdict).toMatchObject({ outcome: 'void', reason: 'replaced' });
       await second.play();
+      expect(await ada.match.verdict).toMatchObject({ outcome: 'void', reason: 'replaced' });
       await expectOutcome('decided', [second, eve]);
-      expect(ada.lastWords).toEqual([]);
     });
 
     test('tells the verdict to a page that comes back too late', async (context) => {
@@ -141,14 +147,15 @@ describe.concurrent('ranked play', () => {
       for (const { match } of [ada, back]) expect(match.result.winners).toEqual([ada.player]);
     });
 
-    test('is void after a reload at character select', async (context) => {
-      const { ada, eve, start, expectOutcome } = duel(server, context);
+    test('goes on after a reload at character select', async (context) => {
+      const { ada, eve, start, expectOutcome } = duel(server, context, SHORT);
       ada.options = eve.options = { ready: false };
       await start();
       await eventually(() => expect(ada.match.waitingFor).toHaveLength(2));
       const back = await eve.reload();
       await back.play();
-      await expectOutcome('void', [ada, back]);
+      for (const { match } of [ada, back]) match.ready();
+      await expectOutcome('decided', [ada, back]);
     });
 
     test('waits at character select for longer than a player may be silent', async (context) => {
@@ -165,7 +172,7 @@ describe.concurrent('ranked play', () => {
     test('is void when both go', async (context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context);
       await begin();
-      for (const { match } of [ada, eve]) match.close();
+      for (const page of [ada, eve]) page.stop();
       await expectOutcome('void');
     });
 
@@ -191,8 +198,6 @@ describe.concurrent('ranked play', () => {
       ['match.end', 'abandoned', ({ match }) => match.end()],
       ['match.forfeit', 'decided', ({ match }) => match.forfeit()],
       ['no more updates', 'abandoned', (eve) => eve.stop()],
-      ['an endless pause', 'abandoned', ({ match }) => match.pause()],
-      ['an input source that throws', 'abandoned', (eve) => Object.assign(eve, { input: undefined })],
     ])('by %s: %s', async ([, outcome, quit], context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context);
       await begin();
@@ -200,13 +205,6 @@ describe.concurrent('ranked play', () => {
       const { state } = await expectOutcome(outcome);
       expect(state.x[ada.player]).toBeGreaterThan(TICK_RATE / 2);
       await untilEnded(ada);
-    });
-
-    test('by never being ready after a hold', async (context) => {
-      const { ada, begin, expectOutcome } = duel(server, context, { ...ENDLESS, holdAt: 10 });
-      await begin();
-      ada.match.ready();
-      await expectOutcome('abandoned');
     });
 
     test('by a dead network', async (context) => {
@@ -218,22 +216,10 @@ describe.concurrent('ranked play', () => {
       await expectOutcome('abandoned');
     });
 
-    test('by closing the match while its own cable is pulled', async (context) => {
-      const { eve, begin, expectOutcome } = duel(server, context);
-      await begin();
-      const plugIn = eve.unplug();
-      await eventually(() => expect(eve.match.stats.peers[0].status).toBe('interrupted'));
-      await sleep(250);
-      eve.match.close();
-      plugIn();
-      await expectOutcome('abandoned');
-    });
-
     test('by reloading, and not taking its match back', async (context) => {
       const { ada, eve, begin, expectOutcome } = duel(server, context);
       await begin();
-      const back = await eve.reload();
-      await expect(playRanked(back.room, game)).rejects.toThrow(/rejoin/);
+      await eve.reload();
       await expectOutcome('abandoned', [ada]);
     });
 
@@ -258,68 +244,60 @@ describe.concurrent('ranked play', () => {
   });
 
   describe('with a changed client that', () => {
-    test('claims the win of a match that it has lost', async (context) => {
+    test('plays by other rules, and so claims a win', async (context) => {
       const { eve, start, expectOutcome } = duel(server, context, SHORT);
-      eve.rewrites((record) =>
-        record.result ? { ...record, result: { ...record.result, winners: [eve.player] } } : record,
-      );
+      eve.game = race((player) => (player === eve.player ? 2 : 1));
+      eve.input = () => ({ run: eve.match.tick > 5 });
       await start();
-      await expectOutcome('decided');
+      const { incidents } = await expectOutcome('decided');
+      expect(incidents).toContainEqual(expect.objectContaining({ kind: 'desync', user: eve.user }));
+    });
+
+    test('takes back in the log what it has sent directly', async (context) => {
+      const { ada, eve, begin, expectOutcome } = duel(server, context, SHORT);
+      await begin();
+      const running = new InputLog(codec);
+      while (running.end < 1000) running.add(codec.pack({ run: true }, 0));
+      eve.sends = (message) => ({ ...message, inputs: running.read(0, message.inputs?.length ?? 0) });
+      const { incidents, state } = await expectOutcome('decided');
+      await untilEnded(ada);
+      expect([ada.match.state, state.x[eve.player] > 0]).toEqual([state, true]);
+      expect(incidents).toContainEqual(expect.objectContaining({ kind: 'contradiction', user: eve.user }));
+      expect(incidents.filter(({ user }) => user === ada.user)).toEqual([]);
+    });
+
+    test('plays without logging, to see how it goes', async (context) => {
+      const { ada, eve, start, expectOutcome } = duel(server, context, SHORT);
+      eve.sends = (message) => (message.type === 'inputs' ? undefined : message);
+      await start();
+      await expectOutcome('abandoned');
+      expect(ada.match.tick).toBeLessThanOrEqual(TICK_RATE);
+    });
+
+    test.for(['plays', 'pauses'])('%s in slow motion', async (what, context) => {
+      const { eve, begin, expectOutcome } = duel(server, context);
+      await begin();
+      if (what === 'pauses') eve.match.pause();
+      // It lets out one tick for every five of its messages.
+      const held = new InputLog(codec);
+      let [first, count] = [undefined, 0];
+      eve.sends = (message) => {
+        if (message.type !== 'inputs') return message;
+        first ??= message.from;
+        held.write((message.from - first) * codec.size, message.inputs);
+        return { ...message, from: first, inputs: held.read(0, Math.floor(count++ / 5) * codec.size) };
+      };
+      await expectOutcome('abandoned');
     });
 
     test.for([
-      [
-        'claims a win in the middle of the match',
-        (eve) => (record) => {
-          const result = { winners: [eve.player], reason: 'goal', frame: record.tick, majority: true };
-          return record.tick > TICK_RATE ? { type: 'end', tick: record.tick, result, digest: 1 } : record;
-        },
-      ],
-      ['rewrites its own input', (eve) => withInput(() => eve.player, true)],
-      ["rewrites the other's input", (eve) => withInput(() => 1 - eve.player, false)],
-      [
-        'reports another seed',
-        () => (record) => (record.setup ? { ...record, setup: { ...record.setup, seed: 7 } } : record),
-      ],
-    ])('%s', async ([, change], context) => {
-      const { eve, start, expectOutcome } = duel(server, context, SHORT);
-      eve.rewrites(change(eve));
-      await start();
-      await expectOutcome('disputed');
-    });
-
-    test('plays by other rules', async (context) => {
-      const { eve, start, expectOutcome } = duel(server, context, SHORT);
-      eve.game = race((player) => (player === eve.player ? 2 : 1));
-      eve.input = () => ({ run: true });
-      await start();
-      await expectOutcome('disputed');
-    });
-
-    test('plays with another seed', async (context) => {
-      const { eve, start, expectOutcome } = duel(server, context);
-      eve.receives = (message) =>
-        message.options ? { ...message, options: { ...message.options, seed: 7 } } : message;
-      await start();
-      await expectOutcome('void');
-    });
-
-    test('replays a match that it has won', async (context) => {
-      const old = duel(server, context, SHORT);
-      await old.start();
-      await old.expectOutcome('decided');
-      const records = old.ada.sent.flatMap((message) => message.records ?? []).map(decodeRecord);
-      const { eve, start, expectOutcome } = duel(server, context, SHORT);
-      eve.rewrites((record) => records.shift() ?? record);
-      await start();
-      await expectOutcome('disputed');
-    });
-
-    test('streams nothing', async (context) => {
-      const { eve, start, expectOutcome } = duel(server, context);
-      eve.sends = (message) => (message.type === 'records' ? undefined : message);
-      await start();
-      await expectOutcome('abandoned');
+      ['pauses for ever', SHORT, ({ eve }) => eve.match.pause()],
+      ['is never ready after a hold', { ...SHORT, holdAt: 10 }, ({ ada }) => ada.match.ready()],
+    ])('%s', async ([, settings, stall], context) => {
+      const pages = duel(server, context, settings);
+      await pages.begin();
+      stall(pages);
+      await pages.expectOutcome('decided');
     });
 
     test('drops its packets in wrap', async (context) => {
@@ -329,18 +307,27 @@ describe.concurrent('ranked play', () => {
       await expectOutcome('decided');
     });
 
-    test('withholds its packets on every way, and stays', async (context) => {
-      const { eve, begin, expectOutcome } = duel(server, context);
+    test("sends a casual match's pauses, drops and states, also while the other reloads", async (context) => {
+      const { ada, eve, begin, expectOutcome } = duel(server, context, { goal: 4 * TICK_RATE });
       await begin();
-      withholdPackets(eve);
-      await expectOutcome('disputed');
-    });
-
-    test('says goodbye to the other player only', async (context) => {
-      const { eve, begin, expectOutcome } = duel(server, context);
-      await begin();
-      eve.match.phase.session.leave('goodbye');
-      await expectOutcome('disputed');
+      const packets = casualPackets([ada.room.id, eve.room.id]);
+      const forge = () => {
+        for (const [bytes, reliable] of packets.splice(0, 5)) {
+          eve.room.transport.send(ada.room.id, bytes, reliable);
+          packets.push([bytes, reliable]);
+        }
+      };
+      const timer = setInterval(forge, 20);
+      context.onTestFinished(() => clearInterval(timer));
+      await eventually(() => expect(ada.match.stats.peers[0].total.packetsRejected).toBeGreaterThan(0));
+      const back = await ada.reload();
+      const events = [];
+      await back.play();
+      for (const name of ['paused', 'desync', 'playerAway', 'peerLeft']) back.match.on(name, () => events.push(name));
+      const { state, incidents } = await expectOutcome('decided', [back, eve]);
+      await untilEnded(back);
+      expect([back.match.state, events]).toEqual([state, []]);
+      expect(incidents.filter(({ kind }) => kind === 'desync')).toEqual([]);
     });
 
     test('kicks or bans the other player', async (context) => {
@@ -350,109 +337,6 @@ describe.concurrent('ranked play', () => {
       await expect(eve.room.kick(ada.room.id)).rejects.toMatchObject({ code: 'not-owner' });
       await expect(eve.room.ban(ada.room.id)).rejects.toMatchObject({ code: 'not-owner' });
       await expectOutcome('decided');
-    });
-
-    test('hands a forged state to a page that has reloaded', async (context) => {
-      const { ada, eve, begin, expectOutcome } = duel(server, context, { goal: 1000 });
-      await begin();
-      const { simulation } = eve.match.played;
-      simulation.serializeConfirmed = () => {
-        const { store, state } = simulation;
-        const before = state.x.splice(eve.player, 1, 1000);
-        const forged = store.save();
-        state.x.splice(eve.player, 1, ...before);
-        return store.serialize(forged);
-      };
-      const back = await ada.reload();
-      await back.play();
-      await expectOutcome('disputed', [back, eve]);
-      expect([back.match.state.x[eve.player], eve.errors]).toEqual([1000, []]);
-    });
-
-    test.for([
-      [
-        'a match that is over',
-        (key) => ({ ...key, flow: { ...key.flow, result: { ...WON, reason: 'x'.repeat(99) } } }),
-      ],
-      ['a tick far ahead', (key) => ({ ...key, tick: 1e6 })],
-    ])('hands %s to a page that has reloaded', async ([, forge], context) => {
-      const { ada, eve, begin, expectOutcome } = duel(server, context);
-      await begin();
-      const { bulk } = eve.match.context;
-      const send = bulk.send.bind(bulk);
-      bulk.send = (to, { key, ...message }) =>
-        send(to, { ...message, key: key && encodeRecord(forge(decodeRecord(key))) });
-      const back = await ada.reload();
-      await back.play();
-      await expectOutcome('disputed', [back, eve]);
-    });
-  });
-
-  describe("with a changed client that makes the other's game", () => {
-    const closeOn = (event) => (ada) => ada.match.on(event, () => ada.match.close());
-    const falseChecksum = ({ match }) => {
-      const { checksums } = match.played.packet;
-      const record = checksums.record.bind(checksums);
-      checksums.record = (tick, checksum) => record(tick, checksum ^ 1);
-      checksums.apply = () => {};
-    };
-    test.for([
-      ['close on a false checksum', closeOn('desync'), falseChecksum],
-      ['stop its loop on a false checksum', (ada) => ada.match.on('desync', () => ada.stop()), falseChecksum],
-      ['close on an interruption', closeOn('interrupted'), withholdPackets],
-      ['close on playerAway', closeOn('playerAway'), ({ match }) => match.phase.session.leave('withdraw')],
-      ['close on peerLeft', closeOn('peerLeft'), ({ match }) => match.phase.session.leave('goodbye')],
-      [
-        'close on misbehaved',
-        closeOn('misbehaved'),
-        ({ room }, ada) => room.transport.send(ada.room.id, new Uint8Array(16_001), true),
-      ],
-      [
-        'leave when the room empties',
-        ({ room }) => room.on('left', room.leave),
-        ({ sockets }) => sockets[0].send(encode({ type: 'leave' })),
-      ],
-      [
-        'throw in a listener, which ends its loop',
-        (ada) =>
-          ada.match
-            .channel('taunt', () => true)
-            .onMessage(() => {
-              ada.stop();
-              throw new Error('No such taunt');
-            }),
-        ({ match }) => match.channel('taunt', () => true).send(99),
-      ],
-    ])('%s', async ([, react, provoke], context) => {
-      const { ada, eve, begin, expectOutcome } = duel(server, context);
-      await begin();
-      react(ada);
-      provoke(eve, ada);
-      await expectOutcome('disputed');
-      expect([ada.match.closed || ada.stopped, ada.lastWords]).toEqual([true, ['dispute']]);
-    });
-
-    test('a false checksum and a claim to have stopped do not end the match', async (context) => {
-      const { ada, eve, begin } = duel(server, context);
-      await begin();
-      falseChecksum(eve);
-      eve.match.phase.session.dispute.stop(eve.match.played);
-      await expect.poll(() => ada.match.stats.total.desyncs, { timeout: 10_000 }).toBe(1);
-      const { tick } = ada.match;
-      await expect.poll(() => ada.match.tick, { timeout: 10_000 }).toBeGreaterThan(tick + 30);
-      expect(ada.match.result).toBeUndefined();
-    });
-
-    test('throw in step', async (context) => {
-      const { ada, eve, begin, expectOutcome } = duel(server, context);
-      ada.game = race((player) => {
-        if (player === eve.player) throw new Error('No such move');
-        return 1;
-      });
-      await begin();
-      eve.input = () => ({ run: true });
-      await expectOutcome('disputed');
-      expect([ada.match.closed, ada.lastWords]).toEqual([true, ['dispute']]);
     });
   });
 
@@ -484,27 +368,13 @@ describe.concurrent('ranked play', () => {
   });
 });
 
-test.for(['pagehide', 'beforeunload'])(
-  '%s is no last word, unless the other holds the match up',
-  async (event, context) => {
-    const { ada, eve, begin, expectOutcome } = duel(server, context);
-    const listeners = new Map();
-    vi.stubGlobal('addEventListener', (name, listener) =>
-      listeners.set(name, [...(listeners.get(name) ?? []), listener]),
-    );
-    context.onTestFinished(() => void vi.unstubAllGlobals());
-    await begin();
-    const hide = () => {
-      for (const listener of listeners.get(event)) listener();
-    };
-    const before = ada.sent.length;
-    hide();
-    expect(ada.sent.slice(before).map(({ type }) => type)).toEqual(['records']);
-    withholdPackets(eve);
-    await new Promise((resolve) => ada.match.on('interrupted', resolve));
-    hide();
-    ada.stop();
-    await expectOutcome('disputed');
-    expect(ada.lastWords).toEqual(['dispute']);
-  },
-);
+test('a page that unloads sends the server its input, and does not quit', async (context) => {
+  const { ada, begin } = duel(server, context);
+  const page = new EventTarget();
+  for (const name of ['addEventListener', 'removeEventListener']) vi.stubGlobal(name, page[name].bind(page));
+  context.onTestFinished(() => void vi.unstubAllGlobals());
+  await begin();
+  const before = ada.sent.length;
+  page.dispatchEvent(new Event('pagehide'));
+  expect(ada.sent.slice(before).map(({ type }) => type)).toEqual(['inputs']);
+});

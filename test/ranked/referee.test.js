@@ -1,385 +1,295 @@
-// Unchanged clients: what they can do, and what can happen to them.
 import { describe, expect, test } from 'vitest';
-import { verifyReplay } from '../../src/index.js';
+import { recordReplay, verifyReplay } from '../../src/index.js';
+import { Command } from '../../src/input/codec.js';
+import { objectState } from '../../src/state.js';
 import { seededRandom } from '../../src/testing/random.js';
-import { stateOfSize } from '../recovery/recovery-support.js';
-import { endingAt, LIMITS, refereedTable, TERMS, USERS } from './refereed-table.js';
+import { CALM, changedPage } from './changed-page.js';
+import { gameOf, table } from './table.js';
 
-const abandonedBy = (player, reason) => ({ outcome: 'abandoned', winners: [USERS[1 - player]], reason });
-const nobody = (outcome, reason) => ({ outcome, winners: [], reason });
+const hitting = { hands: () => ({ hit: true }) };
+const idle = { hands: () => ({}) };
+const named = (page, name) => page.events.filter((event) => event.name === name);
 
-/** The verdict is the result that both players saw, and the report holds their last state. */
-function expectDecided(duel) {
-  const verdict = duel.verdict();
-  duel.runUntil(() => duel.seats.every(({ match }) => match.result));
-  for (const { match } of duel.seats) {
-    const winners = match.result.winners.map((player) => USERS[player]);
-    expect(verdict).toEqual({ outcome: 'decided', winners, reason: match.result.reason });
-    expect(duel.referee.report.state).toEqual(match.state);
-    const { decided, result } = verifyReplay(duel.judged, duel.referee.report.replay);
-    expect({ decided, result }).toEqual({ decided: true, result: match.result });
-  }
+/** Ann hits all the time, and so wins any match that is played out. */
+function against(mood, { at: from = 2000, frames = 600, ...options } = {}) {
+  const game = gameOf(frames);
+  const at = table({ game, rejoinTimeout: 5000, ...options });
+  const ann = at.open(0, hitting);
+  const bo = changedPage(at, 1, seededRandom(1, 'bo'));
+  at.network.at(from, () => Object.assign(bo, { mood: { ...CALM, ...mood } }));
+  return { ...at, game, ann, bo };
 }
 
-const isBack = ({ seats }) =>
-  seats.every(({ match }) => match.status === 'running' && !match.players.some((p) => p.away));
-
-function reload(duel, player, ms) {
-  duel.seats[player].reload(ms);
-  duel.run(ms + 1);
-  duel.runUntil(() => isBack(duel));
-}
-
-describe('a match that is played to its end is decided', () => {
-  test.each([1, 2, 3, 4])('under loss, with one resimulation (seed %i)', (seed) => {
-    const duel = refereedTable({ seed, conditions: { delay: 60, jitter: 30, loss: 0.2 } });
-    expectDecided(duel);
-    expect(duel.seats[0].match.stats.total.rollbacks).toBeGreaterThan(0);
-    expect(duel.jobs).toHaveLength(1);
-  });
-
-  test('as a draw, for a reason of the game that looks like one of ours', () => {
-    const duel = refereedTable({ game: { step: (_, __, frame) => frame.number === 99 && frame.end([], 'ended') } });
-    expect(duel.verdict()).toEqual(nobody('decided', 'ended'));
-  });
-
-  test('by a forfeit', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[0].match.forfeit();
-    expectDecided(duel);
-    expect(duel.referee.report.winners).toEqual(['bo']);
-  });
-
-  test('with a pause and a hold that are longer than the time to rejoin', () => {
-    const { step } = endingAt(300);
-    const holding = (state, inputs, frame) => (frame.number === 200 ? frame.hold() : step(state, inputs, frame));
-    const duel = refereedTable({ game: { step: holding } });
-    const [ann, bo] = duel.seats.map(({ match }) => match);
-    duel.runToTick(100);
-    ann.pause();
-    duel.run(7000);
-    ann.resume();
-    ann.ready();
-    duel.run(9000);
-    expect(ann.frame).toBe(201);
-    bo.ready();
-    expectDecided(duel);
-  });
-
-  test.each([1000, 3000, 5500])('after the link was dead for %i ms', (ms) => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.cut(0, 1);
-    duel.run(ms);
-    duel.heal(0, 1);
-    expectDecided(duel);
-  });
-
-  test.each([0, 1])('after player %i was dropped by a link that was dead one way, and came back', (player) => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.network.setLink(`${player}`, `${1 - player}`, { loss: 1 });
-    duel.run(4000);
-    duel.heal(0, 1);
-    expectDecided(duel);
-  });
-
-  test('after a stream was held up on its way to the server', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.reporters[1].online = false;
-    duel.run(5000);
-    duel.reporters[1].online = true;
-    expectDecided(duel);
-  });
-
-  test.each(Array.from({ length: 12 }, (_, seed) => seed))('after reloads of either player (seed %i)', (seed) => {
-    const random = seededRandom(seed, 'reloads');
-    const duel = refereedTable({ seed, game: endingAt(900) });
-    duel.runToTick(1 + Math.floor(100 * random()));
-    for (let i = 0; i < 4; i++) {
-      reload(duel, Math.floor(2 * random()), random() < 0.5 ? 100 : 4500 * random());
-      // Often so soon that the page has streamed next to nothing.
-      duel.run(random() < 0.5 ? 100 : 1500 * random());
+describe('two honest pages', () => {
+  test('play with rollbacks to a verdict, with one simulation on the server and nobody charged', () => {
+    const game = gameOf(900);
+    const at = table({ game, direct: { delay: 60, loss: 0.02 } });
+    const pages = [at.open(0, { localPlayers: [{ name: 'Ann', data: { fighter: 2 } }] }), at.open(1)];
+    at.run(300);
+    const recording = recordReplay(pages[0].match);
+    const report = at.finish();
+    expect(report).toMatchObject({ outcome: 'decided', reason: 'ko', blamed: undefined, incidents: [] });
+    expect([at.server.jobs, at.server.timeLeft]).toEqual([1, [20_000, 20_000]]);
+    for (const { match } of pages) {
+      expect(match.result).toMatchObject({ reason: 'ko', frame: 900, majority: true });
+      expect(match.result.winners.map((player) => report.users[player])).toEqual(report.winners);
+      expect([match.state, match.stats.total.rollbacks > 20]).toEqual([report.state, true]);
+      expect(match.players[0]).toMatchObject({ name: 'Ann', data: { fighter: 2 }, peer: '0' });
     }
-    expectDecided(duel);
+    const [ours, theirs] = [report.replay, recording.bytes()].map((bytes) => verifyReplay(game, bytes));
+    expect(ours).toMatchObject({ ok: true, decided: true, inputsHash: theirs.inputsHash });
   });
 
-  test('after reloads with a state that cannot travel', () => {
-    const duel = refereedTable({ game: { ...stateOfSize(18e6), ...endingAt(900) } });
-    duel.runToTick(400);
-    for (const player of [1, 0]) {
-      reload(duel, player, 1000);
-      duel.run(1000);
+  test('go on with no direct link at all', () => {
+    const at = table({ game: gameOf(600), direct: { loss: 1 }, toServer: [{ delay: 150 }, { delay: 150 }] });
+    const [{ match }] = [at.open(0), at.open(1)].map((page) => at.run(500) ?? page);
+    expect(at.finish().outcome).toBe('decided');
+    expect([match.stats.total.stalls, at.server.timeLeft]).toEqual([0, [20_000, 20_000]]);
+  });
+
+  test.each([
+    ['one', [0]],
+    ['both', [0, 1]],
+  ])('go on when %s reload, at any moment', (_, players) => {
+    for (const ms of [20, 130, 400, 2000, 5480, 5600]) {
+      const at = table({ game: gameOf(300) });
+      const pages = [at.open(0, hitting), at.open(1, idle)];
+      at.run(ms);
+      for (const player of players) pages[player].unload();
+      at.run(3000);
+      for (const player of players) pages[player] = at.open(player, [hitting, idle][player]);
+      expect(at.finish()).toMatchObject({ outcome: 'decided', winners: ['ann'], incidents: [] });
+      expect(pages.map(({ verdict }) => verdict.outcome)).toEqual(['decided', 'decided']);
     }
-    expectDecided(duel);
   });
 
-  test('after a reload in a pause', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[1].match.pause();
-    duel.run(1000);
-    reload(duel, 1, 1000);
-    expectDecided(duel);
-  });
-
-  test('although the server stalled for longer than the time to rejoin', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    const beat = duel.referee.beat.bind(duel.referee);
-    duel.referee.beat = (now) => beat(now + 100_000);
-    expectDecided(duel);
-  });
-
-  test('for a winner who left before its last ticks were sent', () => {
-    const duel = refereedTable({ game: { step: (_, __, frame) => frame.number === 200 && frame.end([1]) } });
-    duel.runToTick(170);
-    duel.reporters[1].online = false;
-    expect(duel.verdict()).toEqual({ outcome: 'decided', winners: ['bo'], reason: 'finished' });
-    expect(duel.referee.report.state).toEqual(duel.seats[0].match.state);
-  });
-});
-
-describe.each([0, 1])('player %i has abandoned the match', (player) => {
-  test.each([1, 2, 29, 30, 31, 97, 240, 585])('by closing it at tick %i', (tick) => {
-    const duel = refereedTable({ seed: tick });
-    duel.runToTick(tick);
-    duel.seats[player].match.close();
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'quit'));
-  });
-
-  test('by ending it', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[player].match.end();
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'ended'));
-  });
-
-  test('by ending it while the other is reloading', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[1 - player].reload(500);
-    duel.runUntil(() => duel.seats[player].heard('playerAway').length);
-    duel.seats[player].match.end();
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'ended'));
-  });
-
-  test('by closing it while the other is reloading', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[1 - player].reload(4000);
-    duel.run(2000);
-    duel.seats[player].match.close();
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'quit'));
-  });
-
-  test('by vanishing, and not before the time to rejoin is up', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[player].vanish();
-    duel.run(TERMS.rejoinTimeout - 300);
-    expect(duel.referee.report).toBeUndefined();
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'silent'));
-  });
-
-  test('by vanishing, although the other gave up waiting', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[player].vanish();
-    duel.run(3000);
-    duel.seats[1 - player].match.close();
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'silent'));
-  });
-
-  test('by pulling the cable until its match is lost, and coming back to dispute it', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.cut(0, 1);
-    duel.reporters[player].online = false;
-    duel.runUntil(() => duel.seats[player].match.result);
-    duel.reporters[player].online = true;
-    duel.reporters[player].stream([]);
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'silent'));
-  });
-
-  test('by freezing its page again and again', () => {
-    const duel = refereedTable({ game: {} });
-    duel.runToTick(100);
-    for (let i = 0; i < 6 && !duel.referee.report; i++) {
-      duel.seats[player].freeze();
-      duel.run(5200);
-      duel.seats[player].thaw();
-      duel.run(800);
-    }
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'silent'));
-  });
-
-  test('by leaving when the game was all but lost', () => {
-    const duel = refereedTable({ game: { step: (_, __, frame) => frame.number === 200 && frame.end([1 - player]) } });
-    duel.runToTick(170);
-    duel.reporters[player].online = false;
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'silent'));
-  });
-
-  test.each(['pause', 'hold'])('by holding the game up with a %s', (how) => {
-    const duel = refereedTable({
-      game: { step: (_, __, frame) => how === 'hold' && frame.number === 50 && frame.hold() },
+  test('hear of each other’s absence, and not of their own', () => {
+    const at = table({ game: gameOf(900) });
+    const pages = [at.open(0), at.open(1)];
+    at.toServer[0].outages = [[3000, 6000]];
+    at.run(5000);
+    expect(pages[1].match.stats.peers[0]).toMatchObject({
+      status: 'interrupted',
+      timeLeft: expect.closeTo(18_500, -3),
     });
-    duel.runToTick(40);
-    if (how === 'pause') duel.seats[player].match.pause();
-    else duel.seats[1 - player].match.ready();
-    // The staller's own complaint changes nothing, and costs few resimulations.
-    for (let ms = 0; ms < LIMITS.stallMs - 500; ms += 100) {
-      duel.reporters[player].say({ type: 'overdue' });
-      duel.run(100);
-    }
-    expect(duel.referee.report).toBeUndefined();
-    expect(duel.jobs.length).toBeLessThan(7);
-    duel.reporters[1 - player].say({ type: 'overdue' });
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'stalled'));
+    expect(at.finish().outcome).toBe('decided');
+    expect(pages.map((page) => named(page, 'interrupted').length + named(page, 'resumed').length)).toEqual([0, 2]);
+    expect(at.server.timeLeft[1]).toBe(20_000);
   });
 
-  test('by playing with its socket open and saying nothing', () => {
-    const duel = refereedTable({ game: endingAt(100) });
-    duel.reporters[player].online = false;
-    expect(duel.verdict()).toEqual(abandonedBy(player, 'silent'));
-    expect(duel.referee.report.replay).toBeUndefined();
-  });
-});
-
-describe('a match is void', () => {
-  test.each([
-    ['close', 'close', 0],
-    ['vanish', 'vanish', 0],
-    ['vanish', 'vanish', 4000],
-    ['vanish', 'close', 500],
-  ])('when one does %s and the other %s, %i ms later', (first, second, ms) => {
-    const duel = refereedTable();
-    const go = (seat, how) => (how === 'close' ? seat.match.close() : seat.vanish());
-    duel.runToTick(100);
-    go(duel.seats[0], first);
-    duel.run(ms);
-    go(duel.seats[1], second);
-    expect(duel.verdict()).toEqual(nobody('void', 'both-went'));
+  test('a page that must catch up for longer than its allowance gets its time, and raises no old effects', () => {
+    const game = gameOf(7200, { step: (_, __, frame) => frame.emit('tick') });
+    const at = table({ game, rejoinTimeout: 3000 });
+    const [ann] = [at.open(0), at.open(1)];
+    at.run(110_000);
+    ann.unload();
+    const back = at.open(0, { stepMs: 1 });
+    const heard = [];
+    back.onMatch = (match) => match.onEffect('tick', ({ frame }) => heard.push(frame));
+    at.run(3500);
+    expect([back.match.status, back.match.stats.transfer.unit]).toEqual(['waiting', 'ticks']);
+    expect(at.finish().outcome).toBe('decided');
+    expect(heard[0]).toBeGreaterThan(6500);
   });
 
-  test('when one quits after the other has gone, but the other has logged in again', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.seats[0].vanish();
-    duel.run(3000);
-    duel.seats[1].match.close();
-    duel.run(1000);
-    duel.referee.connected(0);
-    expect(duel.verdict()).toEqual(nobody('void', 'both-went'));
+  test('who both go have a void match', () => {
+    const at = table({ game: gameOf(900), rejoinTimeout: 5000 });
+    const pages = [at.open(0), at.open(1)];
+    at.run(3000);
+    pages[0].unload();
+    at.run(150);
+    pages[1].unload();
+    expect(at.finish()).toMatchObject({ outcome: 'void', reason: 'both-gone' });
   });
 
-  test('when both end it on one tick', () => {
-    const duel = refereedTable({ options: () => ({ ready: false }) });
-    for (const { match } of duel.seats) {
-      match.on('running', () => match.end());
-      match.ready();
-    }
-    expect(duel.verdict()).toEqual(nobody('void', 'ended'));
+  test('are not charged for a stall of the server', () => {
+    const at = table({ game: gameOf(600), rejoinTimeout: 2000 });
+    for (const player of [0, 1]) at.open(player);
+    at.run(3000);
+    at.server.stalledUntil = 15_000;
+    expect([at.finish().outcome, at.server.timeLeft]).toEqual(['decided', [2000, 2000]]);
   });
 
-  test('when the server may have caused the silence, but not once the player has been heard again', () => {
-    for (const isHeardAgain of [false, true]) {
-      const duel = refereedTable();
-      duel.runToTick(100);
-      duel.reporters[0].online = false;
-      duel.run(500);
-      duel.referee.excuse(0);
-      duel.reporters[0].online = isHeardAgain;
-      duel.run(500);
-      duel.seats[0].vanish();
-      expect(duel.verdict()).toEqual(isHeardAgain ? abandonedBy(0, 'silent') : nobody('void', 'server-lost'));
-    }
-  });
-
-  test('when the server stops', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.referee.stop('server-stopped');
-    expect(duel.verdict()).toEqual(nobody('void', 'server-stopped'));
-    expect(verifyReplay(duel.judged, duel.referee.report.replay).ticks).toBeGreaterThan(60);
-  });
-
-  test('when the resimulation fails, whoever has left', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    const resimulated = duel.referee.resimulated.bind(duel.referee);
-    duel.referee.resimulated = ({ replay }) => resimulated({ replay, failure: 'out-of-time' });
-    duel.seats[0].match.close();
-    duel.runUntil(() => duel.referee.report);
-    expect(duel.referee.report).toMatchObject({ ...nobody('void', 'out-of-time'), state: undefined });
-  });
-
-  test('when it goes on for too long', () => {
-    expect(refereedTable({ limits: { matchMs: 3000 } }).verdict()).toEqual(nobody('void', 'too-long'));
-  });
-
-  const choosing = () => ({ ready: false });
-  test.each([
-    ['the second player does not come', { absent: [1] }, () => {}, LIMITS.joinMs],
-    ['character select does not end', { options: choosing }, () => {}, LIMITS.startMs],
-    ['a player quits in character select', { options: choosing }, ({ seats }) => seats[1].match.close(), 0],
-    ['a socket closes in character select', { options: choosing }, ({ referee }) => referee.disconnected(1), 6000],
-    ['the players have other rules', { options: (player) => ({ settings: player }) }, () => {}, 0],
-    ['one says that it waits while the other plays', {}, ({ reporters }) => (reporters[1].lie = () => []), 1000],
-  ])('and never began when %s', (name, setup, act, ms) => {
-    const duel = refereedTable(setup);
-    if (name.includes('socket')) duel.seats[1].vanish();
-    act(duel);
-    expect(duel.verdict()).toEqual(nobody('void', 'never-began'));
-    expect(duel.network.now).toBeGreaterThanOrEqual(ms);
-    expect(duel.network.now).toBeLessThan(ms + 1500);
+  test('a winner who closes on seeing the blow still wins, however late the loser logs', () => {
+    const at = table({ game: gameOf(120), toServer: [{ delay: 10 }, { delay: 140 }] });
+    const [ann] = [at.open(0, hitting), at.open(1, idle)];
+    ann.onMatch = (match) => match.on('updated', () => match.frame === 120 && match.close());
+    expect(at.finish()).toMatchObject({ outcome: 'decided', winners: ['ann'] });
   });
 });
 
-describe('a match is disputed', () => {
-  test('when the link stays dead, and both stay', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    duel.cut(0, 1);
-    expect(duel.verdict()).toEqual(nobody('disputed', 'no-progress'));
-  });
-
-  test('when the states differ', () => {
-    const step = (state, _, frame, seat) => frame.number === 100 && seat.id === '1' && state.hash++;
-    const duel = refereedTable({ game: { step } });
-    expect(duel.verdict()).toEqual(nobody('disputed', 'records-differ'));
-  });
-
-  test('when both have lost the state by reloading at once', () => {
-    const duel = refereedTable();
-    duel.runToTick(100);
-    for (const seat of duel.seats) seat.reload(500);
-    expect(duel.verdict()).toEqual(nobody('disputed', 'no-progress'));
-  });
-
-  test.each([
-    ['differs', { step: (state, _, frame) => frame.number === 100 && state.hash++ }, 121],
-    ['ends sooner', endingAt(100), 100],
-    ['does not end', {}, 600],
-  ])("when the server's game %s, and the replay stops there", (_, serverGame, ticks) => {
-    const duel = refereedTable({ serverGame });
-    expect(duel.verdict()).toEqual(nobody('disputed', 'resimulation-differs'));
-    expect(verifyReplay(duel.judged, duel.referee.report.replay)).toMatchObject({ ticks, complete: false });
-  });
-});
-
-test('records that come twice count once, and those past a hole wait to be sent again', () => {
-  const duel = refereedTable();
-  const hear = duel.referee.hear.bind(duel.referee);
-  duel.referee.hear = (player, message) => {
-    hear(player, { ...message, from: message.from + 1 });
-    expect(duel.referee.received(player)).toBe(message.from);
-    hear(player, { ...message, records: message.records.slice(0, 1) });
-    hear(player, message);
-    hear(player, message);
+describe('a page whose state goes wrong', () => {
+  const wrongOnce = (more) => {
+    let isDone = false;
+    const step = (state, _, frame) => {
+      more?.step(state);
+      if (frame.number < 100 || isDone) return;
+      state.hits[1] = 1000;
+      isDone = frame.number > 130;
+    };
+    return gameOf(600, { ...more, step });
   };
-  expectDecided(duel);
+  const closures = { ...objectState(), step: (state) => Object.assign(state, { later: () => {} }) };
+  const large = { init: () => ({ hits: [0, 0], moves: 0, map: new Uint8Array(2 ** 20) }), step() {} };
+
+  test.each([
+    ['takes the server’s', undefined],
+    ['takes a large one while it plays on', large],
+    ['plays the log again if the state cannot travel', closures],
+  ])('%s, and the report says so', (_, more) => {
+    const at = table({ game: gameOf(600, more) });
+    const [, bo] = [at.open(0, hitting), at.open(1, { ...idle, game: wrongOnce(more) })];
+    const report = at.finish();
+    expect(report).toMatchObject({ winners: ['ann'], incidents: [{ kind: 'desync', user: 'bo', tick: 120 }] });
+    expect([bo.match.result, bo.match.state.hits]).toMatchObject([{ winners: [0], majority: true }, [600 - 2, 0]]);
+    expect([named(bo, 'desync').length, at.server.timeLeft]).toEqual([1, [20_000, 20_000]]);
+  });
+
+  test('and ends too soon is told to go on', () => {
+    let isDone = false;
+    const step = (_, __, frame) => {
+      if (frame.number === 100 && !isDone) frame.end([1]);
+    };
+    const at = table({ game: gameOf(400), judgeMs: 1500 });
+    const [, bo] = [at.open(0, hitting), at.open(1, { ...idle, game: gameOf(400, { step }) })];
+    bo.onMatch = (match) => match.on('desync', () => (isDone = true));
+    expect(at.finish()).toMatchObject({ outcome: 'decided', winners: ['ann'] });
+    expect([bo.match.result.winners, named(bo, 'ended').length, at.server.timeLeft]).toEqual([
+      [0],
+      1,
+      [20_000, 20_000],
+    ]);
+  });
+});
+
+describe('a changed page', () => {
+  const forging = (fields) => ({ forge: (message) => ({ ...message, ...fields(message) }) });
+
+  test.each([
+    ['sends false checksums', forging(({ from }) => ({ check: [from - (from % 30), from] }))],
+    ['claims to have won', forging(({ from }) => ({ end: [from - 30, 1] }))],
+    ['sends garbage directly', { direct: 'garbage' }],
+    ['sends nothing directly', { direct: 'nothing' }],
+    ['stays as late as it may', { lateBy: 180 }],
+  ])('that %s changes nothing, and costs the server a few simulations at most', (_, mood) => {
+    const { finish, server, ann } = against(mood, { frames: 1800 });
+    expect(finish()).toMatchObject({ outcome: 'decided', winners: ['ann'] });
+    expect([server.jobs <= 7, server.timeLeft[0], ann.match.stats.total.stalls]).toEqual([true, 5000, 0]);
+  });
+
+  test('can take back half a second, once, and the report shows it', () => {
+    const { finish, ann, network, bo } = against({ lateBy: 500 }, { at: 1500 });
+    const depths = [];
+    network.at(1900, () => Object.assign(bo, { mood: { ...bo.mood, direct: 'lies' } }));
+    network.at(2700, () => Object.assign(bo, { mood: { ...CALM, direct: 'lies' } }));
+    network.at(3500, () => depths.push(ann.match.stats.total.deepestRollback));
+    const { outcome, incidents } = finish();
+    expect([outcome, incidents]).toMatchObject(['decided', [{ kind: 'contradiction', user: 'bo' }]]);
+    expect([incidents[0].lateMs > 400, depths[0] > 20, depths[0] <= 30]).toEqual([true, true, true]);
+    // Since then its input has only been guessed, as far ahead as the log is behind.
+    expect(ann.match.stats.recent.deepestRollback).toBeLessThan(12);
+  });
+
+  test.each([
+    ['goes silent', { sendEvery: Infinity, direct: 'nothing' }, 'silent', 6000],
+    ['plays without logging', { sendEvery: Infinity }, 'silent', 6000],
+    ['runs at half speed', { speed: 0.5 }, 'slow', 12_000],
+    ['stays too late', { lateBy: 600 }, 'slow', 20_000],
+    ['says that it is loading', { speed: 0, ...forging(() => ({ isLoading: true })) }, 'silent', 10_000],
+    ['runs far ahead', { speed: 20 }, 'too-early', 4000],
+    ['logs an end', { command: Command.end }, 'ended', 1000],
+    ['logs a halt', { command: Command.halt }, 'bad-input', 1000],
+    ['quits', { deed: 'quit' }, 'quit', 1000],
+  ])('that %s has abandoned the match', (_, mood, reason, withinMs) => {
+    const { run, referee, ann, server, game } = against(mood, { frames: 6000, limits: { loadMs: 4000 } });
+    run(2000 + withinMs);
+    expect(referee.report).toMatchObject({ outcome: 'abandoned', reason, winners: ['ann'], blamed: 'bo' });
+    expect([verifyReplay(game, referee.report.replay).ok, server.timeLeft[0]]).toEqual([true, 5000]);
+    run(200);
+    expect(ann.match.result).toMatchObject({ winners: [0], reason: 'forfeit' });
+  });
+});
+
+describe('before the start', () => {
+  test('neither hears the other’s pick, or the seed, until it has picked', () => {
+    const at = table({ game: gameOf(60) });
+    const ann = at.open(0, { localPlayers: [{ data: 'secret' }] });
+    const bo = at.open(1, { ready: false });
+    at.run(5000);
+    expect([bo.match.players, bo.match.waitingFor, ann.match.waitingFor]).toEqual([[], ['1'], ['1']]);
+    bo.match.ready([{ data: 'late' }]);
+    expect(at.finish().outcome).toBe('decided');
+    expect(bo.match.players.map(({ data }) => data)).toEqual(['secret', 'late']);
+  });
+
+  test.each([
+    ['leaves', 'quit', (match) => match.close()],
+    ['never picks', 'no-pick', () => {}],
+    ['brings what the game refuses', 'pick-refused', (match) => match.ready([{ data: { fighter: 'boss' } }])],
+    ['brings what its check throws at', 'pick-refused', (match) => match.ready([{}])],
+  ])('one who %s is named', (_, reason, act) => {
+    const game = gameOf(60, { rules: { allowPick: ({ data }) => data.fighter !== 'boss' } });
+    const at = table({ game, limits: { startMs: 4000 } });
+    at.open(0, { localPlayers: [{ data: { fighter: 'ash' } }] });
+    const bo = at.open(1, { ready: false });
+    at.run(1000);
+    act(bo.match);
+    expect(at.finish()).toMatchObject({ outcome: 'abandoned', reason, blamed: 'bo', replay: undefined });
+  });
+
+  test('one who never comes is named, and nobody wins', () => {
+    const at = table({ game: gameOf(60) });
+    at.open(0);
+    expect(at.finish()).toMatchObject({ outcome: 'void', reason: 'never-began', blamed: 'bo' });
+  });
+});
+
+describe('when the budget is spent, play resumes by itself', () => {
+  const limits = { stallMs: 3000 };
+
+  test('from a pause, and the next is refused', () => {
+    const at = table({ game: gameOf(300), limits });
+    const [ann] = [at.open(0, hitting), at.open(1, idle)];
+    at.run(2000);
+    ann.match.pause();
+    at.run(2500);
+    expect(ann.match.status).toBe('paused');
+    at.run(1000);
+    ann.match.pause();
+    expect(at.finish()).toMatchObject({ outcome: 'decided', winners: ['ann'] });
+    expect([named(ann, 'paused').length, named(ann, 'refused').length]).toEqual([1, 1]);
+  });
+
+  test('from a hold, in the replay too', () => {
+    const game = gameOf(300, { step: (_, __, frame) => frame.number % 100 === 50 && frame.hold() });
+    const at = table({ game, limits });
+    const [, bo] = [at.open(0, hitting), at.open(1, idle)];
+    bo.onMatch = (match) => match.on('waiting', () => match.ready());
+    const report = at.finish();
+    expect(report).toMatchObject({ outcome: 'decided', winners: ['ann'] });
+    expect(verifyReplay(game, report.replay)).toMatchObject({ ok: true, ticks: expect.closeTo(490, -2) });
+  });
+});
+
+describe('when the server must stop', () => {
+  test.each([
+    ['nobody is blamed for a match that is merely not over', CALM, { outcome: 'void', reason: 'server-stopped' }],
+    ['one who has held play up since the warning is', { speed: 0.1 }, { outcome: 'abandoned', blamed: 'bo' }],
+  ])('%s', (_, mood, expected) => {
+    const { run, referee, finish } = against(mood, { frames: 6000, rejoinTimeout: 20_000 });
+    run(2000);
+    referee.warn();
+    run(6000);
+    referee.stop('server-stopped', 3000);
+    expect(finish()).toMatchObject(expected);
+  });
+});
+
+test('a game that throws on the server voids its match, and the report has the inputs', () => {
+  const step = (_, __, frame) => frame.number === 100 && JSON.parse('{');
+  const at = table({ game: gameOf(200, { step }) });
+  for (const player of [0, 1]) at.open(player, { game: gameOf(200) });
+  const report = at.finish();
+  expect(report).toMatchObject({ outcome: 'void', reason: 'game-threw' });
+  expect(verifyReplay(gameOf(200, { step }), report.replay)).toMatchObject({ ok: false, badTick: 100 });
 });

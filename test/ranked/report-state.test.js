@@ -5,14 +5,12 @@ import { defineGame, defineInput, verifyReplay } from '../../src/index.js';
 import { fx } from '../../src/math.js';
 import { loadPhysics2D } from '../../src/physics2d.js';
 import { memoryState, objectState } from '../../src/state.js';
-import { jobOf, recorded } from './recorded.js';
-import { TERMS } from './refereed-table.js';
+import { jobOf } from './jobs.js';
 
 const gameOf = (members) => defineGame({ version: '1', input: defineInput({ punch: 'button' }), ...members });
 
 function stateAfter100Ticks(game) {
-  const { differs, replay, state } = resimulate(game, jobOf(recorded(game, TERMS, { ticks: 100 }).records));
-  expect(differs).toBe(false);
+  const { replay, state } = resimulate(game, jobOf(game, 100));
   expect(verifyReplay(game, replay)).toMatchObject({ ok: true, ticks: 100 });
   expect(structuredClone(state)).toStrictEqual(state);
   return state;

@@ -1,20 +1,21 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { resimulate } from '../../signaling/ranked/resimulate.js';
 import { WorkerPool } from '../../signaling/ranked/worker-pool.js';
 import { game } from './games/unruly.js';
-import { jobOf, recorded } from './recorded.js';
-import { TERMS } from './refereed-table.js';
+import { jobOf } from './jobs.js';
 
 const UNRULY = new URL('games/unruly.js', import.meta.url);
 const LIMITS = { workers: 2, judgeMs: 30_000, judgeMegabytes: 200 };
 
 function matchWith(settings) {
-  const { records, simulation } = recorded(game, { ...TERMS, settings }, { ticks: 100 });
-  return { job: jobOf(records), state: simulation.state, winners: simulation.ending.outcome.winners };
+  const job = jobOf(game, 100, settings);
+  const { state, end, checksums } = resimulate(game, job);
+  return { job: { ...job, checks: [[90, checksums.get(90)]] }, state, winners: end.winners };
 }
 
 async function expectJudged(pool, settings) {
   const { job, state, winners } = matchWith(settings);
-  expect(await pool.resimulate(job)).toMatchObject({ state, end: { winners }, differs: false });
+  expect(await pool.resimulate(job)).toMatchObject({ state, end: { winners } });
 }
 
 let pool;
@@ -43,7 +44,7 @@ test.each([
 ])('a game that fails by %s is %s, and harms no other match', async (deed, failure, detail) => {
   const { job } = matchWith(deed);
   const [findings] = await Promise.all([pool.resimulate(job), expectJudged(pool)]);
-  expect(findings).toEqual({ replay: job.replay, failure, detail: expect.stringContaining(detail) });
+  expect(findings).toEqual({ failure, detail: expect.stringContaining(detail) });
 });
 
 test("a game with state in its module is not disturbed by the worker's earlier match", async () => {

@@ -1,20 +1,38 @@
 import { on, once } from 'node:events';
-import { expect, onTestFinished } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { loadGame } from '../../signaling/ranked/load-game.js';
+import { resimulate } from '../../signaling/ranked/resimulate.js';
+import { WorkerPool } from '../../signaling/ranked/worker-pool.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { codecOf } from '../../src/input/schema.js';
-import { RecordWriter } from '../../src/record/record-writer.js';
-import { encodeRecord } from '../../src/record/records.js';
-import { Simulation } from '../../src/rollback/simulation.js';
-import { rankedUrl, readRankedServerMessage } from '../../src/wire/ranked.js';
+import { InputLog } from '../../src/record/input-log.js';
+import { rankedUrl, readRefereeMessage } from '../../src/wire/ranked.js';
 import { asking, serve } from './clients.js';
 import { game } from './ranked-game.js';
 
 export const GAME = new URL('ranked-game.js', import.meta.url);
+export const NO_INPUT = {
+  type: 'inputs',
+  from: 0,
+  inputs: new Uint8Array(),
+  has: [0, 0, 0],
+  corrections: 0,
+  sentAt: 0,
+  isLoading: false,
+};
+const TICK_RATE = 60;
 export const soon = (read) => expect.poll(read, { timeout: 15_000 });
 export const authenticate = ({ token }) => !token || { user: token };
 export const metric = async (server, name) =>
   Number((await server.metrics()).split(`\nhitconfirm_ranked_${name} `)[1]?.split('\n')[0] ?? 0);
+
+// A worker takes seconds to start from the source. The pool has tests of its own, and those in test/e2e use it.
+vi.spyOn(WorkerPool, 'open').mockImplementation(async (url) => {
+  const judged = await loadGame(url);
+  return { resimulate: async (job) => resimulate(judged, job), close: async () => {} };
+});
 
 /** `reports` lists what `onResult` was called with. */
 export async function serveRanked({ onResult, limits, ...ranked } = {}, options = {}) {
@@ -23,7 +41,7 @@ export async function serveRanked({ onResult, limits, ...ranked } = {}, options 
     reports.push(report);
     return onResult?.(report, reports.length);
   }
-  const all = { game: GAME, onResult: note, limits: { graceMs: 250, workers: 1, ...limits }, ...ranked };
+  const all = { game: GAME, onResult: note, limits: { graceMs: 250, stopMs: 0, workers: 1, ...limits }, ...ranked };
   return Object.assign(await serve({ authenticate, ranked: all, ...options }), { reports });
 }
 
@@ -36,83 +54,76 @@ export async function pair(server, { users = ['ann', 'bob'], hello } = {}) {
 }
 
 /** `next` passes over other messages until one of the type comes, or the last one. */
-export async function openRanked(server) {
-  const socket = new WebSocket(rankedUrl(server.url));
+export async function openRanked(server, ticket) {
+  const socket = new WebSocket(rankedUrl(server.url, ticket));
   const inbox = on(socket, 'message');
   const closed = new Promise((resolve) => socket.on('close', resolve));
   onTestFinished(() => socket.terminate());
   await once(socket, 'open');
   async function next(type) {
     for (;;) {
-      const message = readRankedServerMessage((await inbox.next()).value[0]);
+      const message = readRefereeMessage((await inbox.next()).value[0]);
       if ([type, 'verdict', 'error'].includes(message.type)) return message;
     }
   }
   return { socket, closed, next, send: (message) => socket.send(encode(message)) };
 }
 
-export async function logIn(server, seat, fields) {
-  const client = await openRanked(server);
+export async function logIn(server, seat, fields, ticket) {
+  const client = await openRanked(server, ticket);
   client.send({ type: 'login', game: 'brawl', gameVersion: '1', code: seat.room.code, token: seat.token, ...fields });
-  return { ...client, seat };
+  return { ...client, seat, fields };
 }
 
 export const answerTo = async (server, seat, fields) => (await logIn(server, seat, fields)).next('terms');
 
-/** Two players who have streamed the first ticks of a match, and go on saying that they are there. `owner` referees. */
-export async function begin(owner, other = owner) {
-  const seats = await pair(owner);
-  const first = await logIn(owner, seats[0]);
-  first.send({ type: 'ping' });
-  await first.next('ack');
-  const clients = [first, await logIn(other, seats[1])];
+/** Two players who have picked, and go on logging idle input. `owner` referees. */
+export async function begin(owner, other = owner, hello = {}) {
+  const seats = await pair(owner, { hello });
+  const before = owner === other ? 0 : await metric(owner, 'matches');
+  const first = await logIn(owner, seats[0], hello);
+  if (owner !== other) await soon(() => metric(owner, 'matches')).toBe(before + 1);
+  const clients = [first, await logIn(other, seats[1], hello)];
   return Promise.all(clients.map(async (client) => play(client, await client.next('terms'))));
 }
 
-/** The same player on a new socket. */
-export async function comeBack(server, { seat, terms }) {
+/** The same player on a new socket, as after a reload. */
+export async function comeBack(server, { seat, terms, fields }) {
   for (;;) {
-    const client = await logIn(server, seat, { id: terms.id });
+    const client = await logIn(server, seat, { ...fields, id: terms.id }, terms.ticket);
     const answer = await client.next('terms');
     if (answer.code !== 'server-unavailable') return play(client, answer);
-    await new Promise((resolve) => setTimeout(resolve, 100));
+    await sleep(100);
   }
 }
 
+/** `finish` throws the punch that ends the game. */
 async function play(client, terms) {
   expect(terms.type).toBe('terms');
-  const { opening, rest } = recordsFor(terms, client.seat);
-  let from = opening.length;
-  client.send({ type: 'records', from: 0, records: opening });
-  expect(await client.next('ack')).toEqual({ type: 'ack', received: opening.length });
-  const timer = setInterval(() => client.send({ type: 'records', from, records: [] }), 100);
+  if (!terms.picked[terms.player]) client.send({ type: 'pick', name: '' });
+  if (!terms.start) return play(client, await client.next('terms'));
+  const codec = codecOf(game.input);
+  let [from, due] = [terms.ends[terms.player], 0];
+  function log(pad = {}, least = 0) {
+    const batch = new InputLog(codec);
+    while (batch.end < Math.max(least, due - from)) batch.add(codec.pack(pad, 0));
+    client.send({ ...NO_INPUT, from, inputs: batch.read(0) });
+    from += batch.end;
+  }
+  client.socket.on('message', (bytes) => {
+    const { type, time, epoch } = readRefereeMessage(bytes);
+    if (type === 'log') due = Math.ceil(((time - epoch) * TICK_RATE) / 1000);
+  });
+  log({}, 1);
+  expect((await client.next('log')).type).toBe('log');
+  const timer = setInterval(log, 100);
   void client.closed.then(() => clearInterval(timer));
   function finish() {
-    client.send({ type: 'records', from, records: rest });
-    from += rest.length;
+    log({ punch: true }, 1);
+    // It makes the server look at the log, which a client without a game has no other way to do.
+    client.send({ type: 'quit' });
   }
   return { ...client, terms, finish, fallSilent: () => clearInterval(timer) };
 }
 
 export const verdictsOf = (...players) => Promise.all(players.map(async ({ next }) => (await next()).verdict));
-
-function recordsFor({ options }, { members }) {
-  const { seed, settings, tickRate, checksumInterval, rejoinTimeout } = options;
-  const info = {
-    id: 1,
-    peers: members.map(({ id }) => id).sort(),
-    setup: { seed, settings, tickRate, players: [{ name: '' }, { name: '' }] },
-    peerOf: [0, 1],
-    checksumInterval,
-    rejoinTicks: Math.ceil((rejoinTimeout * tickRate) / 1000),
-  };
-  const simulation = new Simulation(game, info, options);
-  const records = [];
-  const writer = new RecordWriter(game, 5, (record) => records.push(encodeRecord(record)));
-  while (!simulation.over) {
-    for (const queue of simulation.queues) queue.add(codecOf(game.input).neutral);
-    simulation.advance();
-    writer.follow({ info, simulation }, simulation.ending && { ...simulation.ending.outcome, majority: true });
-  }
-  return { opening: records.slice(0, 2), rest: records.slice(2) };
-}

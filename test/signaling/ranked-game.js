@@ -1,13 +1,13 @@
 import { defineInput } from 'hitconfirm';
 
-/** The second player wins after ten frames. */
+/** The second player wins at the first punch, whoever throws it. */
 export const game = {
   name: 'brawl',
   version: '1',
   players: 2,
   input: defineInput({ punch: 'button' }),
-  init: () => ({ frames: 0 }),
-  step(state, _, frame) {
-    if (++state.frames === 10) frame.end([1]);
+  init: ({ settings }) => ({ settings }),
+  step(_, pads, frame) {
+    if (pads.some(({ punch }) => punch)) frame.end([1]);
   },
 };

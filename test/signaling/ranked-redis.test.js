@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { hasProgram } from '../support/programs.js';
-import { answerTo, begin, comeBack, logIn, pair, serveRanked, soon, verdictsOf } from './ranked-clients.js';
+import { answerTo, begin, comeBack, logIn, NO_INPUT, pair, serveRanked, soon, verdictsOf } from './ranked-clients.js';
 import { startRedis } from './redis.js';
 
 /** Two processes' worth of servers. `reports` closes them, so that no report is still to come. */
@@ -21,12 +23,16 @@ async function expectToFinish(players, reports) {
   expect([...(await verdictsOf(...players)), ...(await reports())]).toMatchObject([decided, decided, decided]);
 }
 
+/** Just short of what gets a socket refused. */
+function burst({ send, socket }, message) {
+  for (let count = 0; count < 950; count++) send(message);
+  socket.close();
+}
+
 describe.runIf(hasProgram('redis', 'ranked matches through Redis'))('ranked matches through Redis', () => {
   it('joins players on two processes', async () => {
     const { owner, other, reports } = await start();
     const [ann, bob] = await begin(owner, other);
-    bob.send({ type: 'packet', data: Uint8Array.of(7), reliable: false });
-    expect((await ann.next('packet')).data[0]).toBe(7);
     const moved = await comeBack(other, ann);
     expect((await ann.next()).code).toBe('replaced');
     await expectToFinish([moved, bob], reports);
@@ -45,6 +51,8 @@ describe.runIf(hasProgram('redis', 'ranked matches through Redis'))('ranked matc
   it.each([
     ['closes its socket', (player) => player.socket.terminate()],
     ['falls silent', (player) => player.fallSilent()],
+    ['goes after a burst of pings', (player) => burst(player, { type: 'ping' })],
+    ['goes after a burst of empty input', (player) => burst(player, NO_INPUT)],
   ])('blames a player on another process who %s', async (_, vanish) => {
     const { owner, other } = await start({ rejoinTimeout: 2000 });
     const [ann, bob] = await begin(owner, other);
@@ -107,6 +115,16 @@ describe.runIf(hasProgram('redis', 'ranked matches through Redis'))('ranked matc
     await once(redis.child, 'exit');
     await owner.close();
     expect(owner.logged.filter(({ report }) => report)).toMatchObject([{ level: 'error', id: ann.terms.id }]);
+  });
+
+  it('asks Redis next to nothing while there is no match', async () => {
+    const redis = await startRedis();
+    await serveRanked({}, { redis: redis.url });
+    const commands = () =>
+      Number(/total_commands_processed:(\d+)/.exec(execFileSync('redis-cli', ['-u', redis.url, 'info']))[1]);
+    const before = commands();
+    await sleep(3000);
+    expect(commands() - before).toBeLessThan(6);
   });
 
   it('leaves an undelivered report to another process', async () => {

@@ -13,6 +13,7 @@ import {
   GAME,
   logIn,
   metric,
+  NO_INPUT,
   openRanked,
   pair,
   serveRanked,
@@ -40,6 +41,8 @@ describe('the option ranked', () => {
     [{ ranked: { game: GAME } }, /ranked.onResult must be a function/],
     [{ ranked: { ...ranked, game: { version: '1' } } }, /ranked.game must be the path/],
     [{ ranked: { ...ranked, game: 'no-such-game.js' } }, /no-such-game.js/],
+    [{ ranked: { ...ranked, game: [] } }, /at least one module/],
+    [{ ranked: { ...ranked, game: [GAME, GAME] } }, /each version stands once/],
     [{ ranked: { ...ranked, tickRate: 0 } }, /tickRate must be/],
     [{ ranked: { ...ranked, rejoinTimeout: 0 } }, /ranked.rejoinTimeout must be/],
     [{ ranked: { ...ranked, settings: new Map() } }, /settings must be plain data/],
@@ -56,17 +59,15 @@ describe('the option ranked', () => {
 });
 
 describe('a ranked match', () => {
-  it('has terms from the server, passes packets, and gives one verdict to the hook and both players', async () => {
+  it('has terms from the server, and gives one verdict to the hook and both players', async () => {
     const game = relative(process.cwd(), fileURLToPath(GAME));
     const asked = [];
-    const server = await serveRanked({ game, tickRate: 30, settings: async (users) => ({ call: asked.push(users) }) });
+    const server = await serveRanked({ game, settings: async (users) => ({ call: asked.push(users) }) });
     const [ann, bob] = await begin(server);
-    const { id, users, options } = ann.terms;
-    expect([bob.terms, asked, options]).toMatchObject([ann.terms, [users], { tickRate: 30, settings: { call: 1 } }]);
+    const { id, users, start } = ann.terms;
+    expect([bob.terms, asked]).toMatchObject([{ id, users, start }, [users]]);
     expect(users).toEqual(ann.seat.members.map(({ user }) => user));
     expect((await ann.seat.ask({ type: 'kick', id: bob.seat.id })).type).toBe('refused');
-    ann.send({ type: 'packet', data: Uint8Array.of(7), reliable: true });
-    expect(await bob.next('packet')).toMatchObject({ data: { 0: 7 }, reliable: true });
     for (const player of [ann, bob]) player.finish();
     const verdict = { id, users, outcome: 'decided', winners: [users[1]], reason: 'finished' };
     expect(await verdictsOf(ann, bob)).toEqual([verdict, verdict]);
@@ -76,17 +77,18 @@ describe('a ranked match', () => {
     await Promise.all([ann.seat.closed, bob.seat.closed]);
     expect(await answerTo(server, bob.seat, { id })).toEqual({ type: 'verdict', verdict });
     await server.close();
-    expect(server.reports).toEqual([{ ...verdict, replay: expect.any(Uint8Array), state: { frames: 10 } }]);
+    const evidence = { replay: expect.any(Uint8Array), state: { settings: { call: 1 } }, incidents: [] };
+    expect(server.reports).toEqual([{ ...verdict, ...evidence }]);
     const names = ['verdicts_total{outcome="decided"}', 'matches', 'connections', 'pending_reports'];
     expect(await Promise.all(names.map((name) => metric(server, name)))).toEqual([1, 0, 0, 0]);
   });
 
-  it('goes on over a newer socket, and asks for one when records are missing', async () => {
+  it('goes on over a newer socket, and asks for one when inputs are missing', async () => {
     const server = await serveRanked();
     const [ann, old] = await begin(server);
     const newer = await comeBack(server, old);
-    expect([(await old.next()).code, newer.terms.received]).toEqual(['replaced', 2]);
-    newer.send({ type: 'records', from: 3, records: [] });
+    expect((await old.next()).code).toBe('replaced');
+    newer.send({ ...NO_INPUT, from: 1e6 });
     expect((await newer.next()).code).toBe('server-unavailable');
     const bob = await comeBack(server, old);
     for (const player of [ann, bob]) player.finish();
@@ -113,7 +115,7 @@ describe('a ranked match', () => {
     expect([server.reports.length, errorsOf(server).length]).toEqual([1, 1]);
   });
 
-  it('is void when the server stops, and lost to the next server', async () => {
+  it('is void when the time to stop is up, and lost to the next server', async () => {
     const server = await serveRanked();
     const [ann, bob] = await begin(server);
     await server.close();
@@ -122,6 +124,36 @@ describe('a ranked match', () => {
     const { id } = ann.terms;
     const restarted = await serveRanked();
     expect((await answerTo(restarted, ann.seat, { id })).verdict).toMatchObject({ id, reason: 'server-lost' });
+  });
+});
+
+describe('an update', () => {
+  it('has each version of the game judged by its own rules', async () => {
+    const server = await serveRanked({ game: [GAME, new URL('ranked-game-2.js', import.meta.url)] });
+    const matches = [await begin(server), await begin(server, server, { gameVersion: '2' })];
+    for (const [player] of matches) player.finish();
+    const verdicts = await verdictsOf(...matches.map(([player]) => player));
+    expect(verdicts.map(({ users, winners }) => users.indexOf(winners[0]))).toEqual([1, 0]);
+  });
+
+  it('lets no match begin, and lets one in play finish, with a reload', async () => {
+    const server = await serveRanked({ limits: { stopMs: 50_000 } });
+    const [ann, old] = await begin(server);
+    const [late] = await pair(server);
+    const closed = server.close();
+    expect((await answerTo(server, late)).code).toBe('server-unavailable');
+    old.socket.terminate();
+    (await comeBack(server, old)).finish();
+    await closed;
+    expect([...(await verdictsOf(ann)), ...server.reports]).toMatchObject(Array(2).fill({ outcome: 'decided' }));
+  });
+
+  it('is no escape for a player who holds play up until the server has stopped', async () => {
+    const server = await serveRanked({ limits: { stopMs: 3000 } });
+    const [ann, bob] = await begin(server);
+    bob.fallSilent();
+    await server.close();
+    expect(server.reports).toMatchObject([{ outcome: 'abandoned', winners: [ann.terms.users[0]] }]);
   });
 });
 
@@ -194,17 +226,25 @@ describe('limits', () => {
     expect((await answerTo(server, (await pair(server))[0])).code).toBe('server-full');
   });
 
-  it.each(['relayBytesPerSecond', 'relayBytesPerAddress'])(
-    'slow a player down to %s, and lose nothing',
-    async (name) => {
-      const server = await serveRanked({}, { limits: { [name]: 1500 } });
-      const [ann, bob] = await begin(server);
-      for (let count = 0; count < 5; count++) ann.send({ type: 'packet', data: new Uint8Array(1400), reliable: false });
-      for (const player of [ann, bob]) player.finish();
-      expect((await verdictsOf(ann))[0].outcome).toBe('decided');
-      expect(await metric(server, 'dropped_packets_total')).toBe(0);
-    },
-  );
+  it.each(['connections', 'connectionsPerAddress'])('let a player past %s with its ticket', async (name) => {
+    const server = await serveRanked({}, { limits: { [name]: 2 } });
+    const [ann, old] = await begin(server);
+    const refused = await Promise.all([undefined, `${old.terms.ticket}x`].map((ticket) => openRanked(server, ticket)));
+    for (const { next } of refused) expect((await next()).code).toMatch(/server-full|too-many-connections/);
+    (await comeBack(server, old)).finish();
+    expect(await verdictsOf(ann)).toMatchObject([{ outcome: 'decided' }]);
+  });
+
+  it.each([
+    ['floods the server', 'rate-limited', ({ send }) => Array.from({ length: 5000 }, () => send(NO_INPUT))],
+    ['sends what is no message', 'malformed', ({ send }) => send({ type: 'records' })],
+  ])('are no escape for a player who %s', async (_, code, misbehave) => {
+    const server = await serveRanked({ rejoinTimeout: 1500 });
+    const [ann, bob] = await begin(server);
+    misbehave(bob);
+    expect((await bob.next()).code).toBe(code);
+    expect(await verdictsOf(ann)).toMatchObject([{ outcome: 'abandoned', winners: [ann.terms.users[0]] }]);
+  });
 });
 
 describe('onResult', () => {
