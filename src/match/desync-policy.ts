@@ -18,8 +18,6 @@ interface Incident {
 
 /** Decides what a desync does to a match: it is never silent, and a state that most peers lack never gives a win. */
 export class DesyncPolicy {
-  /** In a ranked match the server decides, so that a false checksum cannot end it. */
-  isRefereed: boolean = false;
   /** Whether a desync report is being made. */
   isExplaining: () => boolean = () => false;
   readonly #context: MatchContext;
@@ -31,7 +29,6 @@ export class DesyncPolicy {
 
   /** `stop` ends the match as a desync. `wait` comes before that, and keeps it from ending in any other way. */
   judge<Input, State>({ dispute, results }: Session, loop: TickLoop<Input, State>): 'play' | 'wait' | 'stop' {
-    if (this.isRefereed) return 'play';
     const against = dispute.update(loop);
     if (!against && !loop.packet.desyncs.size) return 'play';
     const { awake } = this.#context.clock;

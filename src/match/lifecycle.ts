@@ -115,11 +115,6 @@ export class Lifecycle<Input, State> implements SessionListener {
     if (name !== 'returning') session.leave('goodbye');
   }
 
-  /** Ends the match on a word from outside it, such as a referee's. No rematch can follow. */
-  overrule(result: MatchResult): void {
-    this.#enter(this.transitions.end(this.#phase, 'failed', result));
-  }
-
   bulkMessage(from: Peer, message: BulkMessage): void {
     if (message.type === 'rejoin') this.transitions.responder.receive(this.#phase, from, message);
     this.#phase.halt?.receive(from, message);

@@ -93,7 +93,7 @@ export class Transitions<Input, State> {
       loop.run(sources, locked);
       simulation.effects.settle(loop.over ? Infinity : simulation.tick, simulation.confirmed, this.#match.queueEffect);
     }
-    const stopped = this.desyncs.isRefereed ? 0 : session.dispute.stopped(loop);
+    const stopped = session.dispute.stopped(loop);
     const votes = session.results.update(loop, simulation.confirmed, simulation.ending, this.halts.take, stopped);
     const verdict = this.desyncs.judge(session, loop);
     if (verdict === 'stop') {
