@@ -10,7 +10,7 @@ import { MAX_ROOM_SIZE, ROOM_CODE, ROOM_SIZE } from '../wire/signaling.js';
 export interface Admission {
   code: string;
   size: number;
-  /** The host. Released peers read it under this name. */
+  /** The host. */
   keeper: PeerId;
   others: readonly PeerId[];
 }

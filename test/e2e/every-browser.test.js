@@ -1,13 +1,16 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import wrtc from '@roamhq/wrtc';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { WebSocket } from 'ws';
 import { decode, encode } from '../../src/bytes/msgpack.js';
+import { createRoom, joinRoom } from '../../src/index.js';
+import { peerJs } from '../../src/peerjs.js';
 import { realRooms, watchedSockets } from '../lobby/real-rooms.js';
 import { hasProgram } from '../support/programs.js';
 import { expectToPlayOn, playAll } from '../transport/matches.js';
 import { eventually, record, watched } from '../transport/recorder.js';
-import { startTurn } from '../transport/servers.js';
+import { startPeerServer, startTurn } from '../transport/servers.js';
 
 const require = createRequire(import.meta.url);
 
@@ -80,6 +83,33 @@ describe('an ICE URL that the browser refuses', () => {
     const rooms = await meet({ turn }, { wrtc: noTurn, relayOnly: true });
     const [outcome] = await Promise.allSettled(rooms.map((room) => playAll([room])));
     expect(outcome.reason.message).toContain(`This browser refused ${url} (SyntaxError: Not in this browser)`);
+  });
+});
+
+describe('with peerJs', () => {
+  function inBrowser(rtc) {
+    for (const [name, value] of Object.entries({ ...rtc, WebSocket }))
+      if (/^(RTC|Web)/.test(name)) vi.stubGlobal(name, value);
+    onTestFinished(() => vi.unstubAllGlobals());
+  }
+
+  it('blocked WebRTC gives an error that names the relay', async () => {
+    inBrowser(refusing(() => true));
+    await expect(createRoom({ transport: peerJs({ url: 'http://127.0.0.1:1' }) })).rejects.toMatchObject({
+      code: 'unsupported',
+      message: expect.stringContaining("the server's relay"),
+    });
+  });
+
+  it('a shimmed Safari that refuses the query of a TURN URL links directly', async () => {
+    const safari = refusing((config) => config?.includes('?'));
+    require('webrtc-adapter/dist/safari/safari_shim.js').shimRTCIceServerUrls(safari);
+    inBrowser(safari);
+    const iceServers = [{ urls: 'turn:127.0.0.1:3478?transport=tcp', username: 'u', credential: 'c' }];
+    const transport = peerJs({ url: (await startPeerServer()).url, iceServers });
+    const rooms = [await createRoom({ transport, code: 'dojo' }), await joinRoom({ transport, code: 'dojo' })];
+    for (const room of rooms) onTestFinished(room.leave);
+    await expectMatchOver('direct', rooms);
   });
 });
 

@@ -4,10 +4,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import wrtc from '@roamhq/wrtc';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
 import * as current from '../../dist/index.js';
 import { createNetwork } from '../../dist/testing.js';
 import { fixtureGame } from '../fixtures/replay-game.js';
+import { realRooms } from '../lobby/real-rooms.js';
 import { buildReleased, canBuildReleased } from '../support/released.js';
 import { duel } from './ranked-players.js';
 
@@ -32,6 +35,26 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
     const { ada, meet } = duel(server, context);
     await meet();
     await expect(ada.play()).rejects.toMatchObject({ code: 'unsupported' });
+  });
+
+  test('a released page and a new one in one room are both told to update', async ({ onTestFinished }) => {
+    const { url } = (await realRooms()).server;
+    const errors = [join(folder, 'dist/simple-peer.js'), '../../dist/simple-peer.js'].map(async (path, at) => {
+      const { simplePeer } = await import(at ? path : pathToFileURL(path));
+      const build = at ? builds.new : builds.released;
+      const room = await build.joinRoom({
+        transport: simplePeer({ url, wrtc, WebSocket }),
+        code: 'dojo',
+        create: true,
+      });
+      onTestFinished(room.leave);
+      const match = await room.play(fixtureGame(build));
+      const timer = setInterval(() => match.update(performance.now(), () => ({})), 16);
+      onTestFinished(() => clearInterval(timer));
+      return new Promise((resolve) => match.on('error', resolve));
+    });
+    const told = { code: 'mismatch', message: expect.stringContaining('protocol version') };
+    expect(await Promise.all(errors)).toMatchObject([told, told]);
   });
 
   function meeting(playerBuilds) {
