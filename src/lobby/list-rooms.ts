@@ -1,8 +1,8 @@
-import { checkOption, HitconfirmError, wholeOption } from '../base/error.js';
-import { type ClientMessage, MAX_PAGE_SIZE } from '../wire/signaling.js';
+import { HitconfirmError } from '../base/error.js';
+import type { ClientMessage } from '../wire/signaling.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
 import type { Properties } from './member.js';
-import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';
+import { checkLobbyOptions, type GameId, gameKey, type LobbyOptions, serverOf } from './options.js';
 
 export interface RoomListing {
   readonly code: string;
@@ -30,8 +30,7 @@ export async function listRooms(options: ListRoomsOptions): Promise<{ rooms: Roo
   checkLobbyOptions('listRooms', options, ['after', 'limit']);
   const server = serverOf(options.transport, 'listRooms');
   const { after, limit = 20 } = options;
-  checkOption('after', after, 'the `next` of an earlier page', after == null || isText(after, 1, 1024));
-  const message: ClientMessage = { type: 'list', ref: 0, after, limit: wholeOption('limit', limit, 1, MAX_PAGE_SIZE) };
+  const message: ClientMessage = { type: 'list', ref: 0, after, limit };
   const game = gameKey(options.game, true);
   const answer = await cancellable('the signaling server', SERVER_TIMEOUT_MS, options, ({ signal, report }: Wait) => {
     report('signaling');

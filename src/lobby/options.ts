@@ -1,7 +1,8 @@
-import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../base/error.js';
+import * as v from 'valibot';
+import { checkKeys, checkOption, HitconfirmError } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { isRecord } from '../bytes/msgpack.js';
-import { MAX_ROOM_SIZE, MAX_SPECTATORS } from '../wire/signaling.js';
+import { clientSchemas, MAX_PAGE_SIZE, MAX_ROOM_SIZE, MAX_SPECTATORS } from '../wire/signaling.js';
 import { WAIT_OPTIONS, type WaitOptions } from './cancellable.js';
 import type { Connector, GameKey, ServerBackend } from './connector.js';
 
@@ -22,6 +23,33 @@ export interface LobbyOptions extends WaitOptions {
 const MAX_PROPERTIES: number = 32;
 const MAX_PROPERTY_BYTES: number = 2048;
 
+/** The options that go to the server as they are, each with the wire's schema and that schema in words. */
+function optionRules(): Record<string, [v.GenericSchema, string]> {
+  const { enter, list, queue } = clientSchemas();
+  const flag: [v.GenericSchema, string] = [enter.entries.public, 'true or false'];
+  const id: [v.GenericSchema, string] = [queue.entries.seeker, "a member's id"];
+  const label: [v.GenericSchema, string] = [queue.entries.mode, 'a string of up to 64 characters'];
+  return {
+    create: flag,
+    public: flag,
+    locked: flag,
+    ready: flag,
+    owner: id,
+    id,
+    mode: label,
+    region: label,
+    rating: [queue.entries.rating, 'a finite number'],
+    size: [enter.entries.size, `a whole number from 2 to ${MAX_ROOM_SIZE}`],
+    spectators: [enter.entries.spectators, `a whole number from 0 to ${MAX_SPECTATORS}`],
+    role: [enter.entries.role, '"player" or "spectator"'],
+    password: [enter.entries.password, 'a string of 1 to 128 characters'],
+    after: [list.entries.after, 'the `next` of an earlier page'],
+    limit: [list.entries.limit, `a whole number from 1 to ${MAX_PAGE_SIZE}`],
+  };
+}
+
+const RULES: Record<string, [v.GenericSchema, string]> = /* @__PURE__ */ optionRules();
+
 /** Checks the options that every way into the lobby takes. */
 export function checkLobbyOptions(what: string, options: LobbyOptions, more: readonly string[]): void {
   checkFields(what, options, ['transport', 'game', ...more, ...WAIT_OPTIONS]);
@@ -34,18 +62,13 @@ export function checkFields(what: string, fields: object, known: readonly string
   checkOption(`The options of ${what}`, fields, 'an object', typeof fields === 'object' && !!fields);
   checkKeys(`option of ${what}`, fields, known);
   for (const [name, value] of Object.entries(fields)) {
-    const is = (...names: string[]): boolean => value !== undefined && names.includes(name);
-    if (is('create', 'public', 'locked', 'ready'))
-      checkOption(name, value, 'true or false', typeof value === 'boolean');
-    if (is('size')) wholeOption(name, value, 2, MAX_ROOM_SIZE);
-    if (is('spectators')) wholeOption(name, value, 0, MAX_SPECTATORS);
-    if (is('role')) checkOption(name, value, '"player" or "spectator"', value === 'player' || value === 'spectator');
-    if (is('owner', 'id')) checkOption(name, value, "a member's id", isText(value, 1, 32) && /^[\w-]+$/.test(value));
-    if (is('properties', 'roomProperties')) checkProperties(name, value, what.startsWith('update'));
+    if (value === undefined || (value === null && name === 'after')) continue;
+    if (/^(roomP|p)roperties$/.test(name)) checkProperties(name, value, what.startsWith('update'));
+    const [schema, rule] = RULES[name] ?? [];
+    const holds = !schema || (value !== null && v.is(schema, value));
     // Without the value, which is a secret.
-    if (is('password') && !isText(value, 1, 128)) {
-      throw new HitconfirmError('invalid-option', 'password must be a string of 1 to 128 characters');
-    }
+    if (!holds && name === 'password') throw new HitconfirmError('invalid-option', `password must be ${rule}`);
+    checkOption(name, value, rule, holds);
   }
 }
 
@@ -66,7 +89,7 @@ export function needsServer(what: string): HitconfirmError {
   return new HitconfirmError('unsupported', `${what} needs a hitconfirm signaling server. Use simplePeer({ url })`);
 }
 
-export function isText(value: unknown, min: number, max: number): value is string {
+function isText(value: unknown, min: number, max: number): value is string {
   return typeof value === 'string' && value.length >= min && value.length <= max;
 }
 

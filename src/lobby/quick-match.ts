@@ -7,7 +7,7 @@ import { type Accept, type OfferOutcome, settleOffer } from './match-offer.js';
 import type { Properties } from './member.js';
 import type { ServerMembership } from './membership.js';
 import { prefetchMatch } from './on-demand.js';
-import { checkLobbyOptions, type GameId, gameKey, isText, type LobbyOptions, serverOf } from './options.js';
+import { checkLobbyOptions, type GameId, gameKey, type LobbyOptions, serverOf } from './options.js';
 import { type Room, roomOf } from './room.js';
 import { connectionFailed, noRoute } from './until-ready.js';
 
@@ -51,9 +51,6 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
   const game = gameKey(options.game, true);
   const { mode = '', region = '', rating = 0, size, properties, accept = (): boolean => true } = options;
   const acceptTimeout = wholeOption('acceptTimeout', options.acceptTimeout ?? 20_000, 1, 2 ** 31 - 1);
-  checkOption('mode', mode, 'a string of up to 64 characters', isText(mode, 0, 64));
-  checkOption('region', region, 'a string of up to 64 characters', isText(region, 0, 64));
-  checkOption('rating', rating, 'a finite number', Number.isFinite(rating));
   checkOption('accept', accept, 'a function', typeof accept === 'function');
   const seeker = Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join('-');
 

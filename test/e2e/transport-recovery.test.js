@@ -8,12 +8,14 @@ const anew = (peer) => [`added ${peer}`, `down ${peer}`, `added ${peer}`];
 describe('a link is made anew', () => {
   it.each([0, 1])('when end %i closes its connection with no goodbye, reading iceServers again', async (end) => {
     const iceServers = vi.fn(() => []);
+    const renewed = [];
     const [a, b] = meshes().pair({ iceServers });
     await expectLinked(a, b);
+    iceServers.mockReturnValue(renewed);
     [a, b][end].rtc.connections[0].close();
     await eventually(() => expect([a.events, b.events]).toEqual([anew('b'), anew('a')]));
     await expectLinked(a, b);
-    expect(iceServers).toHaveBeenCalledTimes(a.rtc.connections.length + b.rtc.connections.length);
+    for (const { rtc } of [a, b]) expect(rtc.connections.at(-1).given.iceServers).toBe(renewed);
   });
 
   it.each(['request', 'offer', 'answer'])('when its route dies in silence and the first %s is lost', async (type) => {
