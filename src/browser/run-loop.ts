@@ -1,7 +1,7 @@
 import { checkKeys, HitconfirmError, show } from '../base/error.js';
+import { createTimer } from '../clock/timer.js';
 import type { InputSources, Match } from '../match/match.js';
 import { hintSender } from './hint-sender.js';
-import { createTimer } from './timer.js';
 
 /** What to draw. It is a live view of the match, so keep none of it past `render`. */
 export interface View<State> {

@@ -1,4 +1,4 @@
-import { createTimer } from '../browser/timer.js';
+import { createTimer } from '../clock/timer.js';
 import { checkMessageSize } from '../transport/message-size.js';
 import type { PeerId, Route, Transport, TransportListener } from '../transport/transport.js';
 import { Agenda } from './agenda.js';

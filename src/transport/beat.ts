@@ -1,4 +1,4 @@
-import { createTimer, type Timer } from '../browser/timer.js';
+import { createTimer, type Timer } from '../clock/timer.js';
 
 const BEAT_MS: number = 250;
 /** A hidden tab's timers fire once a second. A longer gap is a freeze of this page, which is not the network's fault. */

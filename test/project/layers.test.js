@@ -8,7 +8,7 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 
 const INTERFACE = 'src/transport/transport.ts';
 const SIZE = 'src/transport/message-size.ts';
-const TIMER = 'src/browser/timer.ts';
+const TIMER = 'src/clock/timer.ts';
 const WIRE = 'src/wire/';
 const PLUGIN = 'src/plugin/';
 const LOAD_GAME = 'signaling/ranked/load-game.ts';
