@@ -2,6 +2,8 @@
 // those are needed just when the network fails.
 import { HitconfirmError } from '../base/error.js';
 
+const SLOW_MS: number = 8000;
+
 export function loadMatch(): Promise<typeof import('../match/create-match.js')> {
   return loaded('matches', import('../match/create-match.js'));
 }
@@ -12,8 +14,18 @@ export function prefetchMatch(): void {
 }
 
 export function loaded<Module>(what: string, importing: Promise<Module>): Promise<Module> {
-  return importing.catch((cause: unknown): never => {
-    const remedy = 'The network is down, or the site has been updated. Reload the page';
-    throw new HitconfirmError('load-failed', `hitconfirm's code for ${what} could not be loaded. ${remedy}`, { cause });
-  });
+  // An older Rollup puts shared code in the entry chunk, which then waits for a chunk that waits for it.
+  const hint = 'If the page awaits a room at its top level, update Rollup, which Vite uses, or await in a function';
+  const timer = setTimeout(
+    (): void => console.warn(`hitconfirm: the code for ${what} has not loaded. ${hint}`),
+    SLOW_MS,
+  );
+  return importing
+    .finally((): void => clearTimeout(timer))
+    .catch((cause: unknown): never => {
+      const remedy = 'The network is down, or the site has been updated. Reload the page';
+      throw new HitconfirmError('load-failed', `hitconfirm's code for ${what} could not be loaded. ${remedy}`, {
+        cause,
+      });
+    });
 }
