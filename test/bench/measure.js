@@ -7,16 +7,22 @@ const collect = runInNewContext('gc');
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Microseconds per call of each contender: the median of rounds that take turns, so that all meet the same noise. */
-export function race(contenders, { calls, rounds = 21, warmUpRounds = 5 }) {
+export function race(contenders, { calls, rounds = 21, warmUpRounds = 5, clock = process.hrtime.bigint }) {
   const times = contenders.map(() => []);
   for (let round = -warmUpRounds; round < rounds; round++) {
     for (const [i, call] of contenders.entries()) {
-      const start = process.hrtime.bigint();
+      const start = clock();
       for (let left = calls; left > 0; left--) call();
-      if (round >= 0) times[i].push(Number(process.hrtime.bigint() - start) / 1000 / calls);
+      if (round >= 0) times[i].push(Number(clock() - start) / 1000 / calls);
     }
   }
   return times.map(median);
+}
+
+/** A clock for `race` that other processes do not disturb. */
+export function cpuTime() {
+  const { user, system } = process.cpuUsage();
+  return 1000 * (user + system);
 }
 
 export function liveBytes() {

@@ -6,13 +6,13 @@ import { pack, unpack } from 'msgpackr';
 import { WebSocket } from 'ws';
 
 register('../../scripts/source-hooks.js', import.meta.url);
-const { fight, game } = await import('./ranked-judging.js');
+const { fight, game, TICKS_A_BATCH } = await import('./ranked-judging.js');
 const { gameKey } = await import('../../src/lobby/options.js');
-const { encodeRecord } = await import('../../src/record/records.js');
 
 const [port, matches, seconds] = process.argv.slice(2).map(Number);
 const GAME = gameKey(game);
-const INTERVAL_MS = 250;
+const INTERVAL_MS = (1000 * TICKS_A_BATCH) / 60;
+const batches = fight().batches.slice(0, (1000 * seconds) / INTERVAL_MS);
 let players = [];
 let searches = 0;
 
@@ -38,23 +38,22 @@ async function logIn(match) {
   const { room, token } = await signaling.next('welcome');
   const ranked = await open('?hitconfirm-ranked=1');
   ranked.send({ type: 'login', ...GAME, code: room.code, token });
-  return { signaling, ranked, terms: await ranked.next('terms') };
+  const { player } = await ranked.next('terms');
+  return { signaling, ranked, player, verdict: ranked.next('verdict') };
 }
 
 const STEPS = {
   async meet() {
     const pairs = await Promise.all(Array.from({ length: matches }, (_, i) => Promise.all([logIn(i), logIn(i)])));
-    for (const pair of pairs) {
-      const { options } = pair[0].terms;
-      const records = fight(options, { ticks: seconds * options.tickRate }).map(encodeRecord);
-      players.push(...pair.map((player) => ({ ...player, records })));
-    }
+    players = pairs.flat();
     return 'met';
   },
 
   /** In real time, and each at its own moments. */
   async stream() {
-    const total = (players.length * seconds * 1000) / INTERVAL_MS;
+    for (const { ranked } of players) ranked.send({ type: 'pick', name: '' });
+    await sleep(500);
+    const total = players.length * batches.length;
     const start = performance.now();
     for (let sent = 0; sent < total; await sleep(1)) {
       for (
@@ -62,9 +61,8 @@ const STEPS = {
         sent < due;
         sent++
       ) {
-        const from = Math.floor(sent / players.length);
-        const { ranked, records } = players[sent % players.length];
-        ranked.send({ type: 'records', from, records: records.slice(from, from + 1) });
+        const { ranked, player } = players[sent % players.length];
+        ranked.send(batches[Math.floor(sent / players.length)][player]);
       }
     }
     return 'streamed';
@@ -72,9 +70,13 @@ const STEPS = {
 
   /** One of each pair quits, so that every match is resimulated at once. Gives how many were told that it was abandoned. */
   async finish() {
-    for (const [i, { ranked }] of players.entries())
-      ranked.send(i % 2 ? { type: 'quit' } : { type: 'dispute', why: '' });
-    const verdicts = await Promise.all(players.map(({ ranked }) => ranked.next('verdict')));
+    for (const { ranked, player } of players) {
+      // The checksums were those of another seed, for which the server would try each match on a new worker.
+      ranked.send({ ...batches.at(-1)[player], check: undefined });
+    }
+    await sleep(500);
+    for (const { ranked, player } of players) if (player) ranked.send({ type: 'quit' });
+    const verdicts = await Promise.all(players.map(({ verdict }) => verdict));
     for (const { signaling } of players) {
       signaling.send({ type: 'leave' });
       signaling.socket.close();

@@ -10,20 +10,19 @@ import { build } from 'esbuild';
 import { pack } from 'msgpackr';
 import { WebSocket } from 'ws';
 import { start } from './child.js';
-import { judge, median, race } from './measure.js';
+import { cpuTime, judge, median, race } from './measure.js';
 
 const MATCHES = 200;
 const SECONDS = 10;
-const TERMS = { seed: 1, tickRate: 60, rollbackWindow: 8, checksumInterval: 30, rejoinTimeout: 20_000 };
 
 const pathOf = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
 
 async function judging() {
   register('../../scripts/source-hooks.js', import.meta.url);
-  const { ticks, ...work } = (await import('./ranked-judging.js')).contenders(TERMS);
-  const times = race([work.bare, work.judge, work.compare], { calls: 1, rounds: 101, warmUpRounds: 20 });
-  const [bare, judged, compared] = times.map((microseconds) => (microseconds / 1000).toFixed(1));
-  const detail = `${ticks} ticks: ${bare} ms bare, and ${judged} ms judged, of which ${compared} ms compare the streams`;
+  const { ticks, ...work } = (await import('./ranked-judging.js')).contenders();
+  const times = race([work.bare, work.judge, work.keepLog], { calls: 1, rounds: 101, warmUpRounds: 20, clock: cpuTime });
+  const [bare, judged, logged] = times.map((microseconds) => (microseconds / 1000).toFixed(1));
+  const detail = `${ticks} ticks: ${bare} ms bare, and ${judged} ms judged, of which ${logged} ms keep the log`;
   return judge('Judging against the bare steps', times[1] / times[0], { atMost: 1.5 }, detail);
 }
 
@@ -90,11 +89,12 @@ export default async function run() {
   const megabytes = [before, during, after].map((bytes) => (bytes / 1e6).toFixed(1));
   return [
     ...misses,
+    ...judge(`Cores for ${MATCHES} matches`, cores, { atMost: 0.8 }, 'in CPU time of the server'),
     ...judge(
       "Signaling's round trip against idle",
       median(streaming) / median(idle),
       { atMost: 2 },
-      `${MATCHES} matches streaming, on ${cores.toFixed(2)} of a core`,
+      `${MATCHES} matches streaming`,
     ),
     ...judge('Matches with the right verdict', verdicts, { atLeast: MATCHES }, 'told to both players'),
     ...judge(
