@@ -1,27 +1,13 @@
 import { randomInt } from 'node:crypto';
-import type { Game } from '../../src/rollback/game.js';
 import type { RefereeMessage } from '../../src/wire/ranked.js';
-import type { Bus } from '../net/bus.js';
 import { processOf } from '../net/connection.js';
-import type { SignalingLogger } from '../net/telemetry.js';
-import { post, type SocketEvent, type ToMatch } from './match-messages.js';
-import type { RankedConfig } from './options.js';
+import { reasonOf } from '../net/telemetry.js';
+import { withTimeLimit } from '../net/time-limit.js';
+import { answer, RECONNECT, type SocketEvent, type ToMatch } from './match-messages.js';
+import type { Judge, RankedParts } from './parts.js';
 import { BEAT_MS, Referee } from './referee.js';
 import { type Pairing, ticketOf } from './registry.js';
 import type { RankedReport } from './report.js';
-import type { WorkerPool } from './worker-pool.js';
-
-/** One version of the game, with the processes that simulate it. */
-export interface Judge {
-  readonly game: Game<unknown, unknown>;
-  readonly pool: WorkerPool;
-}
-
-export interface HostParts {
-  config: RankedConfig;
-  bus: Bus;
-  logger: SignalingLogger;
-}
 
 /** A player's latest socket. */
 interface Line {
@@ -35,44 +21,54 @@ interface Line {
 /** A process that has said nothing of a socket for this long may have died. */
 const DOUBT_MS: number = 1000;
 const REPLACED: RefereeMessage = { type: 'error', code: 'replaced', message: 'A newer page or socket took over' };
-/** On a new socket each side learns what the other has, and sends the rest again. */
-const RECONNECT: RefereeMessage = {
-  type: 'error',
-  code: 'server-unavailable',
-  message: 'Messages were lost. Connect again',
-};
+const MAX_EARLY_MESSAGES: number = 256;
 
 /** A match on the process that owns it. It joins the players' sockets to the referee, and that to the workers. */
 export class HostedMatch {
   /** Resolves once, unless the match is dropped first. */
   readonly report: Promise<RankedReport>;
   readonly referee: Referee;
-  readonly #pairing: Pairing;
-  readonly #pool: WorkerPool;
-  readonly #parts: HostParts;
+  readonly pairing: Pairing;
+  readonly #judge: Judge;
+  readonly #parts: RankedParts;
   readonly #lines: (Line | undefined)[] = [undefined, undefined];
+  /** What the players have said before `prepare` was done. */
+  #early: ToMatch[] | undefined = [];
   #resolve!: (report: RankedReport) => void;
 
-  constructor(pairing: Pairing, { game, pool }: Judge, settings: unknown, parts: HostParts) {
-    const { id, users } = pairing;
-    const { tickRate, rejoinTimeout, limits } = parts.config;
+  constructor(pairing: Pairing, judge: Judge, parts: RankedParts) {
     const tickets = [0, 1].map((player) => ticketOf(pairing, player));
-    const terms = { id, users, tickets, game, settings, tickRate, rejoinTimeout, limits, seed: randomInt(2 ** 32) };
-    this.#pairing = pairing;
-    this.#pool = pool;
+    const terms = { ...parts.config, ...pairing, tickets, game: judge.game, seed: randomInt(2 ** 32) };
+    this.pairing = pairing;
+    this.#judge = judge;
     this.#parts = parts;
-    this.referee = new Referee(
-      { ...terms, send: (player, message): void => this.tell(player, message) },
-      performance.now(),
-    );
+    this.referee = new Referee({ ...terms, send: this.tell.bind(this) }, performance.now());
     this.report = new Promise((resolve): void => {
       this.#resolve = resolve;
     });
   }
 
-  hear({ player, socket, event }: ToMatch): void {
+  async prepare(): Promise<void> {
+    const { config, logger } = this.#parts;
+    const { id, users } = this.pairing;
+    try {
+      this.referee.settings = await withTimeLimit(config.limits.hookMs, (): unknown => config.settingsFor(users));
+    } catch (error) {
+      logger.error({ id, reason: reasonOf(error) }, 'The settings function failed, so a ranked match is void');
+      this.referee.stop('settings-failed');
+    }
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    for (const message of early) this.hear(message);
+  }
+
+  hear(message: ToMatch): void {
+    const { player, socket, event } = message;
     const line = this.#lines[player];
-    if (event.type === 'opened') this.#open(player, socket, event);
+    if (event.type === 'ping') this.#send(socket, { type: 'pong' });
+    if (this.#early) {
+      if (this.#early.length < MAX_EARLY_MESSAGES) this.#early.push(message);
+    } else if (event.type === 'opened') this.#open(player, socket, event);
     else if (line?.socket !== socket) this.#send(socket, RECONNECT);
     else {
       line.unheardMs = 0;
@@ -86,6 +82,7 @@ export class HostedMatch {
   /** While Redis is away nobody can log in, and nothing comes from other processes. */
   beat(isRedisAway: boolean): void {
     const { rejoinTimeout } = this.#parts.config;
+    if (this.#early) return;
     for (const [player, line] of this.#lines.entries()) {
       if (line?.isOpen && processOf(line.socket) === this.#parts.bus.process) continue;
       if (line?.isOpen && !isRedisAway) line.unheardMs += BEAT_MS;
@@ -98,10 +95,11 @@ export class HostedMatch {
   }
 
   /** One who has held play up for half of the time that the server had left has abandoned the match. */
-  stop(): void {
+  stop(): Promise<RankedReport> {
     const { stopMs, graceMs } = this.#parts.config.limits;
     this.referee.stop('server-stopped', Math.max(graceMs, stopMs / 2));
     this.#advance();
+    return this.report;
   }
 
   tell(player: number, message: RefereeMessage): void {
@@ -122,16 +120,16 @@ export class HostedMatch {
   }
 
   #send(socket: string, message: RefereeMessage): void {
-    post(this.#parts.bus, processOf(socket), { socket, message });
+    answer(this.#parts.bus, socket, message);
   }
 
   #advance(): void {
     const job = this.referee.takeJob();
     if (this.referee.report) this.#resolve(this.referee.report);
     if (!job) return;
-    void this.#pool.resimulate(job).then((findings): void => {
+    void this.#judge.pool.resimulate(job).then((findings): void => {
       if ('failure' in findings)
-        this.#parts.logger.error({ id: this.#pairing.id, ...findings }, 'A match could not be resimulated');
+        this.#parts.logger.error({ id: this.pairing.id, ...findings }, 'A match could not be resimulated');
       this.referee.resimulated(findings);
       this.#advance();
     });

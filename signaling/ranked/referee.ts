@@ -26,7 +26,6 @@ export interface RefereeOptions {
   readonly tickets: readonly string[];
   readonly game: Game<unknown, unknown>;
   readonly seed: number;
-  readonly settings: unknown;
   readonly tickRate: number;
   readonly rejoinTimeout: number;
   readonly limits: Pick<RankedLimits, 'joinMs' | 'startMs' | 'graceMs' | 'stallMs' | 'loadMs' | 'matchMs'>;
@@ -46,6 +45,8 @@ interface Ruling {
 export class Referee {
   /** Set once. */
   report: RankedReport | undefined;
+  /** To be set before a player connects. */
+  settings: unknown;
   readonly #options: RefereeOptions;
   readonly #period: number;
   readonly #seats: readonly Seat[];
@@ -79,7 +80,7 @@ export class Referee {
   connected(player: number, isNewPage: boolean): void {
     const isFirst = !this.#seats[player].page;
     this.#seats[player].connected(isNewPage);
-    if (!this.#seats[1 - player].page) return;
+    if (!this.#seats[1 - player].page || (this.report && !this.#play)) return;
     if (isFirst) this.#waitedMs = 0;
     for (const each of isFirst ? [0, 1] : [player]) this.#tellTerms(each);
   }
@@ -172,18 +173,18 @@ export class Referee {
   }
 
   #pick(seat: Seat, { name, data }: Ranked<'pick'>): void {
-    const { game, settings, id, users: peers, seed, tickRate, rejoinTimeout, limits } = this.#options;
+    const { game, id, users: peers, seed, tickRate, rejoinTimeout, limits } = this.#options;
     if (seat.pick || this.#seats.some(({ page }) => !page)) return;
     try {
       const { delay: _, ...pick } = resolveOptions({ localPlayers: [{ name, data }] }).localPlayers[0];
-      if (game.rules?.allowPick?.(structuredClone(pick), settings) ?? true) seat.pick = pick;
+      if (game.rules?.allowPick?.(structuredClone(pick), this.settings) ?? true) seat.pick = pick;
     } catch {
       // A check such as `data.fighter.length < 9` throws on a pick of another shape.
     }
     if (!seat.pick) seat.fault = 'pick-refused';
     const players = this.#seats.flatMap(({ pick }) => pick ?? []);
     if (players.length === 2) {
-      const setup = { seed, players, settings, tickRate };
+      const setup = { seed, players, settings: this.settings, tickRate };
       const terms = { checksumInterval: 30, rejoinTicks: 0, stallTicks: Math.ceil(limits.stallMs / this.#period) };
       const start = encodeRecord(startRecord(game, { id: hashText(id) >>> 0, peers, peerOf: [0, 1], setup, ...terms }));
       this.#play = { start, clock: new PlayClock(this.#now, rejoinTimeout, limits.loadMs) };

@@ -1,166 +1,104 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { reasonOf, type SignalingLogger } from '../net/telemetry.js';
+import { reasonOf } from '../net/telemetry.js';
 import { withTimeLimit } from '../net/time-limit.js';
-import type { Leases } from './leases.js';
-import type { RankedMetrics } from './metrics.js';
-import type { RankedConfig } from './options.js';
+import type { RankedParts } from './parts.js';
+import { ANNOUNCE_MS, settled } from './registry.js';
 import { type RankedReport, verdictOf } from './report.js';
-
-export interface ReportParts {
-  config: RankedConfig;
-  leases: Leases;
-  logger: SignalingLogger;
-  metrics: RankedMetrics;
-  /** Whether the registry outlives this process. */
-  isShared: boolean;
-}
-
-interface Delivery {
-  readonly room: string;
-  readonly report: RankedReport;
-  /** `done` once `onResult` has taken the report, or it has been given up. */
-  stage: 'new' | 'stored' | 'done';
-}
 
 const FIRST_RETRY_MS: number = 250;
 const LONGEST_RETRY_MS: number = 30_000;
-/** Players are told after the first try, so that a page which then loads the ladder sees its result. No later than this. */
-const ANNOUNCE_MS: number = 2000;
 const CLOSE_MS: number = 3000;
 
 /** Stores each report, and then hands it to `onResult` until that succeeds. None is lost without an error in the log. */
 export class Reports {
-  readonly #parts: ReportParts;
-  readonly #pending: Map<Delivery, Promise<void>> = new Map();
+  /** By room: those that are neither delivered nor given up. */
+  readonly pending: Map<string, RankedReport> = new Map();
+  readonly #parts: RankedParts;
+  readonly #work: Set<Promise<unknown>> = new Set();
   readonly #closing: AbortController = new AbortController();
 
-  constructor(parts: ReportParts) {
+  constructor(parts: RankedParts) {
     this.#parts = parts;
     setMaxListeners(0, this.#closing.signal);
   }
 
-  get pending(): number {
-    return this.#pending.size;
-  }
-
-  /** `tell` is called when the players may learn the verdict: with false if another process has given its own. */
-  submit(room: string, report: RankedReport, tell?: (isOurs: boolean) => void): void {
-    this.#start({ room, report, stage: 'new' }, tell);
-  }
-
-  /** For a report that is in the registry already. */
-  resume(room: string, report: RankedReport): void {
-    this.#start({ room, report, stage: 'stored' });
-  }
-
-  count(report: RankedReport): void {
-    this.#parts.metrics.verdicts.inc({ outcome: report.outcome });
-    this.#parts.logger.info(verdictOf(report), 'A ranked match has its verdict');
+  /** Resolves when the players may learn the verdict: to false if another process has given its own. */
+  submit(room: string, report: RankedReport, origin: 'own' | 'taken-over' | 'left-over'): Promise<boolean> {
+    const { registry, metrics, logger } = this.#parts;
+    const run = async (tell: (isOurs: boolean) => void): Promise<unknown> => {
+      if (origin === 'own' && !(await this.#retry(() => registry.change(room, settled(report))))) {
+        this.pending.delete(room);
+        return tell(false);
+      }
+      if (origin !== 'left-over') {
+        metrics.verdicts.inc({ outcome: report.outcome });
+        logger.info(verdictOf(report), 'A ranked match has its verdict');
+      }
+      const giveUpAt = performance.now() + this.#parts.config.limits.retryMs;
+      setTimeout(tell, ANNOUNCE_MS, true).unref();
+      await this.#retry(() => this.#call(room, report, giveUpAt).finally(() => tell(true)), LONGEST_RETRY_MS);
+      this.pending.delete(room);
+      return this.#retry(() => registry.release(room, true));
+    };
+    this.pending.set(room, report);
+    return new Promise((tell): void => {
+      const work = run(tell).catch(ignore);
+      this.#work.add(work);
+      void work.then(() => this.#work.delete(work));
+    });
   }
 
   /** Each report gets one more try. What is left waits in Redis, or is logged. */
   async close(): Promise<void> {
-    const { leases, isShared } = this.#parts;
+    const { registry, bus } = this.#parts;
     this.#closing.abort();
-    await withTimeLimit(CLOSE_MS, (): Promise<unknown> => Promise.all(this.#pending.values())).catch(ignore);
-    const leave = async (delivery: Delivery): Promise<void> => {
-      if (delivery.stage === 'done') return;
-      const isKept = isShared && delivery.stage === 'stored' && (await succeeds(leases.release(delivery.room)));
-      if (!isKept) this.#lose(delivery, 'The server stopped before a ranked report was delivered');
+    await withTimeLimit(CLOSE_MS, () => Promise.all(this.#work)).catch(ignore);
+    const leave = async ([room, report]: [string, RankedReport]): Promise<void> => {
+      const isKept =
+        bus.process && registry.held.get(room)?.report && (await registry.release(room, false).catch(ignore));
+      if (!isKept) this.#lose(report, 'The server stopped before a ranked report was delivered');
+      this.pending.delete(room);
     };
-    await Promise.all([...this.#pending.keys()].map(leave));
+    await Promise.all([...this.pending].map(leave));
   }
 
-  #start(delivery: Delivery, tell?: (isOurs: boolean) => void): void {
-    this.#pending.set(delivery, this.#run(delivery, tell));
-  }
-
-  async #run(delivery: Delivery, tell?: (isOurs: boolean) => void): Promise<void> {
-    const { leases } = this.#parts;
-    const { room, report } = delivery;
-    if (delivery.stage === 'new') {
-      let isOurs = false;
-      const settle = async (): Promise<void> => {
-        isOurs = await leases.settle(room, report);
-      };
-      if (!(await this.#retry((): Promise<boolean> => succeeds(settle()), FIRST_RETRY_MS))) return;
-      if (!isOurs) {
-        this.#pending.delete(delivery);
-        return tell?.(false);
-      }
-      delivery.stage = 'stored';
-      this.count(report);
-    }
-    const firstTry = this.#call(delivery);
-    await withTimeLimit(ANNOUNCE_MS, (): Promise<boolean> => firstTry).catch(ignore);
-    tell?.(true);
-    await leases.announce(room).catch(ignore);
-    if (!(await firstTry) && !(await this.#keepCalling(delivery))) return;
-    if (await this.#retry((): Promise<boolean> => succeeds(leases.finish(room)), FIRST_RETRY_MS)) {
-      this.#pending.delete(delivery);
-    }
-  }
-
-  /** False if the server is closing, with the report undelivered. */
-  async #keepCalling(delivery: Delivery): Promise<boolean> {
-    const { config, leases } = this.#parts;
-    const giveUpAt = performance.now() + config.limits.retryMs;
-    await this.#pause(FIRST_RETRY_MS);
-    return this.#retry(async (): Promise<boolean> => {
-      if (delivery.stage === 'done' || !leases.holds(delivery.room) || (await this.#call(delivery))) return true;
-      if (performance.now() < giveUpAt) return false;
-      this.#lose(delivery, 'A ranked report is given up, since onResult keeps failing');
-      return true;
-    }, LONGEST_RETRY_MS);
-  }
-
-  async #call(delivery: Delivery): Promise<boolean> {
-    const { config, logger, metrics } = this.#parts;
-    const { report } = delivery;
+  /** Rejects if another try is wanted. */
+  async #call(room: string, report: RankedReport, giveUpAt: number): Promise<void> {
+    const { config, logger, metrics, registry } = this.#parts;
+    if (!registry.held.has(room)) return;
     // A copy for each try, whatever the last one did to its own.
     const copy = { ...structuredClone(report), replay: report.replay && new Uint8Array(report.replay) };
     try {
       await withTimeLimit(config.limits.hookMs, (): unknown => config.onResult(copy));
-      delivery.stage = 'done';
       metrics.reports.inc({ outcome: 'delivered' });
-      return true;
     } catch (error) {
       metrics.reports.inc({ outcome: 'failed' });
       // Not the whole error: a database client's may hold its password.
       logger.warn({ id: report.id, reason: reasonOf(error) }, 'onResult failed');
-      return false;
+      if (performance.now() < giveUpAt) throw error;
+      this.#lose(report, 'A ranked report is given up, since onResult keeps failing');
     }
   }
 
-  /** False if the server is closing, and a try has failed since. */
-  async #retry(attempt: () => Promise<boolean>, longestMs: number): Promise<boolean> {
-    for (let waitMs = 2 * FIRST_RETRY_MS; !(await attempt()); waitMs *= 2) {
-      if (this.#closing.signal.aborted) return false;
-      await this.#pause(Math.min(waitMs, longestMs));
+  /** Rejects if the server is closing, and a try has failed since. Redis's connection logs its own outages. */
+  async #retry<Result>(attempt: () => Promise<Result>, longestMs: number = FIRST_RETRY_MS): Promise<Result> {
+    const { signal } = this.#closing;
+    for (let waitMs = FIRST_RETRY_MS; ; waitMs *= 2) {
+      try {
+        return await attempt();
+      } catch {
+        signal.throwIfAborted();
+        await sleep(Math.min(waitMs, longestMs), undefined, { signal }).catch(ignore);
+      }
     }
-    return true;
   }
 
-  #pause(ms: number): Promise<void> {
-    return sleep(ms, undefined, { signal: this.#closing.signal }).catch(ignore);
-  }
-
-  #lose(delivery: Delivery, why: string): void {
-    const { report } = delivery;
+  #lose(report: RankedReport, why: string): void {
     const replay = report.replay && Buffer.from(report.replay).toString('base64');
-    delivery.stage = 'done';
     this.#parts.metrics.reports.inc({ outcome: 'lost' });
     this.#parts.logger.error({ id: report.id, report: { ...report, replay } }, why);
   }
-}
-
-/** Redis's connection logs its own outages. */
-function succeeds(work: Promise<unknown>): Promise<boolean> {
-  return work.then(
-    (): boolean => true,
-    (): boolean => false,
-  );
 }
 
 function ignore(): void {}

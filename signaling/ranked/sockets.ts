@@ -7,13 +7,14 @@ import {
   type RefereeMessage,
   readPageMessage,
 } from '../../src/wire/ranked.js';
+import { Refusal } from '../../src/wire/refusal.js';
 import { Acceptor, type Endpoint, type SocketRules } from '../net/acceptor.js';
-import type { ServerParts } from '../net/attachment.js';
 import { Connection } from '../net/connection.js';
-import type { Admission, PlayerOfMatch } from './login.js';
-import { post, type SocketEvent } from './match-messages.js';
-import type { RankedMetrics } from './metrics.js';
-import { type Registry, ticketOf } from './registry.js';
+import type { HostedMatches } from './hosted-matches.js';
+import { logIn, type PlayerOfMatch } from './login.js';
+import { forRedis, post, RECONNECT, type SocketEvent } from './match-messages.js';
+import type { RankedParts } from './parts.js';
+import { ticketOf } from './registry.js';
 
 const MAX_WAITING: number = 8;
 
@@ -36,19 +37,15 @@ const RULES: SocketRules<PlayerSocket> = {
   messages: { perSecond: 300, burst: 1000 },
 };
 
-export interface SocketParts extends ServerParts {
-  ranked: RankedMetrics;
-  registry: Registry;
-  admit(login: Ranked<'login'>): Promise<Admission>;
-}
-
 /** Logs the players' sockets in, and then passes what each says to the process that owns its match. */
 export class RankedSockets implements Endpoint<PlayerSocket> {
   readonly acceptor: Acceptor<PlayerSocket>;
-  readonly #parts: SocketParts;
+  readonly #parts: RankedParts;
+  readonly #matches: HostedMatches;
 
-  constructor(parts: SocketParts) {
+  constructor(parts: RankedParts, matches: HostedMatches) {
     this.#parts = parts;
+    this.#matches = matches;
     this.acceptor = new Acceptor(parts.bus.process, parts.limits, RULES, this);
   }
 
@@ -56,13 +53,10 @@ export class RankedSockets implements Endpoint<PlayerSocket> {
     const message = readPageMessage(bytes);
     const isFirst = !client.waiting;
     if (!message || (message.type === 'login') !== isFirst) {
-      this.acceptor.refuse(
-        client,
-        'malformed',
-        'That is no message of a ranked match. Update hitconfirm on the page and the server',
-      );
+      this.acceptor.refuse(client, 'malformed', 'That is no ranked message. Update hitconfirm on page and server');
     } else if (message.type === 'login') void this.#logIn(client, message);
-    else if (message.type === 'ping') this.#send(client, { type: 'pong' });
+    // The match answers a player's pings, so that a page notices a process that has died, and logs in again.
+    else if (message.type === 'ping' && !client.seat) this.#send(client, { type: 'pong' });
     else if (client.waiting && client.waiting.length < MAX_WAITING) this.#pass(client, message);
     else this.acceptor.refuse(client, 'rate-limited', 'Too many messages before the login was answered');
   }
@@ -98,17 +92,10 @@ export class RankedSockets implements Endpoint<PlayerSocket> {
 
   /** Their matches hear no more of these sockets, not even that they have closed, and so do not blame the players. */
   dismiss(which: 'remote' | 'all'): void {
-    for (const client of which === 'all' ? [...this.acceptor.open.values()] : this.#remote()) this.#dismiss(client);
-  }
-
-  /** The verdict does not come by itself from a process that has taken a match over. */
-  async fetchVerdicts(isHosted: (id: string) => boolean): Promise<void> {
-    const fetch = async (client: PlayerSocket): Promise<void> => {
-      const pairing = client.seat?.match.pairing;
-      const stored = pairing && !isHosted(pairing.id) ? await this.#parts.registry.read(pairing.room) : undefined;
-      if (stored?.announced && stored.verdict) this.#send(client, { type: 'verdict', verdict: stored.verdict });
-    };
-    await Promise.all([...this.acceptor.open.values()].map(fetch));
+    for (const client of which === 'all' ? [...this.acceptor.open.values()] : this.#remote()) {
+      client.seat = undefined;
+      this.acceptor.refuse(client, 'server-unavailable', 'The server cannot reach the match. Try again shortly');
+    }
   }
 
   #remote(): PlayerSocket[] {
@@ -116,17 +103,15 @@ export class RankedSockets implements Endpoint<PlayerSocket> {
     return process ? [...this.acceptor.open.values()].filter(({ seat }) => seat && seat.match.owner !== process) : [];
   }
 
-  #dismiss(client: PlayerSocket): void {
-    client.seat = undefined;
-    this.acceptor.refuse(client, 'server-unavailable', 'The server cannot reach the match. Try again shortly');
-  }
-
   async #logIn(client: PlayerSocket, login: Ranked<'login'>): Promise<void> {
     const waiting: SocketEvent[] = [{ type: 'opened', openedAt: client.openedAt, page: login.page }];
     client.waiting = waiting;
     this.acceptor.setDeadline(client, undefined);
-    const admission = await this.#parts.admit(login).catch((): void => this.#dismiss(client));
-    if (!admission) return;
+    const admission = await logIn(login, this.#parts, this.#matches).catch((err: unknown): RefereeMessage => {
+      if (err instanceof Refusal) return { type: 'error', code: err.code, message: err.message };
+      if (this.#parts.store.available) this.#parts.logger.error({ err }, 'A ranked login failed');
+      return RECONNECT;
+    });
     if ('type' in admission) return this.#send(client, admission);
     client.seat = admission;
     this.acceptor.logIn(client);
@@ -135,16 +120,18 @@ export class RankedSockets implements Endpoint<PlayerSocket> {
 
   #pass(client: PlayerSocket, event: SocketEvent): void {
     const { seat, name: socket } = client;
+    const { bus } = this.#parts;
     client.hasSpoken = true;
-    if (seat)
-      post(this.#parts.bus, seat.match.owner, { id: seat.match.pairing.id, player: seat.player, socket, event });
-    else client.waiting?.push(event);
+    if (seat) {
+      const { owner, pairing } = seat.match;
+      post(bus, owner, { id: pairing.id, player: seat.player, socket, event: bus.process ? forRedis(event) : event });
+    } else client.waiting?.push(event);
   }
 
   #send(client: PlayerSocket, message: RefereeMessage): void {
     if (!this.acceptor.send(client, encode(message))) return;
     if (message.type === 'error') {
-      this.#parts.ranked.errors.inc({ code: message.code });
+      this.#parts.metrics.errors.inc({ code: message.code });
       this.#parts.logger.info({ code: message.code, address: client.address }, 'Refused a ranked player');
     }
     if (message.type !== 'error' && message.type !== 'verdict') return;

@@ -1,28 +1,23 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { HitconfirmError } from '../../src/base/error.js';
-import type { Failed, Failure, Findings, Job } from './job.js';
-import type { WorkerMessage, WorkerSettings } from './worker.js';
+import type { Failed, Findings, Job } from './job.js';
+import type { RankedLimits } from './options.js';
+import type { WorkerSettings } from './worker.js';
+
+type PoolLimits = Pick<RankedLimits, 'workers' | 'judgeMs' | 'judgeMegabytes'>;
+type Answer = Findings | Failed;
 
 const WORKER_FILE: URL = new URL('./ranked-worker.js', import.meta.url);
 /** For a process to start and load the game. */
 const LOAD_MS: number = 60_000;
-
-export interface PoolLimits {
-  readonly workers: number;
-  /** For one resimulation. */
-  readonly judgeMs: number;
-  /** For one worker, with the game and its modules. */
-  readonly judgeMegabytes: number;
-}
 
 /** Resimulates matches in a few processes, one match at a time in each. A worker that fails is replaced. */
 export class WorkerPool {
   readonly #game: URL;
   readonly #limits: PoolLimits;
   readonly #workers: Set<WorkerProcess> = new Set();
-  readonly #idle: WorkerProcess[] = [];
-  readonly #queue: { readonly job: Job; readonly resolve: (findings: Findings | Failed) => void }[] = [];
+  readonly #queue: { readonly job: Job; readonly resolve: (answer: Answer) => void }[] = [];
   #busy: number = 0;
   #closed: boolean = false;
 
@@ -34,16 +29,13 @@ export class WorkerPool {
   /** Starts one worker, to show that the game can be judged. The others start when they are needed. */
   static async open(game: URL, limits: PoolLimits): Promise<WorkerPool> {
     const pool = new WorkerPool(game, limits);
-    const worker = pool.#start();
-    const answer = await worker.loaded;
-    if (answer.type === 'failed')
-      throw new HitconfirmError('invalid-game', `A worker cannot load the ranked game: ${answer.detail}`);
-    pool.#idle.push(worker);
-    return pool;
+    const answer = await pool.#start().loaded;
+    if (!('failure' in answer)) return pool;
+    throw new HitconfirmError('invalid-game', `A worker cannot load the ranked game: ${answer.detail}`);
   }
 
   /** Never rejects: what goes wrong is a `failure`. */
-  resimulate(job: Job): Promise<Findings | Failed> {
+  resimulate(job: Job): Promise<Answer> {
     return new Promise((resolve) => {
       this.#queue.push({ job, resolve });
       if (this.#busy < this.#limits.workers) void this.#workThroughQueue();
@@ -53,7 +45,7 @@ export class WorkerPool {
   /** Jobs that wait or run fail with `server-stopped`. */
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#workers].map((worker) => worker.end('server-stopped', 'The server has stopped')));
+    await Promise.all([...this.#workers].map((worker) => worker.end({ failure: 'server-stopped' })));
   }
 
   async #workThroughQueue(): Promise<void> {
@@ -62,32 +54,26 @@ export class WorkerPool {
     this.#busy--;
   }
 
-  async #judge(job: Job): Promise<Findings | Failed> {
-    const worker = this.#idle.pop();
-    if (!worker) return this.#runOn(undefined, job);
-    const { isUsed } = worker;
-    const findings = await this.#runOn(worker, job);
+  async #judge(job: Job): Promise<Answer> {
+    const worker = [...this.#workers].find(({ isBusy, failed }) => !isBusy && !failed);
+    const isUsed = worker?.isUsed;
+    const answer = await this.#runOn(worker, job);
     // An earlier match may have left something behind in the game's module, so only a new worker's complaint counts.
-    const failure = 'failure' in findings ? findings.failure : undefined;
-    const differs =
-      'checksums' in findings &&
-      job.checks.length > 0 &&
-      job.checks.every(([tick, sum]) => (findings.checksums.get(tick) ?? sum) !== sum);
-    const mayBeDisturbed = isUsed && (differs || failure === 'game-threw' || failure === 'out-of-memory');
-    if (!mayBeDisturbed && failure !== 'worker-lost') return findings;
-    if (this.#idle.includes(worker)) this.#idle.splice(this.#idle.indexOf(worker), 1);
-    void worker.end('worker-lost', 'It was replaced');
-    return this.#runOn(undefined, job);
+    const isSuspect =
+      'failure' in answer
+        ? ['game-threw', 'out-of-memory'].includes(answer.failure)
+        : job.checks.length > 0 && job.checks.every(([tick, sum]) => (answer.checksums.get(tick) ?? sum) !== sum);
+    if (worker && ((isUsed && isSuspect) || worker.failed?.failure === 'worker-lost')) {
+      void worker.end({ failure: 'worker-lost' });
+      return this.#runOn(undefined, job);
+    }
+    return answer;
   }
 
-  async #runOn(given: WorkerProcess | undefined, job: Job): Promise<Findings | Failed> {
+  async #runOn(worker: WorkerProcess | undefined, job: Job): Promise<Answer> {
     if (this.#closed) return { failure: 'server-stopped' };
     try {
-      const worker = given ?? this.#start();
-      const answer = await worker.run(job, this.#limits.judgeMs);
-      if (answer.type === 'failed') return { failure: answer.failure, detail: answer.detail };
-      this.#idle.push(worker);
-      return (answer as Extract<WorkerMessage, { type: 'findings' }>).findings;
+      return await (worker ?? this.#start()).run(job, this.#limits.judgeMs);
     } catch (error) {
       // The system may refuse another process.
       return { failure: 'worker-lost', detail: `${error}` };
@@ -103,12 +89,13 @@ export class WorkerPool {
 }
 
 class WorkerProcess {
-  readonly loaded: Promise<WorkerMessage>;
+  readonly loaded: Promise<Answer>;
   readonly exited: Promise<void>;
   isUsed: boolean = false;
+  isBusy: boolean = false;
+  failed: Failed | undefined;
   readonly #child: ChildProcess;
-  #answer: ((message: WorkerMessage) => void) | undefined;
-  #ended: boolean = false;
+  #answer: ((answer: Answer) => void) | undefined;
 
   constructor(settings: WorkerSettings) {
     const child = fork(WORKER_FILE, [JSON.stringify(settings)], {
@@ -116,40 +103,39 @@ class WorkerProcess {
       serialization: 'advanced',
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     });
+    const lose = (detail: string): unknown => this.end({ failure: 'worker-lost', detail });
     this.#child = child;
     this.exited = new Promise((resolve) => child.on('close', () => resolve()));
     this.loaded = this.#nextAnswer(LOAD_MS);
-    child.on('message', (message: WorkerMessage) =>
-      message.type === 'failed' ? this.end(message.failure, message.detail) : this.#answer?.(message),
-    );
-    child.on('error', (error) => this.end('worker-lost', `${error}`));
-    child.on('exit', (code, signal) => this.end('worker-lost', `Its process ended with ${signal ?? `code ${code}`}`));
+    child.on('message', (answer: Answer) => ('failure' in answer ? this.end(answer) : this.#answer?.(answer)));
+    child.on('error', (error) => lose(`${error}`));
+    child.on('exit', (code, signal) => lose(`Its process ended with ${signal ?? `code ${code}`}`));
   }
 
-  async run(job: Job, ms: number): Promise<WorkerMessage> {
-    const loaded = await this.loaded;
-    if (loaded.type === 'failed') return loaded;
-    if (this.#ended) return { type: 'failed', failure: 'worker-lost', detail: 'Its process had ended' };
-    this.isUsed = true;
+  async run(job: Job, ms: number): Promise<Answer> {
+    this.isUsed = this.isBusy = true;
+    await this.loaded;
+    if (this.failed) return this.failed;
     this.#child.send(job);
-    return this.#nextAnswer(ms);
+    const answer = await this.#nextAnswer(ms);
+    this.isBusy = false;
+    return answer;
   }
 
-  end(failure: Failure, detail: string): Promise<void> {
-    this.#ended = true;
-    this.#answer?.({ type: 'failed', failure, detail });
+  end(failed: Failed): Promise<void> {
+    this.failed ??= failed;
+    this.#answer?.(failed);
     this.#child.kill('SIGKILL');
     return this.exited;
   }
 
-  #nextAnswer(ms: number): Promise<WorkerMessage> {
+  #nextAnswer(ms: number): Promise<Answer> {
     return new Promise((resolve) => {
+      const giveUp = (): unknown =>
+        this.#answer === answer && this.end({ failure: 'out-of-time', detail: `The game took over ${ms} ms` });
       // After a stall of the server, an answer that has come meanwhile is read first.
-      const giveUp = (): void => {
-        if (this.#answer === answer) void this.end('out-of-time', `The game took over ${ms} ms`);
-      };
-      const timer = setTimeout(() => setImmediate(giveUp), ms);
-      const answer = (message: WorkerMessage): void => {
+      const timer = setTimeout(setImmediate, ms, giveUp);
+      const answer = (message: Answer): void => {
         clearTimeout(timer);
         this.#answer = undefined;
         resolve(message);

@@ -1,7 +1,7 @@
 // A worker of the pool: a process of its own, since only a process can be held to a cap on typed arrays and WebAssembly
 // memory. The game runs in a thread, so that the main thread can watch it whatever it does.
 import { isMainThread, type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
-import type { Failure, Findings, Job } from './job.js';
+import type { Failed, Failure, Findings, Job } from './job.js';
 
 /** A game that fills memory as fast as it can overshoots the cap by some tens of megabytes in this time. */
 const WATCH_EVERY_MS: number = 10;
@@ -13,16 +13,10 @@ export interface WorkerSettings {
   readonly megabytes: number;
 }
 
-export type WorkerMessage =
-  | { readonly type: 'ready' }
-  | { readonly type: 'findings'; readonly findings: Findings }
-  /** The pool then ends the process. */
-  | { readonly type: 'failed'; readonly failure: Failure; readonly detail: string };
-
 function supervise({ game, megabytes }: WorkerSettings): void {
-  const tell = (message: WorkerMessage): void => void process.send?.(message);
+  const tell = (message: Findings | Failed): void => void process.send?.(message);
   const fail = (failure: Failure, detail: string): void => {
-    tell({ type: 'failed', failure, detail: detail.slice(0, 1000) });
+    tell({ failure, detail: detail.slice(0, 1000) });
     void thread.terminate();
   };
   const mostBytes = process.memoryUsage.rss() + megabytes * 2 ** 20;
@@ -43,7 +37,7 @@ function supervise({ game, megabytes }: WorkerSettings): void {
     watching = watch(STUCK_MS);
     thread.postMessage(job);
   });
-  thread.on('message', (message: WorkerMessage) => {
+  thread.on('message', (message: Findings | Failed) => {
     clearInterval(watching);
     tell(message);
   });
@@ -59,9 +53,9 @@ function supervise({ game, megabytes }: WorkerSettings): void {
 async function judge(port: MessagePort, url: string, progress: Int32Array): Promise<void> {
   const [{ loadGame }, { resimulate }] = await Promise.all([import('./load-game.js'), import('./resimulate.js')]);
   const game = await loadGame(new URL(url));
-  const tell = (message: WorkerMessage): void => port.postMessage(message);
-  port.on('message', (job: Job) => tell({ type: 'findings', findings: resimulate(game, job, progress) }));
-  tell({ type: 'ready' });
+  port.on('message', (job: Job) => port.postMessage(resimulate(game, job, progress)));
+  // The first answer says that the game has loaded.
+  port.postMessage({});
 }
 
 if (isMainThread) supervise(JSON.parse(process.argv[2]));

@@ -20,7 +20,12 @@ const pathOf = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url)
 async function judging() {
   register('../../scripts/source-hooks.js', import.meta.url);
   const { ticks, ...work } = (await import('./ranked-judging.js')).contenders();
-  const times = race([work.bare, work.judge, work.keepLog], { calls: 1, rounds: 101, warmUpRounds: 20, clock: cpuTime });
+  const times = race([work.bare, work.judge, work.keepLog], {
+    calls: 1,
+    rounds: 101,
+    warmUpRounds: 20,
+    clock: cpuTime,
+  });
   const [bare, judged, logged] = times.map((microseconds) => (microseconds / 1000).toFixed(1));
   const detail = `${ticks} ticks: ${bare} ms bare, and ${judged} ms judged, of which ${logged} ms keep the log`;
   return judge('Judging against the bare steps', times[1] / times[0], { atMost: 1.5 }, detail);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { answerTo, begin, comeBack, GAME, pair, soon, verdictsOf } from '../signaling/ranked-clients.js';
+import { answerTo, begin, comeBack, GAME, pair, soon, verdictAt, verdictsOf } from '../signaling/ranked-clients.js';
 import { startRedis } from '../signaling/redis.js';
 import { hasProgram } from '../support/programs.js';
 
@@ -105,9 +105,9 @@ describe.runIf(hasProgram('redis', 'ranked matches on several processes'))('with
     const { owner, other, players, lost } = await startTwo();
     owner.child.kill('SIGSTOP');
     for (const player of players) player.finish();
-    expect(await verdictsOf(players[1])).toMatchObject([lost]);
+    expect(await verdictAt(other, players[1])).toMatchObject(lost);
     owner.child.kill('SIGCONT');
-    expect(await verdictsOf(players[0])).toMatchObject([lost]);
+    expect(await verdictAt(owner, players[0])).toMatchObject(lost);
     await Promise.all([owner.end('SIGTERM'), other.end('SIGTERM')]);
     expect([...owner.reports, ...other.reports]).toEqual([lost]);
   });
@@ -116,7 +116,7 @@ describe.runIf(hasProgram('redis', 'ranked matches on several processes'))('with
     const { args, owner, other, players, lost } = await startTwo();
     await Promise.all([owner.end('SIGKILL'), other.end('SIGKILL')]);
     const restarted = await start(args);
-    expect((await answerTo(restarted, players[0].seat, { id: lost.id })).verdict).toMatchObject(lost);
+    expect(await verdictAt(restarted, players[0])).toMatchObject(lost);
     await restarted.end('SIGTERM');
     expect(restarted.reports).toEqual([lost]);
   });

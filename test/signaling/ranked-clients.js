@@ -127,3 +127,12 @@ async function play(client, terms) {
 }
 
 export const verdictsOf = (...players) => Promise.all(players.map(async ({ next }) => (await next()).verdict));
+
+/** As a page learns the verdict of a match whose process does not answer: by logging in again and again. */
+export async function verdictAt(server, { seat, terms }) {
+  for (;;) {
+    const { verdict } = await Promise.race([answerTo(server, seat, { id: terms.id }), sleep(500, {})]);
+    if (verdict) return verdict;
+    await sleep(100);
+  }
+}

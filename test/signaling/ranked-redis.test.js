@@ -3,7 +3,18 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { hasProgram } from '../support/programs.js';
-import { answerTo, begin, comeBack, logIn, NO_INPUT, pair, serveRanked, soon, verdictsOf } from './ranked-clients.js';
+import {
+  answerTo,
+  begin,
+  comeBack,
+  logIn,
+  metric,
+  NO_INPUT,
+  pair,
+  serveRanked,
+  soon,
+  verdictsOf,
+} from './ranked-clients.js';
 import { startRedis } from './redis.js';
 
 /** Two processes' worth of servers. `reports` closes them, so that no report is still to come. */
@@ -20,7 +31,8 @@ async function start(ranked, otherRanked = ranked) {
 async function expectToFinish(players, reports) {
   for (const player of players) player.finish();
   const decided = { id: players[0].terms.id, outcome: 'decided' };
-  expect([...(await verdictsOf(...players)), ...(await reports())]).toMatchObject([decided, decided, decided]);
+  const report = { ...decided, incidents: [] };
+  expect([...(await verdictsOf(...players)), ...(await reports())]).toMatchObject([decided, decided, report]);
 }
 
 /** Just short of what gets a socket refused. */
@@ -95,17 +107,19 @@ describe.runIf(hasProgram('redis', 'ranked matches through Redis'))('ranked matc
     await expectToFinish([ann, await comeBack(other, bob)], reports);
   });
 
-  it('blames nobody for an outage of Redis, and keeps the verdict until Redis is back', async () => {
-    const { redis, owner, other, reports } = await start({ rejoinTimeout: 2000 });
-    const [ann] = await begin(owner, other);
+  it('blames nobody for an outage of Redis, and keeps a verdict until Redis is back', async () => {
+    const { redis, owner, other, reports } = await start({ rejoinTimeout: 1000 });
+    const [[ann], [cat]] = [await begin(owner, other), await begin(owner)];
     redis.child.kill('SIGKILL');
-    await soon(() => owner.metrics()).toContain('hitconfirm_ranked_pending_reports 1');
+    await once(redis.child, 'exit');
+    cat.finish();
+    await soon(() => metric(owner, 'pending_reports')).toBe(1);
+    // Longer than the allowance.
+    await sleep(2000);
     expect(owner.reports).toEqual([]);
     await startRedis(redis.port);
-    expect([...(await verdictsOf(ann)), ...(await reports())]).toMatchObject([
-      { outcome: 'void' },
-      { outcome: 'void' },
-    ]);
+    const outcomes = [{ outcome: 'decided' }, { outcome: 'void', reason: 'server-lost' }];
+    expect([await verdictsOf(cat, ann), await reports()]).toMatchObject([outcomes, outcomes]);
   });
 
   it('logs a report that it can neither store nor deliver when it stops', async () => {
@@ -122,9 +136,10 @@ describe.runIf(hasProgram('redis', 'ranked matches through Redis'))('ranked matc
     await serveRanked({}, { redis: redis.url });
     const commands = () =>
       Number(/total_commands_processed:(\d+)/.exec(execFileSync('redis-cli', ['-u', redis.url, 'info']))[1]);
+    await sleep(1000);
     const before = commands();
-    await sleep(3000);
-    expect(commands() - before).toBeLessThan(6);
+    await sleep(2000);
+    expect(commands() - before).toBeLessThan(3);
   });
 
   it('leaves an undelivered report to another process', async () => {
