@@ -2,11 +2,12 @@
 import { on, once } from 'node:events';
 import { register } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pack, unpack } from 'msgpackr';
+import { unpack } from 'msgpackr';
 import { WebSocket } from 'ws';
 
 register('../../scripts/source-hooks.js', import.meta.url);
 const { fight, game, TICKS_A_BATCH } = await import('./ranked-judging.js');
+const { encode } = await import('../../src/bytes/msgpack.js');
 const { gameKey } = await import('../../src/lobby/options.js');
 
 const [port, matches, seconds] = process.argv.slice(2).map(Number);
@@ -27,7 +28,7 @@ async function open(query) {
       if (message.type === 'error') throw new Error(message.message);
     }
   }
-  return { socket, next, send: (message) => socket.send(pack(message)) };
+  return { socket, next, send: (message) => socket.send(encode(message)) };
 }
 
 async function logIn(match) {

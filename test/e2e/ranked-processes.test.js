@@ -18,6 +18,7 @@ mkdirSync(join(folder, 'config'));
 for (const [name, text] of Object.entries({
   game: `export { game } from '${GAME}';`,
   ranked: `export const authenticate = ({ token }) => ({ user: token });
+    export const serveMetrics = true;
     export const ranked = { game: './game.mjs', rejoinTimeout: 2000, limits: { leaseMs: 2000, graceMs: 250, stopMs: 20_000, workers: 1 },
       onResult({ id, outcome, reason }) {
         if (process.env.HOOK_FAILS) throw new Error('No');
@@ -49,7 +50,8 @@ async function start(args, env) {
     child.kill(signal);
     return once(child, 'close');
   }
-  return { child, url: first.split(' ').at(-1), reports, end };
+  const url = first.split(' ').at(-1);
+  return { child, url, reports, end, metrics: async () => (await fetch(`${url}/metrics`)).text() };
 }
 
 test.each([
