@@ -21,6 +21,7 @@ const entryPoints = {
   testing: 'src/testing.ts',
   devtools: 'src/devtools.ts',
   ranked: 'src/ranked.ts',
+  online: 'src/online.ts',
   server: 'signaling/index.ts',
 };
 

@@ -34,6 +34,8 @@ export function watchFocus(signal: AbortSignal): (event: KeyboardEvent) => boole
   };
   const onPointerDown = (): void => {
     lastUsed = focusedBy = 'pointer';
+    // A canvas that cancels the click would keep a page in a frame from ever getting the keys.
+    if (!document.hasFocus()) window.focus();
   };
   const options = { signal, capture: true };
   window.addEventListener('focusin', ({ target }) => onFocus(target as Element), options);

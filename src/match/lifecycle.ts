@@ -112,7 +112,9 @@ export class Lifecycle<Input, State> implements SessionListener {
   close(): void {
     const { name, session, loop, result = noWinner('closed', this.#match.frame) } = this.#phase;
     this.#enter({ name: 'closed', session, loop, result });
-    if (name !== 'returning') session.leave('goodbye');
+    // One who was never let back in has nothing to leave, and the others' next match would take the goodbye for its own.
+    const isOutside = name === 'returning' || (name === 'failed' && !loop && this.#context.terms.options.rejoin);
+    if (!isOutside) session.leave('goodbye');
   }
 
   bulkMessage(from: Peer, message: BulkMessage): void {

@@ -16,6 +16,8 @@ import type { Handover } from './handover.js';
 const ASK_EVERY_MS: number = 500;
 /** How long one refusal waits for another peer to say yes. */
 const SECOND_OPINION_MS: number = 3000;
+/** The answer of a peer that has reloaded too. It counts only once all have given it. */
+export const NO_MATCH: string = 'no other player has the match any more';
 
 /** Where a match stands. With no `running` loop, no `halt` and no `result`, it waits for a start. */
 export interface Standing<Input, State> {
@@ -39,6 +41,7 @@ export class RejoinRequester<Input, State> {
   readonly #context: MatchContext;
   /** By peer: the time in its last `wait`, and when that came. */
   readonly #waits: Map<number, { readonly echo: number; readonly at: number }> = new Map();
+  readonly #withoutMatch: Set<number> = new Set();
   #askedAt: number = Number.NEGATIVE_INFINITY;
   #answeredAt: number = 0;
   #welcome: BulkMessageOf<'welcome'> | undefined;
@@ -54,6 +57,7 @@ export class RejoinRequester<Input, State> {
   /** For a page that has reloaded: why it must give up, once it must. `timeout` means that nobody answers. */
   get failure(): HitconfirmError | 'timeout' | undefined {
     const { clock, terms, peers } = this.#context;
+    if (this.#withoutMatch.size === peers.length) return refused(NO_MATCH);
     const refusedFor = this.#refusal ? clock.awake - Math.max(this.#refusal.at, this.#answeredAt) : 0;
     if (refusedFor > (peers.length > 1 ? SECOND_OPINION_MS : 0)) return this.#refusal?.error;
     return this.#hopeless ?? (clock.awake - this.#answeredAt > terms.connectTimeout ? 'timeout' : undefined);
@@ -62,10 +66,12 @@ export class RejoinRequester<Input, State> {
   receive(from: Peer, message: BulkMessage): void {
     const { clock, nextSession } = this.#context;
     if (message.type === 'welcome' && message.session === nextSession) this.#welcome ??= message;
+    else if (message.type === 'refused' && message.why === NO_MATCH) this.#withoutMatch.add(from.index);
     else if (message.type === 'refused') this.#refusal ??= { error: refused(message.why), at: clock.awake };
     else if (message.type === 'other-version' && !message.asks) {
       this.#refusal ??= { error: mismatchWith(from.id, [versionDifference(message.version)]), at: clock.awake };
     } else if (message.type === 'wait') {
+      this.#withoutMatch.delete(from.index);
       // The peer is waiting for this echo.
       const isNew = !(clock.awake - (this.#waits.get(from.index)?.at ?? Number.NaN) < 3 * ASK_EVERY_MS);
       if (isNew) this.#askedAt = Number.NEGATIVE_INFINITY;

@@ -8,7 +8,7 @@ import type { Peer } from '../session/peer.js';
 import type { Roster } from '../session/roster.js';
 import type { HaltRequests } from './halt-requests.js';
 import type { Handover } from './handover.js';
-import { gameHash, outranks, type Standing } from './rejoin-requester.js';
+import { gameHash, NO_MATCH, outranks, type Standing } from './rejoin-requester.js';
 
 /** A request must echo an answer of ours that is no older, which shows that the link works both ways, and now. */
 const FRESH_ECHO_MS: number = 2500;
@@ -33,7 +33,11 @@ export class RejoinResponder<Input, State> {
     const { running, halt, result } = standing;
     const { roster, drops } = standing.session;
     const identity = roster.identities[peer.index];
-    if (!(identity || running || halt || result) || (running && request.finished.includes(running.info.id))) return;
+    if (running && request.finished.includes(running.info.id)) return;
+    if (!(identity || running || halt || result)) {
+      this.#context.bulk.reply(peer.id, { type: 'refused', why: NO_MATCH });
+      return;
+    }
     const isOwner = request.secret === identity?.token && !peer.banned;
     // A new page holds the seat's token, so the one in this session is dead.
     if (isOwner && request.page !== identity.page && this.#context.terms.rejoinTimeout) drops.dismiss(peer);

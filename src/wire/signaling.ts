@@ -7,6 +7,8 @@ import { BYTES, list, text, UINT32, whole } from '../bytes/shapes.js';
 
 /** The `version` of `hello` and the whole of `error` never change shape, so any two versions can refuse each other. */
 export const SIGNALING_VERSION: number = 1;
+/** Where `playOnline` looks on the page's own server. `hitconfirm serve` answers on any path. */
+export const SAME_ORIGIN_PATH: string = '/hitconfirm';
 export const MAX_MESSAGE_BYTES: number = 16 * 1024;
 export const MAX_ROOM_SIZE: number = 8;
 export const MAX_SPECTATORS: number = 64;

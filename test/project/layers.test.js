@@ -41,6 +41,7 @@ const LAYERS = {
   'src/desync/': ['src/replay/'],
   'src/lobby/': ['src/match/', 'src/transport/'],
   'src/ranked/': ['src/lobby/'],
+  'src/online/': ['src/ranked/', 'src/spectate/', 'src/browser/'],
   'src/browser/': ['src/match/', TIMER],
   'src/testing/': ['src/match/', SIZE, TIMER],
   'src/devtools/': ['src/desync/', 'src/testing/'],
