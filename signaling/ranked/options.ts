@@ -52,10 +52,8 @@ export interface RankedLimits {
 }
 
 /** The options, checked and with defaults filled in. */
-export interface RankedConfig extends Pick<RankedOptions, 'onResult'> {
+export interface RankedConfig extends Required<Pick<RankedOptions, 'onResult' | 'tickRate' | 'rejoinTimeout'>> {
   readonly games: readonly URL[];
-  readonly tickRate: number;
-  readonly rejoinTimeout: number;
   readonly limits: RankedLimits;
   /** Rejects if the user's function does, or gives what no match would take. */
   settingsFor(users: readonly string[]): Promise<unknown>;
@@ -87,16 +85,12 @@ export function readRankedOptions(options: RankedOptions): RankedConfig {
   const games = [options.game].flat().map(gameUrl);
   checkOption('ranked.game', options.game, 'at least one module', games.length > 0);
   checkOption('ranked.onResult', options.onResult, 'a function', typeof options.onResult === 'function');
-  const rejoinTimeout = wholeOption('ranked.rejoinTimeout', options.rejoinTimeout ?? 20_000, 500, 3_600_000);
-  const { tickRate } = resolveOptions({
-    tickRate: options.tickRate,
-    settings: typeof settings === 'function' ? undefined : settings,
-  });
+  if (typeof settings !== 'function') resolveOptions({ settings });
   return {
     games,
     onResult: (report: RankedReport): unknown => options.onResult(report),
-    tickRate,
-    rejoinTimeout,
+    tickRate: resolveOptions({ tickRate: options.tickRate }).tickRate,
+    rejoinTimeout: wholeOption('ranked.rejoinTimeout', options.rejoinTimeout ?? 20_000, 500, 3_600_000),
     limits: readLimits(options.limits),
     async settingsFor(users: readonly string[]): Promise<unknown> {
       const chosen = typeof settings === 'function' ? await settings([...users]) : settings;

@@ -2,6 +2,7 @@ import { deserialize, serialize } from 'node:v8';
 import type { PackedInput } from '../../src/input/codec.js';
 import { codecOf } from '../../src/input/schema.js';
 import { joined } from '../../src/protocol/bulk-channel.js';
+import { InputLog } from '../../src/record/input-log.js';
 import { keyOf, RecordWriter } from '../../src/record/record-writer.js';
 import {
   decodeRecord,
@@ -75,14 +76,11 @@ export function uncheckedReplay(game: AnyGame, job: Job): Uint8Array {
 
 /** The next few inputs of each player. The referee has checked them all. */
 function* rowsOf(game: AnyGame, { logs }: Job): Generator<PackedInput[][]> {
-  const codec = codecOf(game.input);
-  const { size } = codec;
-  const ticks = logs[0].length / size;
-  for (let from = 0; from < ticks; from += TICKS_AT_ONCE) {
-    const inputAt = (log: Uint8Array, tick: number): PackedInput =>
-      codec.unpack(log.subarray(tick * size, (tick + 1) * size)) as PackedInput;
-    const length = Math.min(TICKS_AT_ONCE, ticks - from);
-    yield logs.map((log) => Array.from({ length }, (_, at) => inputAt(log, from + at)));
+  const players = logs.map(() => new InputLog(codecOf(game.input)));
+  for (const [player, log] of players.entries()) log.write(0, logs[player]);
+  for (let from = 0; from < players[0].end; from += TICKS_AT_ONCE) {
+    const row = new Array(Math.min(TICKS_AT_ONCE, players[0].end - from)).fill(undefined);
+    yield players.map((log) => row.map((_, at) => log.real(from + at)));
   }
 }
 

@@ -34,10 +34,12 @@ export class Seat {
     () => new TokenBucket(BYTES_A_SECOND, BYTES_A_SECOND),
   );
   readonly #codec: InputCodec;
+  readonly #one: Uint8Array;
   readonly #arrivals: { readonly end: number; readonly time: number }[] = [];
 
   constructor(codec: InputCodec) {
     this.#codec = codec;
+    this.#one = new Uint8Array(codec.size);
     this.log = new InputLog(codec);
   }
 
@@ -63,7 +65,8 @@ export class Seat {
     const before = log.end;
     let fault = inputs.length % size ? 'bad-input' : undefined;
     for (let at = (before - from) * size; at < inputs.length && !fault; at += size) {
-      const input = this.#codec.unpack(inputs.subarray(at, at + size));
+      for (let byte = 0; byte < size; byte++) this.#one[byte] = inputs[at + byte];
+      const input = this.#codec.unpack(this.#one);
       if (!input || input.command === Command.halt) fault = 'bad-input';
       else if (input.command === Command.end) fault = 'ended';
       else if (log.end >= limit) fault = 'too-early';

@@ -18,6 +18,12 @@ export class ByteLog {
     return true;
   }
 
+  /** Fills `target` from `offset`, which for a few bytes is much quicker than a copy or a view. */
+  readInto(target: Uint8Array, offset: number): Uint8Array {
+    for (let at = 0; at < target.length; at++) target[at] = this.#bytes[offset + at];
+    return target;
+  }
+
   /** A copy of so many bytes from `offset`, or of as many as there are. */
   read(offset: number, most: number = this.length): Uint8Array {
     return this.#bytes.slice(offset, Math.min(this.length, offset + most));

@@ -99,18 +99,8 @@ function attach<Input, State>(match: RefereedMatch<Input, State>, referee: Refer
 }
 
 function unplayed({ id, users }: Verdict): Ranked<'terms'> {
-  return {
-    type: 'terms',
-    id,
-    users,
-    player: 0,
-    page: 0,
-    ticket: '',
-    picked: [true, true],
-    ends: [0, 0],
-    corrections: 0,
-    start: undefined,
-  };
+  const noPlay = { picked: [true, true], ends: [0, 0], corrections: 0, start: undefined };
+  return { type: 'terms', id, users, player: 0, page: 0, ticket: '', ...noPlay };
 }
 
 function checkedMembership(room: Room): ServerMembership {

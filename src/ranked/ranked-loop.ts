@@ -165,18 +165,12 @@ export class RankedLoop<Input, State> implements PlayedMatch<Input, State>, Simu
     const { simulation } = this;
     const { match, log } = this.#parts;
     const goal = Math.min(log.finalEnd(0), log.finalEnd(1));
-    for (
-      let left = this.#stride.next(match.clock.now);
-      left > 0 && simulation.tick < goal && !simulation.over;
-      left--
-    ) {
+    const last = Math.min(goal, simulation.tick + this.#stride.next(match.clock.now));
+    const play = goal > LONGEST_STEERED ? ignore : match.queueEffect;
+    for (let left = last - simulation.tick; left > 0 && !simulation.over; left--) {
       if (simulation.finalEnd <= simulation.tick) this.#takeLog();
       simulation.advance();
-      simulation.effects.settle(
-        simulation.tick,
-        simulation.confirmed,
-        goal > LONGEST_STEERED ? ignore : match.queueEffect,
-      );
+      simulation.effects.settle(simulation.tick, simulation.confirmed, play);
       if (simulation.tick % OBSERVED_EVERY === 0) match.updateObservers();
     }
     // The log goes on growing, and what is left of it is played as any stall is made up.

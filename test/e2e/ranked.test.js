@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMatch, createRoom, recordReplay, verifyReplay } from 'hitconfirm';
+import { showOverlay } from 'hitconfirm/devtools';
 import { playRanked } from 'hitconfirm/ranked';
 import { createNetwork } from 'hitconfirm/testing';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
@@ -366,6 +367,30 @@ describe.concurrent('ranked play', () => {
     void ada.room.leave();
     await expect(waiting).rejects.toMatchObject({ code: 'room-left' });
   });
+});
+
+test('the overlay follows a ranked match from character select to its end', async (context) => {
+  const { ada, eve, start, expectOutcome } = duel(server, context, SHORT);
+  eve.options = { ready: false };
+  await start();
+  // Stands for any element, and notes what is written into one.
+  const written = [];
+  const anything = new Proxy(() => {}, {
+    get: (_, name) => (name === Symbol.toPrimitive ? () => 1 : anything),
+    set: (_, __, value) => written.push(value) > 0,
+    apply: () => anything,
+  });
+  vi.stubGlobal('document', anything);
+  const hide = showOverlay(ada.match);
+  context.onTestFinished(() => {
+    hide();
+    vi.unstubAllGlobals();
+  });
+  eve.match.ready();
+  await expectOutcome('decided');
+  const texts = () => written.filter((value) => typeof value === 'string').join('\n');
+  await eventually(() => expect(texts()).toMatch(/running · tick.*ended · tick/s));
+  expect([ada.errors, /NaN|undefined/.exec(texts())]).toEqual([[], null]);
 });
 
 test('a page that unloads sends the server its input, and does not quit', async (context) => {
