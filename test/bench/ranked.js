@@ -38,6 +38,10 @@ async function roundTrips(port, until) {
   const socket = new WebSocket(`ws://127.0.0.1:${port}`);
   await once(socket, 'open');
   socket.send(pack({ type: 'hello', version: 1, game: 'probe', gameVersion: '1', auth: 'probe' }));
+  // Without a seat it would be sent away after some seconds.
+  socket.send(pack({ type: 'enter', ref: 1, mode: 'either', code: 'probe' }));
+  await once(socket, 'message');
+  await sleep(100);
   const trips = [];
   for (; !isOver; await sleep(17)) {
     const sentAt = performance.now();
@@ -45,6 +49,7 @@ async function roundTrips(port, until) {
     await once(socket, 'message', { signal: AbortSignal.timeout(10_000) });
     trips.push(performance.now() - sentAt);
   }
+  socket.send(pack({ type: 'leave' }));
   socket.close();
   await over;
   return trips.sort((a, b) => a - b);
