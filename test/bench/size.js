@@ -64,18 +64,32 @@ function printShares(chunk) {
   }
 }
 
-export default async function run() {
-  const [quickStart] = codeBlocks('README.md', 'js');
-  const chunks = await chunksOf(quickStart);
+function firstLoadOf(chunks) {
   const first = new Set(chunks.filter(({ isEntry }) => isEntry));
   for (const { imports } of first) for (const chunk of chunks) if (imports.includes(chunk.fileName)) first.add(chunk);
+  return [...first];
+}
+
+/** The README's game with a room and a loop of its own, in place of `playOnline`. */
+const inParts = (readme) => `
+  import { joinRoom, runLoop } from 'hitconfirm';
+  import { simplePeer } from 'hitconfirm/simple-peer';
+  const room = await joinRoom({ transport: simplePeer({ url: '/' }), game: { version: 'tag-1' }, code: 'dojo', create: true });
+  const playOnline = async ({ game, ...loop }) => runLoop(await room.play(game), loop);
+  ${readme.replace(/^import .*online';$/m, '')}`;
+
+export default async function run() {
+  const [readme] = codeBlocks('README.md', 'js');
+  const chunks = await chunksOf(inParts(readme));
+  const first = firstLoadOf(chunks);
   chunks.forEach(printShares);
   const modules = modulesOf(chunks).map(([module]) => module);
   const matching = (pattern) => modules.filter((module) => pattern.test(module));
   const judgeSize = (what, part, atMost) =>
     judge(`${what}, in kB gzipped`, kilobytesOf(part), { atMost }, `${modulesOf(part).length} modules`);
   return [
-    ...judgeSize('The first load', [...first], MAX_FIRST_LOAD),
+    ...judgeSize('The first load', first, MAX_FIRST_LOAD),
+    ...judgeSize('The first load with playOnline', firstLoadOf(await chunksOf(readme)), MAX_FIRST_LOAD),
     ...judgeSize('The total', chunks, MAX_TOTAL),
     ...Object.entries(WANTED).flatMap(([name, pattern]) => (matching(pattern).length ? [] : `${name} was not counted`)),
     ...Object.entries(UNWANTED).flatMap(([name, pattern]) =>

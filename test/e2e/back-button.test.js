@@ -9,14 +9,13 @@ import { startSignalingServer } from '../../dist/server.js';
 import { launchChromium, openTab, startDemo, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { click, textOf, untilText } from './demo-page.js';
-import { codeBlocks, root } from './package-apps.js';
+import { root } from './package-apps.js';
 import { closeTabs, edgesOnRow } from './small-examples-play.js';
 
 const read = (path) => readFileSync(join(root, path), 'utf8');
 /** Chromium's own notices: the page that the tests leave for has no icon, and a cached page loses its sockets. */
 const NOTICES = /404|^WebSocket connection to \S+ failed: Page entered Back-Forward Cache\.$/;
 const exceptionsOf = (...pages) => pages.flatMap(({ errors }) => errors).filter((error) => !NOTICES.test(error));
-const SCRIPT = '<script type="module" src="main.ts"></script>';
 
 /** Asks the browser, since a page that calls `history.back()` may be gone before it has answered. */
 async function pressBack(page) {
@@ -45,20 +44,11 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
     afterEach(() => closeTabs(tabs));
     const open = (url) => openTab(tabs, url);
 
-    /** Not through Vite, whose own socket reloads a page that comes back. `files` stand in for the imports of `main`. */
-    async function serve({ html, main = '', folder = '.', files = {} }) {
+    /** Not through Vite, whose own socket reloads a page that comes back. */
+    async function serve({ html, main = '', folder = '.' }) {
       const local = (text) => text.replaceAll('localhost:8080', `127.0.0.1:${signaling.port}`);
-      const fromFiles = (bundler) => {
-        bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) =>
-          files[path] && !importer.includes('dist') ? { path, namespace: 'files' } : undefined,
-        );
-        bundler.onLoad({ filter: /./, namespace: 'files' }, ({ path }) => ({
-          contents: files[path],
-          resolveDir: root,
-        }));
-      };
       const stdin = { contents: main, resolveDir: join(root, folder), loader: 'ts' };
-      const plugins = [{ name: 'files', setup: fromFiles }];
+      const plugins = [];
       if (folder === 'examples/classes') plugins.push(trackModulesInEsbuild({ include: `${folder}/game/**` }));
       const { outputFiles } = await build({
         stdin,
@@ -108,16 +98,8 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       main: read(`examples/${name}/main.ts`),
       folder: `examples/${name}`,
     });
-    const [, rules, play, , , online] = codeBlocks('docs/start/tutorial.md', 'js');
-    const tutorial = {
-      html: codeBlocks('docs/start/tutorial.md', 'html')[0],
-      main: online,
-      files: { './game.js': rules, './play.js': play },
-    };
 
     test.each([
-      ['the README', { html: `<body>${SCRIPT}`, main: codeBlocks('README.md', 'js')[0] }, 120, [20, 260]],
-      ['the tutorial', tutorial, 150, [40, 420]],
       ['minimal', { html: read('examples/minimal/index.html') }, 120, [80, 200]],
       ['phaser', example('phaser'), 120, [100, 360]],
       ['classes', example('classes'), 243, [120, 340]],

@@ -66,8 +66,9 @@ describe.runIf(hasProgram('chromium', 'the packed package in a browser'))('the p
     const signaling = await startSignalingServer({ port: 0 });
     onTestFinished(() => signaling.close());
     const address = `ws://127.0.0.1:${signaling.port}`;
-    const quickStart = codeBlocks('README.md', 'js')[0].replace('ws://localhost:8080', address);
-    writeFileSync(join(app, 'main.js'), `${quickStart}\nwindow.match = match;`);
+    const quickStart = codeBlocks('README.md', 'js')[0];
+    const call = `window.online = playOnline({ server: '${address}', code: 'dojo',`;
+    writeFileSync(join(app, 'main.js'), quickStart.replace('playOnline({', call));
     const [header] = codeBlocks('docs/start/integrating.md', 'http');
     const policy = header
       .replace(/^\S+: /, '')
@@ -78,7 +79,7 @@ describe.runIf(hasProgram('chromium', 'the packed package in a browser'))('the p
     const tabs = await openTwoTabs(browser, url);
     await walkInBothTabs(tabs, { row: 120, start: [20, 260] });
 
-    const read = () => tabs[0].evaluate(() => [match.confirmedTick, performance.now() / 1000, document.hidden]);
+    const read = () => tabs[0].evaluate(() => [online.match.confirmedTick, performance.now() / 1000, document.hidden]);
     const [tick, time] = await read();
     await sleep(2000);
     const [laterTick, laterTime, hidden] = await read();

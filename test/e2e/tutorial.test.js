@@ -6,10 +6,13 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { launchChromium, openTab, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { appWithPackedBuild, codeBlocks, run, shell, tool } from './package-apps.js';
-import { edgesOnRow, openTwoTabs, walkInBothTabs } from './small-examples-play.js';
+import { closeTabs, edgesOnRow, walkInBothTabs } from './small-examples-play.js';
 
 const [page] = codeBlocks('docs/start/tutorial.md', 'html');
-const [singlePlayer, rules, play, local, check, online, ...untested] = codeBlocks('docs/start/tutorial.md', 'js');
+const [singlePlayer, rules, view, local, check, config, online, ...untested] = codeBlocks(
+  'docs/start/tutorial.md',
+  'js',
+);
 const RUNNERS_ROW = 150;
 const COIN_ROW = 165;
 
@@ -18,7 +21,7 @@ let app;
 const save = (file, code) => writeFileSync(join(app, file), code);
 beforeAll(() => {
   app = appWithPackedBuild(work);
-  for (const file of Object.entries({ 'index.html': page, 'game.js': rules, 'play.js': play, 'check.js': check })) {
+  for (const file of Object.entries({ 'index.html': page, 'game.js': rules, 'view.js': view, 'check.js': check })) {
     save(...file);
   }
 });
@@ -51,6 +54,15 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
     return (await vite.listen()).resolvedUrls.local[0];
   }
 
+  async function inviteSecondTab(url) {
+    const context = await browser.createBrowserContext();
+    onTestFinished(() => closeTabs(context));
+    const first = await openTab(context, url);
+    const invite = () => first.$eval('hitconfirm-panel >>> input', ({ value }) => value).catch(() => '');
+    await until('there is an invite', invite);
+    return [first, await openTab(context, await invite())];
+  }
+
   test.each([
     ['1', singlePlayer, 'ArrowRight'],
     ['3, on the left', local, 'KeyD'],
@@ -66,16 +78,18 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
     await tab.close();
   });
 
-  test('step 5 is played between two tabs, and again after one or both reload', async () => {
-    const signaling = await startServerProcess(['npx --no hitconfirm serve --port 0'], { ...shell, cwd: app });
-    onTestFinished(signaling.stop);
-    const url = await serveAsMain(online.replace('localhost:8080', new URL(signaling.url).host));
-    const tabs = await openTwoTabs(browser, url);
+  test('step 5 is played between two tabs, goes on after a reload, and begins again after a save', async () => {
+    expect(config).toBe(codeBlocks('README.md', 'js')[1]);
+    save('vite.config.js', config);
+    const tabs = await inviteSecondTab(await serveAsMain(online));
     const field = { row: RUNNERS_ROW, start: [40, 420] };
     await walkInBothTabs(tabs, field);
+    const before = await edgesOnRow(tabs[1], RUNNERS_ROW);
     await tabs[1].reload();
-    await walkInBothTabs(tabs, field);
-    await Promise.all(tabs.map((tab) => tab.reload()));
+    await until('it is back in the match', async () => `${await edgesOnRow(tabs[1], RUNNERS_ROW)}` === `${before}`);
+    const reloads = tabs.map((tab) => tab.waitForNavigation());
+    save('view.js', `${view}\n`);
+    await Promise.all(reloads);
     await walkInBothTabs(tabs, field);
   });
 
@@ -87,11 +101,11 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
     const [bundle, serve] = ['npx vite', 'npx hitconfirm'].map((start) => commands.find((c) => c.startsWith(start)));
     onTestFinished(() => save('index.html', page));
     save('index.html', html);
-    save('main.js', main.replace("'ws://localhost:8080'", 'location.origin'));
+    save('main.js', main);
     run(bundle.replace('npx vite', tool('vite')), app);
     const onLoopback = `${serve.replace('npx', 'npx --no')} --host 127.0.0.1 --port 0`;
     const server = await startServerProcess([onLoopback], { ...shell, cwd: app });
     onTestFinished(server.stop);
-    await walkInBothTabs(await openTwoTabs(browser, server.url), field);
+    await walkInBothTabs(await inviteSecondTab(server.url), field);
   });
 });
