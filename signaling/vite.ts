@@ -1,6 +1,9 @@
 import type { Server } from 'node:http';
-import { SAME_ORIGIN_PATH } from '../src/wire/signaling.js';
+import { REBUILT_KEY, SAME_ORIGIN_PATH } from '../src/wire/signaling.js';
 import type { SignalingOptions } from './service.js';
+
+// A hidden tab reloads up to a second after the others, which is time enough for them to rejoin its match.
+const NOTE_REBUILD: string = `import.meta.hot.on('vite:beforeFullReload', () => sessionStorage.setItem('${REBUILT_KEY}', 1));`;
 
 /**
  * A plugin for Vite that runs signaling, with the relay, inside its dev server and its preview, where `playOnline` looks
@@ -14,6 +17,11 @@ export function signaling(options: SignalingOptions = {}): { name: string } {
     const own = await attachSignaling(httpServer, { path: SAME_ORIGIN_PATH, relay: true, ...options });
     httpServer.once('close', (): void => void own.close());
   };
-  const plugin = { configureServer: attach, configurePreviewServer: attach };
+  const script = { tag: 'script', attrs: { type: 'module' }, children: NOTE_REBUILD };
+  const transformIndexHtml = {
+    order: 'pre',
+    handler: (_html: string, { server }: { readonly server?: object }): object[] => (server ? [script] : []),
+  };
+  const plugin = { configureServer: attach, configurePreviewServer: attach, transformIndexHtml };
   return { name: 'hitconfirm:signaling', ...plugin };
 }

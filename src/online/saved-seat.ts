@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { REBUILT_KEY } from '../wire/signaling.js';
 
 /** The tokens are those of the room and of a match that is on. */
 const SEAT = v.object({ code: v.string(), token: v.optional(v.string()), rejoin: v.optional(v.string()) });
@@ -19,8 +20,9 @@ export function saveSeat(mode: string, seat: SavedSeat): boolean {
 export function takeSavedSeat(mode: string): SavedSeat | undefined {
   try {
     const text = sessionStorage.getItem(keyOf(mode));
-    sessionStorage.removeItem(keyOf(mode));
-    return v.parse(SEAT, JSON.parse(`${text}`));
+    const isRebuilt = sessionStorage.getItem(REBUILT_KEY);
+    for (const key of [keyOf(mode), REBUILT_KEY]) sessionStorage.removeItem(key);
+    return { ...v.parse(SEAT, JSON.parse(`${text}`)), ...(isRebuilt && { rejoin: undefined }) };
   } catch {
     return undefined;
   }

@@ -9,6 +9,8 @@ import { BYTES, list, text, UINT32, whole } from '../bytes/shapes.js';
 export const SIGNALING_VERSION: number = 1;
 /** Where `playOnline` looks on the page's own server. `hitconfirm serve` answers on any path. */
 export const SAME_ORIGIN_PATH: string = '/hitconfirm';
+/** Set in `sessionStorage` when Vite reloads a page for new code, in which the old match must not go on. */
+export const REBUILT_KEY: string = 'hitconfirm rebuilt';
 export const MAX_MESSAGE_BYTES: number = 16 * 1024;
 export const MAX_ROOM_SIZE: number = 8;
 export const MAX_SPECTATORS: number = 64;

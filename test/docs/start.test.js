@@ -11,7 +11,7 @@ const enterAs = (server, auth) => enter(server, {}, { hello: { auth } });
 test("the config file in the guide to deploying admits only the studio's users", async () => {
   const findUser = async (token) => (token === 'secret' ? { id: 'ada', rating: 1500 } : undefined);
   const modules = { './accounts.js': { findUser, saveResult() {} } };
-  const { authenticate } = await runExample(DEPLOYING, { block: 1, modules });
+  const { authenticate } = await runExample(DEPLOYING, { block: 0, modules });
   const server = await serve({ authenticate });
   expect(await enterAs(server, 'secret')).toMatchObject({ members: [{ user: 'ada' }] });
   expect(await enterAs(server, 'guess')).toMatchObject({ code: 'unauthorized' });
@@ -23,7 +23,7 @@ test('signaling that is attached as the guide shows leaves other requests to the
   await once(httpServer, 'listening');
   const globals = { httpServer, isOurPlayer: (token) => token === 'secret' };
   const modules = { 'hitconfirm/server': { attachSignaling } };
-  const { signaling } = await runExample(DEPLOYING, { block: 2, globals, modules, expose: ['signaling'] });
+  const { signaling } = await runExample(DEPLOYING, { block: 1, globals, modules, expose: ['signaling'] });
   onTestFinished(() => signaling.close());
   const site = `http://127.0.0.1:${httpServer.address().port}`;
   expect(await enterAs({ url: `${site}/signal` }, 'secret')).toMatchObject({ type: 'welcome' });
