@@ -18,7 +18,10 @@ export class Audit {
   /** By player and tick. */
   readonly #checksums: readonly Map<number, number>[] = [new Map(), new Map()];
   #checkedUpTo: number = 0;
-  #differsAt: number = Number.POSITIVE_INFINITY;
+  /** The first checksums that differ, by player and after their tick. Later ones cannot crowd them out. */
+  #dispute: readonly Claim[] | undefined;
+  /** The ends that the pages claimed when the simulation began. To take one back does not make it free. */
+  #claimed: readonly (Claim | undefined)[] = [];
 
   constructor(seats: readonly Seat[]) {
     this.#seats = seats;
@@ -40,7 +43,8 @@ export class Audit {
     if (own.size > KEPT_CHECKSUMS) own.delete(own.keys().next().value as number);
     const other = this.#checksums[1 - player].get(tick);
     if (other === checksum) this.#checkedUpTo = Math.max(this.#checkedUpTo, tick);
-    else if (other !== undefined) this.#differsAt = Math.min(this.#differsAt, tick);
+    else if (other !== undefined && tick < this.#differsAt)
+      this.#dispute = [0, 1].map((each) => [tick, each === player ? checksum : other]);
   }
 
   /** `ticks` is how many the log has of both. The unchecked span doubles, so all looks together cost two of the last. */
@@ -50,18 +54,28 @@ export class Audit {
     return claimsEnd || this.#differsAt < ticks || unchecked > Math.max(SHORTEST_UNCHECKED, this.#checkedUpTo);
   }
 
+  began(): void {
+    this.#claimed = [this.#endOf(0), this.#endOf(1)];
+  }
+
   /** For each player, the first tick at which its page is known to differ from the server's simulation. */
   judge({ ticks, checksums, end }: Findings): (number | undefined)[] {
     this.#checkedUpTo = ticks;
-    if (this.#differsAt < ticks) this.#differsAt = Number.POSITIVE_INFINITY;
+    const dispute = this.#dispute;
+    if (this.#differsAt < ticks) this.#dispute = undefined;
     return this.#checksums.map((own, player) => {
-      const wrong = [...own].filter(([tick, checksum]) => tick < ticks && checksums.get(tick) !== checksum);
-      const claim = this.#endOf(player);
-      if (claim && claim[0] < ticks && claim[1] !== end?.digest) wrong.push([claim[0], claim[1]]);
+      const said = dispute ? [...own, dispute[player]] : [...own];
+      const wrong = said.filter(([tick, checksum]) => tick < ticks && checksums.get(tick) !== checksum);
+      const claim = this.#claimed[player];
+      if (claim && claim[0] < ticks && claim[1] !== end?.digest) wrong.push(claim);
       if (!wrong.length) return undefined;
       own.clear();
       return Math.min(...wrong.map(([tick]) => tick));
     });
+  }
+
+  get #differsAt(): number {
+    return this.#dispute?.[0][0] ?? Number.POSITIVE_INFINITY;
   }
 
   #isHeard(player: number): boolean {

@@ -21,6 +21,7 @@ interface Line {
 /** A process that has said nothing of a socket for this long may have died. */
 const DOUBT_MS: number = 1000;
 const REPLACED: RefereeMessage = { type: 'error', code: 'replaced', message: 'A newer page or socket took over' };
+/** Of each player, so that one cannot crowd the other's login out. */
 const MAX_EARLY_MESSAGES: number = 256;
 
 /** A match on the process that owns it. It joins the players' sockets to the referee, and that to the workers. */
@@ -67,7 +68,8 @@ export class HostedMatch {
     const line = this.#lines[player];
     if (event.type === 'ping') this.#send(socket, { type: 'pong' });
     if (this.#early) {
-      if (this.#early.length < MAX_EARLY_MESSAGES) this.#early.push(message);
+      const own = this.#early.filter(({ player }) => player === message.player);
+      if (own.length < MAX_EARLY_MESSAGES) this.#early.push(message);
     } else if (event.type === 'opened') this.#open(player, socket, event);
     else if (line?.socket !== socket) this.#send(socket, RECONNECT);
     else {
@@ -94,10 +96,10 @@ export class HostedMatch {
     this.#advance();
   }
 
-  /** One who has held play up for half of the time that the server had left has abandoned the match. */
+  /** One who has held play up for long since the server began to stop has abandoned the match. */
   stop(): Promise<RankedReport> {
-    const { stopMs, graceMs } = this.#parts.config.limits;
-    this.referee.stop('server-stopped', Math.max(graceMs, stopMs / 2));
+    const { limits, rejoinTimeout } = this.#parts.config;
+    this.referee.stop('server-stopped', Math.max(limits.graceMs, Math.min(limits.stopMs / 2, rejoinTimeout)));
     this.#advance();
     return this.report;
   }

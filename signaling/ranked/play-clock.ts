@@ -8,6 +8,8 @@ const COUNTDOWN_MS: number = 400;
 const WINDOW_MS: number = 1000;
 /** What the way to the server may take of the lead that a page has. */
 const TRANSIT_MS: number = 200;
+/** The longest that a page may take to answer input that it was waiting for: 300 ms each way, a batch and a tick. */
+const ANSWER_MS: number = 750;
 
 /** One player's standing with the clock. Times are the referee's. */
 export class Allowance {
@@ -23,6 +25,9 @@ export class Allowance {
   charged: number = 0;
   #chargedSinceGrown: number = 0;
   leastLate: number = Number.POSITIVE_INFINITY;
+  /** How its log has grown since the opponent must have answered it. */
+  readonly #unanswered: { readonly at: number; readonly logged: number }[] = [];
+  #answered: number = 0;
 
   constructor(allowanceMs: number, loadMs: number) {
     this.left = allowanceMs;
@@ -33,6 +38,14 @@ export class Allowance {
     this.logged = logged;
     this.grewAt = now;
     this.#chargedSinceGrown = 0;
+    this.#unanswered.push({ at: now, logged });
+    this.answered(now);
+  }
+
+  /** How much of its log the opponent has had the time to play on from. */
+  answered(now: number): number {
+    while (this.#unanswered[0]?.at <= now - ANSWER_MS) this.#answered = this.#unanswered.shift()?.logged as number;
+    return this.#answered;
   }
 
   charge(ms: number, now: number): void {
@@ -56,8 +69,8 @@ export class Allowance {
 
 /**
  * Says which tick is due. It runs in real time, but loses time rather than leave a player far behind, and charges what
- * it loses to whoever is holding play up. One who waits for the opponent's input is always ahead of that opponent, so
- * only the one who is behind can be.
+ * it loses to whoever is holding play up. That is the one who is behind, unless it has played all that the opponent's
+ * input, which is still on its way, has allowed.
  */
 export class PlayClock {
   /** The time at which tick 0 was due. */
@@ -128,7 +141,8 @@ export class PlayClock {
   }
 
   #lose(ms: number, isCharged: (player: Allowance) => boolean): void {
-    for (const player of this.players.filter(isCharged)) player.charge(ms, this.#readAt);
+    for (const player of this.players.filter(isCharged))
+      if (player.logged < this.#otherThan(player).answered(this.#readAt) + LEAD_MS - 1) player.charge(ms, this.#readAt);
     this.epoch += ms;
   }
 }

@@ -132,6 +132,7 @@ export class Referee {
     const bytes = ticks * codecOf(this.#options.game.input).size;
     const logs = this.#seats.map(({ log }) => log.read(0, bytes));
     const checks = this.#seats.flatMap(({ said }) => (said?.check ? [said.check] : []));
+    this.#audit.began();
     this.#job = { start: play.start, logs, checks, wantsKey: !this.#ruling };
     return this.#job;
   }
@@ -219,8 +220,8 @@ export class Referee {
     if (tick === undefined || this.#incidents.some((each) => each.kind === 'contradiction' && each.user === user))
       return;
     const arrival = this.#seats[liar].arrivalOf(tick);
-    const lateMs = arrival === undefined ? undefined : Math.round(arrival - tick * this.#period);
-    this.#incidents.push({ kind: 'contradiction', user, tick, lateMs });
+    if (arrival !== undefined)
+      this.#incidents.push({ kind: 'contradiction', user, tick, lateMs: Math.round(arrival - tick * this.#period) });
   }
 
   #judge(): void {

@@ -8,8 +8,8 @@ import { KEY_STREAM, PIECE_BYTES, type Ranked } from '../../src/wire/ranked.js';
 /** Of one stream, sent and not yet acknowledged. So a long log or a large state never fills a socket's buffer. */
 const WINDOW_BYTES: number = 12 * PIECE_BYTES;
 const BYTES_A_SECOND: number = 512 * 1024;
-/** A contradiction is reported within a second or so, and a page sends 15 batches in that. */
-const KEPT_ARRIVALS: number = 256;
+/** In game time. The clock waits for a page long before it could report a contradiction this late. */
+const KEPT_ARRIVALS_MS: number = 5000;
 
 /** All that the referee knows of one player, but for its standing with the clock. */
 export class Seat {
@@ -35,7 +35,7 @@ export class Seat {
   );
   readonly #codec: InputCodec;
   readonly #one: Uint8Array;
-  readonly #arrivals: { readonly end: number; readonly time: number }[] = [];
+  readonly #arrivals: { readonly from: number; readonly end: number; readonly time: number }[] = [];
 
   constructor(codec: InputCodec) {
     this.#codec = codec;
@@ -72,13 +72,14 @@ export class Seat {
       else if (log.end >= limit) fault = 'too-early';
       else log.add(input);
     }
-    if (log.end > before && this.#arrivals.push({ end: log.end, time }) > KEPT_ARRIVALS) this.#arrivals.shift();
+    if (log.end > before) this.#arrivals.push({ from: before, end: log.end, time });
+    if (this.#arrivals[1]?.time < time - KEPT_ARRIVALS_MS) this.#arrivals.shift();
     return fault;
   }
 
   /** The game time at which a recent tick's input came. */
   arrivalOf(tick: number): number | undefined {
-    return this.#arrivals.find(({ end }) => end > tick)?.time;
+    return this.#arrivals.find(({ from, end }) => from <= tick && tick < end)?.time;
   }
 
   /** Without a key, the page is to play the log again. */

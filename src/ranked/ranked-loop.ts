@@ -75,7 +75,7 @@ export class RankedLoop<Input, State> implements PlayedMatch<Input, State>, Simu
     }
     // With no delay yet, so that nothing is put into the stream. After a reload, what was held is then kept up.
     this.localPlayers = new LocalPlayers(game, this.simulation, player, [{ min: 0, max: 0 }], [0]);
-    this.input.setDelay(range, delay ?? this.#fittingDelay(range, undefined));
+    this.setDelay(range, delay ?? this.#fittingDelay(range, undefined));
     // It tells the server that the game has loaded.
     if (!parts.log.ends[player] && !parts.log.own.end) parts.log.own.add(this.#codec.neutral);
   }
@@ -112,6 +112,12 @@ export class RankedLoop<Input, State> implements PlayedMatch<Input, State>, Simu
     this.#count(simulation.tick - first, stalled);
     simulation.effects.settle(simulation.over ? Infinity : simulation.tick, simulation.confirmed, match.queueEffect);
     return localPlayers.takeNews();
+  }
+
+  /** A longer delay than the lead would have the page wait for a time that the server's clock never reaches. */
+  setDelay({ min, max }: DelayRange, delay?: number): void {
+    const most = this.#ticksIn(LEAD_MS);
+    this.input.setDelay({ min: Math.min(min, most), max: Math.min(max, most) }, delay);
   }
 
   /** Takes a datagram of the opponent's. */

@@ -246,7 +246,7 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
     const range = delayRange(inputDelay);
     this.#checkLocal(player);
     this.#options = { ...this.#options, localPlayers: [{ ...this.#options.localPlayers?.[0], inputDelay }] };
-    this.#loop?.input.setDelay(range);
+    this.#loop?.setDelay(range);
   }
 
   pause(player?: number): void {

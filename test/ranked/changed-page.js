@@ -14,6 +14,8 @@ export const CALM = {
   /** How far behind the server's clock it logs, or with `speed` how fast its own clock runs. */
   lateBy: 0,
   speed: undefined,
+  /** It logs no more than this many ticks past the opponent's log. */
+  aheadBy: Infinity,
   /** The gap between two of its messages, and the share of them that it drops or sends out of order. */
   sendEvery: 50,
   drops: 0,
@@ -67,7 +69,8 @@ export function changedPage({ network, connect }, player, random, honestCheck = 
       link.transport.send(link.peer, bytes, random() < 0.2);
     } else if (direct !== 'nothing') link.send(told, sent, 0, network.now);
     if (network.now - sentAt < sendEvery - 1) return;
-    const end = Math.max(sent, Math.min(logged.end, Math.max(1, Math.ceil(time / PERIOD))));
+    const most = (news?.ends[1 - player] ?? 0) + page.mood.aheadBy;
+    const end = Math.max(sent, Math.min(logged.end, most, Math.max(1, Math.ceil(time / PERIOD))));
     const inputs = logged.read(sent * codec.size, (end - sent) * codec.size);
     const has = [...(news?.ends ?? [0, 0]).map((ticks) => ticks * codec.size), 0];
     const message = { type: 'inputs', from: sent, inputs, has, corrections: news?.correction?.number ?? 0 };

@@ -92,6 +92,15 @@ describe('two honest pages', () => {
     expect(heard[0]).toBeGreaterThan(6500);
   });
 
+  test.each([10, 30, 60])('play at %i ticks a second with the longest input delay', (tickRate) => {
+    const at = table({ game: gameOf(4 * tickRate), tickRate });
+    const pages = [at.open(0, { inputDelay: 30 }), at.open(1)];
+    at.run(2000);
+    pages[1].match.setInputDelay(30);
+    expect([at.finish().outcome, at.server.timeLeft]).toEqual(['decided', [20_000, 20_000]]);
+    expect(pages.map((page) => named(page, 'ended').length)).toEqual([1, 1]);
+  });
+
   test('who both go have a void match', () => {
     const at = table({ game: gameOf(900), rejoinTimeout: 5000 });
     const pages = [at.open(0), at.open(1)];
@@ -168,6 +177,7 @@ describe('a changed page', () => {
   test.each([
     ['sends false checksums', forging(({ from }) => ({ check: [from - (from % 30), from] }))],
     ['claims to have won', forging(({ from }) => ({ end: [from - 30, 1] }))],
+    ['claims an end and takes it back', forging(({ from }) => ({ end: from % 2 ? [0, 0] : undefined }))],
     ['sends garbage directly', { direct: 'garbage' }],
     ['sends nothing directly', { direct: 'nothing' }],
     ['stays as late as it may', { lateBy: 180 }],
@@ -175,6 +185,21 @@ describe('a changed page', () => {
     const { finish, server, ann } = against(mood, { frames: 1800 });
     expect(finish()).toMatchObject({ outcome: 'decided', winners: ['ann'] });
     expect([server.jobs <= 7, server.timeLeft[0], ann.match.stats.total.stalls]).toEqual([true, 5000, 0]);
+  });
+
+  test('that stays a tick ahead of a distant player cannot have that player charged', () => {
+    const toServer = [{ delay: 300 }, { delay: 1 }];
+    const { finish, server, network } = against({ aheadBy: 1 }, { frames: 1800, toServer });
+    expect(finish().winners).toEqual(['ann']);
+    expect([network.now > 36_000, server.timeLeft[0]]).toEqual([true, 5000]);
+  });
+
+  test('cannot have an old input of the other’s called late', () => {
+    const { finish } = against(
+      forging(() => ({ contradicted: 0 })),
+      { frames: 1800, at: 25_000 },
+    );
+    expect(finish().incidents).toEqual([]);
   });
 
   test('can take back half a second, once, and the report shows it', () => {

@@ -30,6 +30,7 @@ function moodOf(random) {
     { lateBy: pick(150, 280, 450, 650, 900, -500, -1900) * (0.9 + 0.2 * random()) },
     { speed: pick(0, 0, 0.3, 0.7, 0.95, 1.5, 10) },
     { sendEvery: pick(17, 300, 550, 900, 1500, Infinity) },
+    { aheadBy: pick(1, 1, 5, 20) },
     { drops: pick(0.1, 0.5, 1) },
     { direct: pick('lies', 'lies', 'garbage', 'nothing') },
     { command: pick(...Object.values(Command), Command.pause, Command.pause, Command.resume, Command.ready) },
@@ -47,8 +48,13 @@ export function playSchedule(seed, { encodes = true } = {}) {
   const holdAt = pick(-1, -1, Math.floor(frames * random()));
   const game = gameOf(frames, { step: (_, __, frame) => frame.number === holdAt && frame.hold() });
   const honest = pick(0, 1);
-  // A round trip of up to 300 ms.
-  const link = { delay: pick(5, 40, 100, 140), jitter: pick(0, 10), loss: pick(0, 0, 0.01, 0.02), outages: [] };
+  // Each way.
+  const link = {
+    delay: pick(5, 40, 100, 140, 200, 290),
+    jitter: pick(0, 10),
+    loss: pick(0, 0, 0.01, 0.02),
+    outages: [],
+  };
   const toServer = [link, { delay: pick(1, 50) }];
   const direct = { delay: pick(5, 40, 120), jitter: 5, loss: pick(0, 0.05, 1) };
   const terms = { limits: LIMITS, rejoinTimeout: ALLOWANCE_MS, judgeMs: pick(5, 300, 2000) };
@@ -93,10 +99,13 @@ export function playSchedule(seed, { encodes = true } = {}) {
   // Time that the clock loses is charged to someone, and all other time is the game's or a pause.
   const longest = span + 6000 + 2 * (ALLOWANCE_MS + LIMITS.loadMs + LIMITS.stallMs) + 12 * terms.judgeMs;
   const report = at.finish(longest);
+  at.run(Math.max(0, from + ms - network.now));
   for (let waits = 0; report && !pages.at(-1).verdict && waits < 20; waits++) at.run(500);
   at.run(200);
   const lostPackets = link.loss ? 6 * link.delay + 200 : 0;
-  const ownMs = { stall: 2 * ms + 1200, reload: ms + 1200, crash: ms + 1200, reconnect: 700 }[trouble] ?? 0;
+  const ownMs =
+    { stall: 2 * ms + 1200, reload: ms + 1200, crash: ms + 1200, reconnect: Math.max(700, 4 * link.delay) }[trouble] ??
+    0;
   const charged = ALLOWANCE_MS - at.server.timeLeft[honest];
   const faults = report ? faultsOf(report, game, honest, pages) : ['There is no report'];
   if (charged > ownMs + lostPackets) faults.push(`The honest player was charged ${charged} ms, with ${trouble}`);

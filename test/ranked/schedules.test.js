@@ -51,6 +51,6 @@ test.each([
 ])('the oracle catches the fault of %s', (_, plant, message) => {
   plant();
   let faults = [];
-  for (let seed = 1; seed <= 100 && !faults.length; seed++) ({ faults } = playSchedule(seed, { encodes: false }));
+  for (let seed = 1; seed <= COUNT && !faults.length; seed++) ({ faults } = playSchedule(seed, { encodes: false }));
   expect(faults.join()).toMatch(message);
 });

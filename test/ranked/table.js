@@ -101,6 +101,7 @@ export function table({ game, seed = 1, toServer = [{ delay: 50 }, { delay: 50 }
     };
     const socket = {
       isOpen: true,
+      openedAt: network.now,
       tell: (message) => carry(down, readRefereeMessage, message, (heard) => socket.isOpen && hear(heard)),
       send(message) {
         if (!socket.isOpen) return;
@@ -116,7 +117,7 @@ export function table({ game, seed = 1, toServer = [{ delay: 50 }, { delay: 50 }
     up.send(0, true, () =>
       serve(() => {
         if (referee.report) return socket.tell({ type: 'verdict', verdict: referee.report });
-        if (referee.isReplaced(player, page)) return;
+        if (sockets[player]?.openedAt > socket.openedAt || referee.isReplaced(player, page)) return;
         sockets[player] = socket;
         referee.connected(player, page === undefined);
       }),
