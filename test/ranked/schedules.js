@@ -102,7 +102,7 @@ export function playSchedule(seed, { encodes = true } = {}) {
   at.run(Math.max(0, from + ms - network.now));
   for (let waits = 0; report && !pages.at(-1).verdict && waits < 20; waits++) at.run(500);
   at.run(200);
-  const lostPackets = link.loss ? 6 * link.delay + 200 : 0;
+  const lostPackets = link.loss && at.heldUp[honest].ms;
   const ownMs =
     { stall: 2 * ms + 1200, reload: ms + 1200, crash: ms + 1200, reconnect: Math.max(700, 4 * link.delay) }[trouble] ??
     0;

@@ -60,6 +60,8 @@ export function table({ game, seed = 1, toServer = [{ delay: 50 }, { delay: 50 }
   const network = createNetwork({ seed, conditions: direct });
   const random = seededRandom(seed, 'table');
   const sockets = [];
+  /** For how long, in all, lost packets have held up each player's sockets. */
+  const heldUp = [0, 1].map(() => ({ ms: 0, until: 0 }));
   const server = { stalledUntil: 0, jobs: 0, timeLeft: [rejoinTimeout, rejoinTimeout] };
   const send = (player, message) => {
     if (message.type === 'log' && message.ends[0]) server.timeLeft = message.timeLeft;
@@ -97,7 +99,14 @@ export function table({ game, seed = 1, toServer = [{ delay: 50 }, { delay: 50 }
     const [up, down] = [0, 1].map(() => new ImpairedLink(network, random, () => toServer[player]));
     const carry = (link, read, message, take) => {
       const sent = encodes ? read(new Uint8Array(encode(message))) : message;
-      link.send(0, true, () => take(sent));
+      const { delay, jitter = 0 } = toServer[player];
+      const due = network.now + delay + jitter;
+      link.send(0, true, () => {
+        const held = heldUp[player];
+        if (network.now > due)
+          Object.assign(held, { ms: held.ms + network.now - Math.max(due, held.until), until: network.now });
+        take(sent);
+      });
     };
     const socket = {
       isOpen: true,
@@ -174,5 +183,5 @@ export function table({ game, seed = 1, toServer = [{ delay: 50 }, { delay: 50 }
     return referee.report;
   }
 
-  return { network, referee, server, toServer, connect, open, finish, run: (ms) => network.run(ms) };
+  return { network, referee, server, toServer, heldUp, connect, open, finish, run: (ms) => network.run(ms) };
 }
