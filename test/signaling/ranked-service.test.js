@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { attachSignaling } from '../../signaling/index.js';
@@ -113,6 +114,19 @@ describe('a ranked match', () => {
     const [ann] = await pair(server);
     expect((await answerTo(server, ann)).verdict).toMatchObject({ outcome: 'void', reason: 'settings-failed' });
     expect([server.reports.length, errorsOf(server).length]).toEqual([1, 1]);
+  });
+
+  it('lets nobody crowd out the other’s login while the settings are fetched', async () => {
+    let resolve;
+    const server = await serveRanked({ settings: () => new Promise((done) => (resolve = done)) });
+    const [ann, bob] = await pair(server);
+    const flooder = await logIn(server, bob);
+    for (let sent = 0; sent < 300; sent++) flooder.send(NO_INPUT);
+    await sleep(300);
+    const honest = await logIn(server, ann);
+    await sleep(300);
+    resolve({});
+    expect((await honest.next('terms')).type).toBe('terms');
   });
 
   it('is void when the time to stop is up, and lost to the next server', async () => {
