@@ -15,6 +15,7 @@ export interface ServeFlags
   turnSecret?: string;
   turnTtl?: number;
   origin?: string[];
+  retire?: string[];
   tlsCert?: string;
   tlsKey?: string;
   redisCa?: string;
@@ -39,6 +40,7 @@ const FLAGS: Flag[] = [
   ['--turn-ttl <N>', 'Seconds that TURN credentials last (default: 3600)', whole(1, 604_800)],
   ['--relay', 'Carry the traffic of players whom WebRTC cannot connect (default: off; demo: on)'],
   ['--origin <ORIGIN,...>', 'Pages that may connect (default: any)', list],
+  ['--retire <VERSION,...>', 'Versions of the game whose pages are told to update', list],
   ['--trust-proxy <N>', 'Entries that proxies in front append to X-Forwarded-For (default: 0)', whole(0, 16)],
   ['--tls-cert <FILE>', 'Certificate chain, as PEM'],
   ['--tls-key <FILE>', 'Its private key, as PEM'],
@@ -74,6 +76,7 @@ export function serverOptions(flags: ServeFlags): SignalingServerOptions {
     stun: flags.stun ?? (flags.noStun ? false : undefined),
     turn: turn && { urls: turn, secret: turnSecret as string, ttlSeconds: turnTtl },
     origins: flags.origin,
+    retiredVersions: flags.retire,
     tls: tlsCert === undefined ? undefined : { cert: file('--tls-cert', tlsCert), key: file('--tls-key', tlsKey) },
     redisTls: flags.redisCa === undefined ? undefined : { ca: file('--redis-ca', flags.redisCa) },
     limits: flags.limit,

@@ -16,6 +16,7 @@ import type { RankedOptions } from './ranked/options.js';
 import { Relay } from './relay/relay.js';
 import type { Account, Credentials } from './rooms/accounts.js';
 import { RoomsEndpoint } from './rooms/endpoint.js';
+import { readRetired } from './rooms/versions.js';
 import { type BuiltInStun, builtInStunFor } from './stun/built-in.js';
 
 export interface SignalingOptions extends IceOptions {
@@ -35,6 +36,8 @@ export interface SignalingOptions extends IceOptions {
   authenticate?(credentials: Credentials): boolean | Account | Promise<boolean | Account>;
   /** Referees the matches of `playRanked`, and reports their results. It needs `authenticate`, and turns `relay` on. */
   ranked?: RankedOptions;
+  /** Versions of the game, or `name@version`, that get the error `game-version`. Those who have a seat keep it. */
+  retiredVersions?: readonly string[];
   limits?: Partial<SignalingLimits>;
   /** By default, warnings and errors go to the console. */
   logger?: SignalingLogger;
@@ -58,6 +61,7 @@ const OPTIONS: string[] = [
   'relay',
   'authenticate',
   'ranked',
+  'retiredVersions',
   'limits',
   'logger',
   'stun',
@@ -105,6 +109,7 @@ export async function startService(
   const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
   const addressOf = addressReader(proxies, logger);
   const limits = readLimits(options.limits);
+  const isRetired = readRetired(options.retiredVersions);
   const metrics = new Metrics();
   const builtInStun = builtInStunFor(server, options, { logger, metrics, proxies });
   const issueIce = iceIssuer(options, { limits, logger, metrics, authenticate, builtInStun });
@@ -112,7 +117,7 @@ export async function startService(
     options.redis === undefined ? undefined : await redisConnection(options.redis, options.redisTls, logger);
   const bus = new Bus(redis);
   const store = redis ? new RedisStore(redis) : new MemoryStore(bus);
-  const parts: ServerParts = { store, bus, limits, logger, metrics };
+  const parts: ServerParts = { store, bus, limits, logger, metrics, isRetired };
   // In the order in which they close. Ranked play is first, so that nothing which a stop does is taken for a player's doing.
   const attachments: Attachment[] = options.ranked === undefined ? [] : [await loadRanked(options.ranked, parts)];
   const rooms = new RoomsEndpoint({ ...parts, origins, issueIce, authenticate, relay, ranked });

@@ -33,6 +33,7 @@ export type { DroppedMessage, RoomEvents } from './lobby/room-events.js';
 export type { PlayOptions } from './lobby/room-matches.js';
 export { createMatch } from './match/create-match.js';
 export type { Channel, InputSource, InputSources, Match, MatchOf, MatchStatus, Player } from './match/match.js';
+export { type ReplayInfo, readReplayInfo } from './replay/info.js';
 export { type Recording, type RecordOptions, recordReplay } from './replay/recording.js';
 export { openReplay, type Replay } from './replay/replay.js';
 export { type ReplayReport, verifyReplay } from './replay/verify.js';

@@ -7,6 +7,8 @@ import type { Metrics, SignalingLogger } from './telemetry.js';
 
 /** What a service lends to each of its parts. */
 export interface ServerParts {
+  /** Whether `retiredVersions` names this version of this game. */
+  isRetired(game: string, gameVersion: string): boolean;
   store: Store;
   bus: Bus;
   limits: Required<SignalingLimits>;

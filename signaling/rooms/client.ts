@@ -25,6 +25,8 @@ export class Client extends Connection {
   account?: Account = undefined;
   /** Stands for the game and its version. Empty before `hello`. */
   game: string = '';
+  /** Its version of the game may keep a seat, and do nothing new. */
+  isRetired: boolean = false;
   stage: 'new' | 'greeted' | 'queued' | 'seated' = 'new';
   room?: RoomDirectory = undefined;
   /** The requests being handled, in order, and how many they are. */

@@ -52,7 +52,7 @@ export class Guesses {
       if (request.type === 'resume' && !request.backup) return this.#refuseToken(address, request, refusal);
       // `too-many-attempts` here is for a new room, and so tells that the code is free.
       const isWrong =
-        ['room-exists', 'wrong-password', 'too-many-attempts'].includes(refusal.code) ||
+        ['room-exists', 'game-version', 'wrong-password', 'too-many-attempts'].includes(refusal.code) ||
         (refusal.code === 'room-not-found' && !this.#vacated.has(key));
       if (isWrong) this.#wrong.set(address, this.#wrongBy(address).add(guess));
       return refusal;

@@ -8,11 +8,19 @@ export interface Ticket {
   game: string;
   /** Stands for all that must be equal to meet: game, version, mode, region and size. */
   pool: string;
+  /** The same for the regions that it widens to, in order. */
+  widerPools?: readonly string[];
+  /** The players that a group needs, and those whom this ticket brings. */
   size: number;
+  players?: number;
   rating: number;
   since: number;
   seeker: string;
+  /** Stands for its user in the `avoid` of others. */
+  alias?: string;
   avoid: readonly string[];
+  search?: string;
+  attempt: number;
   properties: Properties;
 }
 
@@ -27,6 +35,7 @@ interface Entry {
 
 const FIRST_RANGE: number = 100;
 const RANGE_PER_SECOND: number = 50;
+const NEXT_REGION_MS: number = 5000;
 /** Bounds the work for one ticket, whoever avoids whom. */
 const MAX_CANDIDATES: number = 64;
 
@@ -35,12 +44,22 @@ export function findGroups(tickets: Ticket[], now: number): Ticket[][] {
   const pools = new Map<string, Entry[]>();
   for (const ticket of tickets) {
     const range = FIRST_RANGE + (RANGE_PER_SECOND * Math.max(0, now - ticket.since)) / 1000;
-    const pool = pools.get(ticket.pool) ?? [];
-    if (pool.push({ ticket, range, below: undefined, above: undefined, matched: false }) === 1) {
-      pools.set(ticket.pool, pool);
+    for (const name of poolsOf(ticket, now)) {
+      const pool = pools.get(name) ?? [];
+      if (pool.push({ ticket, range, below: undefined, above: undefined, matched: false }) === 1) pools.set(name, pool);
     }
   }
-  return [...pools.values()].flatMap((pool): Ticket[][] => groupsIn(onePerUser(pool)));
+  const taken = new Set<Ticket>();
+  return [...pools.values()].flatMap((pool): Ticket[][] => {
+    const groups = groupsIn(onePerUser(pool.filter(({ ticket }): boolean => !taken.has(ticket))));
+    for (const ticket of groups.flat()) taken.add(ticket);
+    return groups;
+  });
+}
+
+/** Those in which it searches by now. */
+export function poolsOf({ pool, widerPools = [], since }: Ticket, now: number): string[] {
+  return [pool, ...widerPools.slice(0, Math.max(0, now - since) / NEXT_REGION_MS)];
 }
 
 /** Longest wait first. A user's later tickets sit the round out, so that they neither meet it nor crowd others out. */
@@ -61,7 +80,7 @@ function groupsIn(pool: Entry[]): Ticket[][] {
   for (const first of pool) {
     if (first.matched) continue;
     const group = gather(first);
-    if (group.length < first.ticket.size) continue;
+    if (!group) continue;
     for (const entry of group) {
       entry.matched = true;
       if (entry.below) entry.below.above = entry.above;
@@ -72,17 +91,24 @@ function groupsIn(pool: Entry[]): Ticket[][] {
   return groups;
 }
 
-function gather(first: Entry): Entry[] {
-  const group = [first];
+/** Keeps a group for each number of players, since the nearest single player may leave no room for a pair. */
+function gather(first: Entry): Entry[] | undefined {
+  const { size, players = 1 } = first.ticket;
+  const groups: Entry[][] = [];
+  groups[players] = [first];
   let { below, above } = first;
-  for (let tried = 0; tried < MAX_CANDIDATES && group.length < first.ticket.size; tried++) {
+  for (let tried = 0; tried < MAX_CANDIDATES && !groups[size]; tried++) {
     const next = gap(first, below) <= gap(first, above) ? below : above;
     if (!next || gap(first, next) > first.range) break;
     if (next === below) below = next.below;
     else above = next.above;
-    if (group.every((entry): boolean => accepts(entry, next) && accepts(next, entry))) group.push(next);
+    const brought = next.ticket.players ?? 1;
+    const fits = (entry: Entry): boolean => accepts(entry, next) && accepts(next, entry);
+    for (let count = size - brought; count >= players; count--) {
+      if (groups[count]?.every(fits)) groups[count + brought] ??= [...groups[count], next];
+    }
   }
-  return group;
+  return groups[size];
 }
 
 function gap(entry: Entry, other?: Entry): number {
@@ -90,5 +116,7 @@ function gap(entry: Entry, other?: Entry): number {
 }
 
 function accepts(entry: Entry, other: Entry): boolean {
-  return gap(entry, other) <= entry.range && !entry.ticket.avoid.includes(other.ticket.seeker);
+  const { seeker, alias = seeker } = other.ticket;
+  const { avoid } = entry.ticket;
+  return gap(entry, other) <= entry.range && !avoid.includes(seeker) && !avoid.includes(alias);
 }

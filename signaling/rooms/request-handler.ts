@@ -7,14 +7,14 @@ import { MinuteQuota } from '../net/addresses.js';
 import type { ServerParts } from '../net/attachment.js';
 import { reportFailure } from '../net/chores.js';
 import { processOf } from '../net/connection.js';
-import { digest } from '../net/secrets.js';
 import { type Authenticate, type Credentials, readAccount } from './accounts.js';
 import { identityOf } from './bans.js';
 import { type Client, channelOf, type Delivery, type RoomDirectory } from './client.js';
 import { Guesses, tooMany } from './guesses.js';
-import { mergeProperties } from './properties.js';
 import { Queue } from './queue.js';
 import { type Applicant, Rooms } from './rooms.js';
+import { ticketFor } from './ticket.js';
+import { retired, scopeOf } from './versions.js';
 
 export interface HandlerParts extends ServerParts {
   origins?: string[];
@@ -52,11 +52,12 @@ export class RequestHandler {
     if ((connection.stage === 'new') !== (message.type === 'hello')) {
       throw new Refusal('malformed', 'A client says "hello" first, and once');
     }
+    if (connection.isRetired && ['list', 'enter', 'queue'].includes(message.type)) throw retired();
     switch (message.type) {
       case 'hello':
         return this.#greet(connection, message);
       case 'ping':
-        return this.#answer(connection, { type: 'pong' });
+        return this.#answer(connection, { type: 'pong', ...this.queue.censusFor(connection.name) });
       case 'pong':
         connection.saysPong = true;
         return;
@@ -91,7 +92,8 @@ export class RequestHandler {
     if (!store.available) throw new Refusal('server-unavailable', "The signaling server's store is away");
     const credentials = request && { token: auth ?? undefined, game, gameVersion, request };
     if (authenticate) connection.account = readAccount(credentials && (await authenticate(credentials)), logger);
-    const scope = digest(game, gameVersion);
+    connection.isRetired = this.#parts.isRetired(game, gameVersion);
+    const scope = scopeOf(game, gameVersion);
     if (scope !== this.#lastGame) this.#lastGame = scope;
     connection.game = this.#lastGame;
     connection.stage = 'greeted';
@@ -135,27 +137,13 @@ export class RequestHandler {
   }
 
   async #enqueue(connection: Client, request: Request<'queue'>): Promise<void> {
-    const { name, game, address, account } = connection;
-    const size = request.size ?? 2;
-    const properties = mergeProperties({}, request.properties);
+    const ticket = ticketFor(connection, request);
     // A search ends in a room, which outlasts the socket.
-    this.#chargeRoom(address);
+    this.#chargeRoom(connection.address);
     connection.stage = 'queued';
     // Said first, or another process's `welcome` could overtake it.
     this.#answer(connection, { type: 'queued' });
-    await this.queue.add({
-      connection: name,
-      identity: identityOf(connection),
-      user: account?.user,
-      game,
-      pool: digest(game, request.mode ?? '', request.region ?? '', String(size)),
-      size,
-      rating: account?.rating ?? request.rating ?? 0,
-      since: Date.now(),
-      seeker: request.seeker,
-      avoid: request.avoid ?? [],
-      properties,
-    });
+    await this.queue.add(ticket);
   }
 
   async #change(connection: Client, request: Request<'set-member' | 'set-room' | 'kick' | 'ban'>): Promise<void> {

@@ -99,7 +99,7 @@ export function listingOf(state: RoomState): RoomListing {
 }
 
 export function noSuchRoom(code: string): Refusal {
-  const causes = 'It is mistyped, all have left, or it is for another game or version';
+  const causes = 'It is mistyped, all have left, or it is for another game';
   return new Refusal('room-not-found', `No room has the code ${show(code)}. ${causes}`);
 }
 

@@ -16,6 +16,7 @@ import { randomRoomCode } from './room-code.js';
 import { type Newcomer, RoomEditor, type Visitor } from './room-editor.js';
 import { isOpen, listingOf, newRoom, noSuchRoom, type RoomState } from './room-state.js';
 import { roomFromText, roomToText } from './room-text.js';
+import { scopeOf, withoutVersion } from './versions.js';
 
 type Edit = (editor: RoomEditor) => void;
 /** Is told how many bytes of news a change has sent. */
@@ -29,6 +30,8 @@ export interface Applicant extends Visitor {
 }
 
 const TABLE: string = 'room';
+/** The codes that some version of a game uses. */
+const CODES: string = 'code';
 const MAX_ATTEMPTS: number = 100;
 const RANDOM_CANDIDATES: number = 8;
 
@@ -53,6 +56,8 @@ export class Rooms {
     if (!request.code && mode !== 'create') throw new Refusal('malformed', 'Joining a room takes a code');
     const code = request.code ?? randomRoomCode();
     const key = keyOf(applicant.game, code);
+    const scope = mode === 'join' ? await this.#store.read(CODES, withoutVersion(key)) : null;
+    const isElsewhere = scope !== null && scope !== applicant.game;
     await this.edit(
       key,
       (editor): void => {
@@ -60,7 +65,7 @@ export class Rooms {
         if (editor.state && mode === 'create') {
           throw new Refusal('room-exists', `A room with the code ${show(code)} exists already`);
         }
-        if (!editor.state && mode === 'join') throw noSuchRoom(code);
+        if (!editor.state && mode === 'join') throw isElsewhere ? otherVersion(code) : noSuchRoom(code);
         if (!editor.state) applicant.beforeCreating();
         editor.state ??= newRoom(code, request);
         editor.admit(newcomer);
@@ -147,8 +152,10 @@ export class Rooms {
       },
       most: this.#limits.rooms,
     };
+    // If two versions use a code and one room ends, the other's next heartbeat puts the code back.
+    const code: Change = { table: CODES, key: withoutVersion(key), after: state && game, ttlMs: change.ttlMs };
     const deliveries = editor.deliveries(key, tickets.length > 0);
-    const outcome = await this.#store.commit([change, ...tickets], deliveries.flatMap(publicationsOf));
+    const outcome = await this.#store.commit([change, code, ...tickets], deliveries.flatMap(publicationsOf));
     if (outcome === 'full') throw new Refusal('server-full', 'The signaling server can hold no more rooms');
     if (outcome === 'done') pay?.(deliveries.reduce((sum, delivery): number => sum + bytesOf(delivery), 0));
     return outcome === 'done';
@@ -183,7 +190,12 @@ export async function readRoom(store: Store, key: string): Promise<RoomState | u
 }
 
 export function roomKeyOf({ game, gameVersion, code }: RelayLogin): string {
-  return keyOf(digest(game, gameVersion), code);
+  return keyOf(scopeOf(game, gameVersion), code);
+}
+
+function otherVersion(code: string): Refusal {
+  const remedy = 'Whoever has the older one must reload the page';
+  return new Refusal('game-version', `The room ${show(code)} is for another version of the game. ${remedy}`);
 }
 
 /** A room's place in an index. Names are digests, so places are spread evenly. */

@@ -30,6 +30,7 @@ export type ErrorCode =
   | 'signaling-unreachable' // No connection to the server could be opened.
   | 'signaling-lost' // The server went away and did not come back in time.
   | 'signaling-version' // The page and the server speak different versions.
+  | 'game-version' // The room is for another version of the game, or the server has retired this one.
   | 'auth-failed' // The page's `auth` function threw.
   | 'unauthorized' // The server's `authenticate` said no, or the page's origin is not allowed.
   | 'load-failed' // A part of hitconfirm that the page fetches on demand did not come. Reload the page.

@@ -14,13 +14,16 @@ export interface Connector {
   readonly backend: ServerBackend | PeerBackend;
 }
 
+/** Called when the server has taken a search, and whenever it says how many players are searching. */
+export type Queued = (searchers?: number) => void;
+
 /** Rooms that a hitconfirm server keeps. When `signal` aborts first, a call releases everything and rejects. */
 export interface ServerBackend {
   readonly kind: 'server';
   /** Resolves to the answer, and hangs up. */
   ask(firstRequest: FirstRequest, signal: AbortSignal): Promise<ServerMessage>;
   /** For a message that leads to a seat. */
-  enter(firstRequest: FirstRequest, signal: AbortSignal, queued?: () => void): Promise<ServerMembership>;
+  enter(firstRequest: FirstRequest, signal: AbortSignal, queued?: Queued): Promise<ServerMembership>;
 }
 
 /** Rooms that their members keep, as with PeerJS. They have a code and seats for players, and nothing more. */

@@ -2,18 +2,16 @@ import type { PeerId, Route } from '../transport/transport.js';
 import type { Wait } from './cancellable.js';
 import type { Member } from './member.js';
 import type { ServerMembership } from './membership.js';
-import { measurePings } from './ping.js';
+import { type LinkQuality, measureLinks } from './ping.js';
 import { onUnloading } from './unloading.js';
 
-/** Whom quick match has found. */
-export interface MatchOffer {
-  /** The longest round trip to any of them, in milliseconds. */
-  readonly ping: number;
-  readonly opponents: readonly (Member & {
-    readonly ping: number;
-    readonly relayed: boolean;
-    readonly route?: Route | undefined;
-  })[];
+/** Whom quick match has found. Its own `ping`, `jitter` and `loss` are the worst of theirs. */
+export interface MatchOffer extends LinkQuality {
+  readonly opponents: readonly (Member &
+    LinkQuality & {
+      readonly relayed: boolean;
+      readonly route?: Route | undefined;
+    })[];
   /** Aborts when the offer is over, for whatever reason. Close the dialog on it. */
   readonly signal: AbortSignal;
 }
@@ -24,6 +22,8 @@ export type Accept = (offer: MatchOffer) => boolean | Promise<boolean>;
 export type OfferOutcome = 'agreed' | 'declined' | 'withdrawn' | 'unanswered' | 'unreachable';
 
 const LINK_TIMEOUT_MS: number = 20_000;
+/** One from whom nothing has come by then had lost the server before it was found. */
+const ROLL_CALL_MS: number = 5000;
 // One who has accepted waits a little longer, so that the silent one runs out first and leaves the queue.
 const GRACE_MS: number = 1000;
 
@@ -36,12 +36,15 @@ export function settleOffer(
 ): Promise<OfferOutcome> {
   const { transport, size } = membership;
   const over = new AbortController();
-  const pings = new Map<PeerId, number>();
+  const qualities = new Map<PeerId, LinkQuality>();
   const reached = new Set<PeerId>();
   return new Promise((resolve: (outcome: OfferOutcome) => void, reject: (error: unknown) => void): void => {
     let asked = false;
     let accepted = false;
     let timer = setTimeout(resolve, LINK_TIMEOUT_MS, 'unreachable');
+    const rollCall = setTimeout((): void => {
+      if (membership.heard.size < size - 1 && !asked) resolve('withdrawn');
+    }, ROLL_CALL_MS);
     const ask = async (): Promise<void> => {
       asked = true;
       clearTimeout(timer);
@@ -53,12 +56,19 @@ export function settleOffer(
         .filter(({ id }) => id !== transport.id)
         .map((member) => ({
           ...member,
-          ping: pings.get(member.id) ?? 0,
+          ...(qualities.get(member.id) as LinkQuality),
           relayed: !!transport.relayed?.(member.id),
           route: transport.route?.(member.id),
         }));
       if (opponents.some(({ relayed }) => relayed)) wait.report('relayed');
-      accepted = await accept({ ping: Math.max(...pings.values()), opponents, signal: over.signal });
+      const worst = (figure: keyof LinkQuality): number => Math.max(...opponents.map((opponent) => opponent[figure]));
+      accepted = await accept({
+        ping: worst('ping'),
+        jitter: worst('jitter'),
+        loss: worst('loss'),
+        opponents,
+        signal: over.signal,
+      });
       if (!accepted) return resolve('declined');
       await membership
         .request({ type: 'set-member', ref: 0, ready: true }, over.signal)
@@ -72,11 +82,11 @@ export function settleOffer(
       // One who declines hangs up, which is seen before the server tells of it, and even while the server is away.
       else if ([...reached].some((peer) => membership.hasHungUp(peer))) resolve('withdrawn');
       else if (links.some(([, state]) => state === 'failed')) resolve('unreachable');
-      else if (!asked && pings.size === size - 1) ask().catch(reject);
+      else if (!asked && qualities.size === size - 1) ask().catch(reject);
     };
     const unwatch = membership.watch(check);
-    const stopPings = measurePings(transport, (peer: PeerId, ms: number): void => {
-      pings.set(peer, ms);
+    const stopMeasuring = measureLinks(transport, (peer: PeerId, quality: LinkQuality): void => {
+      qualities.set(peer, quality);
       check();
     });
     const abort = (): void => reject(wait.signal.reason);
@@ -88,8 +98,9 @@ export function settleOffer(
     });
     over.signal.addEventListener('abort', (): void => {
       clearTimeout(timer);
+      clearTimeout(rollCall);
       unwatch();
-      stopPings();
+      stopMeasuring();
       ignoreUnloading();
       wait.signal.removeEventListener('abort', abort);
     });

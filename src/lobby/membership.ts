@@ -41,6 +41,8 @@ export interface ServerMembership extends Membership {
   readonly members: readonly Member[];
   /** The names under which the other members searched, in a room made by quick match. */
   readonly seekers: readonly string[];
+  /** The members from whom a signal has come. In a room made by quick match, each sends one at once. */
+  readonly heard: ReadonlySet<PeerId>;
   /** Quick match made the room, so nobody is coming to a seat that is free. */
   readonly isQuickMatch: boolean;
   /** False while the connection to the server is being made again. */

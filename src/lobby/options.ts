@@ -2,7 +2,14 @@ import * as v from 'valibot';
 import { checkKeys, checkOption, HitconfirmError } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { isRecord } from '../bytes/msgpack.js';
-import { clientSchemas, MAX_PAGE_SIZE, MAX_ROOM_SIZE, MAX_SPECTATORS } from '../wire/signaling.js';
+import {
+  clientSchemas,
+  MAX_BLOCKED,
+  MAX_PAGE_SIZE,
+  MAX_ROOM_SIZE,
+  MAX_SPECTATORS,
+  MAX_WIDER_REGIONS,
+} from '../wire/signaling.js';
 import { WAIT_OPTIONS, type WaitOptions } from './cancellable.js';
 import type { Connector, GameKey, ServerBackend } from './connector.js';
 
@@ -38,6 +45,8 @@ function optionRules(): Record<string, [v.GenericSchema, string]> {
     id,
     mode: label,
     region: label,
+    widenTo: [queue.entries.widenTo, `a list of up to ${MAX_WIDER_REGIONS} regions`],
+    block: [queue.entries.block, `a list of up to ${MAX_BLOCKED} users`],
     rating: [queue.entries.rating, 'a finite number'],
     size: [enter.entries.size, `a whole number from 2 to ${MAX_ROOM_SIZE}`],
     spectators: [enter.entries.spectators, `a whole number from 0 to ${MAX_SPECTATORS}`],

@@ -19,6 +19,7 @@ export interface SignalingEvents {
 }
 
 const GOODBYE_MS: number = 1000;
+const WAITING_PING_MS: number = 2000;
 /** Until the server has named its heartbeat, the caller's own timeout is the limit. */
 const ENDLESS: Patience = { connect: Infinity, ping: Infinity, silence: Infinity };
 
@@ -34,6 +35,7 @@ export class SignalingSocket {
   readonly #server: string;
   #closed: boolean = false;
   #greeted: boolean = false;
+  #heartbeatMs: number = Infinity;
   #iceDueAt: number = Infinity;
   #onHungUp: (() => void) | undefined;
 
@@ -61,6 +63,12 @@ export class SignalingSocket {
 
   checkAlive(): void {
     this.#socket.checkAlive();
+  }
+
+  /** A page that waits for others has no link whose failure would show that its network has changed, so it asks often. */
+  setWaiting(isWaiting: boolean): void {
+    const ping = Math.min(this.#heartbeatMs, isWaiting ? WAITING_PING_MS : Infinity);
+    this.#socket.patience = { ...ENDLESS, ping, silence: 2 * ping };
   }
 
   /** Gives up the seat or the search. Resolves when the server has hung up, and so has freed the seat. */
@@ -112,7 +120,8 @@ export class SignalingSocket {
     else if (message.type === 'ping') this.send({ type: 'pong' });
     else if (message.type === 'hello') {
       this.hasRelay = message.relay === true;
-      this.#socket.patience = { ...ENDLESS, ping: message.heartbeatMs, silence: 2 * message.heartbeatMs };
+      this.#heartbeatMs = message.heartbeatMs;
+      this.setWaiting(false);
     } else if (message.type === 'ice') {
       this.iceServers = message.iceServers;
       // The wall clock, since the credentials age while a laptop sleeps.
@@ -122,7 +131,7 @@ export class SignalingSocket {
 
   #renewIce(): void {
     if (Date.now() < this.#iceDueAt) return;
-    this.#iceDueAt = Date.now() + this.#socket.patience.ping;
+    this.#iceDueAt = Date.now() + this.#heartbeatMs;
     this.send({ type: 'ice' });
   }
 

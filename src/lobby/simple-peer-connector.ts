@@ -1,7 +1,7 @@
 import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../base/error.js';
 import { checkedIceServers, hasTurn, refusalOf, type WebRtc } from '../transport/webrtc.js';
 import type { ServerMessage } from '../wire/signaling.js';
-import type { Connector, FirstRequest } from './connector.js';
+import type { Connector, FirstRequest, Queued } from './connector.js';
 import type { ServerMembership } from './membership.js';
 import { loaded } from './on-demand.js';
 import { connectAndAwait, type SignalingEndpoint, type SignalingSocket, socketUrl } from './signaling-socket.js';
@@ -40,7 +40,7 @@ export function simplePeer(options: SimplePeerOptions): Connector {
           socket.close();
           return answer;
         }),
-      enter: (firstRequest: FirstRequest, signal: AbortSignal, queued?: () => void): Promise<ServerMembership> =>
+      enter: (firstRequest: FirstRequest, signal: AbortSignal, queued?: Queued): Promise<ServerMembership> =>
         enter(options, firstRequest, signal, queued),
     },
   };
@@ -50,7 +50,7 @@ async function enter(
   options: SimplePeerOptions,
   firstRequest: FirstRequest,
   signal: AbortSignal,
-  queued?: () => void,
+  queued?: Queued,
 ): Promise<ServerMembership> {
   const endpoint = endpointOf(options);
   const { relayOnly = false } = options;
@@ -78,7 +78,10 @@ async function enter(
     if (relayOnly && !socket.hasRelay && !hasTurn([...iceServers, ...socket.iceServers])) {
       throw new HitconfirmError('no-relay', 'relayOnly needs a server with --relay, or a TURN server');
     }
-    if (message.type === 'queued') queued?.();
+    if (message.type === 'queued') {
+      socket.setWaiting(true);
+      queued?.();
+    } else if (message.type === 'pong') queued?.(message.searchers);
     if (message.type !== 'welcome') return undefined;
     return new links.SimplePeerMembership(socket, message, { endpoint, firstRequest, rtc, reconnectTimeout });
   });

@@ -31,6 +31,7 @@ export class SimplePeerMembership implements ServerMembership {
   readonly token: string;
   readonly resumed: boolean;
   readonly isQuickMatch: boolean;
+  readonly heard: Set<PeerId> = new Set();
   readonly roomTransport: RoomTransport = new RoomTransport();
   room: RoomInfo;
   online: boolean = true;
@@ -54,6 +55,8 @@ export class SimplePeerMembership implements ServerMembership {
     this.isQuickMatch = welcome.members.some(({ id, seeker }) => seeker && id === welcome.id);
     this.#links = this.#openLinks(welcome.id);
     this.#adopt(socket, welcome);
+    if (options.firstRequest.message.type !== 'queue') return;
+    for (const to of this.others().keys()) socket.send({ type: 'signal', to, data: new Uint8Array() });
   }
 
   get size(): number {
@@ -186,8 +189,10 @@ export class SimplePeerMembership implements ServerMembership {
   }
 
   #receive(message: ServerMessage): void {
-    if (message.type === 'signal') this.#links.signal(message.from, message.data);
-    else if (message.type === 'done') this.#requests.get(message.ref)?.settle();
+    if (message.type === 'signal') {
+      if (this.isQuickMatch) this.heard.add(message.from);
+      this.#links.signal(message.from, message.data);
+    } else if (message.type === 'done') this.#requests.get(message.ref)?.settle();
     else if (message.type === 'refused') {
       this.#requests.get(message.ref)?.settle(new HitconfirmError(message.code, message.message));
     } else if (message.type === 'room') {
@@ -289,6 +294,7 @@ export class SimplePeerMembership implements ServerMembership {
   }
 
   #changed(): void {
+    this.#socket.setWaiting(![...this.others().values()].includes('open'));
     for (const changed of this.#watchers) changed();
   }
 }

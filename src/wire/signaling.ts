@@ -16,6 +16,9 @@ export const MAX_ROOM_SIZE: number = 8;
 export const MAX_SPECTATORS: number = 64;
 export const MAX_PAGE_SIZE: number = 50;
 export const MAX_AVOIDED: number = 32;
+export const MAX_BLOCKED: number = 100;
+export const MAX_WIDER_REGIONS: number = 8;
+export const MAX_USER_LENGTH: number = 256;
 export const MAX_KICKED: number = 32;
 
 /** At most 32 keys of 1 to 64 characters, and 2,048 bytes as JSON. Numbers are finite. */
@@ -40,6 +43,7 @@ export type RoomBackup = NonNullable<Extract<ClientMessage, { type: 'resume' }>[
 /** Later versions may add codes. */
 export type SignalingErrorCode =
   | 'signaling-version'
+  | 'game-version'
   | 'malformed'
   | 'unauthorized'
   | 'timeout'
@@ -151,7 +155,8 @@ function serverSchemas() {
     left: v.object({ id: string, reason: string as v.GenericSchema<string, LeaveReason> }),
     signal: v.object({ from: string, data: BYTES }),
     ping: nothing,
-    pong: nothing,
+    /** During a search, it says how many players wait where this client does, its own included. */
+    pong: v.object({ searchers: v.optional(count) }),
     /** It follows the news of the change. */
     done: v.object({ ref: count }),
     refused: v.object({ ref: count, ...fault }),
@@ -212,10 +217,17 @@ export function clientSchemas() {
     queue: v.object({
       mode: label,
       region: label,
+      widenTo: v.nullish(list(text(0, 64), MAX_WIDER_REGIONS)),
       rating: v.nullish(v.pipe(v.number(), v.finite())),
+      /** It counts players, of whom this client brings `localPlayers`. */
       size,
+      localPlayers: v.nullish(whole(1, MAX_ROOM_SIZE - 1)),
       seeker: name,
       avoid: v.nullish(list(name, MAX_AVOIDED)),
+      block: v.nullish(list(text(1, MAX_USER_LENGTH), MAX_BLOCKED + MAX_AVOIDED)),
+      /** A secret. Of the requests that share it, only the highest `attempt` stays in the queue. */
+      search: v.nullish(name),
+      attempt: v.nullish(UINT32),
       properties,
     }),
     resume: v.object({

@@ -20,7 +20,7 @@ export function lobbyContract(start) {
     const [a, b] = await start();
     const password = 'open sesame';
     const ann = await enter(a, { password, spectators: 1 });
-    expect((await enter(b, { mode: 'join' }, { hello: { gameVersion: '2' } })).code).toBe('room-not-found');
+    expect((await enter(b, { mode: 'join' }, { hello: { gameVersion: '2' } })).code).toBe('game-version');
     expect((await enter(b, { mode: 'join' }, { hello: { game: 'kart' } })).code).toBe('room-not-found');
     expect((await enter(b, { mode: 'create' })).code).toBe('room-exists');
     expect((await enter(b, { password: 'no' })).code).toBe('wrong-password');
