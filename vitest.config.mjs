@@ -30,7 +30,7 @@ const UNTIMED = endToEnd('browser-versions dockerfile package released-peers rep
 /** They run peers and servers in Node, and spend most of their time waiting. */
 const NETWORK =
   endToEnd(`bans doctor doctor-nat every-browser lobby lobby-network-switch no-route on-demand ranked-guide ranked-processes relay
-  room-links room-matches rooms-in-use turn webrtc-match webrtc-mesh webrtc-rooms`);
+  room-links room-matches rooms-in-use searching turn webrtc-match webrtc-mesh webrtc-rooms`);
 
 /** It shows that nothing listens on a UDP port, which a WebRTC peer of another test could have taken. */
 const STUN = 'test/signaling/stun.test.js';

@@ -21,7 +21,7 @@ export interface Account {
   user: string;
   /** Quick match takes it in place of the rating that the client gives. */
   rating?: number;
-  /** Up to 1,000 users whom quick match never brings together with this one. */
+  /** Up to 1,000 users with whom this one never shares a room. */
   block?: readonly string[];
 }
 

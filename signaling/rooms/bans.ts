@@ -12,6 +12,17 @@ export function identityOf({ game, address, account }: Client): string {
   return account ? digest('user', game, account.user) : digest('address', game, address);
 }
 
+/** Stands for a user in a list of those who are blocked, which is read often. No `seeker` can be spelt like it. */
+export function aliasOf(user: string): string {
+  return `@${digest(user).slice(0, 8)}`;
+}
+
+/** Whether a newcomer has blocked a member, or a member has blocked it. */
+export function isBlocked({ seats }: RoomState, { user, blocked }: Pick<Seat, 'blocked'> & { user?: string }): boolean {
+  const has = (list?: string[], other?: string): unknown => other !== undefined && list?.includes(aliasOf(other));
+  return seats.some((seat): unknown => has(seat.blocked, user) || has(blocked, seat.member.user));
+}
+
 export function addBan(room: RoomState, { member, identity }: Seat): void {
   room.bans ??= { banned: [], spared: [] };
   if (room.bans.banned.push([member.proof, identity]) > MAX_BANS) room.bans.banned.shift();

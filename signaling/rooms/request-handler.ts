@@ -8,7 +8,7 @@ import type { ServerParts } from '../net/attachment.js';
 import { reportFailure } from '../net/chores.js';
 import { processOf } from '../net/connection.js';
 import { type Authenticate, type Credentials, readAccount } from './accounts.js';
-import { identityOf } from './bans.js';
+import { aliasOf, identityOf } from './bans.js';
 import { type Client, channelOf, type Delivery, type RoomDirectory } from './client.js';
 import { Guesses, tooMany } from './guesses.js';
 import { Queue } from './queue.js';
@@ -111,6 +111,7 @@ export class RequestHandler {
       connection: name,
       identity: identityOf(connection),
       user: connection.account?.user,
+      blocked: connection.account?.block?.map(aliasOf),
       game,
       beforeCreating: (): void => this.#chargeRoom(address),
       pay: (bytes: number): void => this.#sockets.spend(connection, bytes),

@@ -11,7 +11,7 @@ import {
 } from '../../src/wire/signaling.js';
 import { digest } from '../net/secrets.js';
 import { isSeatTokenOf } from './accounts.js';
-import { addBan, banned, isIdentityBanned, isTokenBanned, spare, takeSpared } from './bans.js';
+import { addBan, banned, isBlocked, isIdentityBanned, isTokenBanned, spare, takeSpared } from './bans.js';
 import type { Delivery } from './client.js';
 import { mergeProperties } from './properties.js';
 import { hasFreeSeat, noSuchRoom, type RoomState, restoredRoom, type Seat, seatLost } from './room-state.js';
@@ -21,6 +21,7 @@ export interface Visitor {
   connection: string;
   identity: string;
   user?: string;
+  blocked?: string[];
 }
 
 export interface Newcomer extends Visitor {
@@ -91,7 +92,7 @@ export class RoomEditor {
   }
 
   resume(client: Visitor, request: Request<'resume'>): void {
-    const { connection, identity, user } = client;
+    const { connection, identity, user, blocked } = client;
     const { code, token, fresh, ready, properties, backup } = request;
     const mayReenter = this.state && request.reenter;
     if (!this.state && !backup) throw noSuchRoom(code);
@@ -106,7 +107,7 @@ export class RoomEditor {
     }
     this.#tell(seat.connection, { type: 'error', code: 'replaced', message: 'Another connection took this seat' });
     const { member } = seat;
-    Object.assign(seat, { connection, identity, heardAt: this.#now });
+    Object.assign(seat, { connection, identity, blocked, heardAt: this.#now });
     if (user !== undefined) member.user = user;
     member.away = false;
     member.ready = ready ?? member.ready;
@@ -193,6 +194,7 @@ export class RoomEditor {
     if (passwordHash !== null && passwordHash !== digest(info.code, password ?? '')) {
       throw new Refusal('wrong-password', `The room ${show(info.code)} needs ${password ? 'another' : 'a'} password`);
     }
+    if (isBlocked(room, newcomer)) throw new Refusal('banned', 'You have blocked someone in the room, or they you');
     this.#checkSeat(role ?? 'player');
     // From the clock, so that even a restored room never repeats the id of someone who left.
     room.lastId = Math.max(room.lastId + 1, this.#now);
@@ -207,7 +209,7 @@ export class RoomEditor {
       seeker: seeker ?? null,
     };
     if (user !== undefined) member.user = user;
-    const seat: Seat = { member, connection, identity, heardAt: this.#now };
+    const seat: Seat = { member, connection, identity, blocked: newcomer.blocked, heardAt: this.#now };
     info.owner ||= member.id;
     room.seats.push(seat);
     return seat;

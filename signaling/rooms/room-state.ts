@@ -11,6 +11,8 @@ export interface Seat {
   connection: string | null;
   /** See `identityOf`. Null in a restored room, until the member is back. */
   identity: string | null;
+  /** The `aliasOf` each user whom the member's account blocks. */
+  blocked?: string[];
   /** When the connection's process last vouched for it, or else when the member went away. */
   heardAt: number;
 }

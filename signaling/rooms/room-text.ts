@@ -11,6 +11,7 @@ type StoredSeat = [
   heardAt: number,
   identity?: string | null,
   user?: string,
+  blocked?: string[],
 ];
 type StoredRoom = [
   info: unknown[],
@@ -23,9 +24,10 @@ type StoredRoom = [
 ];
 
 export function roomToText({ info, passwordHash, lastId, seats, bans, matched }: RoomState): string {
-  const stored = seats.map(({ member, connection, heardAt, identity }): StoredSeat => {
+  const stored = seats.map(({ member, connection, heardAt, identity, blocked }): StoredSeat => {
     const seat: StoredSeat = [valuesOf(member, MEMBER), connection, heardAt, identity];
     if (member.user !== undefined) seat.push(member.user);
+    if (blocked) seat.push(blocked);
     return seat;
   });
   const room: StoredRoom = [valuesOf(info, INFO), passwordHash, lastId, stored, info.kicked, bans, matched];
@@ -35,9 +37,10 @@ export function roomToText({ info, passwordHash, lastId, seats, bans, matched }:
 
 export function roomFromText(text: string): RoomState {
   const [info, passwordHash, lastId, stored, kicked, bans, matched]: StoredRoom = JSON.parse(text);
-  const seats = stored.map(([member, connection, heardAt, identity = null, user]): Seat => {
+  const seats = stored.map(([member, connection, heardAt, identity = null, user, blocked]): Seat => {
     const seat: Seat = { member: named<Seat['member']>(member, MEMBER), connection, identity, heardAt };
     if (user !== undefined) seat.member.user = user;
+    if (blocked) seat.blocked = blocked;
     return seat;
   });
   const room: RoomState = { info: named<RoomInfo>(info, INFO), passwordHash, lastId, seats };

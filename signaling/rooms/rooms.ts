@@ -8,7 +8,7 @@ import type { SignalingLimits } from '../net/limits.js';
 import { digest, randomToken } from '../net/secrets.js';
 import type { Change, Store } from '../net/store.js';
 import { seatTokenFor } from './accounts.js';
-import { isIdentityBanned } from './bans.js';
+import { isBlocked, isIdentityBanned } from './bans.js';
 import { type Delivery, publicationsOf } from './client.js';
 import type { Ticket } from './matchmaker.js';
 import { taking } from './queue.js';
@@ -50,8 +50,8 @@ export class Rooms {
   /** Resolves to the room's key. */
   async enter(applicant: Applicant, request: Request<'enter'>): Promise<string> {
     const { mode } = request;
-    const { connection, identity, user } = applicant;
-    const newcomer: Newcomer = { ...request, connection, identity, user, token: seatTokenFor(user) };
+    const { connection, identity, user, blocked } = applicant;
+    const newcomer: Newcomer = { ...request, connection, identity, user, blocked, token: seatTokenFor(user) };
     if (mode === 'random') return this.#enterAny(applicant, { ...newcomer, role: 'player' });
     if (!request.code && mode !== 'create') throw new Refusal('malformed', 'Joining a room takes a code');
     const code = request.code ?? randomRoomCode();
@@ -168,7 +168,11 @@ export class Rooms {
         let admitted = false;
         const tryToAdmit = (editor: RoomEditor): void => {
           const { state } = editor;
-          admitted = state !== null && isOpen(state) && !isIdentityBanned(state, newcomer.identity);
+          admitted =
+            state !== null &&
+            isOpen(state) &&
+            !isIdentityBanned(state, newcomer.identity) &&
+            !isBlocked(state, newcomer);
           if (admitted) editor.admit(newcomer);
         };
         await this.edit(key, tryToAdmit, pay);

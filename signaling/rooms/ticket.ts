@@ -1,7 +1,7 @@
 import { Refusal } from '../../src/wire/refusal.js';
 import type { Request } from '../../src/wire/requests.js';
 import { digest } from '../net/secrets.js';
-import { identityOf } from './bans.js';
+import { aliasOf, identityOf } from './bans.js';
 import type { Client } from './client.js';
 import type { Ticket } from './matchmaker.js';
 import { mergeProperties } from './properties.js';
@@ -32,9 +32,4 @@ export function ticketFor(client: Client, request: Request<'queue'>): Ticket {
     attempt: request.attempt ?? 0,
     properties: mergeProperties({}, request.properties),
   };
-}
-
-/** Short, since every ticket is read in every round. No `seeker` can be spelt like it. */
-function aliasOf(user: string): string {
-  return `@${digest(user).slice(0, 8)}`;
 }

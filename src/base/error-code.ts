@@ -38,7 +38,7 @@ export type ErrorCode =
   | 'no-relay' // `relayOnly` is set, and there is neither a TURN server nor a relay.
   // Rooms.
   | 'invalid-code' // The text cannot be a room's code.
-  | 'room-not-found' // No room of this game and version has the code, or none is open to join at random.
+  | 'room-not-found' // No room of this game has the code, or none is open to join at random.
   | 'room-exists' // The code is in use.
   | 'room-full' // No seat of that role is free.
   | 'room-locked' // The room takes no new players.

@@ -30,3 +30,17 @@ it('makes whole groups of players who all accept each other, and uses nobody twi
   };
   fc.assert(fc.property(players, holds), { numRuns: 1000 });
 });
+
+it('finds the group that adds up, although a single player is nearer than the other pair', () => {
+  const pair = (seeker, rating) => ticket(seeker, rating, { size: 4, players: 2 });
+  expect(groups([pair('a', 0), ticket('b', 10, { size: 4 }), pair('c', 20)], 0)).toEqual(['ac']);
+});
+
+it('takes in one more region every five seconds, and uses nobody twice', () => {
+  const lonely = ticket('a', 0, { pool: 'nz', widerPools: ['au', 'jp'] });
+  const [near, far] = [ticket('b', 0, { pool: 'au' }), ticket('c', 0, { pool: 'jp' })];
+  expect(groups([lonely, near, far], 4999)).toEqual([]);
+  expect(groups([lonely, far], 9999)).toEqual([]);
+  expect(groups([lonely, far], 10_000)).toEqual(['ac']);
+  expect(groups([lonely, near, far], 10_000)).toEqual(['ab']);
+});

@@ -14,6 +14,7 @@ import { bundleForNode } from './bundle-for-node.js';
 import { connect, data, enter, queue, resume, serve } from './clients.js';
 import { lobbyContract } from './lobby-contract.js';
 import { launch, startRedis } from './redis.js';
+import { searchContract } from './search-contract.js';
 
 const soon = (read) => expect.poll(read, { timeout: 10_000 });
 
@@ -36,6 +37,7 @@ describe.runIf(hasProgram('redis', 'signaling through Redis'))('through Redis', 
   };
   lobbyContract(start);
   accountsContract(start);
+  searchContract(start);
 
   it("a killed process's clients resume on another, and its tickets and abandoned rooms go", async () => {
     const [{ url: redis }, cli] = await Promise.all([startRedis(), bundleForNode('cli/main.ts')]);
