@@ -30,7 +30,9 @@ export async function enter<Input, State>(
 ): Promise<Room> {
   const { game, watch, match } = options;
   const shared = { transport, game, signal };
-  const size = Math.max(2, Math.ceil(playerRange(game).min / (match?.localPlayers?.length ?? 1)));
+  const { min, max } = playerRange(game);
+  const localPlayers = match?.localPlayers?.length ?? 1;
+  const size = Math.max(2, Math.ceil(min / localPlayers));
   if (options.quickMatch || options.ranked) {
     const room = token && (await joinRoom({ ...shared, token }).catch(unless('seat-lost', 'room-not-found')));
     if (room) return room;
@@ -39,7 +41,12 @@ export async function enter<Input, State>(
       else if (stage !== 'signaling') report({ kind: 'searching' });
     };
     const search = typeof options.quickMatch === 'object' ? options.quickMatch : {};
-    return quickMatch({ ...shared, size, ...search, onProgress, timeout: Infinity });
+    const onSearchers = (searchers: number): void => {
+      report({ kind: 'searching', searchers });
+      search.onSearchers?.(searchers);
+    };
+    const players = { localPlayers, size: Math.max(min, Math.min(max, 2 * localPlayers)) };
+    return quickMatch({ ...shared, ...players, ...search, onProgress, onSearchers, timeout: Infinity });
   }
   const seat = { ...shared, size, ...options.room };
   if (watch) return joinRoom({ ...seat, code: code as string, role: 'spectator' });
