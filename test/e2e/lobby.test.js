@@ -97,7 +97,7 @@ describe('a lobby', () => {
     const { create, join } = await realRooms();
     const ending = (last) => ({ ...game, contentHash: `${'x'.repeat(200)}${last}` });
     const { code } = await create({ game: ending(1) });
-    await expect(join({ code, game: ending(2) })).rejects.toMatchObject({ code: 'room-not-found' });
+    await expect(join({ code, game: ending(2) })).rejects.toMatchObject({ code: 'game-version' });
     expect((await join({ code, game: ending(1) })).peers).toHaveLength(2);
   });
 
