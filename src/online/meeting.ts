@@ -1,9 +1,11 @@
-import type { HitconfirmError } from '../base/error.js';
+import { HitconfirmError } from '../base/error.js';
 import type { PeerStats } from '../context/stats.js';
 import type { Room } from '../lobby/room.js';
 import type { Match } from '../match/match.js';
+import type { RankedMatch } from '../ranked/play-ranked.js';
 import type { MatchResult } from '../rollback/game.js';
 import type { PeerId } from '../transport/transport.js';
+import type { Diagnosis } from './diagnosis.js';
 import type { Cause, OnlineStatus } from './status.js';
 
 export type Part = 'player' | 'ranked' | 'spectator';
@@ -13,7 +15,7 @@ const STILL_MS: number = 1000;
 
 /** Follows one `Match` through its rematches, until its players can no longer play each other on it. */
 export class Meeting<Input, State> {
-  readonly match: Match<Input, State>;
+  readonly match: Match<Input, State> & Partial<RankedMatch<Input, State>>;
   /** From the first tick to the end, so that a reload must come back to it. */
   isOn: boolean;
   /** Of the last match that was played here. */
@@ -21,8 +23,10 @@ export class Meeting<Input, State> {
   error: HitconfirmError | undefined;
   readonly stop: () => void;
   readonly #room: Room;
+  /** The room takes another id when it has lost its seat. */
+  readonly #self: PeerId;
   readonly #part: Part;
-  readonly #diagnose: (needsServer: boolean) => Promise<Cause | undefined>;
+  readonly #diagnosis: Diagnosis;
   /** Peers whose page has gone between two matches. */
   readonly #unloaded: Set<PeerId> = new Set();
   readonly #asking: Set<PeerId> = new Set();
@@ -36,12 +40,13 @@ export class Meeting<Input, State> {
     match: Match<Input, State>,
     room: Room,
     { part, isReturning }: { readonly part: Part; readonly isReturning: boolean },
-    diagnose: (needsServer: boolean) => Promise<Cause | undefined>,
+    diagnosis: Diagnosis,
   ) {
     this.match = match;
     this.#room = room;
+    this.#self = room.id;
     this.#part = part;
-    this.#diagnose = diagnose;
+    this.#diagnosis = diagnosis;
     this.#isReturning = isReturning;
     this.isOn = isReturning || part === 'ranked';
     for (const name of ['running', 'paused'] as const) match.on(name, (): void => this.#began());
@@ -53,6 +58,7 @@ export class Meeting<Input, State> {
       else console.error(error);
     });
     if (match.result) this.#ended(match.result);
+    void this.match.verdict?.then(({ reason }): void => this.#judged(reason));
     const ignore = (): void => {};
     const peerGone = (peer: PeerId): unknown => this.isOn || this.#unloaded.add(peer);
     this.stop = room.transport.listen({ peerGone, peerAdded: ignore, linkDown: ignore, message: ignore });
@@ -61,14 +67,17 @@ export class Meeting<Input, State> {
   /** Whether it takes a new `Match` for anyone to play again. */
   get isSpent(): boolean {
     const { match } = this;
-    if (this.#part === 'ranked') return false;
+    if (this.#part === 'ranked') return !!this.error;
     if (this.#part === 'spectator') return !!this.error || match.result?.reason === 'connection-lost';
     if (this.isOn) return false;
+    if (this.#self !== this.#room.id) return true;
     const others = this.#room.members.filter(
       ({ id, role, online }) => role === 'player' && online && id !== this.#room.id,
     );
     const isPresent = ({ id, status }: PeerStats): boolean =>
-      status === 'connecting' ? others.some((other) => other.id === id) : status !== 'gone' && !this.#unloaded.has(id);
+      status === 'connecting' || status === 'interrupted'
+        ? others.some((other) => other.id === id)
+        : status !== 'gone' && !this.#unloaded.has(id);
     const present = match.stats.peers.filter(isPresent);
     const hasNewcomer = others.some((other) => !present.some(({ id }) => id === other.id));
     return !present.length || hasNewcomer || (match.status === 'ended' && !this.result);
@@ -79,15 +88,18 @@ export class Meeting<Input, State> {
     const { match, result } = this;
     const { peers, transfer } = match.stats;
     const isUnready = match.waitingFor.includes(this.#room.id);
-    if (result && !this.isOn)
+    const isMissed = ({ status }: PeerStats): boolean =>
+      status === 'interrupted' || (status === 'away' && match.status === 'waiting');
+    const missed = peers.find(isMissed);
+    if (result && !this.isOn) {
+      if (missed && this.#part === 'player' && !match.closed) this.#causeOfTrouble(peers, missed);
+      else if (peers.some(({ status }) => status === 'connected') && !this.isSpent) this.#trouble = undefined;
       return { kind: 'ended', result, hasWon: this.#hasWon, rematch: this.#rematch, cause: this.#trouble?.cause };
+    }
     if (transfer) return { kind: 'catching-up', percent: Math.floor((100 * transfer.received) / transfer.total) };
     // One who has come back to a hold gets neither `running` nor `paused`.
     if (this.#isReturning && match.state !== undefined) this.#began();
     if (this.#isReturning) return { kind: 'catching-up', percent: 0 };
-    const isMissed = ({ status }: PeerStats): boolean =>
-      status === 'interrupted' || (status === 'away' && match.status === 'waiting');
-    const missed = peers.find(isMissed);
     if (this.isOn && (this.#isStill() || missed)) {
       const secondsLeft = missed?.timeLeft === undefined ? undefined : Math.ceil(missed.timeLeft / 1000);
       return { kind: 'interrupted', secondsLeft, cause: this.#causeOfTrouble(peers, missed) };
@@ -118,7 +130,7 @@ export class Meeting<Input, State> {
     const trouble: { cause?: Cause | undefined } = isTheirs ? { cause: 'opponent' } : {};
     this.#trouble = trouble;
     if (!isTheirs)
-      void this.#diagnose(this.#isRelayed || this.#part === 'ranked').then((cause): void => {
+      void this.#diagnosis.ofPlay(this.#room, this.#isRelayed || this.#part === 'ranked').then((cause): void => {
         trouble.cause = cause;
       });
     return trouble.cause;
@@ -131,16 +143,24 @@ export class Meeting<Input, State> {
     this.#unloaded.clear();
   }
 
+  #judged(reason: string): void {
+    if (reason === 'replaced') this.error = new HitconfirmError(reason, 'Another page has taken over the match');
+    if (reason === 'unreachable' && this.result?.reason === 'void')
+      this.result = { ...this.result, reason: 'connection-lost' };
+    if (reason !== 'never-began') return;
+    this.result = undefined;
+    this.error = new HitconfirmError('peer-left', 'The opponent never came');
+  }
+
   /** A start that comes to nothing, of a rematch or after a reload, ends too. That is no result. */
   #ended(result: MatchResult): void {
     if ((this.isOn && !this.#isReturning) || this.#part === 'ranked') {
       // A ranked match may be over before it has any players.
-      const { players, users } = this.match as Match<Input, State> & { readonly users?: readonly string[] };
+      const { players, users } = this.match;
       const user = this.#room.members.find(({ id }) => id === this.#room.id)?.user;
       this.result = result;
       this.#hasWon = result.winners.some((winner) => (users ? users[winner] === user : players[winner]?.local));
     }
-    if (result.reason !== 'connection-lost' && this.isOn) this.#trouble = undefined;
     this.isOn = this.#isReturning = false;
   }
 }

@@ -74,9 +74,11 @@ function endNotice({ result, hasWon, rematch, cause }: OnlineStatus & { kind: 'e
   const title = winners.length ? decided : reason === 'connection-lost' ? (cause ?? 'interrupted') : 'noWinner';
   const isDeserted = rematch === 'impossible' && (mode === 'room' || mode === 'quick');
   const news = ({ offered: 'rematchOffered', asked: 'rematchAsked' } as Record<string, Text>)[rematch];
-  const ending = reason === 'connection-lost' ? 'noWinner' : reason === 'desync' ? 'desync' : undefined;
+  // A ranked page that has lost the server does not know what the server has ruled.
+  const isVoid = reason === 'connection-lost' && !winners.length && mode !== 'ranked';
+  const ending = isVoid ? 'noWinner' : reason === 'desync' ? 'desync' : undefined;
   const actions: Action[] = rematch === 'impossible' ? [] : [rematch === 'offered' ? 'cancel' : 'rematch'];
   if (mode === 'quick' || mode === 'ranked') actions.push('next');
-  const detail = news ?? ending ?? (isDeserted ? 'opponentLeft' : undefined);
+  const detail = (title === cause ? undefined : cause) ?? news ?? ending ?? (isDeserted ? 'opponentLeft' : undefined);
   return { title, detail, values: { player: winners[0] + 1 }, actions, invites: isDeserted && mode === 'room' };
 }

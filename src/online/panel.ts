@@ -11,7 +11,7 @@ const STYLES: Record<string, string> = {
     margin: auto; max-width: 420px; max-height: calc(100% - 24px); overflow: auto; box-sizing: border-box; padding: 16px;
     border-radius: 12px; box-shadow: 0 0 0 1px #fff4; text-align: center; overflow-wrap: anywhere;
     background: var(--hitconfirm-background, #1b1d24); color: var(--hitconfirm-color, #fff);
-    font: var(--hitconfirm-font, 16px/1.4 system-ui, sans-serif)`,
+    font: 16px/1.4 var(--hitconfirm-font, system-ui, sans-serif)`,
   title: 'margin: 0; font-size: 1.125em; font-weight: 600',
   detail: 'margin: 0',
   row: ROW,

@@ -5,6 +5,7 @@ import { inviteCode, inviteLink } from '../lobby/invite.js';
 import type { Room } from '../lobby/room.js';
 import { simplePeer } from '../lobby/simple-peer-connector.js';
 import type { Match } from '../match/match.js';
+import type { RankedMatch } from '../ranked/play-ranked.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import { roomKey, SAME_ORIGIN_PATH } from '../wire/signaling.js';
 import type { Destination } from './entering.js';
@@ -14,11 +15,15 @@ import { saveSeat, takeSavedSeat } from './saved-seat.js';
 import type { OnlineStatus } from './status.js';
 import { Visit } from './visit.js';
 
+/** With `ranked`, it has a `verdict` and `users`. */
+type AnyMatch<Input, State, Types extends GameTypes> = Match<Input, State, Types> &
+  Partial<Pick<RankedMatch<Input, State>, 'id' | 'users' | 'verdict'>>;
+
 export interface OnlineEvents<Input, State, Types extends GameTypes = GameTypes> {
   /** `status`, `invite`, `room` or `match` has changed. */
   changed: OnlineStatus;
   /** A new match, before its first update: attach effects and listeners to it. A rematch keeps its match. */
-  match: Match<Input, State, Types>;
+  match: AnyMatch<Input, State, Types>;
 }
 
 export interface Online<Input, State, Types extends GameTypes = GameTypes> {
@@ -28,7 +33,7 @@ export interface Online<Input, State, Types extends GameTypes = GameTypes> {
   readonly invite: string;
   readonly room: Room | undefined;
   /** The present match, or the last one while the room waits for the next. */
-  readonly match: Match<Input, State, Types> | undefined;
+  readonly match: AnyMatch<Input, State, Types> | undefined;
   /** Returns the function that removes the listener. */
   on<Name extends keyof OnlineEvents<Input, State>>(
     name: Name,

@@ -5,12 +5,12 @@ import type { Connector } from '../lobby/connector.js';
 import { loaded } from '../lobby/on-demand.js';
 import type { Room } from '../lobby/room.js';
 import type { Match } from '../match/match.js';
-import { diagnose, serverOrNetwork } from './diagnosis.js';
+import { Diagnosis } from './diagnosis.js';
 import { type Destination, enter } from './entering.js';
 import { Meeting, type Part } from './meeting.js';
 import type { OnlineOptions } from './options.js';
 import type { SavedSeat } from './saved-seat.js';
-import type { Cause, OnlineStatus } from './status.js';
+import type { OnlineStatus } from './status.js';
 
 /** With the five seconds of `disconnectTimeout`, less than the 30 for which the server holds a seat. */
 const REJOIN_MS: number = 20_000;
@@ -18,6 +18,8 @@ const REJOIN_MS: number = 20_000;
 const RELOAD_MS: number = 4000;
 /** A page's goodbye comes sooner than the server's news that it has gone. */
 const NEWS_MS: number = 300;
+/** For spectators to get the end of a match from a player who is still there. */
+const LAST_RECORDS_MS: number = 2500;
 const FULL_ROOM_MS: number = 1500;
 const LONGEST_WAIT_MS: number = 3_600_000;
 
@@ -36,11 +38,11 @@ export class Visit<Input, State> {
   readonly #part: Part;
   readonly #left: AbortController = new AbortController();
   readonly #awaySince: Map<string, number> = new Map();
+  readonly #diagnosis: Diagnosis = new Diagnosis();
   #destination: Destination;
   #rejoin: string | undefined;
   /** While there is no room. */
   #outside: OnlineStatus = { kind: 'connecting' };
-  #outage: { readonly at: number; readonly cause: Cause } | undefined;
   #closedBy: HitconfirmError | undefined;
   #isUnloaded: boolean = false;
   /** Set while a meeting is going on. */
@@ -74,7 +76,7 @@ export class Visit<Input, State> {
       const isOurs = thrown instanceof HitconfirmError;
       const error = isOurs ? thrown : new HitconfirmError('invalid-game', `${thrown}`, { cause: thrown });
       // These are for the developer, who may have no panel.
-      if (error.code.startsWith('invalid-')) console.error(thrown);
+      if (error.code.startsWith('invalid-') && error.code !== 'invalid-code') console.error(thrown);
       this.#outside = { kind: 'failed', error };
       void this.#leaveRoom();
     }
@@ -83,18 +85,21 @@ export class Visit<Input, State> {
   /** Call it often. It also acts on what it finds. */
   readStatus(): OnlineStatus {
     const { room, meeting } = this;
-    if (!room) return this.#outside;
-    if (room.online) this.#outage = undefined;
-    else this.#outage ??= { at: performance.now(), cause: serverOrNetwork() };
+    if (room) this.#diagnosis.noteServer(room.online);
+    const cause = this.#diagnosis.outageCause;
+    if (!room) return this.#outside.kind === 'connecting' ? { kind: 'connecting', cause } : this.#outside;
     const status = meeting?.readStatus();
-    if (meeting?.match.closed || meeting?.isSpent) this.#finishMeeting?.();
+    const isUnplayed = !meeting?.isOn && !meeting?.result;
+    if (meeting?.match.closed || meeting?.isSpent || (isUnplayed && this.#closedBy)) this.#finishMeeting?.();
+    if (isUnplayed && !room.online && status?.kind !== 'unready') return { kind: 'connecting', cause };
     const players = room.members.filter(({ role, online }) => role === 'player' && online);
     const freeSeats = room.size - players.length;
-    const isWatchingNothing = this.#part === 'spectator' && status?.kind === 'starting' && freeSeats;
+    const isStreamOver = status?.kind === 'interrupted' && room.peers.length < 2;
+    const isWatchingNothing = this.#part === 'spectator' && (status?.kind === 'starting' || isStreamOver) && freeSeats;
     if (status && this.#finishMeeting && !isWatchingNothing) return status;
     this.#freeAbandonedSeats(room);
     if (status?.kind === 'ended') return status;
-    if (this.#outage) return { kind: 'connecting', cause: this.#outage.cause };
+    if (!room.online) return { kind: 'connecting', cause };
     return freeSeats && !this.#isSearching ? { kind: 'waiting', freeSeats } : { kind: 'starting' };
   }
 
@@ -110,7 +115,8 @@ export class Visit<Input, State> {
     const { room, meeting } = this;
     const { code, token } = this.#destination;
     const rejoin = this.#finishMeeting && meeting?.isOn ? meeting.match.token : this.#rejoin;
-    const isWorthKeeping = !room || (this.#part !== 'spectator' && (!!rejoin || room.peers.length > 1));
+    const isDone = this.#part === 'spectator' || (this.#part === 'ranked' && !!meeting?.result);
+    const isWorthKeeping = !room || (!isDone && (!!rejoin || room.peers.length > 1));
     const isSaved = code !== undefined && save({ code, ...(isWorthKeeping && { token, rejoin }) });
     this.#isUnloaded = true;
     if (!(isSaved && isWorthKeeping && token)) void room?.leave();
@@ -143,7 +149,8 @@ export class Visit<Input, State> {
   async #enter(): Promise<Room> {
     const { signal } = this.#left;
     const report = (status: OnlineStatus): void => {
-      this.#outside = status.cause ? { ...status, cause: this.#outside.cause ?? serverOrNetwork() } : status;
+      this.#outside = status;
+      this.#diagnosis.noteServer(status.kind !== 'connecting');
       this.#listener.changed();
     };
     for (let failures = 0; ; ) {
@@ -156,7 +163,7 @@ export class Visit<Input, State> {
         // A search that times out had an offer that its player did not answer.
         const isAsleep = code === 'timeout' && this.#outside.kind === 'searching';
         if (code !== 'room-full' && (!isPassing(error) || isAsleep)) throw error;
-        report(code === 'room-full' ? { kind: 'full' } : { kind: 'connecting', cause: 'server' });
+        report({ kind: code === 'room-full' ? 'full' : 'connecting' });
         await (code === 'room-full' ? sleep(FULL_ROOM_MS, signal) : backOff(failures++, signal));
       }
     }
@@ -187,6 +194,9 @@ export class Visit<Input, State> {
   }
 
   async #begin(room: Room): Promise<Match<Input, State>> {
+    // Without the server, the members and their links may be out of date.
+    while (!room.online && !this.#closedBy) await sleep(NEWS_MS, this.#left.signal);
+    if (this.#closedBy) throw this.#closedBy;
     const { game, match: given } = this.#options;
     const options = { ...given, rejoin: this.#rejoin, signal: this.#left.signal };
     if (this.#part === 'player') return room.play(game, { rejoinTimeout: room.token ? REJOIN_MS : 0, ...options });
@@ -195,7 +205,6 @@ export class Visit<Input, State> {
       return playRanked(room, game, options);
     }
     const { spectate } = await loaded('spectators', import('../spectate/spectator.js'));
-    if (this.#closedBy) throw this.#closedBy;
     return spectate({ game, room, connectTimeout: LONGEST_WAIT_MS });
   }
 
@@ -203,7 +212,7 @@ export class Visit<Input, State> {
     if (this.#left.signal.aborted) return match.close();
     const { input, render } = this.#options;
     const role = { part: this.#part, isReturning: !!this.#rejoin };
-    const meeting = new Meeting(match, room, role, (needsServer) => diagnose(room, this.#outage?.at ?? 0, needsServer));
+    const meeting = new Meeting(match, room, role, this.#diagnosis);
     const finished = new Promise<void>((resolve): void => {
       this.#finishMeeting = resolve;
     });
@@ -215,6 +224,8 @@ export class Visit<Input, State> {
     const wasClosed = match.closed;
     this.#finishMeeting = undefined;
     meeting.stop();
+    if (this.#part === 'player' && room.members.some(({ role }) => role === 'spectator'))
+      await sleep(LAST_RECORDS_MS, this.#left.signal);
     if (this.#isOver) return;
     match.close();
     if (wasClosed) throw this.#closedBy ?? new HitconfirmError('aborted', 'The game has failed, or closed its match');
