@@ -1,88 +1,130 @@
-// A server with a page that is little more than a call of playOnline, and the means to follow it from outside.
+// A server for online-page.js, and the means to follow that page from outside.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { attachSignaling } from '../../dist/server.js';
-import { openTab, until } from '../support/browser.js';
+import { launchChromium, openTab, until } from '../support/browser.js';
+import { freePort } from '../support/ports.js';
+import { rules } from './online-rules.js';
 
-const PAGE = `<!doctype html>
-<meta name="viewport" content="width=device-width" /><link rel="icon" href="data:," />
-<canvas></canvas>
-<script src="/hitconfirm.js"></script>
-<script>
-  const { defineGame, defineInput, keyboard, playOnline, simplePeer } = hitconfirm;
-  const { relayOnly, version = '1', ...options } = JSON.parse(new URLSearchParams(location.search).get('options') ?? '{}');
-  const game = defineGame({
-    version,
-    players: 2,
-    input: defineInput({ right: 'button', win: 'button' }),
-    init: () => ({ x: [20, 200] }),
-    step({ x }, inputs, frame) {
-      inputs.forEach((pad, player) => (x[player] += +pad.right));
-      if (inputs.some((pad) => pad.win)) frame.end([inputs.findIndex((pad) => pad.win)]);
-    },
-  });
-  const pen = document.querySelector('canvas').getContext('2d');
-  function render({ state }) {
-    pen.clearRect(0, 0, 300, 150);
-    for (const x of state.x) pen.fillRect(x % 280, 100, 20, 40);
-  }
-  if (relayOnly) options.transport = simplePeer({ url: '/', relayOnly });
-  const online = playOnline({ game, input: keyboard({ right: 'ArrowRight', win: 'KeyW' }), render, ...options });
-  const statuses = [];
-  online.on('changed', (status) => statuses.push(status));
-</script>`;
+export const ROUTES = [
+  ['over a direct link', {}],
+  ['over the relay', { relayOnly: true }],
+];
 
-export async function startSite(options = {}) {
-  const library = readFileSync(new URL('../../dist/hitconfirm.min.js', import.meta.url));
-  const http = createServer(({ url }, response) => {
-    const isLibrary = url === '/hitconfirm.js';
-    response.setHeader('content-type', `text/${isLibrary ? 'javascript' : 'html'}; charset=utf-8`);
-    response.end(isLibrary ? library : PAGE);
+const source = (path) => readFileSync(new URL(path, import.meta.url));
+const HEAD = `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width" />
+<link rel="icon" href="data:," />`;
+const FILES = {
+  '/': `${HEAD}<canvas></canvas><script src="/hitconfirm.js"></script><script src="/page.js"></script>`,
+  '/elsewhere': `${HEAD}<input autofocus />`,
+  '/hitconfirm.js': source('../../dist/hitconfirm.min.js'),
+  '/page.js': `${rules}\n${source('online-page.js')}`,
+};
+/** The browser's own notices of a socket that has failed. */
+const NOTICES = /WebSocket connection|net::ERR_|establish a connection|was interrupted while/;
+
+/** Tests that run at once share it, so by default its hidden tabs keep their speed. */
+export function useBrowser(launch = () => launchChromium({ ignoreDefaultArgs: [] })) {
+  const shared = {};
+  beforeAll(async () => {
+    shared.browser = await launch();
   });
-  const signaling = await attachSignaling(http, { relay: true, ...options });
-  await once(http.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => Promise.all([signaling.close(), http.close(), http.closeAllConnections()]));
-  const urlFor = (page = {}) => `http://127.0.0.1:${http.address().port}/?options=${JSON.stringify(page)}`;
-  return { urlFor, signaling };
+  afterAll(() => shared.browser.close());
+  return shared;
 }
 
-export async function open(browser, url) {
-  const page = await openTab(browser, url);
-  onTestFinished(() => page.isClosed() || page.close());
-  return page;
+/** `pageOptions` are for each page. The test fails if one of them reports an error. */
+export async function startSite({ onTestFinished }, { browser }, pageOptions = {}, serverOptions = {}) {
+  const port = await freePort();
+  const pages = [];
+  let stop;
+  const site = {
+    origin: `http://127.0.0.1:${port}`,
+    async start() {
+      const http = createServer(({ url }, response) => {
+        const [path] = url.split('?');
+        response.setHeader('content-type', `text/${path.endsWith('.js') ? 'javascript' : 'html'}; charset=utf-8`);
+        response.end(FILES[path]);
+      });
+      const signaling = await attachSignaling(http, { relay: true, ...serverOptions });
+      await once(http.listen(port, '127.0.0.1'), 'listening');
+      stop = () => Promise.all([signaling.close(), http.close(), http.closeAllConnections()]);
+    },
+    stop: () => stop(),
+    urlFor: (options, code) =>
+      `${site.origin}/?options=${encodeURIComponent(JSON.stringify({ ...pageOptions, ...options }))}${code ? `#room=${code}` : ''}`,
+    async visit(url) {
+      const page = await openTab(browser, url);
+      pages.push(page);
+      return page;
+    },
+    open: (options, code) => site.visit(site.urlFor(options, code)),
+    follow: async (host, options) => site.open(options, await read(host, 'online.room.code')),
+    async duel(options) {
+      const host = await site.open(options);
+      await untilStatus(host, 'waiting');
+      const guest = await site.visit(await read(host, 'online.invite'));
+      await untilStatus([host, guest], 'playing');
+      return [host, guest];
+    },
+  };
+  await site.start();
+  onTestFinished(async () => {
+    const errors = pages.flatMap((page) => page.errors).filter((error) => !NOTICES.test(error));
+    await Promise.all(pages.map((page) => page.isClosed() || page.close()));
+    await stop();
+    expect(errors).toEqual([]);
+  });
+  return site;
 }
 
 export const read = (page, expression) => page.evaluate(`JSON.stringify(${expression}) ?? 'null'`).then(JSON.parse);
+export const untilTrue = (page, expression) => until(expression, () => page.evaluate(expression).catch(() => false));
+export const reload = (...pages) => Promise.all(pages.map((page) => page.reload()));
+export const win = (page) => page.evaluate('pad.win = true');
 
 /** Waits until the status of each page has these fields. */
 export async function untilStatus(pages, wanted, timeout) {
   const fields = typeof wanted === 'string' ? { kind: wanted } : wanted;
-  let seen;
-  const holds = async () => {
-    seen = await Promise.all([pages].flat().map((page) => read(page, 'online.status').catch(() => ({}))));
-    return seen.every((status) => Object.entries(fields).every(([name, value]) => status[name] === value));
-  };
-  await until(`the status is ${JSON.stringify(fields)}`, holds, timeout).catch((cause) => {
-    throw new Error(`${cause.message}. It is ${JSON.stringify(seen)}`);
-  });
+  const readAll = (expression) => Promise.all([pages].flat().map((page) => read(page, expression).catch(() => ({}))));
+  const matches = (status) => Object.entries(fields).every(([name, value]) => status[name] === value);
+  const late = new Error();
+  try {
+    const holds = async () => {
+      const statuses = await readAll('online.status');
+      if (statuses.every(matches)) return true;
+      if (statuses.some(({ kind }) => kind === 'failed')) throw late;
+    };
+    await until('', holds, timeout);
+  } catch {
+    const past = await readAll(`statuses.slice(-9).map((status) => Object.values(status).map((value) =>
+      value?.message ?? value?.reason ?? value).join(' ').trim())`);
+    late.message = `No status ${JSON.stringify(fields)} after:\n${past.map((each) => JSON.stringify(each)).join('\n')}`;
+    throw late;
+  }
 }
 
-export async function duel(browser, url) {
-  const host = await open(browser, url);
-  await untilStatus(host, 'waiting');
-  const guest = await open(browser, await read(host, 'online.invite'));
-  await untilStatus([host, guest], 'playing');
-  return [host, guest];
+/** Waits until all play one match, and resolves to its seed. */
+export async function untilPlaying(pages) {
+  await untilStatus(pages, 'playing');
+  const from = Math.max(...(await Promise.all(pages.map((page) => read(page, 'online.match.confirmedTick ?? 0')))));
+  for (const page of pages) await untilTrue(page, `online.match.confirmedTick > ${from + 10}`);
+  await untilStatus(pages, 'playing');
+  const ids = await Promise.all(pages.map((page) => read(page, 'online.match.state.seed')));
+  expect(new Set(ids).size).toBe(1);
+  return ids[0];
 }
 
-export async function press(page, label) {
-  await page.bringToFront();
-  await page.locator(`::-p-aria(${label}[role="button"])`).click();
+export const PANEL = `document.querySelector('hitconfirm-panel').shadowRoot`;
+
+export function press(page, label) {
+  const button = `[...${PANEL}.querySelectorAll('button')].find((each) => each.textContent === '${label}')`;
+  return untilTrue(page, `${button}.checkVisibility() && !${button}.click()`);
 }
 
-export async function win(page) {
-  await page.bringToFront();
-  await page.keyboard.press('KeyW', { delay: 80 });
+/** The causes that the page has named, in order and with no repeats. */
+export async function causesOf(page) {
+  return [...new Set((await read(page, 'statuses')).flatMap(({ cause }) => cause ?? []))];
 }
