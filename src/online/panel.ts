@@ -4,7 +4,7 @@ import { type PanelTexts, TEXTS } from './texts.js';
 
 const CONTROL: string =
   'box-sizing: border-box; min-height: 44px; padding: 0 14px; border: 0; border-radius: 8px; font: inherit; font-size: 16px';
-const ROW: string = 'gap: 8px; justify-content: center; align-items: end; margin-top: 12px';
+const ROW: string = 'gap: 8px; justify-content: center; align-items: end; margin: 12px 0 0';
 /** By part. They are set on each element, since a strict Content Security Policy refuses a style sheet. */
 const STYLES: Record<string, string> = {
   panel: `display: block; position: fixed; z-index: 100; inset: auto 12px max(12px, env(safe-area-inset-bottom));
@@ -12,7 +12,7 @@ const STYLES: Record<string, string> = {
     border-radius: 12px; box-shadow: 0 0 0 1px #fff4; text-align: center; overflow-wrap: anywhere;
     background: var(--hitconfirm-background, #1b1d24); color: var(--hitconfirm-color, #fff);
     font: 16px/1.4 var(--hitconfirm-font, system-ui, sans-serif)`,
-  title: 'margin: 0; font-size: 1.125em; font-weight: 600',
+  title: 'margin: 0; font-size: 1.125em; font-weight: 600; text-wrap: balance',
   detail: 'margin: 0',
   row: ROW,
   actions: `${ROW}; flex-wrap: wrap`,
