@@ -1,7 +1,7 @@
 // A page that is little more than a call of playOnline. Its options come from its address.
-const { defineGame, defineInput, keyboard, playOnline, simplePeer } = hitconfirm;
+const { defineGame, defineInput, keyboard, peerJs, playOnline, simplePeer } = hitconfirm;
 const given = JSON.parse(new URLSearchParams(location.search).get('options') ?? '{}');
-const { relayOnly, auth, usesKeys, asks, version = '1', players = 2, ...options } = given;
+const { peerServer, relayOnly, auth, usesKeys, asks, version = '1', players = 2, ...options } = given;
 
 /** What waits for the network to come back, while it is cut. As with TCP, nothing is lost and nothing tells of it. */
 let held;
@@ -62,6 +62,7 @@ function readPad() {
 }
 
 if (relayOnly || auth) options.transport = simplePeer({ url: '/', relayOnly, auth });
+if (peerServer) options.transport = peerJs({ url: peerServer, iceServers: [] });
 if (asks) options.quickMatch = { accept: () => new Promise((answer) => Object.assign(window, { answer })) };
 window.online = playOnline({ game, input: usesKeys ? keyboard({ win: 'KeyW' }) : readPad, render, ...options });
 window.statuses = [];

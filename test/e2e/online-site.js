@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { attachSignaling } from '../../dist/server.js';
 import { launchChromium, openTab, until } from '../support/browser.js';
@@ -16,6 +17,13 @@ export const ROUTES = [
 const source = (path) => readFileSync(new URL(path, import.meta.url));
 const HEAD = `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width" />
 <link rel="icon" href="data:," />`;
+/** The build for script tags has no PeerJS. */
+const withPeerJs = () => {
+  const contents = ['', '/online', '/peerjs'].map((entry) => `export * from 'hitconfirm${entry}';`).join('');
+  const stdin = { contents, resolveDir: import.meta.dirname };
+  return buildSync({ stdin, bundle: true, globalName: 'hitconfirm', write: false, tsconfigRaw: {} }).outputFiles[0]
+    .text;
+};
 const FILES = {
   '/': `${HEAD}<canvas></canvas><script src="/hitconfirm.js"></script><script src="/page.js"></script>`,
   '/elsewhere': `${HEAD}<input autofocus />`,
@@ -38,6 +46,7 @@ export function useBrowser(launch = () => launchChromium({ ignoreDefaultArgs: []
 /** `pageOptions` are for each page. The test fails if one of them reports an error. */
 export async function startSite({ onTestFinished }, { browser }, pageOptions = {}, serverOptions = {}) {
   const port = await freePort();
+  const files = pageOptions.peerServer ? { ...FILES, '/hitconfirm.js': withPeerJs() } : FILES;
   const pages = [];
   let stop;
   const site = {
@@ -46,7 +55,7 @@ export async function startSite({ onTestFinished }, { browser }, pageOptions = {
       const http = createServer(({ url }, response) => {
         const [path] = url.split('?');
         response.setHeader('content-type', `text/${path.endsWith('.js') ? 'javascript' : 'html'}; charset=utf-8`);
-        response.end(FILES[path]);
+        response.end(files[path]);
       });
       const signaling = await attachSignaling(http, { relay: true, ...serverOptions });
       await once(http.listen(port, '127.0.0.1'), 'listening');

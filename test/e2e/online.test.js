@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { launchChromium, launchFirefox } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { startPeerServer } from '../transport/servers.js';
 import {
   PANEL,
   press,
@@ -70,6 +71,8 @@ describe.runIf(hasProgram('chromium', 'playOnline'))('playOnline', () => {
     test('survives reloads before and after a match, and plays a rematch', async (context) => {
       const site = await startSite(context, chromium, { ...route, match: { ready: false } }, HOLDING);
       const host = await site.open();
+      await host.evaluate('cutNetwork(), online.restart()');
+      await untilStatus(host, 'connecting');
       await reload(host);
       await untilStatus(host, { kind: 'waiting', freeSeats: 1 });
       const invite = await read(host, 'online.invite');
@@ -180,6 +183,18 @@ describe.runIf(hasProgram('chromium', 'playOnline'))('playOnline', () => {
     await untilStatus(pages, 'ended');
     await reload(pages[1]);
     await untilPlaying(pages);
+  });
+
+  test('plays over PeerJS, where a reload begins a new match', async (context) => {
+    const site = await startSite(context, chromium, { peerServer: (await startPeerServer()).url });
+    const pages = await site.duel();
+    await win(pages[0]);
+    for (const page of pages) await press(page, 'Rematch');
+    for (const page of pages.toReversed()) {
+      const seed = await untilPlaying(pages);
+      await reload(page);
+      expect(await untilPlaying(pages)).not.toBe(seed);
+    }
   });
 
   describe.each(ROUTES)('%s', (_, route) => {
