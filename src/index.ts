@@ -53,6 +53,7 @@ export {
 } from './rollback/game.js';
 export type { GameTypes } from './rollback/game-types.js';
 export type { SyncedData } from './rollback/input-queue.js';
+export { type SmoothOptions, smooth } from './smoothing/smooth.js';
 export { type SpectateOptions, spectate } from './spectate/spectator.js';
 export { createDummy, type Dummy, type DummyOptions } from './training/dummy.js';
 export type { LocalMatch, SavedPosition } from './training/local-match.js';

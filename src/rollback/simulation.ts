@@ -27,6 +27,14 @@ export interface SimulationObserver {
   delayMayChange?(): void;
 }
 
+/** Follows the state from tick to tick, to draw it. */
+export interface TickWatcher {
+  simulated(isNew: boolean): void;
+  /** After the last of the ticks that were simulated again. */
+  rolledBack(depth: number): void;
+  jumped(): void;
+}
+
 /** With the game's state, all that is needed to go on from before a confirmed tick. */
 export interface Moment<Input> {
   readonly tick: number;
@@ -79,6 +87,7 @@ export class Simulation<Input, State> {
   private readonly game: Game<Input, State>;
   readonly store: StateStore<State>;
   observer: SimulationObserver = {};
+  watchers: readonly TickWatcher[] = [];
   /** Where the streams last began anew, and the state that was put in there. */
   origin: { readonly moment: Moment<Input>; readonly state: Uint8Array | undefined } | undefined;
   /** When set, it is given the snapshot before every confirmed tick, to keep or release. */
@@ -179,6 +188,7 @@ export class Simulation<Input, State> {
     this.advances++;
     this.checkpoint(this.needsSnapshot(this.finalEnd, true));
     this.simulate(run);
+    for (const watcher of this.watchers) watcher.simulated(true);
     this.confirm();
   }
 
@@ -260,6 +270,7 @@ export class Simulation<Input, State> {
     this.checksum = moment.checksum;
     this.ending = this.previousState = undefined;
     copyInto(this.context.before, moment.lastPlayed);
+    for (const watcher of this.watchers) watcher.jumped();
   }
 
   dispose(): void {
@@ -309,7 +320,9 @@ export class Simulation<Input, State> {
       const isWanted = savesFrom && this.tick === from;
       if (this.tick > start) this.checkpoint(isWanted || this.needsSnapshot(finalEnd, this.tick === target - 1));
       this.simulate(this.tick < changed ? 'unchanged' : 'corrected');
+      for (const watcher of this.watchers) watcher.simulated(false);
     }
+    for (const watcher of this.watchers) watcher.rolledBack(target - from);
   }
 
   private needsSnapshot(finalEnd: number, isNewest: boolean): boolean {

@@ -35,6 +35,7 @@ const LAYERS = {
   'src/session/': ['src/context/'],
   'src/recovery/': ['src/session/'],
   'src/match/': ['src/recovery/'],
+  'src/smoothing/': ['src/match/'],
   'src/training/': ['src/match/'],
   'src/replay/': ['src/training/'],
   'src/spectate/': ['src/replay/'],
