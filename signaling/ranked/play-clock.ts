@@ -76,10 +76,12 @@ export class PlayClock {
   /** The time at which tick 0 was due. */
   epoch: number;
   readonly players: readonly Allowance[];
+  readonly #period: number;
   #readAt: number;
   #windowAt: number;
 
-  constructor(now: number, allowanceMs: number, loadMs: number) {
+  constructor(now: number, period: number, allowanceMs: number, loadMs: number) {
+    this.#period = period;
     this.epoch = now + COUNTDOWN_MS;
     this.#readAt = this.#windowAt = now;
     this.players = [new Allowance(allowanceMs, loadMs), new Allowance(allowanceMs, loadMs)];
@@ -141,8 +143,10 @@ export class PlayClock {
   }
 
   #lose(ms: number, isCharged: (player: Allowance) => boolean): void {
+    // A page's lead is a whole number of ticks.
+    const lead = LEAD_MS - this.#period + 0.001;
     for (const player of this.players.filter(isCharged))
-      if (player.logged < this.#otherThan(player).answered(this.#readAt) + LEAD_MS - 1) player.charge(ms, this.#readAt);
+      if (player.logged < this.#otherThan(player).answered(this.#readAt) + lead) player.charge(ms, this.#readAt);
     this.epoch += ms;
   }
 }

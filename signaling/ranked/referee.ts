@@ -188,7 +188,7 @@ export class Referee {
       const setup = { seed, players, settings: this.settings, tickRate };
       const terms = { checksumInterval: 30, rejoinTicks: 0, stallTicks: Math.ceil(limits.stallMs / this.#period) };
       const start = encodeRecord(startRecord(game, { id: hashText(id) >>> 0, peers, peerOf: [0, 1], setup, ...terms }));
-      this.#play = { start, clock: new PlayClock(this.#now, rejoinTimeout, limits.loadMs) };
+      this.#play = { start, clock: new PlayClock(this.#now, this.#period, rejoinTimeout, limits.loadMs) };
     }
     for (const player of [0, 1]) this.#tellTerms(player);
   }

@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
+import { checkKeys, checkOption, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
 import { decode, encode } from '../bytes/msgpack.js';
 import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES, MAX_WINDOW } from '../protocol/limits.js';
 import type { GameTypes } from '../rollback/game-types.js';
@@ -22,7 +22,7 @@ export interface RematchOptions<Types extends GameTypes = GameTypes> {
   readonly inputDelay?: InputDelay;
   /** The most ticks to simulate on guesses before stalling. Default 8; 0 is lockstep. */
   readonly rollbackWindow?: number;
-  /** Ticks a second. Default 60. */
+  /** Ticks a second, from 10 to 240, such as 59.94. Default 60. */
   readonly tickRate?: number;
   /** Ticks between state checksums. Default 30; 0 turns them off. */
   readonly checksumInterval?: number;
@@ -127,7 +127,7 @@ export function resolveOptions(options: MatchOptions): Terms {
     options: { ...options, settings, localPlayers: copies },
     localPlayers: players,
     rollbackWindow: wholeOption('rollbackWindow', options.rollbackWindow ?? 8, 0, MAX_WINDOW),
-    tickRate: wholeOption('tickRate', options.tickRate ?? 60, 10, 240),
+    tickRate: checkedTickRate(options.tickRate ?? 60),
     checksumInterval: wholeOption('checksumInterval', options.checksumInterval ?? 30, 0, 3600),
     seed: seed === undefined ? null : wholeOption('seed', seed, 0, 2 ** 32 - 1),
     settings,
@@ -200,4 +200,9 @@ export function checkListener(what: string, listener: unknown): void {
 
 export function invalid(problem: string): HitconfirmError {
   return new HitconfirmError('invalid-option', problem);
+}
+
+function checkedTickRate(rate: number): number {
+  checkOption('tickRate', rate, 'a number from 10 to 240', typeof rate === 'number' && rate >= 10 && rate <= 240);
+  return rate;
 }

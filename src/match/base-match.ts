@@ -169,6 +169,8 @@ export abstract class BaseMatch<Input, State> {
     try {
       this.updateObservers();
       for (const observer of this.#observers) observer.close?.();
+      // Or a rumble or a loop would stay on.
+      this.#effects.settleAll(this.confirmedTick, this.frame);
     } finally {
       for (const owner of [this.events, this.#effects.listeners, this.#observers]) owner.clear();
       this.played?.simulation.dispose();

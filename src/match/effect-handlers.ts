@@ -5,7 +5,8 @@ import { CALL, type Effect, type EffectHandler, type EffectStage, type TrackedEf
 /** The game's effect handlers, and what each of them returned from `play`. */
 export class EffectHandlers {
   readonly listeners: Listeners<EffectHandler> = new Listeners();
-  readonly #handles: WeakMap<TrackedEffect, Map<EffectHandler, unknown>> = new WeakMap();
+  /** Of the effects that have been played, and neither confirmed nor cancelled. */
+  readonly #handles: Map<TrackedEffect, Map<EffectHandler, unknown>> = new Map();
 
   add(kind: string, handler: EffectHandler | undefined): () => void {
     const stages = (['play', 'confirm', 'cancel'] as const).filter((stage) => handler?.[stage] !== undefined);
@@ -15,13 +16,21 @@ export class EffectHandlers {
     return this.listeners.add(kind, handler);
   }
 
+  /** Settles all that is still playing. What was played on ticks before `confirmed` really happened. */
+  settleAll(confirmed: number, frames: number): void {
+    callEach([...this.#handles.keys()], (effect) =>
+      this.call(!effect.orphaned && effect.tick < confirmed ? 'confirm' : 'cancel', effect, frames),
+    );
+  }
+
   /** `frames` is how many have been simulated. */
   call(stage: EffectStage, tracked: TrackedEffect, frames: number): void {
     const { kind, key, data, frame } = tracked;
     if (kind === CALL && stage === 'play') (data as () => void)();
     const effect: Effect = { kind, key, data, frame, late: Math.max(0, frames - 1 - frame) };
     const handles = this.#handles.get(tracked) ?? new Map();
-    this.#handles.set(tracked, handles);
+    if (stage === 'play') this.#handles.set(tracked, handles);
+    else this.#handles.delete(tracked);
     callEach(this.listeners.of(kind), (handler) => {
       if (stage === 'play') handles.set(handler, handler.play?.(effect));
       // A handler that was added late, or whose `play` threw, has nothing to follow up.

@@ -111,7 +111,8 @@ export class Pacer {
     this.#locked = locked;
     this.#position += elapsed * this.#rate * this.speed;
     this.#cooldown -= elapsed;
-    if (locked) this.#slip(tick, offset || 0);
+    // A rate such as 59.94 is a machine's own, which a display that is only near it must not bend.
+    if (locked && Math.abs(Math.round(1000 / this.#period) * this.#period - 1000) < 1e-6) this.#slip(tick, offset || 0);
     else this.#steer(offset || 0, jitter, Math.min(elapsed, 1));
     const behind = Math.min(peerClock - this.#position + this.#lateness, this.#owed);
     if (behind > CATCH_UP_FROM && !this.#wasStalled) this.#jump(locked ? Math.round(behind) : behind);

@@ -1,4 +1,4 @@
-import { HitconfirmError, wholeOption } from '../base/error.js';
+import { checkOption, HitconfirmError } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { fx } from '../math/fixed.js';
 import type { BehaviourClass } from '../world/entity.js';
@@ -61,7 +61,15 @@ export function createPhysics<D extends Dimension>(
     contentHash: `rapier${space.axes.length}d@${space.rapier.version()} ${options.toString(16)}`,
     extension,
     keeper: keeperOf(engine),
-    createWorld: (setup) => new PhysicsWorld(new Scene(engine, wholeOption('tickRate', setup?.tickRate, 1, 1000))),
+    createWorld(setup): PhysicsWorld<D> {
+      checkOption(
+        'tickRate',
+        setup?.tickRate,
+        'a number from 1 to 1000',
+        setup?.tickRate >= 1 && setup.tickRate <= 1000,
+      );
+      return new PhysicsWorld(new Scene(engine, setup.tickRate));
+    },
     of(world): PhysicsView<D> {
       const bridge = bridges.get(world);
       if (bridge) return bridge.view as PhysicsView<D>;

@@ -8,16 +8,22 @@ const OUTAGE_MS: number = 500;
 const LOSS_MEMORY: number = 400;
 const RTT_MEMORY: number = 16;
 const JITTER_MEMORY: number = 96;
+const KEPT_SAMPLES: number = 64;
+const JITTER_ALLOWANCE: number = 2;
 
 /** Measures one link from the sequence numbers and echoes of its datagrams. */
 export class LinkMeter {
   rtt: number = 0;
   jitter: number = 0;
   rttSamples: number = 0;
+  /** Whether a packet has been answered that left after the first answer came. One spike cannot have held both. */
+  hasSecondTrip: boolean = false;
   /** The share of our packets that the peer says it lost. */
   outboundLoss: number = 0;
   readonly #sentAt: Float64Array = new Float64Array(SEQUENCES).fill(Number.NaN);
   readonly #seen: Uint8Array = new Uint8Array(SEQUENCES);
+  readonly #samples: Float32Array = new Float32Array(KEPT_SAMPLES);
+  #firstAnswerAt: number = Number.POSITIVE_INFINITY;
   #nextSequence: number = 0;
   #newest: number = NONE;
   #newestAt: number = Number.NEGATIVE_INFINITY;
@@ -29,6 +35,16 @@ export class LinkMeter {
   get loss(): number {
     // The floor keeps the first lost packet from reading as a terrible link.
     return Math.max(0, this.#expected - this.#arrived) / Math.max(this.#expected, 60);
+  }
+
+  /** One way, with room for jitter. It goes by medians, since no delay would hide a spike of Wi-Fi's. */
+  get usualLatency(): number {
+    const samples = this.#samples.slice(0, this.rttSamples);
+    const median = (values: Float32Array): number => values.sort()[(values.length - 1) >> 1] ?? 0;
+    const rtt = median(samples);
+    const usual = rtt / 2 + JITTER_ALLOWANCE * median(samples.map((sample) => Math.abs(sample - rtt)));
+    // One spike can hold most of the first samples.
+    return this.rttSamples < KEPT_SAMPLES ? Math.min(usual, ...samples) : usual;
   }
 
   /** Fills in the header of a datagram that is about to go. */
@@ -64,14 +80,18 @@ export class LinkMeter {
     }
     if (header.hasReport) {
       this.outboundLoss = header.loss;
-      if (header.echo !== NONE) this.#addRoundTrip(now - this.#sentAt[header.echo] - header.hold);
+      if (header.echo !== NONE) this.#addRoundTrip(this.#sentAt[header.echo], now, header.hold);
     }
     return advance > 0;
   }
 
-  #addRoundTrip(sample: number): void {
+  #addRoundTrip(sentAt: number, now: number, hold: number): void {
+    const sample = now - sentAt - hold;
     // Also refuses an echo of what was never sent (NaN), and one from the future.
     if (!(sample > -1 && sample < LONGEST_RTT)) return;
+    this.#samples[this.rttSamples % KEPT_SAMPLES] = Math.max(0, sample);
+    this.#firstAnswerAt = Math.min(this.#firstAnswerAt, now);
+    this.hasSecondTrip ||= sentAt >= this.#firstAnswerAt;
     // One stray, as when a frozen tab wakes to a queue of old packets, may only nudge the estimate.
     const reach = this.rttSamples < 4 ? LONGEST_RTT : this.rtt + 4 * this.jitter + 20;
     const error = Math.min(Math.max(0, sample) - this.rtt, reach);

@@ -157,8 +157,7 @@ export class RankedLoop<Input, State> implements PlayedMatch<Input, State>, Simu
   }
 
   #fittingDelay(range: DelayRange, current: number | undefined): number {
-    const { rtt, jitter } = this.#parts.link.meter;
-    return chooseDelay(range, (rtt / 2 + jitter) / this.period, this.#ticksIn(LEAD_MS), current);
+    return chooseDelay(range, this.#parts.link.meter.usualLatency / this.period, this.#ticksIn(LEAD_MS), current);
   }
 
   #mayPlay(tick: number): boolean {

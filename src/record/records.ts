@@ -181,7 +181,7 @@ const OTHER_RECORD: v.GenericSchema<unknown, MatchRecord> = v.variant('type', [
     peers: list(v.string(), MAX_PLAYERS),
     setup: v.object({
       seed: UINT32,
-      tickRate: whole(10, 240),
+      tickRate: v.pipe(v.number(), v.minValue(10), v.maxValue(240)),
       settings: ANY,
       players: list(v.object({ name: text(0, MAX_NAME), data: ANY }), MAX_PLAYERS),
     }),

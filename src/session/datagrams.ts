@@ -13,7 +13,6 @@ const PROBE_MS: number = 10;
 const IDLE_MS: number = 50;
 const PROBES: number = 100;
 const PULSE_MS: number = 16;
-const JITTER_ALLOWANCE: number = 1.5;
 
 /** How many round trips are measured before an automatic delay is chosen. */
 export const SETTLED_RTT_SAMPLES: number = 8;
@@ -41,7 +40,7 @@ export class Datagrams {
   get latency(): number {
     const { members, context } = this.#roster;
     const direct = members.map(({ index }) => this.links[index]).filter((link) => link.isHeard(context.clock.awake));
-    const slowest = Math.max(0, ...direct.map(({ meter }) => meter.rtt / 2 + JITTER_ALLOWANCE * meter.jitter));
+    const slowest = Math.max(0, ...direct.map(({ meter }) => meter.usualLatency));
     return ((direct.length < members.length ? 2 : 1) * slowest * context.terms.tickRate) / 1000;
   }
 

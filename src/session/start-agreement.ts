@@ -231,7 +231,8 @@ export class StartAgreement {
     const { terms, clock } = this.#roster.context;
     const greetedAt = this.#roster.greetedAt(peer);
     const isAutomatic = !this.#delays && terms.localPlayers.some(({ delay }) => delay.min < delay.max);
-    const isSampled = this.#datagrams.links[peer.index].meter.rttSamples >= (isAutomatic ? SETTLED_RTT_SAMPLES : 1);
+    const { rttSamples, hasSecondTrip } = this.#datagrams.links[peer.index].meter;
+    const isSampled = isAutomatic ? rttSamples >= SETTLED_RTT_SAMPLES && hasSecondTrip : rttSamples > 0;
     if (!this.#roster.isMember(peer)) return true;
     return greetedAt !== undefined && (isSampled || clock.awake - greetedAt > MEASURING_MS);
   }

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { createMatch, defineGame, defineInput, recordReplay, verifyReplay } from '../../src/index.js';
+import { createNetwork } from '../../src/testing.js';
+
+const gameWith = (step = () => {}) =>
+  defineGame({ version: '1', players: 2, input: defineInput({ a: 'button' }), init: () => ({}), step });
+
+test.each([
+  [59.583, 60],
+  [59.94, 60],
+  [60.0988, 60],
+  [60.0988, 59.94],
+  [54.706, undefined],
+])('a tick rate of %f holds on a display of %f Hz, and is kept in the replay', (tickRate, refreshRate) => {
+  const [game, network] = [gameWith(), createNetwork({ conditions: { delay: 20 } })];
+  const [match] = ['0', '1'].map((id) => {
+    const own = createMatch({ game, tickRate, peers: ['0', '1'], transport: network.transport(id) });
+    network.drive(own, () => ({}), { refreshRate });
+    return own;
+  });
+  const recording = recordReplay(match);
+  network.run(5000);
+  const first = match.frame;
+  network.run(120_000);
+  expect(Math.abs((match.frame - first) / 120 / tickRate - 1)).toBeLessThan(0.0005);
+  expect(verifyReplay(game, recording.bytes())).toMatchObject({ ok: true, tickRate });
+});
+
+test.each([
+  ['at the start', () => {}],
+  ['between rounds', (_, __, frame) => frame.number === 45 && frame.allowDelayChange()],
+])('the automatic delay takes no notice of a spike of Wi-Fi %s', (_, step) => {
+  const delays = Array.from({ length: 50 }, (_, start) => {
+    const network = createNetwork({ conditions: { delay: 20 } });
+    const [match] = network.play(gameWith(step), { inputDelay: 'auto' });
+    for (let ms = 0; ms < 1800; ms += 2) {
+      network.conditions = { delay: 20 + Math.max(0, 150 - ((ms + 20 * start) % 1000)) };
+      network.run(2);
+    }
+    return match.players[0].inputDelay;
+  });
+  expect(delays.filter((delay) => delay > 2)).toEqual([]);
+});
+
+test('closing a match confirms or cancels each effect that was played', () => {
+  const network = createNetwork({ conditions: { delay: 80 } });
+  const [match] = network.play(gameWith((_, __, frame) => frame.emit('rumble', { key: frame.number })));
+  const [playing, cancelled] = [new Set(), []];
+  match.onEffect('rumble', {
+    play: ({ key }) => playing.add(key),
+    confirm: ({ key }) => playing.delete(key),
+    cancel: ({ key }) => playing.delete(key) && cancelled.push(key),
+  });
+  network.run(2000);
+  const guessed = [...playing];
+  match.close();
+  expect([guessed.length > 0, [...playing], cancelled]).toEqual([true, [], guessed]);
+});
