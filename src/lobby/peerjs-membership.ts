@@ -69,7 +69,8 @@ export class PeerJsMembership implements Membership {
     this.#chores = setInterval((): void => {
       void this.#claimRoomId();
       // Only an offer makes the server tell whether someone who cannot be reached is still there.
-      for (const peer of this.#members.keys()) this.#mesh.connect(peer);
+      // One that is under way must be left to run out of time.
+      for (const peer of this.#members.keys()) if (this.#mesh.state(peer) !== 'connecting') this.#mesh.connect(peer);
     }, CHORE_MS);
   }
 

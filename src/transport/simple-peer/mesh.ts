@@ -58,6 +58,11 @@ export class SimplePeerMesh extends Mesh {
     this.#options = options;
     this.#relay = relay;
     this.#ice = new IcePolicy(options, (): boolean => relay.offered);
+    this.news.listen({
+      peerAdded: (peer: PeerId): void => {
+        this.#exchange(this.link(peer) as Link).failure = undefined;
+      },
+    });
   }
 
   /** Why the link to the peer is closed, if that is for want of a route. */
