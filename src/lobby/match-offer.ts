@@ -61,7 +61,8 @@ export function settleOffer(
           route: transport.route?.(member.id),
         }));
       if (opponents.some(({ relayed }) => relayed)) wait.report('relayed');
-      const worst = (figure: keyof LinkQuality): number => Math.max(...opponents.map((opponent) => opponent[figure]));
+      const worst = (figure: keyof LinkQuality): number =>
+        Math.max(...opponents.map((opponent) => opponent[figure] ?? 0));
       accepted = await accept({
         ping: worst('ping'),
         jitter: worst('jitter'),

@@ -4,10 +4,10 @@ import type { PeerId, Transport } from '../transport/transport.js';
 export interface LinkQuality {
   /** The round trip, in milliseconds. */
   readonly ping: number;
-  /** The milliseconds by which one round trip differs from the next, on average. */
-  readonly jitter: number;
+  /** The milliseconds by which one round trip differs from the next, on average. An offer always has it, and `loss`. */
+  readonly jitter?: number;
   /** The share of round trips that were lost, from 0 to 1. */
-  readonly loss: number;
+  readonly loss?: number;
 }
 
 interface Trial {
