@@ -1,5 +1,4 @@
-import { defineGame, defineInput, joinRoom, type MatchOf, spectate } from 'hitconfirm';
-import { simplePeer } from 'hitconfirm/simple-peer';
+import { defineGame, defineInput } from 'hitconfirm';
 import { objectState } from 'hitconfirm/state';
 import { Bout } from './game/bout.js';
 
@@ -14,10 +13,3 @@ export const game = defineGame({
   },
   ...objectState(),
 });
-
-export async function goOnline(url: string, role: 'player' | 'spectator'): Promise<MatchOf<typeof game>> {
-  const transport = simplePeer({ url });
-  const room = await joinRoom({ transport, game, code: 'harbour', create: true, spectators: 8, role });
-  addEventListener('pagehide', () => room.leave());
-  return role === 'spectator' ? spectate({ game, room }) : room.play(game);
-}

@@ -1,3 +1,3 @@
-import { trackModules } from 'hitconfirm/plugin';
+import { signaling, trackModules } from 'hitconfirm/plugin';
 
-export default { plugins: [trackModules({ include: 'game/**' })] };
+export default { plugins: [signaling(), trackModules({ include: 'game/**' })] };

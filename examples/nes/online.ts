@@ -1,5 +1,4 @@
-import { defineGame, defineInput, type InputData, joinRoom, type MatchOf, spectate } from 'hitconfirm';
-import { simplePeer } from 'hitconfirm/simple-peer';
+import { defineGame, defineInput, type InputData } from 'hitconfirm';
 import { objectState } from 'hitconfirm/state';
 import { Controller, NES } from 'jsnes';
 import { rom } from './rom.js';
@@ -10,7 +9,7 @@ type Pad = InputData<typeof input>;
 /** The emulator's newest picture. */
 export let picture: Uint32Array = new Uint32Array();
 
-const game = defineGame({
+export const game = defineGame({
   version: 'coin-race-1',
   players: 2,
   input,
@@ -32,10 +31,3 @@ const game = defineGame({
   // Each frame draws `buffer` anew, and the others never change with a cartridge whose tiles are in ROM.
   ...objectState({ skip: (_, key) => ['buffer', 'rom', 'romData', 'ptTile'].includes(key as string) }),
 });
-
-export async function goOnline(url: string, role: 'player' | 'spectator'): Promise<MatchOf<typeof game>> {
-  const transport = simplePeer({ url });
-  const room = await joinRoom({ transport, game, code: 'coin', create: true, spectators: 8, role });
-  addEventListener('pagehide', () => room.leave());
-  return role === 'spectator' ? spectate({ game, room }) : room.play(game);
-}

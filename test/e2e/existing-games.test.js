@@ -1,17 +1,16 @@
 import { join } from 'node:path';
 import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { startSignalingServer } from '../../dist/server.js';
 import { launchChromium, openTab, screenshot, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { root } from './package-apps.js';
-import { edgesOnRow, openTwoTabs } from './small-examples-play.js';
+import { edgesOnRow, openAndInvite, panelOf } from './small-examples-play.js';
 
 /** Past this tick, a spectator starts from a snapshot. */
 const LATE = 330;
 
 // As text, because Vitest would rewrite the import.
-const read = (tab, path) => tab.evaluate(`import('/main.ts').then(({ match }) => match.${path})`);
+const read = (tab, path) => tab.evaluate(`import('/main.ts').then(({ online }) => online.match?.${path})`);
 const confirmed = (tab) => read(tab, 'confirmedTick');
 const untilTick = (tab, tick) => until(`tick ${tick}`, async () => (await confirmed(tab)) >= tick, 60_000);
 /** From the row `top` down, where nothing moves by itself. */
@@ -37,11 +36,10 @@ async function hold(tab, keys) {
 
 describe.runIf(hasProgram('chromium', 'the examples of existing games'))('the examples of existing games', () => {
   let browser;
-  let signaling;
   beforeAll(async () => {
-    [browser, signaling] = await Promise.all([launchChromium(), startSignalingServer({ port: 0 })]);
+    browser = await launchChromium();
   });
-  afterAll(() => Promise.all([browser.close(), signaling.close()]));
+  afterAll(() => browser.close());
 
   async function serve(name) {
     const server = { host: '127.0.0.1', port: 0, watch: null };
@@ -65,14 +63,13 @@ describe.runIf(hasProgram('chromium', 'the examples of existing games'))('the ex
     { name: 'classes', row: 243, start: [120, 340], still: 240 },
     { name: 'nes', row: 117, start: [100, 180], still: 0 },
   ])('two tabs play $name, and a late spectator sees the same', async ({ name, row, start, still }) => {
-    const url = `${await serve(name)}?server=ws://127.0.0.1:${signaling.port}`;
-    const players = await openTwoTabs(browser, url);
+    const players = await openAndInvite(browser, await serve(name));
     await until('the game is drawn', async () => `${await edgesOnRow(players[1], row)}` === `${start}`);
     for (const player of players) await hold(player, ['ArrowLeft', 'Space']);
     expect((await edgesOnRow(players[1], row)).map((x, player) => x < start[player])).toEqual([true, true]);
     await untilTick(players[1], LATE);
 
-    const spectator = await openTab(players[0].browserContext(), `${url}&watch`);
+    const spectator = await openTab(players[0].browserContext(), players[1].url().replace('#', '?watch#'));
     await untilTick(spectator, LATE);
     await hold(players[1], ['ArrowRight', 'Space']);
     const expected = await pictureOf(players[1], still);
@@ -82,7 +79,8 @@ describe.runIf(hasProgram('chromium', 'the examples of existing games'))('the ex
     }
     await screenshot(spectator, name);
     for (const tab of [...players, spectator]) {
-      expect(await tab.$eval('p', (line) => line.textContent)).toMatch(tab === spectator ? /watching/ : /You start/);
+      expect(await panelOf(tab)).toBe('playing');
+      expect(await read(tab, 'players.filter(({ local }) => local).length')).toBe(tab === spectator ? 0 : 1);
       expect(await read(tab, 'stats.total.desyncs')).toBe(0);
       expect(tab.errors).toEqual([]);
     }

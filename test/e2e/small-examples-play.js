@@ -29,8 +29,41 @@ export async function openTwoTabs(browser, url) {
   return [first, await openTab(context, url)];
 }
 
+/** Opens a page of `playOnline`, and then its invite link in a second tab. */
+export async function openAndInvite(browser, url) {
+  const context = await browser.createBrowserContext();
+  onTestFinished(() => context.close());
+  const first = await openTab(context, url);
+  await untilPanel(first, 'waiting');
+  return [first, await openTab(context, await first.$eval('>>> [part=field]', ({ value }) => value))];
+}
+
+/** What the panel of `playOnline` shows: the kind of status, and then its words. Empty while the page loads. */
+export const panelOf = (page) =>
+  page
+    .$eval('hitconfirm-panel', ({ dataset, shadowRoot }) =>
+      [dataset.status, ...[...shadowRoot.querySelectorAll('p')].map((line) => line.textContent)].join(' ').trim(),
+    )
+    .catch(() => '');
+
+export const untilPanel = (page, words, timeout = 40_000) =>
+  expect.poll(() => panelOf(page), { timeout }).toMatch(words);
+
+/** On a machine with only a loopback interface the browser says that it is offline, and the panel blames the network. */
+export async function openWithNetwork(browser, url) {
+  const page = await openTab(browser, 'about:blank');
+  await page.evaluateOnNewDocument(() => Object.defineProperty(navigator, 'onLine', { value: true }));
+  await page.goto(url);
+  return page;
+}
+
+export async function pressInPanel(page, label) {
+  await page.bringToFront();
+  await page.locator(`::-p-aria(${label}[role="button"])`).click();
+}
+
 /** A hidden tab draws nothing, so each comes to the front in turn. The last of `tabs` stays there. */
-async function untilBothDrawTheSame(tabs, row) {
+export async function untilBothDrawTheSame(tabs, row) {
   const drawn = [];
   await until('both tabs draw the same', async () => {
     for (const [side, tab] of tabs.entries()) {

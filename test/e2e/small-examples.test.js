@@ -4,13 +4,21 @@ import { pathToFileURL } from 'node:url';
 import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startSignalingServer } from '../../dist/server.js';
-import { launchChromium, openTab, screenshot, until } from '../support/browser.js';
+import { launchChromium, screenshot } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { root } from './package-apps.js';
-import { openTwoTabs, untilKeyIsHinted, walkInBothTabs } from './small-examples-play.js';
+import {
+  edgesOnRow,
+  openAndInvite,
+  openWithNetwork,
+  pressInPanel,
+  untilBothDrawTheSame,
+  untilKeyIsHinted,
+  untilPanel,
+  walkInBothTabs,
+} from './small-examples-play.js';
 
 const MINIMAL = pathToFileURL(join(root, 'examples/minimal/index.html'));
-const statusOf = (page) => page.$eval('p', (line) => line.textContent);
 
 describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples', () => {
   let browser;
@@ -21,15 +29,21 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
   afterAll(() => Promise.all([browser.close(), signaling.close()]));
 
   test('the one-file game is played to its end between two tabs, straight from disk', async () => {
-    const tabs = await openTwoTabs(browser, `${MINIMAL}?server=ws://127.0.0.1:${signaling.port}`);
+    const tabs = await openAndInvite(browser, `${MINIMAL}?server=ws://127.0.0.1:${signaling.port}`);
     await walkInBothTabs(tabs, { row: 120, start: [80, 200] });
-    await tabs[1].keyboard.down((await statusOf(tabs[1])).includes('right') ? 'ArrowLeft' : 'ArrowRight');
-    await until('one is pushed off', async () => (await statusOf(tabs[0])).startsWith('You are out'));
-    await until('the other has won', async () => (await statusOf(tabs[1])).startsWith('You win'));
-    await tabs[1].reload();
-    await until('both play again', async () =>
-      (await Promise.all(tabs.map(statusOf))).every((text) => /Push/.test(text)),
+    await tabs[1].keyboard.down('ArrowLeft');
+    await untilPanel(tabs[0], 'ended');
+    await tabs[1].keyboard.up('ArrowLeft');
+    // Whoever stands on the left goes off first.
+    const isLeft = await tabs[1].$eval(
+      'canvas',
+      (canvas) => canvas.getContext('2d').getImageData(25, 120, 1, 1).data[0] > 0,
     );
+    await untilPanel(tabs[1], isLeft ? 'You lose' : 'You win');
+    await untilPanel(tabs[0], isLeft ? 'You win' : 'You lose');
+    await screenshot(tabs[1], 'minimal');
+    for (const tab of tabs) await pressInPanel(tab, 'Rematch');
+    for (const tab of tabs) await untilPanel(tab, 'playing');
     await untilKeyIsHinted(tabs[1]);
   });
 
@@ -37,9 +51,8 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
     const stopped = await startSignalingServer({ port: 0 });
     const url = `${MINIMAL}?server=ws://127.0.0.1:${stopped.port}`;
     await stopped.close();
-    const page = await openTab(browser, url);
-    await until('it gives up', async () => !(await statusOf(page)).startsWith('Open'));
-    expect(await statusOf(page)).toContain('npx hitconfirm serve');
+    const page = await openWithNetwork(browser, url);
+    await untilPanel(page, 'The server cannot be reached Run "npx hitconfirm serve".');
     await page.close();
   });
 
@@ -48,15 +61,17 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
     const vite = await createServer({ root: join(root, 'examples/phaser'), server, logLevel: 'error' });
     onTestFinished(() => vite.close());
     await vite.listen();
-    const tabs = await openTwoTabs(browser, `${vite.resolvedUrls.local[0]}?server=ws://127.0.0.1:${signaling.port}`);
-    await until('it runs', async () => (await statusOf(tabs[1])).startsWith('You start'));
+    const tabs = await openAndInvite(browser, vite.resolvedUrls.local[0]);
+    await untilPanel(tabs[1], 'playing');
     expect(await tabs[0].evaluate(() => document.hidden)).toBe(true);
     const longerThanDisconnectTimeout = 5500;
     await sleep(longerThanDisconnectTimeout);
     await walkInBothTabs(tabs, { row: 120, start: [100, 360] });
     await screenshot(tabs[1], 'phaser');
+    const reached = await untilBothDrawTheSame(tabs, 120);
     await tabs[1].reload();
-    await walkInBothTabs(tabs, { row: 120, start: [100, 360] });
+    await untilPanel(tabs[1], 'playing');
+    await expect.poll(() => edgesOnRow(tabs[1], 120), { timeout: 20_000 }).toEqual(reached);
     await untilKeyIsHinted(tabs[1]);
   });
 });

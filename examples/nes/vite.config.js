@@ -1,0 +1,3 @@
+import { signaling } from 'hitconfirm/plugin';
+
+export default { plugins: [signaling()] };
