@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createLocalMatch, createMatch } from 'hitconfirm';
 import { createNetwork } from 'hitconfirm/testing';
 import { GameState } from 'hitconfirm/world';
@@ -7,6 +8,7 @@ import { autopilot } from '../../examples/arena/controls.js';
 import { defineArena } from '../../examples/arena/game.js';
 import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { panelOf } from './small-examples-play.js';
 
 const PHONE = { width: 390, height: 800 };
 const textOf = (page, selector) => page.$eval(selector, ({ textContent }) => textContent);
@@ -72,7 +74,7 @@ describe.runIf(hasProgram('chromium', 'the arena in Chromium'))('the arena in Ch
   });
 
   test('online, two tabs that play by themselves agree', async () => {
-    const url = `${server.url}/arena/?room=<b>A&players=2&bot=1`;
+    const url = `${server.url}/arena/?online&players=2&bot=1#room=<b>A`;
     const pages = [await openTab(browser, url), await openTab(browser, url)];
     for (const page of pages) await untilText(page, '#feed', /shot down/);
     for (const page of pages) {
@@ -80,6 +82,30 @@ describe.runIf(hasProgram('chromium', 'the arena in Chromium'))('the arena in Ch
       expect(await textOf(page, '#where')).toBe('Room <b>A');
       expect(await textOf(page, '#desyncs')).toBe('0');
       expect(page.errors).toEqual([]);
+    }
+  });
+
+  test('four tabs play in the arena; one is closed; three go on in agreement', async () => {
+    const pages = [];
+    while (pages.length < 4)
+      pages.push(await openTab(browser, `${server.url}/arena/?online&players=4&bot=1#room=FOUR`));
+    const [first, ...rest] = pages;
+    const secondsLeft = async (page) => {
+      const [minutes, seconds] = (await textOf(page, '#clock')).split(':');
+      return 60 * minutes + Number(seconds);
+    };
+    await untilText(first, '#clock', /\d/);
+    const start = await secondsLeft(first);
+    await until('the clock runs', async () => (await secondsLeft(first)) < start);
+    await first.close();
+    for (const page of rest) await untilText(page, '#scoreboard', /Left/);
+    const atDrop = await Promise.all(rest.map(secondsLeft));
+    await sleep(4000);
+    await screenshot(rest[2], 'arena-four');
+    for (const [side, page] of rest.entries()) {
+      expect(atDrop[side] - (await secondsLeft(page))).toBeGreaterThanOrEqual(3);
+      expect((await textOf(page, '#scoreboard')).match(/Left/g)).toHaveLength(1);
+      expect([await textOf(page, '#desyncs'), await panelOf(page), page.errors]).toEqual(['0', 'playing', []]);
     }
   });
 });

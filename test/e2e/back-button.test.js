@@ -2,15 +2,16 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { trackModulesInEsbuild } from '../../dist/plugin.js';
-import { startSignalingServer } from '../../dist/server.js';
-import { launchChromium, openTab, startDemo, until } from '../support/browser.js';
+import { attachSignaling, startSignalingServer } from '../../dist/server.js';
+import { launchChromium, startDemo, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { click, textOf, untilText } from './demo-page.js';
+import { textOf } from './demo-page.js';
 import { root } from './package-apps.js';
-import { closeTabs, edgesOnRow } from './small-examples-play.js';
+import { closeTabs, edgesOnRow, openWithNetwork, untilBothDrawTheSame, untilPanel } from './small-examples-play.js';
 
 const read = (path) => readFileSync(join(root, path), 'utf8');
 /** Chromium's own notices: the page that the tests leave for has no icon, and a cached page loses its sockets. */
@@ -42,7 +43,7 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       tabs = await browser.createBrowserContext();
     });
     afterEach(() => closeTabs(tabs));
-    const open = (url) => openTab(tabs, url);
+    const open = (url) => openWithNetwork(tabs, url);
 
     /** Not through Vite, whose own socket reloads a page that comes back. */
     async function serve({ html, main = '', folder = '.' }) {
@@ -63,7 +64,8 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
         response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript');
         response.end(local(url === '/' ? html : script));
       }).listen(0, '127.0.0.1');
-      onTestFinished(() => site.close());
+      const own = await attachSignaling(site, { path: '/hitconfirm' });
+      onTestFinished(() => own.close().then(() => site.close()));
       await once(site, 'listening');
       return `http://127.0.0.1:${site.address().port}/`;
     }
@@ -104,27 +106,29 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       ['phaser', example('phaser'), 120, [100, 360]],
       ['classes', example('classes'), 243, [120, 340]],
       ['nes', example('nes'), 117, [100, 180]],
-    ])('%s plays after Back, whether it was waiting or playing', async (_, site, row, start) => {
-      const url = await serve(site);
-      const first = await open('about:blank');
-      const network = await first.createCDPSession();
-      await network.send('Network.enable');
-      const answered = new Promise((resolve) => network.once('Network.webSocketFrameReceived', resolve));
-      await Promise.all([first.goto(url), answered]);
+    ])('%s keeps its room and its match through Back', async (_, site, row, start) => {
+      const first = await open(await serve(site));
+      await untilPanel(first, 'waiting');
       expect(await leaveAndComeBack(first)).toBe(true);
+      await untilPanel(first, 'waiting');
 
-      const second = await open(url);
+      const second = await open(first.url());
       const edges = () => edgesOnRow(second, row).then(String, () => 'reloading');
-      async function walk() {
-        await until('a new match is drawn', async () => (await edges()) === `${start}`);
-        await second.keyboard.down('ArrowRight');
-        await until('a player has walked', async () => (await edges()) !== `${start}`);
-        await second.keyboard.up('ArrowRight');
+      async function walkFrom(place, key) {
+        await until(`it draws ${place}`, async () => (await edges()) === place);
+        await second.keyboard.down(key);
+        await until('a player has walked', async () => (await edges()) !== place);
+        await second.keyboard.up(key);
       }
-      await walk();
+      await walkFrom(`${start}`, 'ArrowRight');
       // Chromium does not cache a page whose link to the opponent is still closing, so this may be an ordinary load.
       await leaveAndComeBack(second);
-      await walk();
+      for (const tab of [first, second]) await untilPanel(tab, 'playing');
+      await sleep(400);
+      const reached = await untilBothDrawTheSame([first, second], row);
+      expect(reached).toHaveLength(2);
+      expect(reached).not.toEqual(start);
+      await walkFrom(`${reached}`, 'ArrowLeft');
       expect(exceptionsOf(second)).toEqual([]);
     });
 
@@ -142,20 +146,24 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       expect(await leaveAndComeBack(page)).toBe(true);
       await untilPlaying(page);
 
-      await page.goto(`${demo.url}/${name}/?room=${name}&bot=1`);
-      await untilText(page, '#notice-title', /^Waiting for/);
+      await page.goto(`${demo.url}/${name}/?online`);
+      await untilPanel(page, 'waiting');
       expect(await leaveAndComeBack(page)).toBe(true);
-      const other = await open(page.url());
-      await untilPlaying(page);
-      await leaveAndComeBack(page, () => untilText(other, '#notice-detail', /have left/));
-      for (const tab of [other, page]) await untilPlaying(tab);
+      await untilPanel(page, 'waiting');
+      const other = await open(await page.$eval('#bot', ({ href }) => href));
+      async function untilAllPlay(...pages) {
+        for (const tab of pages) await untilPanel(tab, 'playing');
+        for (const tab of pages) await untilPlaying(tab);
+      }
+      await untilAllPlay(other, page);
+      await leaveAndComeBack(page, () => untilPanel(other, 'A player has lost the connection'));
+      await untilAllPlay(other, page);
 
-      const third = await open(page.url());
-      await untilText(third, '#notice-title', /room is full/);
+      const third = await open(other.url());
+      await untilPanel(third, 'The room is full');
       await other.goto('about:blank');
-      await untilText(page, '#notice-detail', /have left/);
-      await click(third, '#retry');
-      for (const tab of [page, third]) await untilPlaying(tab);
+      await untilPanel(page, 'A player has lost the connection');
+      await untilAllPlay(third, page);
       expect(exceptionsOf(page, other)).toEqual([]);
     });
 
@@ -172,18 +180,15 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
       await until('it runs again', async () => (await tick()) > before + 30);
     });
 
-    test('the arena says that its server is away, and joins again without leaving the page', async () => {
+    test('the arena says that its server is away, and joins again by itself', async () => {
       const server = await startDemo();
-      const page = await open(`${server.url}/arena/?room=away`);
-      await untilText(page, '#notice-title', /^Waiting for/);
+      const page = await open(`${server.url}/arena/?online`);
+      await untilPanel(page, 'waiting');
       await server.stop();
-      await untilText(page, '#notice-title', /server went away/);
-      expect(await leaveAndComeBack(page)).toBe(true);
-      await untilText(page, '#notice-title', /Cannot reach the server/);
+      await untilPanel(page, 'The server cannot be reached');
       const restarted = await startDemo(server.port);
       onTestFinished(restarted.stop);
-      await click(page, '#retry');
-      await untilText(page, '#notice-title', /^Waiting for/);
+      await untilPanel(page, 'waiting');
     });
   },
 );

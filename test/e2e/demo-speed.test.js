@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { measurePlay, screenshot, until, untilConfirmed } from '../support/browser.js';
+import { measurePlay, untilConfirmed } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { agreeing, joinInTurn, photograph, textOf, untilText, useDemo } from './demo-page.js';
+import { agreeing, joinInTurn, photograph, useDemo } from './demo-page.js';
 
 describe.runIf(hasProgram('chromium', "the demo's speed"))("the demo's speed", () => {
   const demo = useDemo();
@@ -25,26 +24,5 @@ describe.runIf(hasProgram('chromium', "the demo's speed"))("the demo's speed", (
     // The browser itself logs each attempt to reach the stopped server.
     expect(pages.flatMap((page) => page.errors).filter((error) => !/^WebSocket connection/.test(error))).toEqual([]);
     await photograph(pages[1], 'fight');
-  });
-
-  test('four tabs play in the arena; one is closed; three go on in agreement', async () => {
-    const [first, ...rest] = await joinInTurn(demo, ...Array(4).fill('/arena/?room=FOUR&players=4&bot=1'));
-    const secondsLeft = async (page) => {
-      const [minutes, seconds] = (await textOf(page, '#clock')).split(':');
-      return 60 * minutes + Number(seconds);
-    };
-    await untilText(first, '#clock', /\d/);
-    const start = await secondsLeft(first);
-    await until('the clock runs', async () => (await secondsLeft(first)) < start);
-    await first.close();
-    for (const page of rest) await untilText(page, '#scoreboard', /Left/);
-    const atDrop = await Promise.all(rest.map(secondsLeft));
-    await sleep(4000);
-    await screenshot(rest[2], 'arena-four');
-    for (const [side, page] of rest.entries()) {
-      expect(atDrop[side] - (await secondsLeft(page))).toBeGreaterThanOrEqual(3);
-      expect((await textOf(page, '#scoreboard')).match(/Left/g)).toHaveLength(1);
-      expect([await textOf(page, '#desyncs'), await textOf(page, '#notice-title'), page.errors]).toEqual(['0', '', []]);
-    }
   });
 });

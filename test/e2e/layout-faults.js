@@ -1,6 +1,7 @@
 /** Runs in a page. Lists what of the game is outside the window, cut off, or over another control or the health bars. */
 export function layoutFaults() {
-  const CONTROLS = 'a, button, input:not([type="radio"]), select, fieldset, [data-control], #devtools';
+  const CONTROLS =
+    'a, button, input:not([type="radio"]), select, fieldset, [data-control], #devtools, hitconfirm-panel';
   const LEAST_PICTURE_WIDTH = 280;
   const HEALTH_BARS_HEIGHT = 0.16;
   const boxes = (selector) =>
@@ -33,7 +34,7 @@ export function layoutFaults() {
   }
   for (const picture of pictures) {
     if (picture.width < LEAST_PICTURE_WIDTH) faults.push(`${picture.name} is only ${picture.width} px wide`);
-    for (const control of controls.filter(({ node }) => !node.closest('.screen'))) {
+    for (const control of controls.filter(({ node }) => !node.closest('.screen, hitconfirm-panel'))) {
       if (overlap(control, picture)) faults.push(`${control.name} covers the picture`);
     }
     const healthBars = { ...picture, bottom: picture.top + HEALTH_BARS_HEIGHT * picture.height };

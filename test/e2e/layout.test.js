@@ -120,7 +120,7 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     await page.waitForFunction(() => document.querySelector('#where').textContent);
     await expectToFit(page, name);
     await click(page, '#online');
-    await page.waitForSelector('#invite', { visible: true });
+    await page.waitForSelector('#bot', { visible: true });
     await expectToFit(page, `${name}-waiting`);
   });
 

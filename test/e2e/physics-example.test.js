@@ -6,6 +6,7 @@ import { GOALS_TO_WIN, Referee } from '../../examples/physics/game.js';
 import { loadBallGame } from '../../examples/physics/pitch.js';
 import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { panelOf } from './small-examples-play.js';
 
 const PHONE = { width: 390, height: 800 };
 const textOf = (page, selector) => page.$eval(selector, ({ textContent }) => textContent);
@@ -71,14 +72,14 @@ describe.runIf(hasProgram('chromium', 'the ball game in Chromium'))('the ball ga
   });
 
   test('online, two tabs that play by themselves roll back and agree', async () => {
-    const url = `${server.url}/physics/?room=<b>A&bot=1&lag=60`;
+    const url = `${server.url}/physics/?online&bot=1&lag=60#room=<b>A`;
     const pages = [await openTab(browser, url), await openTab(browser, url)];
     for (const page of pages) await untilText(page, '#rollbacks', /^([3-9]\d|\d{3,})$/);
     await screenshot(pages[1], 'physics');
     for (const page of pages) {
       expect(await textOf(page, '#where')).toBe('Room <b>A');
       expect(await textOf(page, '#desyncs')).toBe('0');
-      expect(await textOf(page, '#notice-title')).toBe('');
+      expect(await panelOf(page)).toBe('playing');
       expect(page.errors).toEqual([]);
     }
   });
