@@ -31,14 +31,15 @@ test('signaling that is attached as the guide shows leaves other requests to the
   expect(await (await fetch(site)).text()).toBe('our page');
 });
 
-test("the loop that stands in for an engine's runs only while the tab is hidden", async () => {
-  const document = Object.assign(new EventTarget(), { hidden: false });
-  const stop = vi.fn();
-  const runLoop = vi.fn(() => stop);
-  await runExample('docs/start/integrating.md', { globals: { document, runLoop, match: {} } });
-  const startsAndStops = (hidden) => {
-    Object.assign(document, { hidden }).dispatchEvent(new Event('visibilitychange'));
-    return `${runLoop.mock.calls.length} ${stop.mock.calls.length}`;
-  };
-  expect([false, true, false, true].map(startsAndStops)).toEqual(['0 0', '1 0', '1 1', '2 1']);
+test("an engine's frame draws the newest tick, and nothing while there is no match to draw", async () => {
+  const online = {};
+  const moveSprites = vi.fn();
+  const globals = { playOnline: () => online, game: {}, keyboard: () => () => ({}), moveSprites };
+  const { onEngineFrame } = await runExample('docs/start/integrating.md', { globals, expose: ['onEngineFrame'] });
+  const update = () => Object.assign(online.match, { state: 'newest' });
+  for (const match of [undefined, { update() {} }, { update, closed: true }, { update, state: 'older' }]) {
+    online.match = match;
+    onEngineFrame();
+  }
+  expect(moveSprites.mock.calls).toEqual([['newest']]);
 });

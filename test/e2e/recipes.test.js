@@ -17,7 +17,8 @@ const PAGE = `<!doctype html><link rel="icon" href="data:,"><main></main>
 const gameFor = (url) => `
   import { defineGame, defineInput } from 'hitconfirm';
   import { simplePeer } from 'hitconfirm/simple-peer';
-  export const transport = simplePeer({ url: '${url}' });
+  export const server = '${url}';
+  export const transport = simplePeer({ url: server });
   export const bindings = { right: 'ArrowRight', punch: 'Space' };
   export const game = defineGame({
     version: 'recipes',
@@ -90,6 +91,7 @@ describe.runIf(hasProgram('chromium', 'the recipes'))('the recipes', () => {
       nodePaths: [join(root, 'node_modules')],
       alias: {
         hitconfirm: join(root, 'dist/index.js'),
+        'hitconfirm/online': join(root, 'dist/online.js'),
         'hitconfirm/simple-peer': join(root, 'dist/simple-peer.js'),
       },
     });
@@ -112,7 +114,7 @@ describe.runIf(hasProgram('chromium', 'the recipes'))('the recipes', () => {
     return page;
   }
   const soon = (page, read) => expect.poll(() => page.evaluate(read), { timeout: 20_000 });
-  const shown = () => [...document.querySelectorAll('li, p')].map((element) => element.textContent);
+  const shown = () => document.querySelector('p')?.textContent;
   const drawn = () => window.drawn;
 
   test.each(['React', 'Vue'])('%s takes one seat, plays, and leaves when it is unmounted', async (name) => {
@@ -120,14 +122,14 @@ describe.runIf(hasProgram('chromium', 'the recipes'))('the recipes', () => {
     const mount = (page) => page.evaluate(`void (window.app = mount.${name}('${name}'))`);
     await ann.evaluate(`mount.${name}('${name}').unmount()`);
     await mount(ann);
-    await soon(ann, shown).toEqual(['You', 'Waiting…']);
+    await soon(ann, shown).toBe('waiting');
     await mount(bo);
-    await soon(ann, shown).toEqual(['You', 'Opponent', 'running']);
-    await soon(bo, shown).toEqual(['Opponent', 'You', 'running']);
+    await soon(ann, shown).toBe('playing');
+    await soon(bo, shown).toBe('playing');
     await ann.keyboard.press('Space');
     await soon(bo, drawn).toEqual({ walking: 0, punches: 1 });
     await ann.evaluate(() => app.unmount());
-    await soon(bo, shown).toEqual(['You', 'ended']);
+    await soon(bo, shown).toBe('ended');
     const isTaken = () => !dispatchEvent(new KeyboardEvent('keydown', { code: 'Space', cancelable: true }));
     expect([await ann.evaluate(isTaken), await bo.evaluate(isTaken)]).toEqual([false, true]);
   });

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { launchChromium, openTab, startServerProcess } from '../support/browser.js';
+import { launchChromium, openTab } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { appWithPackedBuild, codeBlocks, root, run, shell } from './package-apps.js';
-import { openTwoTabs, walkInBothTabs } from './small-examples-play.js';
+import { appWithPackedBuild, codeBlocks, root, run } from './package-apps.js';
+import { openAndInvite, walkInBothTabs } from './small-examples-play.js';
 
 const [scene, config, game, main, , roots] = codeBlocks('docs/your-game/existing-games.md', 'js');
 
@@ -102,15 +102,10 @@ describe.runIf(hasProgram('chromium', 'the guides to your game'))('from the pack
   });
 
   test('the existing game is played between two tabs', async () => {
-    const signaling = await startServerProcess(['npx --no hitconfirm serve --port 0'], { ...shell, cwd: app });
-    onTestFinished(signaling.stop);
-    saveExistingGame({
-      'index.html': codeBlocks('docs/start/tutorial.md', 'html')[0],
-      'main.js': main.replace('localhost:8080', new URL(signaling.url).host),
-    });
+    saveExistingGame({ 'index.html': codeBlocks('docs/start/tutorial.md', 'html')[0], 'main.js': main });
     const vite = await createServer({ root: app, server: { host: '127.0.0.1', port: 0 }, logLevel: 'error' });
     onTestFinished(() => vite.close());
-    const tabs = await openTwoTabs(browser, (await vite.listen()).resolvedUrls.local[0]);
+    const tabs = await openAndInvite(browser, (await vite.listen()).resolvedUrls.local[0]);
     await walkInBothTabs(tabs, { row: 150, start: [40, 420] });
   });
 });
