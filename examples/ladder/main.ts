@@ -3,9 +3,10 @@ import { HitconfirmError } from 'hitconfirm';
 import type { Verdict } from 'hitconfirm/ranked';
 import { CHARACTERS } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
-import { fight, hasFight, type Session } from './fight.js';
+import { fight, type Session } from './fight.js';
 
 const COLUMNS: readonly string[] = ['name', 'rating', 'wins', 'losses'];
+const READY: string = 'Ready to fight.';
 
 /** Kept for each tab, so that two tabs can be two players. */
 function savedSession(): Session | null {
@@ -37,18 +38,24 @@ async function signIn(): Promise<string> {
     await fetch('/sign-in', { method: 'POST', body: new URLSearchParams({ name, password }) })
   ).json();
   if (!answer.error) sessionStorage.setItem('session', JSON.stringify(answer));
-  return answer.error ?? 'Ready to fight.';
+  return answer.error ?? READY;
 }
 
-async function search(): Promise<string> {
+/** The fighter is noted meanwhile, so that a reloaded page goes on, and then the outcome, so that it stays on screen. */
+async function search(character: string): Promise<string> {
   const session = savedSession() as Session;
-  const cancel = new AbortController();
-  element('#cancel').onclick = (): void => cancel.abort();
-  document.body.dataset.screen = 'search';
-  return describe(await fight(session, cancel.signal), session.user);
+  sessionStorage.setItem('fighter', character);
+  sessionStorage.removeItem('outcome');
+  const verdict = await fight(session, character).finally((): void => sessionStorage.removeItem('fighter'));
+  if (!verdict) return READY;
+  const outcome = describe(verdict, session.user);
+  sessionStorage.setItem('outcome', outcome);
+  return outcome;
 }
 
-function describe({ outcome, winners }: Verdict, user: string): string {
+function describe({ outcome, winners, reason }: Verdict, user: string): string {
+  if (reason === 'unreachable') return 'The server could not be reached, so the result is not known here.';
+  if (reason === 'replaced') return 'The fight goes on in another tab.';
   if (outcome === 'void') return 'The fight does not count.';
   if (outcome === 'abandoned') return winners.includes(user) ? 'You win: your opponent left.' : 'You left, and lose.';
   if (winners.length !== 1) return 'A draw.';
@@ -57,9 +64,8 @@ function describe({ outcome, winners }: Verdict, user: string): string {
 
 function explain(error: Error): string {
   const code = error instanceof HitconfirmError && error.code;
-  if (code === 'aborted') return 'Ready to fight.';
   if (code !== 'unauthorized') return error.message;
-  sessionStorage.removeItem('session');
+  sessionStorage.clear();
   return 'Your session has ended. Sign in again.';
 }
 
@@ -68,10 +74,11 @@ function run(activity: () => Promise<string>): void {
 }
 
 element('#character').append(...CHARACTERS.map(({ id, name }) => new Option(name, id)));
-element('#search').onclick = (): void => run(search);
+element('#search').onclick = (): void => run(() => search(element<HTMLSelectElement>('#character').value));
 element('#sign-in').onsubmit = (event: SubmitEvent): void => {
   event.preventDefault();
   run(signIn);
 };
-void showMenu(savedSession() ? 'Ready to fight.' : 'Sign in. A new name makes an account.');
-if (hasFight()) run(search);
+void showMenu(savedSession() ? (sessionStorage.getItem('outcome') ?? READY) : 'Sign in. A new name makes an account.');
+const fighter: string | null = sessionStorage.getItem('fighter');
+if (fighter) run(() => search(fighter));

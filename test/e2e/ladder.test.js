@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLadder } from '../../examples/ladder/ladder.js';
-import { launchChromium, openTab, screenshot, startServerProcess } from '../support/browser.js';
+import { launchChromium, screenshot, startServerProcess } from '../support/browser.js';
 import { freePort } from '../support/ports.js';
 import { hasProgram } from '../support/programs.js';
+import { openWithNetwork, untilPanel } from './small-examples-play.js';
 
 const SERVER = [process.execPath, fileURLToPath(new URL('../../examples/ladder/server.js', import.meta.url))];
 const PASSWORD = 'open sesame';
@@ -48,18 +49,28 @@ test.runIf(hasProgram('chromium', 'the ladder'))(
       rmSync(folder, { recursive: true });
     });
     async function signIn(name, viewport) {
-      const page = await openTab(await browser.createBrowserContext(), server.url);
+      const page = await openWithNetwork(await browser.createBrowserContext(), server.url);
       await page.setViewport(viewport);
       await page.type('#name', name);
       await page.type('#password', PASSWORD);
       await screenshot(page, `ladder-sign-in-${name}`);
       await page.click('#sign-in button');
       await statusOf(page).toBe('Ready to fight.');
-      await page.click('#search');
       return page;
     }
     const ann = await signIn('ann', { width: 1280, height: 720 });
     const bob = await signIn('bob', { width: 390, height: 800 });
+    await ann.click('#search');
+    await untilPanel(ann, 'Looking for an opponent');
+    await ann.click('#cancel');
+    await statusOf(ann).toBe('Ready to fight.');
+    await ann.click('#search', { count: 2 });
+    await untilPanel(ann, 'Looking for an opponent');
+    await ann.reload();
+    await untilPanel(ann, 'Looking for an opponent');
+    await screenshot(ann, 'ladder-search-laptop');
+    await bob.click('#search');
+    for (const page of [ann, bob]) await untilPanel(page, 'playing');
     await statusOf(ann).toBe('Fighting bob.');
     await statusOf(bob).toBe('Fighting ann.');
     await bob.keyboard.press('KeyJ');
@@ -67,6 +78,7 @@ test.runIf(hasProgram('chromium', 'the ladder'))(
     await bob.reload();
     await statusOf(bob).toBe('Fighting ann.');
     await statusOf(ann).toBe('Fighting bob.');
+    for (const page of [ann, bob]) await untilPanel(page, 'playing');
     await ann.click('#give-up');
     await statusOf(bob).toBe('You win.');
     await statusOf(ann).toBe('You lose.');
@@ -79,5 +91,6 @@ test.runIf(hasProgram('chromium', 'the ladder'))(
     server = await start(new URL(server.url).port);
     await bob.reload();
     await boardOf(bob).toEqual(standings);
+    await statusOf(bob).toBe('You win.');
   },
 );
