@@ -1,6 +1,6 @@
 // One ranked fight, from the search to the verdict.
 import { playOnline } from 'hitconfirm/online';
-import type { RankedMatch, Verdict } from 'hitconfirm/ranked';
+import type { Verdict } from 'hitconfirm/ranked';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { controls, createView, type FightView, game, type Pad } from '../fighter/index.js';
 import { onScreenButtons } from '../shared/on-screen-buttons.js';
@@ -39,15 +39,14 @@ export function fight({ user, token }: Session, character: string): Promise<Verd
     element('#give-up').onclick = (): void => online.match?.forfeit();
     online.on('changed', async (status): Promise<void> => {
       if (status.kind === 'left') return;
-      const match = online.match as RankedMatch<Pad, unknown> | undefined;
-      const opponent = match?.users.find((other) => other !== user);
+      const { match } = online;
+      const opponent = match?.users?.find((other) => other !== user);
       document.body.dataset.screen = match ? 'fight' : 'search';
       setText('#status', opponent ? `Fighting ${opponent}.` : '');
       if (status.kind === 'failed') reject(status.error);
-      if (status.kind !== 'ended' || !match) return;
-      const verdict = await match.verdict;
-      if (verdict.reason !== 'never-began') resolve(verdict);
-      else if (online.match === match) online.restart();
+      const verdict = status.kind === 'ended' && (await match?.verdict);
+      // If the opponent never came, the search goes on.
+      if (verdict && verdict.reason !== 'never-began') resolve(verdict);
     });
   }).finally((): void => {
     void online.leave();

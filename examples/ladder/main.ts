@@ -7,6 +7,7 @@ import { fight, type Session } from './fight.js';
 
 const COLUMNS: readonly string[] = ['name', 'rating', 'wins', 'losses'];
 const READY: string = 'Ready to fight.';
+const REPLACED: string = 'The fight goes on in another tab.';
 
 /** Kept for each tab, so that two tabs can be two players. */
 function savedSession(): Session | null {
@@ -55,7 +56,7 @@ async function search(character: string): Promise<string> {
 
 function describe({ outcome, winners, reason }: Verdict, user: string): string {
   if (reason === 'unreachable') return 'The server could not be reached, so the result is not known here.';
-  if (reason === 'replaced') return 'The fight goes on in another tab.';
+  if (reason === 'replaced') return REPLACED;
   if (outcome === 'void') return 'The fight does not count.';
   if (outcome === 'abandoned') return winners.includes(user) ? 'You win: your opponent left.' : 'You left, and lose.';
   if (winners.length !== 1) return 'A draw.';
@@ -64,6 +65,7 @@ function describe({ outcome, winners, reason }: Verdict, user: string): string {
 
 function explain(error: Error): string {
   const code = error instanceof HitconfirmError && error.code;
+  if (code === 'replaced') return REPLACED;
   if (code !== 'unauthorized') return error.message;
   sessionStorage.clear();
   return 'Your session has ended. Sign in again.';

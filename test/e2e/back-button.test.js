@@ -7,11 +7,11 @@ import { build } from 'esbuild';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { trackModulesInEsbuild } from '../../dist/plugin.js';
 import { attachSignaling, startSignalingServer } from '../../dist/server.js';
-import { launchChromium, startDemo, until } from '../support/browser.js';
+import { launchChromium, openTab, startDemo, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { textOf } from './demo-page.js';
 import { root } from './package-apps.js';
-import { closeTabs, edgesOnRow, openWithNetwork, untilBothDrawTheSame, untilPanel } from './small-examples-play.js';
+import { edgesOnRow, untilBothDrawTheSame, untilPanel } from './small-examples-play.js';
 
 const read = (path) => readFileSync(join(root, path), 'utf8');
 /** Chromium's own notices: the page that the tests leave for has no icon, and a cached page loses its sockets. */
@@ -42,8 +42,8 @@ describe.runIf(hasProgram('chromium', 'the ways in and out of the examples'))(
     beforeEach(async () => {
       tabs = await browser.createBrowserContext();
     });
-    afterEach(() => closeTabs(tabs));
-    const open = (url) => openWithNetwork(tabs, url);
+    afterEach(() => tabs.close());
+    const open = (url) => openTab(tabs, url);
 
     /** Not through Vite, whose own socket reloads a page that comes back. */
     async function serve({ html, main = '', folder = '.' }) {

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLadder } from '../../examples/ladder/ladder.js';
-import { launchChromium, screenshot, startServerProcess } from '../support/browser.js';
+import { launchChromium, openTab, screenshot, startServerProcess } from '../support/browser.js';
 import { freePort } from '../support/ports.js';
 import { hasProgram } from '../support/programs.js';
-import { openWithNetwork, untilPanel } from './small-examples-play.js';
+import { untilPanel } from './small-examples-play.js';
 
 const SERVER = [process.execPath, fileURLToPath(new URL('../../examples/ladder/server.js', import.meta.url))];
 const PASSWORD = 'open sesame';
@@ -49,7 +49,7 @@ test.runIf(hasProgram('chromium', 'the ladder'))(
       rmSync(folder, { recursive: true });
     });
     async function signIn(name, viewport) {
-      const page = await openWithNetwork(await browser.createBrowserContext(), server.url);
+      const page = await openTab(await browser.createBrowserContext(), server.url);
       await page.setViewport(viewport);
       await page.type('#name', name);
       await page.type('#password', PASSWORD);

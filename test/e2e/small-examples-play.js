@@ -12,18 +12,10 @@ export const edgesOnRow = (page, y) =>
     return [...row.keys()].filter((x) => drawn(x) && !drawn(x - 1));
   }, y);
 
-/** A page reloads when its opponent goes, and a tab that is reloading may never close. So none may navigate by then. */
-export async function closeTabs(context) {
-  const stayPut = () => navigation.addEventListener('navigate', (event) => event.preventDefault());
-  // A page that is being replaced already cannot be asked.
-  await Promise.allSettled((await context.pages()).map((page) => page.evaluate(stayPut)));
-  await context.close();
-}
-
 /** Opens a page twice, as a person would: the first tab has made the room and is hidden when the second joins. */
 export async function openTwoTabs(browser, url) {
   const context = await browser.createBrowserContext();
-  onTestFinished(() => closeTabs(context));
+  onTestFinished(() => context.close());
   const first = await openTab(context, url);
   await sleep(500);
   return [first, await openTab(context, url)];
@@ -48,14 +40,6 @@ export const panelOf = (page) =>
 
 export const untilPanel = (page, words, timeout = 40_000) =>
   expect.poll(() => panelOf(page), { timeout }).toMatch(words);
-
-/** On a machine with only a loopback interface the browser says that it is offline, and the panel blames the network. */
-export async function openWithNetwork(browser, url) {
-  const page = await openTab(browser, 'about:blank');
-  await page.evaluateOnNewDocument(() => Object.defineProperty(navigator, 'onLine', { value: true }));
-  await page.goto(url);
-  return page;
-}
 
 export async function pressInPanel(page, label) {
   await page.bringToFront();

@@ -4,13 +4,12 @@ import { pathToFileURL } from 'node:url';
 import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startSignalingServer } from '../../dist/server.js';
-import { launchChromium, screenshot } from '../support/browser.js';
+import { launchChromium, openTab, screenshot } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { root } from './package-apps.js';
 import {
   edgesOnRow,
   openAndInvite,
-  openWithNetwork,
   pressInPanel,
   untilBothDrawTheSame,
   untilKeyIsHinted,
@@ -51,7 +50,7 @@ describe.runIf(hasProgram('chromium', 'the small examples'))('the small examples
     const stopped = await startSignalingServer({ port: 0 });
     const url = `${MINIMAL}?server=ws://127.0.0.1:${stopped.port}`;
     await stopped.close();
-    const page = await openWithNetwork(browser, url);
+    const page = await openTab(browser, url);
     await untilPanel(page, 'The server cannot be reached Run "npx hitconfirm serve".');
     await page.close();
   });
