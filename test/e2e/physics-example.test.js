@@ -6,6 +6,7 @@ import { GOALS_TO_WIN, Referee } from '../../examples/physics/game.js';
 import { loadBallGame } from '../../examples/physics/pitch.js';
 import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
+import { runClockAt } from './demo-page.js';
 import { panelOf } from './small-examples-play.js';
 
 const PHONE = { width: 390, height: 800 };
@@ -69,6 +70,18 @@ describe.runIf(hasProgram('chromium', 'the ball game in Chromium'))('the ball ga
     await screenshot(page, 'physics-phone');
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
     expect(page.errors).toEqual([]);
+  });
+
+  test('offline, the result is shown, with a rematch and a way back to the demo', async () => {
+    const page = await openTab(browser, `${server.url}/physics/`);
+    await untilText(page, '#where', /Offline/);
+    await runClockAt(page, 8);
+    await untilText(page, '#notice-title', /^(The bot wins|You win)$/);
+    await screenshot(page, 'physics-result');
+    await page.click('#rematch');
+    await page.waitForSelector('#notice', { hidden: true });
+    await Promise.all([page.waitForNavigation(), page.click('header a[href="../"]')]);
+    expect(page.url()).toBe(`${server.url}/`);
   });
 
   test('online, two tabs that play by themselves roll back and agree', async () => {
