@@ -10,6 +10,12 @@ import type { Cause, OnlineStatus } from './status.js';
 
 export type Part = 'player' | 'ranked' | 'spectator';
 
+interface Role {
+  readonly part: Part;
+  readonly isReturning: boolean;
+  readonly holdsStart: boolean;
+}
+
 /** A ranked page hears of no trouble but its opponent's, and a spectator of none but the players'. */
 const STILL_MS: number = 1000;
 
@@ -26,6 +32,7 @@ export class Meeting<Input, State> {
   /** The room takes another id when it has lost its seat. */
   readonly #self: PeerId;
   readonly #part: Part;
+  readonly #holdsStart: boolean;
   readonly #diagnosis: Diagnosis;
   /** Peers whose page has gone between two matches. */
   readonly #unloaded: Set<PeerId> = new Set();
@@ -36,16 +43,12 @@ export class Meeting<Input, State> {
   #trouble: { cause?: Cause | undefined } | undefined;
   #moved: { readonly tick: number; readonly at: number } = { tick: -1, at: 0 };
 
-  constructor(
-    match: Match<Input, State>,
-    room: Room,
-    { part, isReturning }: { readonly part: Part; readonly isReturning: boolean },
-    diagnosis: Diagnosis,
-  ) {
+  constructor(match: Match<Input, State>, room: Room, { part, isReturning, holdsStart }: Role, diagnosis: Diagnosis) {
     this.match = match;
     this.#room = room;
     this.#self = room.id;
     this.#part = part;
+    this.#holdsStart = holdsStart;
     this.#diagnosis = diagnosis;
     this.#isReturning = isReturning;
     this.isOn = isReturning || part === 'ranked';
@@ -87,7 +90,9 @@ export class Meeting<Input, State> {
   readStatus(): OnlineStatus {
     const { match, result } = this;
     const { peers, transfer } = match.stats;
-    const isUnready = match.waitingFor.includes(this.#room.id);
+    // A match also waits for this page while it lets another back in, and while a ranked pick is on its way.
+    const mayBeHeld = match.state === undefined ? this.#holdsStart : !match.players.some(({ away }) => away);
+    const isUnready = mayBeHeld && match.waitingFor.includes(this.#room.id);
     const isMissed = ({ status }: PeerStats): boolean =>
       status === 'interrupted' || (status === 'away' && match.status === 'waiting');
     const missed = peers.find(isMissed);

@@ -211,7 +211,7 @@ export class Visit<Input, State> {
   async #meet(room: Room, match: Match<Input, State>): Promise<void> {
     if (this.#left.signal.aborted) return match.close();
     const { input, render } = this.#options;
-    const role = { part: this.#part, isReturning: !!this.#rejoin };
+    const role = { part: this.#part, isReturning: !!this.#rejoin, holdsStart: this.#options.match?.ready === false };
     const meeting = new Meeting(match, room, role, this.#diagnosis);
     const finished = new Promise<void>((resolve): void => {
       this.#finishMeeting = resolve;

@@ -128,6 +128,7 @@ describe.runIf(hasProgram('chromium', 'the modes of playOnline')).concurrent('pl
       await untilStatus(ada, 'searching');
       await press(bob, 'Next opponent');
       expect(await untilPlaying(pages)).not.toBe(seed);
+      for (const page of pages) expect(await read(page, 'statuses')).not.toContainEqual({ kind: 'unready' });
       await ada.evaluate('cutNetwork()');
       await untilStatus(ada, { kind: 'interrupted', cause: 'network' });
       await untilStatus(bob, { kind: 'interrupted', cause: 'opponent' });

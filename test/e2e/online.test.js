@@ -52,6 +52,7 @@ describe.runIf(hasProgram('chromium', 'playOnline'))('playOnline', () => {
       await press(host, 'Resume');
       expect(await untilPlaying(pages)).toBe(seed);
 
+      for (const page of pages) expect(await read(page, 'statuses')).not.toContainEqual({ kind: 'unready' });
       await host.evaluate('pad.hold = true');
       await untilStatus(pages, 'unready');
       await reload(guest);
