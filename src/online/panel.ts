@@ -1,5 +1,5 @@
 import { type Action, type Mode, noticeOf } from './notice.js';
-import type { Online } from './play-online.js';
+import type { Online } from './online.js';
 import { type PanelTexts, TEXTS } from './texts.js';
 
 const CONTROL: string =
