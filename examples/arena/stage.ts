@@ -1,6 +1,7 @@
 import { toNumber } from 'hitconfirm/math';
 import { bindViews, type Entity, SpawnPoint, Transform2D, type ViewBinding } from 'hitconfirm/world';
 import { element } from '../shared/page.js';
+import { type Pose, smoothPoses } from '../shared/poses.js';
 import type { ArenaMatch } from './game.js';
 import { type Burst, FULL_HEALTH, Pillar, Projectile, SHIP_RADIUS, Ship } from './game.js';
 import { nameOf } from './hud.js';
@@ -18,10 +19,12 @@ export function bindStage(match: ArenaMatch): ViewBinding {
     play: ({ data }): SVGElement => burst(data),
     cancel: (_, ring): void => ring.remove(),
   });
-  return bindViews<SVGElement>({
+  const poses = smoothPoses(match);
+  let poseOf: (entity: Entity) => Pose;
+  const views = bindViews<SVGElement>({
     create,
-    update(sprite: SVGElement, entity: Entity, alpha: number): void {
-      const { x, y, rotation } = entity.get(Transform2D).interpolated(alpha);
+    update(sprite: SVGElement, entity: Entity): void {
+      const { x, y, rotation } = poseOf(entity);
       const ship = entity.find(Ship);
       // Set on every frame, since a rollback can give an entity's id to another bot's bolt.
       const team = (ship?.pilot ?? entity.find(Projectile) ?? entity.find(SpawnPoint))?.team;
@@ -38,6 +41,13 @@ export function bindStage(match: ArenaMatch): ViewBinding {
     },
     drop: (sprite: SVGElement): void => sprite.remove(),
   });
+  return {
+    sync(world, alpha): void {
+      poseOf = poses();
+      views.sync(world, alpha);
+    },
+    clear: (): void => views.clear(),
+  };
 }
 
 function create(entity: Entity): SVGElement | undefined {

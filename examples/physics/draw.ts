@@ -1,18 +1,23 @@
-import { type Behaviour, Transform2D } from 'hitconfirm/world';
+import type { Behaviour, Entity } from 'hitconfirm/world';
+import type { Pose } from '../shared/poses.js';
 import { Ball, KICK_FRAMES, Mill, type Pitch, Striker } from './game.js';
 import * as size from './sizes.js';
 
 type Context = CanvasRenderingContext2D;
-type Pose = ReturnType<Transform2D['interpolated']>;
 
 const COLOURS: readonly string[] = ['#ff5d7a', '#3ec5ff'];
 const INK: string = '#160f26';
 const TURF_DEPTH: number = 0.8;
 
-export function drawPitch(context: Context, world: Pitch, alpha: number, nameOf: (team: number) => string): void {
+export function drawPitch(
+  context: Context,
+  world: Pitch,
+  poses: (entity: Entity) => Pose,
+  nameOf: (team: number) => string,
+): void {
   const { width, height } = context.canvas;
   const scale = width / (2 * size.HALF_WIDTH);
-  const poseOf = (body: Behaviour): Pose => body.get(Transform2D).interpolated(alpha);
+  const poseOf = (body: Behaviour): Pose => poses(body.entity);
   context.reset();
   context.setTransform(scale, 0, 0, -scale, width / 2, height - TURF_DEPTH * scale);
   drawTurf(context);

@@ -2,6 +2,7 @@ import type { Match } from 'hitconfirm';
 import { withConditions } from 'hitconfirm/testing';
 import { watch } from 'hitconfirm/world';
 import { element, setText } from '../shared/page.js';
+import { smoothPoses } from '../shared/poses.js';
 import { announce, playSoloOrOnline, query } from '../shared/solo-or-online.js';
 import { autopilot, controls } from './controls.js';
 import { drawOutlines, drawPitch } from './draw.js';
@@ -11,6 +12,7 @@ import { loadBallGame } from './pitch.js';
 /** Milliseconds added to all that this tab sends, to feel rollbacks on one machine. */
 const lag: number = Math.max(0, Math.min(1000, Number(query.get('lag')) || 0));
 let shown: Match<Pad, Pitch> | undefined;
+let poses: ReturnType<typeof smoothPoses>;
 
 async function main(): Promise<void> {
   const { game, physics } = await loadBallGame();
@@ -23,8 +25,8 @@ async function main(): Promise<void> {
     keys: controls(),
     autopilot,
     attach,
-    render({ state, alpha }): void {
-      drawPitch(context, state, alpha, nameOf);
+    render({ state }): void {
+      drawPitch(context, state, poses(), nameOf);
       if (outlines.checked) drawOutlines(context, physics.of(state).debugLines().vertices);
     },
     soloResult: ({ result }): string => (result?.winners.length ? 'You win' : 'The bot wins'),
@@ -33,6 +35,7 @@ async function main(): Promise<void> {
 
 function attach(match: Match<Pad, Pitch>): void {
   shown = match;
+  poses = smoothPoses(match);
   const showScores = (goals: number[]): void => {
     for (const [team, count] of goals.entries()) setText(`#score-${team}`, count);
   };
