@@ -12,8 +12,8 @@ interface Address {
 /** The parts of the query that go along from place to place. */
 const SETTINGS: string[] = ['peerjs', 'lag', 'loss'];
 
-/** For an invite link that has lost its code. Joining it fails, and says why. */
-const NO_CODE: string = '-';
+/** For an invite link that has lost its code. */
+export const NO_CODE: string = '-';
 
 /** A switch such as `watch=0` is off, as if it were left out. */
 export function currentPlace(): Place {

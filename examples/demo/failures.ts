@@ -1,20 +1,19 @@
 import { HitconfirmError } from 'hitconfirm';
-import { failureNotice } from '../shared/notices.js';
-import type { Notice } from '../shared/page.js';
 import { address, currentPlace } from './address.js';
+import type { Notice } from './notice.js';
 
 const REJOIN: Notice['actions'] = ['retry', 'new-room', 'to-menu'];
 
-export const SERVER_AWAY: Notice = {
-  title: 'The server went away',
-  detail: 'Trying to reach it again.',
-  actions: ['retry', 'to-menu'],
+export const NETWORK_DOWN: Notice = {
+  title: 'Your network is down',
+  detail: 'This page goes on by itself when it is back.',
+  actions: ['to-menu'],
 };
 
-export const STOOD_UP: Notice = {
-  title: 'The opponent left',
-  detail: 'Join again to find another.',
-  actions: ['retry', 'to-menu'],
+export const NOT_A_CODE: Notice = {
+  title: 'That is not a room code',
+  detail: 'Copy the whole link again, or start a new room.',
+  actions: ['new-room', 'to-menu'],
 };
 
 const ADVICE: Record<string, Notice> = {
@@ -22,13 +21,10 @@ const ADVICE: Record<string, Notice> = {
     title: 'There is no such room',
     detail: 'The link is wrong, or has expired because its players have left. Ask them for a new link.',
   },
-  'invalid-code': { title: 'That is not a room code', detail: 'Copy the whole link again, or start a new room.' },
-  'room-full': {
-    title: 'This room is full',
-    detail: 'Ask for the spectate link, or start a new room. A closed tab keeps its seat for half a minute at most.',
-  },
+  'invalid-code': NOT_A_CODE,
+  'connection-failed': { title: 'Could not connect to the other player' },
   kicked: { title: 'Your seat was freed', detail: 'This page was away for too long.' },
-  'rejoin-refused': { title: 'The match went on without you', detail: 'Join again for a new one.' },
+  'game-version': { title: 'The games differ', detail: 'Reload, to get the latest version.' },
   replaced: { title: 'Another tab took this seat', detail: 'Play on in that tab, and close this one.' },
   mismatch: { title: 'The games differ', detail: 'Both sides must reload, to get the same version.' },
   diverged: { title: 'The games differ', detail: "Reload, to get the players' version." },
@@ -37,22 +33,26 @@ const ADVICE: Record<string, Notice> = {
   unsupported: { title: 'This browser cannot play online', detail: 'Turn WebRTC on, or fight the bot from the menu.' },
 };
 
+export function serverAway(): Notice {
+  if (!address.peerJsUrl) {
+    return { title: 'Cannot reach the server', detail: 'Start it with npm start.', actions: ['retry', 'to-menu'] };
+  }
+  const detail = 'Check its address under Transport, or empty that field and press Switch.';
+  return { title: 'Cannot reach the PeerJS server', detail, actions: ['retry', 'to-menu'] };
+}
+
 /** What went wrong, and what to do about it. */
 export function explain(error: unknown): Notice {
   const code = error instanceof HitconfirmError ? error.code : '';
-  if (address.peerJsUrl && code.startsWith('signaling-')) {
-    const detail = 'Check its address under Transport, or empty that field and press Switch.';
-    return { title: 'Cannot reach the PeerJS server', detail, actions: ['retry', 'to-menu'] };
-  }
+  if (code === 'signaling-unreachable' || code === 'signaling-lost') return serverAway();
   if (address.peerJsUrl && code === 'unsupported' && (currentPlace().quick || currentPlace().watch)) {
     const detail =
       'Quick match and watching need a hitconfirm server. Invite a friend, or empty Transport and press Switch.';
     return { title: 'PeerJS cannot do that', detail, actions: ['to-menu'] };
   }
-  if (code === 'peer-left' && currentPlace().quick) return STOOD_UP;
-  const notice = { ...failureNotice(error), ...ADVICE[code], actions: REJOIN };
-  const isRaw = error instanceof Error && notice.detail === error.message;
-  return isRaw ? { ...notice, detail: `${error.message.replace(/\.$/, '')}. Join again, or go to the menu.` } : notice;
+  const message = error instanceof Error ? error.message : String(error);
+  const detail = `${message.replace(/\.$/, '')}. Join again, or go to the menu.`;
+  return { detail, ...(ADVICE[code] ?? { title: 'Cannot play' }), actions: REJOIN };
 }
 
 export function explainReplay(error: unknown): Notice {

@@ -1,13 +1,14 @@
 import { HitconfirmError, type MatchResult, type Room, spectate, type Transport } from 'hitconfirm';
 import type { ConditionedTransport } from 'hitconfirm/testing';
 import { bot, type FightPick, game } from '../fighter/index.js';
-import { element, type Notice } from '../shared/page.js';
+import { element } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { address } from './address.js';
 import { playerControls } from './controls.js';
 import { nameIn } from './lobby-panel.js';
 import { goToBack } from './lobby-queue.js';
 import { MatchScreen } from './match-screen.js';
+import type { Notice } from './notice.js';
 import { showScreen } from './screens.js';
 import { withSliders } from './settings.js';
 import { stageMatch } from './stage.js';
@@ -33,7 +34,7 @@ export async function takeTurn(
   if (peers.length < 2) return showScreen(ALONE);
   if (!peers.includes(room.id)) {
     const match = spectate({ game, room, peers, connectTimeout: WATCHER_PATIENCE_MS });
-    new MatchScreen(match, { room, afterwards: NEXT }, signal);
+    new MatchScreen(match, { afterwards: NEXT }, signal);
     return stageMatch(match, {}, signal);
   }
   showScreen({ title: 'Your turn', detail: 'Connecting to the opponent.' });
@@ -67,7 +68,7 @@ async function fight(
   const match = await room.play(game, { peers, wrap, signal, localPlayers, inputDelay: 'auto' });
   // The keys are the game's now, and what was typed stays for later.
   element('#chat-text').blur();
-  new MatchScreen(match, { room, pick: async (): Promise<FightPick[]> => localPlayers, afterwards: NEXT }, signal);
+  new MatchScreen(match, { pick: async (): Promise<FightPick[]> => localPlayers, afterwards: NEXT }, signal);
   stageMatch(match, { input: address.playsItself ? bot(match) : playerControls(signal), transport }, signal);
   const { winners, majority } = await new Promise<MatchResult>((resolve) => match.on('ended', resolve));
   return majority && winners.length === 1 ? match.players[winners[0]].peer : undefined;

@@ -1,6 +1,6 @@
 import { createRoom, HitconfirmError, joinRoom, type Room } from 'hitconfirm';
 import { game } from '../fighter/index.js';
-import { element, type Notice, setText } from '../shared/page.js';
+import { element, setText } from '../shared/page.js';
 import { begin, onEnd, partOf } from './activity.js';
 import { address, type Place } from './address.js';
 import { askForName, chooseCharacter, randomCharacter } from './character-select.js';
@@ -9,12 +9,12 @@ import { showLobbyPanel } from './lobby-panel.js';
 import { followQueue, goToBack, leaveQueue } from './lobby-queue.js';
 import { takeTurn } from './lobby-turn.js';
 import { setPlace } from './navigation.js';
+import type { Notice } from './notice.js';
 import { connector } from './online.js';
 import { playerName } from './player-name.js';
 import { showScreen } from './screens.js';
-import { type SavedSeat, savedSeat } from './seat.js';
 import { linkToTab } from './settings.js';
-import { remember } from './tab-storage.js';
+import { recall, remember } from './tab-storage.js';
 
 const SEATS: number = 8;
 const REFUSALS: Record<string, Notice> = {
@@ -67,7 +67,7 @@ async function stayIn(room: Room, signal: AbortSignal, fail: (error: unknown) =>
 function enter(code: string | undefined, signal: AbortSignal): Promise<Room> {
   const options = { transport: connector(), game, properties: { name: ownName() }, signal };
   if (!code) return createRoom({ ...options, size: SEATS });
-  return joinRoom({ ...options, code, token: savedSeat(code)?.roomToken });
+  return joinRoom({ ...options, code, token: recall(`lobby ${code}`) });
 }
 
 function explainInLobby(error: unknown): Notice {
@@ -86,11 +86,12 @@ function choose(): Promise<string> {
 
 /** A page that unloads may be reloading. It keeps its seat, and the lobby if it owns it, but the queue does not wait. */
 function keepSeatOverReload(room: Room, signal: AbortSignal): void {
+  const key = `lobby ${room.code}`;
   const unload = (): void => {
-    remember('seat', JSON.stringify({ code: room.code, roomToken: room.token ?? '' } satisfies SavedSeat));
+    remember(key, room.token);
     leaveQueue(room).catch((): void => {});
   };
-  remember('seat', undefined);
+  remember(key, undefined);
   addEventListener('pagehide', unload, { signal });
   onEnd(signal, (): void => void room.leave());
 }

@@ -1,26 +1,24 @@
-import type { MatchResult, MatchStats } from 'hitconfirm';
+import type { MatchResult } from 'hitconfirm';
+import type { OnlineStatus } from 'hitconfirm/online';
 import type { FightMatch } from '../fighter/index.js';
-import type { Action, Notice } from '../shared/page.js';
+import { currentPlace } from './address.js';
 import { describeLink } from './input-delay.js';
+import type { Action, Notice } from './notice.js';
+import { NO_FIGHT_YET, roomNotice } from './room-notice.js';
 
-/** What a notice depends on, besides the match. */
-export interface Situation {
-  readonly stats: MatchStats;
-  /** The player at this screen. Two who share it, and a spectator, have none. */
+/** Who is at this screen. */
+export interface Viewer {
+  readonly plays: boolean;
+  /** Two who share the screen, and a spectator, have no player of their own. */
   readonly own: number | undefined;
-  /** Whether the server says that the other players' pages are gone, so that our own network is not to blame. */
-  readonly othersLeft: boolean;
-  readonly opponentReady: boolean;
-  readonly offeredRematch: boolean;
-  readonly hasBegun: boolean;
 }
+
+type Status<Kind> = OnlineStatus & { readonly kind: Kind };
+
+const OWN_TROUBLE: Record<string, string> = { network: 'Your network is down', server: 'Cannot reach the server' };
 
 export function nameOf({ players }: FightMatch, player: number): string {
   return players[player]?.name || `P${player + 1}`;
-}
-
-export function isDeserted({ peers }: MatchStats): boolean {
-  return peers.length > 0 && peers.every(({ status }) => status === 'gone');
 }
 
 /** Who won, as told to the player `own`. */
@@ -31,74 +29,67 @@ export function resultTitle(match: FightMatch, { winners, reason }: MatchResult,
   return `${winner === own ? 'You win' : `${name} wins`}${reason === 'forfeit' ? ' by forfeit' : ''}`;
 }
 
-/** What a player should be told now, if anything. */
-export function playerNotice(match: FightMatch, situation: Situation): Notice | undefined {
-  const { status, result, players, pausedBy = 0 } = match;
-  const { stats, own, othersLeft } = situation;
-  if (status === 'ended' && result) return resultNotice(match, result, situation);
-  if (stats.transfer) return transferNotice(stats.transfer);
-  const silent = stats.peers.find((peer) => peer.status === 'interrupted' || peer.status === 'away');
-  if (silent) {
-    const seconds = Math.ceil((silent.timeLeft ?? 0) / 1000);
-    if (othersLeft) {
-      const detail = `Their seat is kept for ${seconds} s, in case they are reloading.`;
-      return { title: 'The opponent has left', detail, actions: ['retry', 'to-menu'] };
+/** The status of a match that `playOnline` does not run: one on this machine, or a turn in the lobby. */
+export function statusOf({ status, result, pausedBy = 0, players, stats }: FightMatch): OnlineStatus {
+  if (status === 'ended' && result) {
+    return { kind: 'ended', result, hasWon: result.winners.some((at) => players[at]?.local), rematch: 'possible' };
+  }
+  const silent = stats.peers.find((peer) => peer.status === 'interrupted');
+  if (silent) return { kind: 'interrupted', secondsLeft: Math.ceil((silent.timeLeft ?? 0) / 1000) };
+  if (status === 'paused') return { kind: 'paused', player: pausedBy };
+  return { kind: status === 'running' ? 'playing' : 'starting' };
+}
+
+/** What the viewer should be told now, if anything. */
+export function matchNotice(match: FightMatch, status: OnlineStatus, viewer: Viewer): Notice | undefined {
+  switch (status.kind) {
+    case 'playing':
+      return undefined;
+    case 'unready':
+    case 'starting':
+      return viewer.plays ? waitingNotice(match, ['to-menu']) : NO_FIGHT_YET;
+    case 'catching-up':
+      return { title: 'Catching up with the fight', detail: `${status.percent}% has arrived.`, actions: ['to-menu'] };
+    case 'paused': {
+      const title = viewer.plays && viewer.own === undefined ? 'Paused' : `Paused by ${nameOf(match, status.player)}`;
+      return { title, actions: viewer.plays ? ['resume', 'give-up', 'to-menu'] : [] };
     }
-    const player = players.findIndex(({ peer }) => peer === silent.id);
-    const detail = `Dropping ${player < 0 ? 'the opponent' : nameOf(match, player)} in ${seconds} s unless they return.`;
-    return { title: 'Connection interrupted', detail, actions: ['to-menu'] };
+    case 'interrupted':
+      return interruptionNotice(match, status, viewer);
+    case 'ended':
+      if (status.rematch === 'offered') return waitingNotice(match, ['cancel-rematch', 'to-menu']);
+      return resultNotice(match, status, viewer);
+    default:
+      return roomNotice(status);
   }
-  if (status === 'paused') {
-    const title = own === undefined ? 'Paused' : `Paused by ${nameOf(match, pausedBy)}`;
-    return { title, actions: ['resume', 'give-up', 'to-menu'] };
-  }
-  if (status === 'running') return undefined;
-  const actions: Action[] = situation.offeredRematch ? ['cancel-rematch', 'to-menu'] : ['to-menu'];
+}
+
+function waitingNotice({ stats }: FightMatch, actions: Action[]): Notice {
   return { title: 'Waiting for the opponent', detail: describeLink(stats.peers[0]?.rtt ?? 0), actions };
 }
 
-/** `isStill` is whether the picture has stood still for a while. */
-export function spectatorNotice(match: FightMatch, situation: Situation, isStill: boolean): Notice | undefined {
-  const { status, result, pausedBy = 0 } = match;
-  const { stats, othersLeft } = situation;
-  const actions = waysOut(situation);
-  if (result?.winners.length || result?.reason === 'finished') {
-    const detail = othersLeft ? 'The players have left.' : 'Stay to watch the next fight, if there is one.';
-    return { title: resultTitle(match, result), detail, actions };
+function interruptionNotice(match: FightMatch, { cause, secondsLeft }: Status<'interrupted'>, { own }: Viewer): Notice {
+  const actions: Action[] = ['to-menu'];
+  if (cause === 'opponent' && own !== undefined) {
+    const detail = secondsLeft ? `Dropping ${nameOf(match, 1 - own)} in ${secondsLeft} s unless they return.` : '';
+    return { title: 'The opponent is away', detail, actions };
   }
-  if (othersLeft && (isStill || result || !situation.hasBegun)) {
-    return { title: 'The players have left', detail: 'The match is over, with no winner.', actions };
-  }
-  if (result) return { title: resultTitle(match, result), actions: ['retry', ...actions] };
-  if (stats.transfer) return transferNotice(stats.transfer);
-  if (status === 'paused' && !isStill) return { title: `Paused by ${nameOf(match, pausedBy)}` };
-  if (status === 'running' && !isStill) return undefined;
-  const detail = 'The fight shows here as soon as it is on.';
-  return { title: 'Waiting for the players', detail, actions: ['to-menu'] };
+  const title = cause === 'opponent' ? 'A player is away' : (OWN_TROUBLE[cause ?? ''] ?? 'Connection interrupted');
+  return { title, detail: secondsLeft ? `The fight is kept for ${secondsLeft} s more.` : '', actions };
 }
 
-function transferNotice({ received, total }: NonNullable<MatchStats['transfer']>): Notice {
-  const detail = `${(received / 1000).toFixed(1)} of ${(total / 1000).toFixed(1)} kB have arrived.`;
-  return { title: 'Transferring the match', detail, actions: ['to-menu'] };
-}
-
-function resultNotice(match: FightMatch, result: MatchResult, situation: Situation): Notice {
-  const { stats, own, othersLeft, opponentReady } = situation;
-  const actions: Action[] = ['retry', ...waysOut(situation)];
-  if (result.reason === 'abandoned') {
-    return { title: 'The opponent left', detail: 'Join again, or stay in case they come back.', actions };
-  }
-  if (result.reason === 'connection-lost') {
-    if (othersLeft) return { title: 'The opponent has left', detail: 'The match is over, with no winner.', actions };
-    const detail = 'Nothing more came from the other side. Check your network, and join again.';
-    return { title: 'Connection lost', detail, actions };
-  }
+function resultNotice(match: FightMatch, { result, rematch, cause }: Status<'ended'>, { plays, own }: Viewer): Notice {
   const title = resultTitle(match, result, own);
-  if (isDeserted(stats)) return { title, detail: 'The opponent has left. Join again to meet another.', actions };
-  const detail = opponentReady ? 'The opponent wants a rematch.' : undefined;
-  return { title, detail, actions: ['rematch', 'reselect', ...waysOut(situation)] };
-}
-
-function waysOut({ hasBegun }: Situation): Action[] {
-  return hasBegun ? ['watch-replay', 'save-replay', 'to-menu'] : ['to-menu'];
+  const waysOut: Action[] = ['watch-replay', 'save-replay', 'to-menu'];
+  if (!plays) return { title, detail: 'Stay to watch the next fight, if there is one.', actions: waysOut };
+  const isQuick = Boolean(currentPlace().quick);
+  const actions: Action[] = isQuick ? ['next', ...waysOut] : waysOut;
+  const stay = isQuick ? '' : ' Stay to fight whoever comes next.';
+  if (result.reason === 'connection-lost') {
+    const why = cause === 'opponent' ? 'The opponent has left' : (OWN_TROUBLE[cause ?? ''] ?? 'Connection lost');
+    return { title: why, detail: `The match is over, with no winner.${stay}`, actions };
+  }
+  if (rematch === 'impossible') return { title, detail: `The opponent has left.${stay}`, actions };
+  const detail = rematch === 'asked' ? 'The opponent wants a rematch.' : undefined;
+  return { title, detail, actions: ['rematch', 'reselect', ...actions] };
 }

@@ -1,26 +1,31 @@
-import type { MatchStats, Room } from 'hitconfirm';
+import type { OnlineStatus } from 'hitconfirm/online';
 import type { FightMatch, FightPick } from '../fighter/index.js';
-import { element, type Notice, setText } from '../shared/page.js';
+import { element, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { explain } from './failures.js';
 import { describeLink } from './input-delay.js';
-import { isDeserted, playerNotice, type Situation, spectatorNotice } from './match-notice.js';
-import { goToReplay, recordFights, saveReplay } from './replay-files.js';
+import { matchNotice, statusOf } from './match-notice.js';
+import type { Notice } from './notice.js';
+import { goToReplay, type ReplayFile, recordFights, saveReplay } from './replay-files.js';
 import { showScreen } from './screens.js';
 import { StatsPanel } from './stats-panel.js';
 
 const REFRESH_MS: number = 100;
-const STILL_MS: number = 1500;
 const WHO_GIVES_UP: Notice = { title: 'Who gives up?', actions: ['give-up-1', 'give-up-2', 'resume'] };
 
 interface Options {
-  readonly room?: Room;
+  /** For a match that `playOnline` runs, which also reports its failures. */
+  readonly status?: () => OnlineStatus;
   /** Asks the local players for their fighters. A spectator has none. */
   readonly pick?: () => Promise<FightPick[]>;
   /** Whether two people share this screen. */
   readonly versus?: boolean;
   /** What happens next by itself, as in a lobby. It is told with the result, in place of the buttons for another match. */
   readonly afterwards?: string;
+  /** Whether something else has the stage for now. */
+  readonly isCovered?: () => boolean;
+  /** In place of going to the replay, which ends the match. */
+  readonly watchReplay?: (file: ReplayFile) => void;
 }
 
 /** Keeps what is around and over the stage true to a live match, and makes its buttons work. */
@@ -32,10 +37,8 @@ export class MatchScreen {
   private failure: Notice | undefined;
   private selecting: boolean = false;
   private opponentReady: boolean = false;
-  private offeredRematch: boolean = false;
   private askingWho: boolean = false;
   private refreshedAt: number = 0;
-  private moved: { tick: number; at: number } = { tick: 0, at: 0 };
 
   constructor(match: FightMatch, options: Options, signal: AbortSignal) {
     this.match = match;
@@ -56,7 +59,7 @@ export class MatchScreen {
     this.refresh();
     const picks = await picking;
     this.selecting = false;
-    if (picks && !isDeserted(this.match.stats)) confirm(picks);
+    if (picks && !this.match.closed) confirm(picks);
     this.refresh();
   }
 
@@ -66,7 +69,7 @@ export class MatchScreen {
       this.opponentReady = true;
     });
     match.on('running', (): void => {
-      this.opponentReady = this.offeredRematch = this.askingWho = false;
+      this.opponentReady = this.askingWho = false;
     });
     match.on('rematchCancelled', (): void => {
       this.opponentReady = false;
@@ -86,16 +89,15 @@ export class MatchScreen {
       this.failure ??= notice;
       this.refresh();
     };
-    match.on('error', (error): void => fail(explain(error)));
     match.on('desync', ({ tick }): void => {
       const detail = `They drifted apart by tick ${tick}. Both sides must leave, reload and join again.`;
       // A spectator mends itself from a snapshot.
       if (this.options.pick) fail({ title: 'The games differ', detail, actions: ['to-menu'] });
     });
-    // An error in the game closes the match, and so does losing the seat to another tab.
+    if (this.options.status) return;
+    match.on('error', (error): void => fail(explain(error)));
+    // An error in the game closes the match.
     addEventListener('error', ({ error }): void => (match.closed ? fail(explain(error)) : undefined), { signal });
-    const stop = this.options.room?.on('closed', (error): void => (match.closed ? fail(explain(error)) : undefined));
-    if (stop) onEnd(signal, stop);
   }
 
   private setUpButtons(): void {
@@ -114,9 +116,9 @@ export class MatchScreen {
     for (const player of [0, 1]) element(`#give-up-${player + 1}`).onclick = (): void => match.forfeit(player);
     const latestFight = recordFights(match);
     element('#save-replay').onclick = (): void => saveReplay(latestFight());
-    element('#watch-replay').onclick = (): void => goToReplay(latestFight());
+    element('#watch-replay').onclick = (): void => (this.options.watchReplay ?? goToReplay)(latestFight());
     const offerRematch = (localPlayers?: FightPick[]): void => {
-      this.offeredRematch = match.rematch(localPlayers && { localPlayers });
+      match.rematch(localPlayers && { localPlayers });
       this.refresh();
     };
     element('#rematch').onclick = (): void => offerRematch();
@@ -134,44 +136,28 @@ export class MatchScreen {
     return this.options.versus ? undefined : this.match.players.find(({ local }) => local)?.index;
   }
 
-  private refresh(): void {
+  refresh(): void {
     if (this.signal.aborted) return;
-    const { room, pick } = this.options;
-    const { stats, status, confirmedTick } = this.match;
+    const { match, options } = this;
+    const { stats } = match;
+    const status = options.status?.() ?? statusOf(match);
     this.refreshedAt = performance.now();
-    if (confirmedTick !== this.moved.tick) this.moved = { tick: confirmedTick, at: this.refreshedAt };
     this.panel.show(stats);
-    element('#pause').hidden = !pick || (status !== 'running' && status !== 'paused');
+    element('#pause').hidden = !options.pick || match.closed || !['running', 'paused'].includes(match.status);
+    if (options.isCovered?.()) return;
 
-    if (this.selecting && !this.failure && !isDeserted(stats)) {
+    const canPick = status.kind === 'unready' || (status.kind === 'ended' && status.rematch !== 'impossible');
+    if (this.selecting && canPick && !this.failure) {
       const opponent = this.opponentReady ? ' · the opponent is ready' : '';
-      setText('#select-link', room ? describeLink(stats.peers[0]?.rtt ?? 0) + opponent : '');
+      setText('#select-link', stats.peers.length ? describeLink(stats.peers[0].rtt) + opponent : '');
       showScreen('select');
-    } else showScreen(this.failure ?? this.withAfterwards(this.notice(stats)));
+    } else showScreen(this.failure ?? this.notice(status));
   }
 
-  private withAfterwards(notice: Notice | undefined): Notice | undefined {
-    const { afterwards } = this.options;
-    return notice && afterwards && this.match.result ? { title: notice.title, detail: afterwards } : notice;
+  private notice(status: OnlineStatus): Notice | undefined {
+    const { pick, afterwards } = this.options;
+    if (this.askingWho && status.kind === 'paused') return WHO_GIVES_UP;
+    const notice = matchNotice(this.match, status, { plays: Boolean(pick), own: this.ownPlayer() });
+    return notice && afterwards && status.kind === 'ended' ? { title: notice.title, detail: afterwards } : notice;
   }
-
-  private notice(stats: MatchStats): Notice | undefined {
-    const { match, opponentReady, offeredRematch } = this;
-    const { room, pick } = this.options;
-    if (this.askingWho && match.status === 'paused') return WHO_GIVES_UP;
-    const situation: Situation = {
-      stats,
-      own: this.ownPlayer(),
-      othersLeft: room !== undefined && othersHaveLeft(room),
-      opponentReady,
-      offeredRematch,
-      hasBegun: match.confirmedTick > 0,
-    };
-    if (pick) return playerNotice(match, situation);
-    return spectatorNotice(match, situation, match.confirmedTick > 0 && this.refreshedAt - this.moved.at > STILL_MS);
-  }
-}
-
-function othersHaveLeft(room: Room): boolean {
-  return room.online && !room.members.some(({ id, role, online }) => id !== room.id && role === 'player' && online);
 }

@@ -1,10 +1,11 @@
 import { openReplay, type Replay } from 'hitconfirm';
 import { type FightMatch, game, type Pad } from '../fighter/index.js';
-import { element, type Notice, setText } from '../shared/page.js';
+import { element, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { explainReplay } from './failures.js';
 import { nameOf, resultTitle } from './match-notice.js';
-import { chosenReplay, saveReplay } from './replay-files.js';
+import type { Notice } from './notice.js';
+import { chosenReplay, type ReplayFile, saveReplay } from './replay-files.js';
 import markup from './replay-viewer.html';
 import { addPanel, showScreen } from './screens.js';
 import { stageMatch } from './stage.js';
@@ -21,10 +22,11 @@ addPanel(markup);
 
 export function watchReplay(signal: AbortSignal): void {
   const file = chosenReplay();
-  if (!file) {
-    showScreen(NO_FILE);
-    return;
-  }
+  if (file) playReplay(file, signal);
+  else showScreen(NO_FILE);
+}
+
+export function playReplay(file: ReplayFile, signal: AbortSignal): void {
   let replay: FightReplay;
   try {
     replay = openReplay(game, file);

@@ -1,5 +1,6 @@
-import { element, type Notice, showNotice } from '../shared/page.js';
+import { element } from '../shared/page.js';
 import noticeMarkup from './notice.html';
+import { type Notice, showNotice } from './notice.js';
 
 /** What covers the stage: the screen with this id, a notice, or nothing. */
 export type Screen = string | Notice | undefined;

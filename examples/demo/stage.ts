@@ -29,9 +29,26 @@ export interface Staging {
 
 /** Runs and draws a match of any kind, and closes it when `signal` aborts. */
 export function stageMatch(match: FightMatch, { input, transport }: Staging, signal: AbortSignal): void {
+  showMatch(match, { isPlayed: Boolean(input), transport }, signal);
+  const stop = runLoop(match, { input, render: ({ alpha }): void => drawMatch(match, alpha) });
+  onEnd(signal, (): void => {
+    stop();
+    match.close();
+  });
+}
+
+export function drawMatch(match: FightMatch, alpha: number): void {
+  view.draw(match, alpha);
+}
+
+/** Gives a match its effects, the touch pad, the sliders and the overlay, until `signal` aborts. */
+export function showMatch(
+  match: FightMatch,
+  { isPlayed, transport }: Pick<Staging, 'transport'> & { readonly isPlayed: boolean },
+  signal: AbortSignal,
+): void {
   const detach = view.attach(match);
-  const stop = runLoop(match, { input, render: ({ alpha }): void => view.draw(match, alpha) });
-  document.body.classList.toggle('playing', Boolean(input) && !address.playsItself);
+  document.body.classList.toggle('playing', isPlayed && !address.playsItself);
   enableSliders(Boolean(transport));
 
   const toggle = element<HTMLInputElement>('#overlay');
@@ -50,9 +67,7 @@ export function stageMatch(match: FightMatch, { input, transport }: Staging, sig
     parent.hidden = true;
     document.body.classList.remove('playing');
     enableSliders(true);
-    stop();
     detach();
-    match.close();
     view.drawIdle();
   });
 }

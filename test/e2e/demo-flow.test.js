@@ -35,7 +35,7 @@ async function giveUp(page) {
 describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
   const demo = useDemo();
 
-  test('quick match, select, pause, rematch and leave, with a name that is shown as text', async () => {
+  test('quick match, select, pause, replay, rematch and leave, with a name that is shown as text', async () => {
     const player = await demo.open('/?lag=40');
     await photograph(player, 'menu');
     await player.type('#name', MARKUP);
@@ -60,7 +60,11 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
 
     await giveUp(rival);
     await untilNotice(player, /^You win by forfeit/);
+    await click(rival, '#watch-replay');
+    await untilText(rival, '#where', /^Replay/);
+    await photograph(rival, 'replay-in-room');
     await click(player, '#rematch');
+    await click(rival, '#back-to-room');
     await untilNotice(rival, /wins by forfeit\nThe opponent wants a rematch/);
     await photograph(rival, 'result');
     await click(player, '#cancel-rematch');

@@ -21,8 +21,11 @@ describe.runIf(hasProgram('chromium', "the demo's speed"))("the demo's speed", (
       expect(side).toMatchObject({ desyncs: 0, peers: [agreeing] });
       expect(side.peers[0].ping).toBeGreaterThan(90);
     }
-    // The browser itself logs each attempt to reach the stopped server.
-    expect(pages.flatMap((page) => page.errors).filter((error) => !/^WebSocket connection/.test(error))).toEqual([]);
+    // The browser itself logs each attempt to reach the stopped server, and the one request that asks why it is away.
+    for (const { errors } of pages) {
+      const others = errors.filter((error) => !/^WebSocket connection/.test(error));
+      expect(others).toEqual(['Failed to load resource: net::ERR_CONNECTION_REFUSED']);
+    }
     await photograph(pages[1], 'fight');
   });
 });

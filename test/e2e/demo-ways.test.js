@@ -30,14 +30,14 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     return { host, invite: await fieldOf(host, '#invite-link'), watch: await fieldOf(host, '#spectate-link') };
   }
 
-  test('Back and Forward go between screens, and a wrong, cut or expired invite says so', async () => {
+  test('Back and Forward go between screens, an invite outlives its host, and a cut one says so', async () => {
     const { host: page, invite } = await openRoom();
     const room = await textOf(page, '#where');
     await back(page);
     await untilShown(page, '#menu');
     const guest = await demo.open(invite);
-    await untilNotice(guest, /^There is no such room\n.*expired/);
-    await screenshot(guest, 'demo-expired');
+    await untilNotice(guest, /^Waiting for an opponent/);
+    expect(await textOf(guest, '#where')).toBe(room);
     await guest.goto(`${demo.server.url}/#room=`);
     await untilNotice(guest, /^That is not a room code/);
 
@@ -88,8 +88,7 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     const both = [await demo.open('/?bot=1'), await demo.open('/?bot=1')];
     await untilConfirmed(both, 20);
     await Promise.all(both.map((page) => page.reload()));
-    // Each page loads once more, and cannot be asked meanwhile.
-    const plays = async (page) => (await readDemo(page).catch(() => {}))?.confirmed > 20;
+    const plays = async (page) => (await readDemo(page)).confirmed > 20;
     for (const page of both) await until('they play again', () => plays(page), 40_000);
   });
 
@@ -109,22 +108,19 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await pickBoth([next, guest]);
     await untilNotice(spectator, /^$/);
     await next.close();
-    await untilNotice(guest, /^The opponent has left\nTheir seat is kept/);
+    await untilNotice(guest, /^The opponent is away\nDropping P\d in \d+ s/);
     await guest.close();
     await untilNotice(spectator, /^The players have left/);
     await screenshot(spectator, 'demo-players-left');
     expect(spectator.errors).toEqual([]);
   });
 
-  test('a search outlives the server, goes on during practice, and begins anew with Join again', async () => {
+  test('a search outlives the server, goes on during practice, and begins anew with Next opponent', async () => {
     const player = await demo.open('/?quick=1');
     await untilNotice(player, /^Looking for an opponent/);
     await demo.server.stop();
-    await untilNotice(player, /^The server went away/);
-    await click(player, '#retry');
     await untilNotice(player, /^Cannot reach the server/);
     demo.server = await startDemo(demo.server.port);
-    await click(player, '#retry');
     await click(player, '#practise');
     await pick(player, 1);
     await playOn(player);
@@ -134,7 +130,10 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await rival.reload();
     await pickBoth([rival, player]);
     await click(rival, '#leave');
-    await click(player, '#retry');
+    await untilNotice(player, /^You win by forfeit\nThe opponent has left/);
+    await player.bringToFront();
+    await screenshot(player, 'demo-next-opponent');
+    await click(player, '#next');
     await untilNotice(player, /^Looking for an opponent/);
     await back(rival);
     await pickBoth([rival, player]);

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { readDemo, untilConfirmed } from '../support/browser.js';
+import { readDemo, screenshot, startDemo, untilConfirmed } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { click, joinInTurn, photograph, slide, textOf, untilNotice, untilText, useDemo } from './demo-page.js';
 
@@ -16,7 +16,8 @@ describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chro
     await untilConfirmed([cut, other], 30);
     await cut.$eval('#loss', (slider) => slider.setAttribute('max', 100));
     await slide(cut, '#loss', 100);
-    await untilNotice(other, /^Connection interrupted\nDropping Bot in \d+ s/);
+    await untilNotice(other, /^The opponent is away\nDropping Bot in \d+ s/);
+    await screenshot(other, 'demo-opponent-away');
     await slide(cut, '#loss', 0);
     await untilConfirmed([cut, other], (await readDemo(other)).confirmed + 60);
     expect(await readDemo(other)).toMatchObject({ notice: '', desyncs: 0 });
@@ -35,20 +36,23 @@ describe.runIf(hasProgram('chromium', 'the demo in Chromium'))('the demo in Chro
     await click(late, '#new-room');
     await untilNotice(late, /^Waiting for an opponent/);
     await leaves.close();
-    await untilNotice(stays, /^The opponent left\nJoin again/);
+    await untilNotice(stays, /^Waiting for an opponent\nSend a friend/);
     const lost = await demo.open('/?watch=1#room=NOWHERE');
     await untilNotice(lost, /^There is no such room\n.*new link/);
     expect([stays, late, lost].flatMap((page) => page.errors)).toEqual([]);
   });
 
-  test('a server that goes away, or cannot be reached, gives a message', async () => {
+  test('a server that goes away, or cannot be reached, gives a message until it is back', async () => {
     const page = await demo.open('/?room=GONE');
     await untilNotice(page, /^Waiting/);
     await demo.server.stop();
-    await untilNotice(page, /^The server went away/);
+    await untilNotice(page, /^Cannot reach the server\n.*npm start/);
     await click(page, '#leave');
     await click(page, '#host');
     await untilNotice(page, /^Cannot reach the server\n.*npm start/);
+    await photograph(page, 'no-server');
+    demo.server = await startDemo(demo.server.port);
+    await untilNotice(page, /^Waiting for an opponent/);
   });
 });
 
