@@ -144,7 +144,10 @@ export class Lifecycle<Input, State> implements SessionListener {
     // One who has been let back in is past the start.
     if (next.halt) this.#holdsStart = false;
     if (next.session !== last.session) this.channels.carryOver(last.session, next.session);
-    if (last.loop && last.loop.simulation !== next.loop?.simulation) last.loop.simulation.dispose();
+    if (last.loop && last.loop.simulation !== next.loop?.simulation) {
+      last.loop.simulation.effects.abandon(this.#match.queueEffect);
+      last.loop.simulation.dispose();
+    }
     if (!next.running) last.halt?.dispose();
     if (!next.running || next.running === last.loop) return next;
     const { simulation, localPlayers } = next.running;

@@ -333,9 +333,7 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
     this.#loop = loop;
     loop.contradicted = last?.contradicted;
     if (last ? last.localPlayers.isReady : this.#readyEarly) loop.localPlayers.ready();
-    // What it has played on a guess will never be confirmed.
-    last?.simulation.effects.rewind(0);
-    last?.simulation.effects.settle(Number.POSITIVE_INFINITY, 0, this.queueEffect);
+    last?.simulation.effects.abandon(this.queueEffect);
     last?.simulation.dispose();
     for (const observer of this.observers) observer.began?.();
     if (correction) {

@@ -56,6 +56,12 @@ export class EffectTracker {
     for (const effect of this.#open) if (effect.tick >= tick) effect.orphaned = true;
   }
 
+  /** For a simulation that another replaces: what it has played on a guess will never be confirmed. */
+  abandon(report: (stage: EffectStage, effect: TrackedEffect) => void): void {
+    this.rewind(0);
+    this.settle(Number.POSITIVE_INFINITY, 0, report);
+  }
+
   /** Reports what has changed, now that `tick` ticks are simulated and `confirmed` of them are final. */
   settle(tick: number, confirmed: number, report: (stage: EffectStage, effect: TrackedEffect) => void): void {
     const open = this.#open;
