@@ -1,5 +1,8 @@
 import { defineGame, defineInput } from '../../dist/index.js';
 
+/** The engine's own. Inside a step, `Math.sin` is the same everywhere. */
+const { sin } = Math;
+
 export const SINE_FROM = 90;
 export const angleAt = (tick) => tick * 0.37;
 /** Keeps a sine's last bit for good. A plain sum can round it away again before the next checksum. */
@@ -15,7 +18,7 @@ export const gameWith = (onStep) =>
     step(state, inputs) {
       for (const { left, right } of inputs) state.mix = (Math.imul(state.mix, 31) + left + 2 * right) | 0;
       const [, fighter] = state.fighters;
-      if (state.sine && state.ticks >= SINE_FROM) fighter.sway = swayed(fighter.sway, Math.sin(angleAt(state.ticks)));
+      if (state.sine && state.ticks >= SINE_FROM) fighter.sway = swayed(fighter.sway, sin(angleAt(state.ticks)));
       onStep?.(state.ticks, state.mix);
       state.ticks++;
     },

@@ -106,7 +106,8 @@ describe.each([
   it('keeps games apart under one code', async () => {
     const { create, join } = await rooms();
     await create({ code: 'dojo', game });
-    await expect(join({ code: 'dojo' })).rejects.toMatchObject({ code: 'room-not-found' });
+    const code = name === 'peerJs' ? 'room-not-found' : 'game-version';
+    await expect(join({ code: 'dojo' })).rejects.toMatchObject({ code });
     expect((await join({ code: 'dojo', game })).peers).toHaveLength(2);
   });
 
