@@ -80,6 +80,7 @@ describe.runIf(hasProgram('chromium', 'the modes of playOnline')).concurrent('pl
       await host.evaluate('online.match.pause()');
       await untilStatus(watcher, 'paused');
       await press(host, 'Resume');
+      await untilStatus([host, guest], 'playing');
       await win(guest);
       await untilStatus(watcher, { kind: 'ended', hasWon: false });
       for (const page of [host, guest]) await press(page, 'Rematch');

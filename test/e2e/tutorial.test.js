@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { launchChromium, openTab, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
 import { appWithPackedBuild, codeBlocks, run, shell, tool } from './package-apps.js';
-import { closeTabs, edgesOnRow, walkInBothTabs } from './small-examples-play.js';
+import { edgesOnRow, openAndInvite, walkInBothTabs } from './small-examples-play.js';
 
 const [page] = codeBlocks('docs/start/tutorial.md', 'html');
 const [singlePlayer, rules, view, local, check, config, online, ...untested] = codeBlocks(
@@ -54,15 +54,6 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
     return (await vite.listen()).resolvedUrls.local[0];
   }
 
-  async function inviteSecondTab(url) {
-    const context = await browser.createBrowserContext();
-    onTestFinished(() => closeTabs(context));
-    const first = await openTab(context, url);
-    const invite = () => first.$eval('hitconfirm-panel >>> input', ({ value }) => value).catch(() => '');
-    await until('there is an invite', invite);
-    return [first, await openTab(context, await invite())];
-  }
-
   test.each([
     ['1', singlePlayer, 'ArrowRight'],
     ['3, on the left', local, 'KeyD'],
@@ -81,7 +72,7 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
   test('step 5 is played between two tabs, goes on after a reload, and begins again after a save', async () => {
     expect(config).toBe(codeBlocks('README.md', 'js')[1]);
     save('vite.config.js', config);
-    const tabs = await inviteSecondTab(await serveAsMain(online));
+    const tabs = await openAndInvite(browser, await serveAsMain(online));
     const field = { row: RUNNERS_ROW, start: [40, 420] };
     await walkInBothTabs(tabs, field);
     const before = await edgesOnRow(tabs[1], RUNNERS_ROW);
@@ -106,6 +97,6 @@ describe.runIf(hasProgram('chromium', 'the tutorial in a browser'))('the tutoria
     const onLoopback = `${serve.replace('npx', 'npx --no')} --host 127.0.0.1 --port 0`;
     const server = await startServerProcess([onLoopback], { ...shell, cwd: app });
     onTestFinished(server.stop);
-    await walkInBothTabs(await inviteSecondTab(server.url), field);
+    await walkInBothTabs(await openAndInvite(browser, server.url), field);
   });
 });
