@@ -68,7 +68,7 @@ export async function checkSignaling(target: Target): Promise<{ findings: Findin
 
 function roomMade({ seenAt, address }: Visit): Finding {
   const seen = seenAt.includes(':') ? `${seenAt}::` : seenAt;
-  const text = `The upgrade works, and the server made a room. It sees you at ${isIP(seen) ? seen : 'no address'}.`;
+  const text = `The upgrade works, and the server made a room.${isIP(seen) ? ` It sees you at ${seen}.` : ''}`;
   if (!isIP(seen) || !isNarrower(seen, address)) return { status: 'ok', subject: 'WebSocket', text };
   const remedy = "If that is a proxy's address, raise --trust-proxy, or all players share the limits of one address.";
   return { status: 'note', subject: 'WebSocket', text, remedy };

@@ -38,9 +38,9 @@ describe.runIf(hasProgram('chromium', 'hints in Chromium'))('the examples', () =
   const demo = useDemo();
 
   test.each(['/', '/arena/', '/physics/'])('%s hints its keys', async (path) => {
-    const address = `${path}?room=HINTS&players=2`;
-    await demo.open(`${address}&bot=1`);
-    const page = await demo.open(address);
+    const address = `${path}?${path === '/' ? 'room=HINTS' : 'online'}`;
+    await demo.open(`${address}&bot=1#room=HINTS`);
+    const page = await demo.open(`${address}#room=HINTS`);
     if (path === '/') await pick(page, 1);
     await untilKeyIsHinted(page);
   });

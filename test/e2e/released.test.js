@@ -58,11 +58,11 @@ describe.runIf(canBuildReleased(SUITE) && hasProgram('chromium', SUITE))(SUITE, 
     expect(reports.map(({ error }) => error?.code)).toEqual(['mismatch', 'mismatch']);
   });
 
-  test('the doctor passes the released server, and says what an update would bring', async () => {
+  test('the doctor passes the released server, and says what the relay would bring', async () => {
     expect(await runDoctor([await serve('released')])).toMatchObject({
       exitCode: 0,
       statuses: 'ok Health, ok WebSocket, ok Origin, note STUN, note TURN, note Relay',
-      stdout: expect.stringContaining('Update hitconfirm and start the server with --relay'),
+      stdout: expect.stringContaining('Start the server with --relay'),
     });
   });
 });
