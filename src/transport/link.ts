@@ -163,7 +163,7 @@ export class Link {
   #check(beats: number): void {
     const isNewSecond = (this.#now % BEATS_A_SECOND) + beats >= BEATS_A_SECOND;
     this.#now += beats;
-    this.#paths.passTime(beats);
+    this.#paths.passTime(beats, this.#attempt);
     this.#outbox.beat();
     if (this.#state === 'closed') return;
     this.#paths.ping(this.#state === 'connecting', isNewSecond);

@@ -12,6 +12,8 @@ const SILENCE_TO_RELAY: number = BEATS_A_SECOND;
 const SILENCE_TO_DOWN: number = 1.5 * BEATS_A_SECOND;
 /** WebRTC's head start on a new link, so that most pairs never touch the relay. */
 const BEATS_TO_FIRST_RELAY: number = 1.5 * BEATS_A_SECOND;
+/** It loses that when ICE has searched for this long in vain. A route that exists takes a round trip or two to find. */
+const BEATS_TO_FIND_ROUTE: number = 0.5 * BEATS_A_SECOND;
 
 export interface PathChooserEvents {
   changed(path: Path | undefined): void;
@@ -30,6 +32,8 @@ export class PathChooser {
   #silence: number = 0;
   #beatsOnPath: number = 0;
   #beatsSinceWebRtcAnswered: number = 0;
+  #beatsSearching: number = 0;
+  #wasUnanswered: boolean = false;
 
   constructor(relay: RelayPath | undefined, events: PathChooserEvents) {
     this.#relay = relay;
@@ -77,7 +81,9 @@ export class PathChooser {
     this.#silence = Math.max(this.#silence, BEATS_TO_FIRST_RELAY);
   }
 
-  passTime(beats: number): void {
+  passTime(beats: number, attempt: WebRtcPath | undefined): void {
+    // One at a time, since a page that was busy has not yet heard what ICE found.
+    this.#beatsSearching = attempt?.isSearching ? this.#beatsSearching + 1 : 0;
     if (this.#beatsOnPath >= BEATS_A_SECOND) this.#retire(undefined);
     this.#beatsOnPath += beats;
     this.#beatsSinceWebRtcAnswered += beats;
@@ -89,13 +95,15 @@ export class PathChooser {
   ping(isNewLink: boolean, isNewSecond: boolean): void {
     if (this.#silence >= SILENCE_TO_PING || this.onRelay) this.#webRtc?.send(PING, false);
     if (!this.#relay?.socket.offered) return;
-    const limit = isNewLink ? BEATS_TO_FIRST_RELAY : SILENCE_TO_RELAY;
-    const isUnanswered = this.#silence >= limit;
+    const isUnanswered = isNewLink
+      ? this.#silence >= BEATS_TO_FIRST_RELAY || this.#beatsSearching >= BEATS_TO_FIND_ROUTE
+      : this.#silence >= SILENCE_TO_RELAY;
     // If only one direction of the connection is dead, the peer notices nothing until it gets these.
     if (isUnanswered || (this.onRelay && (isNewSecond || this.#silence >= SILENCE_TO_PING))) {
       this.#relay.send(PING, false);
     }
-    if (isUnanswered && (isNewSecond || this.#silence === limit)) this.#events.callToRelay();
+    if (isUnanswered && (isNewSecond || !this.#wasUnanswered)) this.#events.callToRelay();
+    this.#wasUnanswered = isUnanswered;
   }
 
   /** Without a payload, a WebRTC connection has just opened. */

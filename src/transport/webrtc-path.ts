@@ -69,6 +69,12 @@ export class WebRtcPath implements Path {
     return this.#state === 'ended' ? 0 : this.connection.control.bufferedAmount;
   }
 
+  /** Whether the other end has described itself, and ICE has found no route to it so far. */
+  get isSearching(): boolean {
+    const { remoteDescription, iceConnectionState } = this.connection.rtc;
+    return !!remoteDescription && (iceConnectionState === 'new' || iceConnectionState === 'checking');
+  }
+
   get usesTurnHere(): boolean {
     return !!this.#turn?.here;
   }

@@ -104,6 +104,15 @@ describe("a page that joins, leaves and joins again, as in React's strict mode",
     await expectToPlayOn([...(await playAll([await join(dojo)])), ...(await waiting)]);
   });
 
+  it('as a guest that leaves only when its `play` resolves gets the match', async () => {
+    const { join } = await realRooms();
+    const waiting = playAll([await join(dojo)]);
+    const first = await join(dojo);
+    await first.play(game);
+    void first.leave();
+    await expectToPlayOn([...(await playAll([await join(dojo)])), ...(await waiting)]);
+  });
+
   it('gets the last seat, or its code, although its leave arrives later', async () => {
     const { create, join } = await realRooms();
     const own = await create({ code: 'own' });
