@@ -194,3 +194,49 @@ test('a hit that was blocked is cancelled, and the knock-out sounds once', async
   network.run(6000);
   expect(sounds).toEqual(['hit', 'stop hit', ...Array(10).fill('hit'), 'ko']);
 });
+
+test.each([
+  [59.94, 59.94],
+  [60.05, 60.05],
+  [59.94, 60.05],
+  [60, 60],
+  [144, 60],
+])(
+  "an emulator's sound has no gap and drops no frame in five minutes on displays of %f and %f Hz",
+  async (...rates) => {
+    const network = laggy();
+    const audio = {
+      sampleRate: 24_000,
+      // A sound card's clock moves in blocks.
+      get currentTime() {
+        return Math.floor(network.now / 10) / 100;
+      },
+    };
+    const played = [];
+    class AudioBuffer {
+      constructor({ length, sampleRate }) {
+        this.duration = length / sampleRate;
+        this.getChannelData = () => new Float32Array(length);
+      }
+    }
+    function AudioBufferSourceNode(_, { buffer }) {
+      return { connect() {}, start: (at) => played.push({ from: at, to: at + buffer.duration }) };
+    }
+    const { createSpeaker } = await run('emulators', { block: 2, globals: { AudioBuffer, AudioBufferSourceNode } });
+    const [speaker, samples] = [createSpeaker(audio), new Float32Array(400)];
+    const [match] = rates.map((refreshRate, peer) => {
+      const input = hitconfirm.defineInput({ a: 'button' });
+      const step = (_state, _inputs, frame) => peer || speaker(samples, frame);
+      const game = hitconfirm.defineGame({ version: '1', input, init: () => ({}), step });
+      const own = hitconfirm.createMatch({ game, peers: ['0', '1'], transport: network.transport(`${peer}`) });
+      network.drive(own, tapping('a', 13), { refreshRate });
+      network.run(5);
+      return own;
+    });
+    network.run(300_000);
+    expectAgreementAfterRollbacks(match);
+    expect(played.length).toBe(match.frame);
+    expect(played.filter(({ from }, i) => i && from !== played[i - 1].to)).toEqual([]);
+    expect(Math.max(...played.map(({ from, to }) => Math.abs((to - from) * 60 - 1)))).toBeLessThan(0.011);
+  },
+);
