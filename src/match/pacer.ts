@@ -26,6 +26,15 @@ const LOCK_PULL: number = 0.003;
 const HOLD_AT: number = 0.6;
 const DOUBLE_AT: number = -1.1;
 const SLIP_COOLDOWN: number = 60;
+/**
+ * Two such displays cannot be levelled, so they take turns at being ahead, which means deeper rollbacks. A turn ends
+ * when the lead, summed over the ticks, reaches this. Until then a lead of a whole tick is as it should be.
+ */
+const TURN: number = 120;
+const HOLD_IN_TURN_AT: number = 1.05;
+const NEGLIGIBLE_LEAD: number = 0.08;
+/** The two pages' sums must stay opposite, in spite of errors in what they measure. */
+const TURN_LEAK: number = 0.0003;
 
 const EPSILON: number = 0.002;
 
@@ -66,6 +75,9 @@ export class Pacer {
   stopped: boolean = false;
   /** Other than 1 only offline. */
   speed: number = 1;
+  /** A lead costs nothing in a match without rollbacks. */
+  takesTurns: boolean = false;
+  #summedLead: number = 0;
   #jumped: boolean = false;
   readonly #period: number;
   /** In ticks. Tick `n` is due once this reaches `n`. */
@@ -154,7 +166,9 @@ export class Pacer {
     this.#rate = 1;
     this.#drift = 0;
     this.#position -= clamp(this.#position - tick - 0.5, LOCK_PULL);
-    if (this.#cooldown > 0 || (offset < HOLD_AT && offset > DOUBLE_AT)) return;
+    this.#summedLead = clamp(this.#summedLead * (1 - TURN_LEAK) + offset, 2 * TURN);
+    const holdAt = !this.takesTurns ? HOLD_AT : this.#summedLead < TURN ? HOLD_IN_TURN_AT : NEGLIGIBLE_LEAD;
+    if (this.#cooldown > 0 || (offset < holdAt && offset > DOUBLE_AT)) return;
     this.#position = tick + 0.5 - Math.sign(offset) + Math.round(this.#position - tick - 0.5);
     this.#cooldown = SLIP_COOLDOWN;
     this.#jumped = true;

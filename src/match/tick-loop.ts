@@ -137,6 +137,7 @@ export class TickLoop<Input, State> implements PlayedMatch<Input, State>, Runnin
   }
 
   rolledBack(depth: number, player: number): void {
+    this.pacer.takesTurns = true;
     countRollback(this.#context.tally.second, depth);
     countRollback(this.#context.peerAt(this.peerOf[player]).tally.second, depth);
   }

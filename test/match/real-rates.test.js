@@ -56,3 +56,24 @@ test('closing a match confirms or cancels each effect that was played', () => {
   match.close();
   expect([guessed.length > 0, [...playing], cancelled]).toEqual([true, [], guessed]);
 });
+
+test.each([0, 2, 4, 7, 11, 15])('two 60 Hz displays that are %i ms out of phase are ahead in equal measure', (ms) => {
+  const network = createNetwork({ conditions: { delay: 40, jitter: 4 } });
+  const game = gameWith();
+  const ticks = [[], []];
+  const [match] = ['0', '1'].map((id) => {
+    const own = createMatch({ game, inputDelay: 0, peers: ['0', '1'], transport: network.transport(id) });
+    network.drive(own, () => ({ a: own.tick % 16 < 8 }), { refreshRate: 60 });
+    own.on('updated', () => {
+      ticks[id][own.tick] ??= network.now;
+    });
+    network.run(ms);
+    return own;
+  });
+  network.run(61_000);
+  const played = Array.from({ length: 3500 }, (_, tick) => tick + 60);
+  const meanLeadMs = played.reduce((sum, tick) => sum + ticks[1][tick] - ticks[0][tick], 0) / played.length;
+  expect(match.stats.total.rollbacks).toBeGreaterThan(400);
+  expect(Math.abs(meanLeadMs)).toBeLessThan(1.4);
+  expect(played.filter((tick) => Math.abs(ticks[0][tick + 1] - ticks[0][tick] - 1000 / 60) > 1).length).toBeLessThan(6);
+});

@@ -9,6 +9,7 @@ const pairs = [
 ];
 const seeds = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
 const MOST_UNEVEN_PCT = 1;
+const MOST_GAP = 1.5;
 
 // The baseline was paced by exact timers, which is its best case.
 export async function checkDisplays(contender, profiles, baseline, mostRatio) {
@@ -26,6 +27,7 @@ export async function checkDisplays(contender, profiles, baseline, mostRatio) {
         const worst = mean(runs.map((run) => Math.max(...run.peers.map((peer) => peer.resimPerS))));
         const gap = mean(runs.map(({ peers: [a, b] }) => Math.abs(a.resimPerS - b.resimPerS)));
         const { worstResim } = baseline[`${name}/${delay}`];
+        if (!(gap <= MOST_GAP)) misses.push(`${label}, ${name}/${delay}: the players are ${gap.toFixed(2)} apart`);
         ours.push(worst);
         theirs.push(worstResim);
         // On a 60 Hz display each frame should show exactly one new tick.
