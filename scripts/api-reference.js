@@ -27,6 +27,16 @@ const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
 const cell = (text) => oneLine(text).replaceAll('|', '\\|');
 const LONGEST_TYPE = 220;
 
+const TWINS = {
+  Vec3: 'Vec2',
+  vec3: 'vec2',
+  mat4: 'mat3',
+  SyncedMap: 'SyncedList',
+  SphereCollider3D: 'CircleCollider2D',
+};
+/** The export whose members describe those of the same names in this one, where they have no comment of their own. */
+const twinOf = (name) => TWINS[name] ?? name.replace(/3D$/, '2D');
+
 /** Each member of the union is followed by its meaning, in a comment. */
 function codeTable(declaration) {
   const codes = [...declaration.getText().matchAll(/\| '(.+?)' \/\/ (.+)/g)];
@@ -48,7 +58,20 @@ export function apiReference() {
     !(ts.getCombinedModifierFlags(symbol.declarations[0]) & ts.ModifierFlags.Private) &&
     !symbol.getJsDocTags().some(({ name }) => name === 'internal');
 
-  const row = (name, symbol) => {
+  const exportsOf = (file) =>
+    checker
+      .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)))
+      .map((symbol) => [symbol.name, resolved(symbol)])
+      .sort(([a], [b]) => (a < b ? -1 : 1));
+  const exported = new Map([...entries.values()].flatMap(exportsOf));
+  const meaningOf = (symbol, twins) => {
+    const twin = twins.find(({ name }) => name === symbol.name);
+    const { initializer } = symbol.declarations[0];
+    const text = initializer && ts.isStringLiteral(initializer) ? `By default, “${initializer.text}”` : '';
+    return commentOf(symbol) || (twin ? commentOf(twin) : '') || text;
+  };
+
+  const row = (name, symbol, twins = []) => {
     const inferred = checker.typeToString(
       checker.getNonNullableType(checker.getTypeOfSymbol(symbol)),
       undefined,
@@ -65,7 +88,7 @@ export function apiReference() {
     const exact = checker.typeToString(checker.getTypeOfSymbol(symbol)).replaceAll('<GameTypes>', '');
     const shown = /\bTypes\b/.test(written) && !/\bTypes\b/.test(exact) ? exact : (written ?? type);
     const optional = symbol.flags & ts.SymbolFlags.Optional ? '?' : '';
-    return `| \`${name}${optional}\` | \`${shortened(cell(shown))}\` | ${cell(commentOf(symbol))} |`;
+    return `| \`${name}${optional}\` | \`${shortened(cell(shown))}\` | ${cell(meaningOf(symbol, twins))} |`;
   };
   const table = (rows) => (rows.length ? ['| Name | Type | Meaning |', '| --- | --- | --- |', ...rows].join('\n') : '');
   const membersOf = (symbol) => {
@@ -84,7 +107,8 @@ export function apiReference() {
   const section = (name, symbol) => {
     const [declaration] = symbol.declarations;
     if (name === 'ErrorCode') return [`### ${name}`, oneLine(commentOf(symbol)), codeTable(declaration)];
-    const rows = membersOf(symbol).map((member) => row(member.name, member));
+    const twins = membersOf(exported.get(twinOf(name)) ?? symbol);
+    const rows = membersOf(symbol).map((member) => row(member.name, member, twins));
     const base = declaration.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword);
     const form =
       !rows.length && ts.isTypeAliasDeclaration(declaration)
@@ -102,8 +126,7 @@ export function apiReference() {
     'Every public export, from the doc comments. `npm run docs` makes this page; the guides explain.',
   ];
   for (const [entry, file] of entries) {
-    const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)));
-    const all = exported.map((symbol) => [symbol.name, resolved(symbol)]).sort(([a], [b]) => (a < b ? -1 : 1));
+    const all = exportsOf(file);
     const isSimple = ([, { flags }]) => flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Variable);
     parts.push(`## ${entry}`, table(all.filter(isSimple).map(([name, symbol]) => row(name, symbol))));
     for (const item of all) if (!isSimple(item)) parts.push(...section(...item));

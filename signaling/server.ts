@@ -24,6 +24,7 @@ export interface SignalingServerOptions extends SignalingOptions {
 export interface SignalingServer extends Signaling {
   /** `http://HOST:PORT` or `https://HOST:PORT`, as really bound. `simplePeer` takes it as it is. */
   readonly url: string;
+  /** The port that it listens on, which is the system's pick if you asked for 0. */
   readonly port: number;
 }
 

@@ -38,6 +38,7 @@ export interface SignalingOptions extends IceOptions {
   ranked?: RankedOptions;
   /** Versions of the game, or `name@version`, that get the error `game-version`. Those who have a seat keep it. */
   retiredVersions?: readonly string[];
+  /** Replaces some of the default limits. */
   limits?: Partial<SignalingLimits>;
   /** By default, warnings and errors go to the console. */
   logger?: SignalingLogger;

@@ -17,6 +17,7 @@ export interface IceOptions {
   stun?: string[] | boolean;
   /** `HOST` or `HOST:PORT`, at which UDP reaches this process. It turns the built-in STUN on, on every interface. */
   publicAddress?: string;
+  /** A TURN server of your own, for which each client gets short-lived credentials. */
   turn?: {
     /** Such as `turn:turn.example.com:3478` and `turns:turn.example.com:443?transport=tcp`. */
     urls: string[];

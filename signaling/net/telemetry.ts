@@ -3,8 +3,11 @@ import { Counter, Gauge, Registry } from 'prom-client';
 
 /** A pino logger fits, and so does `console`. No entry holds a token, a password, a room's code or a signal. */
 export interface SignalingLogger {
+  /** Ordinary events, which are not printed by default. */
   info(fields: object, message: string): void;
+  /** Something that needs attention, such as a setting that keeps players from connecting. */
   warn(fields: object, message: string): void;
+  /** Something failed. Where `fields` has an `err`, its `reason` is the same in words. */
   error(fields: object, message: string): void;
 }
 

@@ -17,6 +17,7 @@ export interface RankedOptions {
   rejoinTimeout?: number;
   /** As for a match. 60 by default. */
   tickRate?: number;
+  /** Replaces some of the default limits. */
   limits?: Partial<RankedLimits>;
 }
 

@@ -21,6 +21,7 @@ export interface RankedReport extends Verdict {
   readonly state: unknown;
   /** The user who abandoned the match, or never came to it. */
   readonly blamed: string | undefined;
+  /** What was odd about the match, for a ladder to count. */
   readonly incidents: readonly Incident[];
 }
 

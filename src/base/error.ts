@@ -2,7 +2,9 @@ import type { ErrorCode } from './error-code.js';
 
 /** The one error type. Branch on `code`; later versions may add codes, so keep a default branch. */
 export class HitconfirmError extends Error {
+  /** Always `'HitconfirmError'`. */
   override readonly name: string = 'HitconfirmError';
+  /** What went wrong, for a program to branch on. The message is for people, and may change. */
   readonly code: ErrorCode;
   /** With the code `'diverged'`: the first tick whose checksum differs. */
   declare readonly tick?: number;

@@ -5,6 +5,7 @@ import { hintSender } from './hint-sender.js';
 
 /** What to draw. It is a live view of the match, so keep none of it past `render`. */
 export interface View<State> {
+  /** The newest state, guesses included. Read it, never write it. */
   readonly state: State;
   /** The state one tick earlier. Reading it costs a snapshot a tick, so read it only to interpolate. */
   readonly previous: State;

@@ -8,14 +8,17 @@ export interface MatchEvents {
   waiting: { readonly tick: number };
   /** Play starts (at tick 0), or goes on after a pause or a hold. */
   running: { readonly tick: number };
+  /** This player has paused the match, and the pause is confirmed. */
   paused: { readonly tick: number; readonly player: number };
+  /** The match is over, and no rollback can change its result. */
   ended: MatchResult;
   /** The rules refused a local player's command. */
   refused: { readonly tick: number; readonly player: number; readonly command: string };
   /** The game sees the player as gone from this tick. `reason` is `'forfeit'`, `'quit'` or `'connection-lost'`. */
   playerLeft: { readonly tick: number; readonly player: number; readonly reason: string };
-  /** With a `rejoinTimeout`: the player is lost from this tick but may come back, or has come back. */
+  /** With a `rejoinTimeout`: the player is lost from this tick, but may come back. */
   playerAway: { readonly tick: number; readonly player: number };
+  /** A player who was away plays again from this tick. */
   playerBack: { readonly tick: number; readonly player: number };
   /** A peer is ready to start, or wants a rematch, and we have not said so yet. */
   peerReady: { readonly peer: PeerId };

@@ -7,6 +7,7 @@ import type { GameTypes } from '../rollback/game-types.js';
 export type InputDelay = number | 'auto' | { readonly min: number; readonly max: number };
 
 export interface LocalPlayer<Types extends GameTypes = GameTypes> {
+  /** What `init` and `match.players` call this player, on every peer. Empty by default. */
   readonly name?: string;
   /** Picks such as character and colour: plain data of up to 1 kB, which `init` receives on every peer. */
   readonly data?: Types['data'];

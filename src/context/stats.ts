@@ -35,17 +35,21 @@ export interface PeerCounts {
 }
 
 export interface PeerStats {
+  /** The peer that these figures are about. */
   readonly id: PeerId;
+  /** `'interrupted'` is silent for now, `'away'` is lost but may rejoin, and `'gone'` is out for good. */
   readonly status: 'connecting' | 'connected' | 'interrupted' | 'away' | 'gone';
   /** While interrupted or away: milliseconds until the peer is dropped. */
   readonly timeLeft: number | undefined;
-  /** Round trip in milliseconds, and its mean deviation. Both are 0 until measured. */
+  /** The round trip in milliseconds, or 0 until it is measured. */
   readonly rtt: number;
+  /** The round trip's mean deviation in milliseconds, or 0 until it is measured. */
   readonly jitter: number;
   /** The share of the peer's packets that were lost, from 0 to 1. */
   readonly loss: number;
   /** How far our clock leads the peer's. Time sync keeps it near 0. */
   readonly ticksAhead: number;
+  /** How the peer's state compares with ours. */
   readonly checksum: 'unchecked' | 'equal' | 'different';
   /** The newest tick whose checksum was compared. */
   readonly checkedTick: number | undefined;
@@ -55,16 +59,20 @@ export interface PeerStats {
   readonly route?: Route | undefined;
   /** Whether the direct link is silent and another player passes the peer's input on. */
   readonly forwarded: boolean;
+  /** Since the match was created, rematches included. */
   readonly total: PeerCounts;
+  /** Over the last `recentSeconds`. */
   readonly recent: PeerCounts;
 }
 
 export interface MatchStats {
   /** Since the match was created, rematches included. */
   readonly total: SimulationCounts;
-  /** Over the last `recentSeconds`, which is 4 to 5 once the match is that old. */
+  /** Over the last `recentSeconds`. */
   readonly recent: SimulationCounts;
+  /** The time that `recent` covers, which is 4 to 5 seconds once the match is that old. */
   readonly recentSeconds: number;
+  /** One entry for each other peer. */
   readonly peers: readonly PeerStats[];
   /**
    * While the match waits for a state on its way to this peer, or to another player. It counts bytes, or with the `unit`

@@ -16,6 +16,7 @@ import type { PeerId } from '../transport/transport.js';
 export interface DesyncReport {
   /** Such as `tick 1412: Fighter#3.health 88 here, 90 on player 2`. */
   readonly message: string;
+  /** The peer whose state differs from ours. */
   readonly peer: PeerId;
   /** The first tick after which the states differ, or -1 if `init` did. If the peer did not answer, a later one. */
   readonly tick: number;

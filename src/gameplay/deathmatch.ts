@@ -22,6 +22,7 @@ export class Deathmatch<
 
   /** The score that wins, or 0 for none. Teams that get there together play on until one leads. */
   declare toWin: number;
+  /** How long the dead wait for a new body. Default 3. */
   declare respawnSeconds: number;
 
   override onSyncedStart(): void {
@@ -30,6 +31,7 @@ export class Deathmatch<
     super.onSyncedStart();
   }
 
+  /** Also brings the dead back. An override must call `super`. */
   override onPreSyncedUpdate(): void {
     super.onPreSyncedUpdate();
     if (!this.state.playing) return;

@@ -42,19 +42,23 @@ export class GameMode<
 
   /** How many. With 0, everyone is a team of their own. */
   declare teams: number;
+  /** The wait before each round's play. Default 3. */
   declare countdownSeconds: number;
   /** 0 is no limit. */
   declare roundSeconds: number;
+  /** The wait after each round. Default 2. */
   declare roundOverSeconds: number;
   /** Whether each round but the first waits for every peer's `match.ready()`. */
   declare holdBetweenRounds: boolean;
   /** The name of the prefab that is a bot's body. */
   declare botPrefab: string;
-  /** There are `bots + botsPerPlayer * players` bots, counting the players who have not left. */
+  /** How many bots there are, apart from those of `botsPerPlayer`. */
   declare bots: number;
+  /** How many more bots there are for each player who has not left. */
   declare botsPerPlayer: number;
   declare private seatsUsed: number;
 
+  /** The world's one `GameState`. */
   get state(): State {
     return this.world.first(GameState) as State;
   }
@@ -94,6 +98,7 @@ export class GameMode<
     this.#tally();
   }
 
+  /** Adds to a team's score, and to no player's. */
   addTeamScore(team: number, points: number): void {
     const { teamScores } = this.state;
     teamScores.set(this.#checkedTeam(team), (teamScores.get(team) ?? 0) + points);
@@ -145,8 +150,11 @@ export class GameMode<
   protected judge?(): void;
   /** Before the round's bodies are spawned: the time to put the stage back. */
   protected onRoundStart?(round: number): void;
+  /** Called when a phase has begun. */
   protected onPhase?(phase: Phase): void;
+  /** Called when a player or a bot has got a new body. */
   protected onSpawn?(player: Player, body: Entity): void;
+  /** Called when `kill` has counted a death. */
   protected onKill?(victim: Player, killer: Player | undefined): void;
 
   /** The team with the best score wins. */
@@ -172,6 +180,7 @@ export class GameMode<
     return points[users.indexOf(player) % points.length];
   }
 
+  /** Makes a body, from the world's `player` prefab or from `botPrefab`. */
   protected spawnBody({ isBot, player }: Player): Entity {
     if (isBot && !this.botPrefab) throw invalid('The mode has bots, so it needs a botPrefab, or its own spawnBody');
     const body = isBot ? this.world.spawn(this.botPrefab) : this.world.spawnPlayer(player);
@@ -184,10 +193,12 @@ export class GameMode<
     return Math.max(0, Math.min(MOST_BOTS, this.bots + this.botsPerPlayer * players));
   }
 
+  /** The teams that someone still plays for. */
   protected presentTeams(): number[] {
     return [...new Set(this.players.filter(({ gone }) => !gone).map(({ team }) => team))];
   }
 
+  /** Seconds as a whole number of frames. */
   protected framesIn(seconds: number): number {
     return Math.round(seconds * this.world.tickRate);
   }
@@ -204,6 +215,7 @@ export class GameMode<
     this.#startRound();
   }
 
+  /** Moves the phases and the clocks on. An override must call `super`. */
   override onPreSyncedUpdate(): void {
     for (const player of this.players) if (player.alive && !player.body) this.kill(player);
     for (const bot of this.#balanceBots()) this.admitBot(bot);

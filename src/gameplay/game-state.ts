@@ -13,11 +13,13 @@ export type Phase = 'countdown' | 'playing' | 'roundOver' | 'ended';
 export interface GameEvent {
   /** Counts from 1. */
   readonly id: number;
+  /** The frame on which it happened. */
   readonly frame: number;
   /** `kill`, `left`, or the game's own. */
   readonly kind: string;
-  /** Whom it befell and who did it, as seats, or -1. */
+  /** The seat of the one whom it befell, or -1. */
   readonly seat: number;
+  /** The seat of the one who did it, or -1. */
   readonly by: number;
 }
 
@@ -42,6 +44,7 @@ export class GameState extends Behaviour {
     ),
   };
 
+  /** Where the round or the match stands. */
   declare phase: Phase;
   /** Frames of this phase so far, the current one included. */
   declare phaseFrames: number;
@@ -49,21 +52,26 @@ export class GameState extends Behaviour {
   declare round: number;
   /** Whole seconds until play starts, rounded up. */
   declare countdown: number;
-  /** Frames of play in the match, and in this round. Both stand still in other phases. */
+  /** Frames of play in the match. It stands still in other phases. */
   declare matchFrames: number;
+  /** Frames of play in this round. It stands still in other phases. */
   declare roundFrames: number;
   /** The round's timer, rounded up, or -1 if it has none. */
   declare secondsLeft: number;
   /** The team that won the round that is over, or the match that has ended. Otherwise -1. */
   declare winner: number;
+  /** How many players and bots are alive. */
   declare aliveCount: number;
+  /** How many bots the mode wants now. */
   declare botBudget: number;
+  /** The score of each team, by its number. */
   declare readonly teamScores: SyncedMap<number, number>;
   /** Seats, by most score, then most kills, then fewest deaths. */
   declare readonly leaderboard: SyncedList<number>;
   /** The last eight, oldest first. */
   declare readonly events: SyncedList<GameEvent>;
 
+  /** Whether the phase is `'playing'`. */
   get playing(): boolean {
     return this.phase === 'playing';
   }

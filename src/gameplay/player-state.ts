@@ -27,17 +27,24 @@ export class PlayerState extends Behaviour {
   declare player: number;
   /** Without teams it is the seat. */
   declare team: number;
+  /** The entity that they play as, or null while they have none. */
   declare body: Entity | null;
+  /** True from a spawn until they are killed or leave. */
   declare alive: boolean;
+  /** Whether the player has left the match. */
   declare gone: boolean;
+  /** What `addScore` has given them in this match. */
   declare score: number;
+  /** How many of other teams they have killed. */
   declare kills: number;
+  /** How often they have been killed. */
   declare deaths: number;
   /** The frame of the last death, or -1. */
   declare diedAt: number;
   /** Whole seconds, rounded up, or 0 when no respawn is due. */
   declare respawnIn: number;
 
+  /** Whether no player has this seat. */
   get isBot(): boolean {
     return this.player === NONE;
   }

@@ -19,7 +19,9 @@ export interface CreateRoomOptions extends LobbyOptions {
   readonly spectators?: number;
   /** Shows the room to `listRooms` and `joinRandomRoom`. */
   readonly public?: boolean;
+  /** It is set on a new room, and asked of everyone who joins that room. */
   readonly password?: string;
+  /** The first `properties` of a new room. */
   readonly roomProperties?: Properties;
   /** This member's own. The default is `player`. */
   readonly role?: Member['role'];

@@ -5,15 +5,21 @@ import type { Properties } from './member.js';
 import { checkLobbyOptions, type GameId, gameKey, type LobbyOptions, serverOf } from './options.js';
 
 export interface RoomListing {
+  /** What to pass to `joinRoom`. */
   readonly code: string;
-  /** Seats for players, and how many are taken. */
+  /** Seats for players. */
   readonly size: number;
+  /** How many seats for players are taken. */
   readonly players: number;
-  /** Seats for spectators, and how many are taken. */
+  /** Seats for spectators. */
   readonly spectators: number;
+  /** How many seats for spectators are taken. */
   readonly watching: number;
+  /** Whether joining takes a password. */
   readonly hasPassword: boolean;
+  /** Whether it takes no new players. */
   readonly locked: boolean;
+  /** The room's own data, such as its name or stage. */
   readonly properties: Properties;
 }
 

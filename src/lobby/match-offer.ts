@@ -7,6 +7,7 @@ import { onUnloading } from './unloading.js';
 
 /** Whom quick match has found. Its own `ping`, `jitter` and `loss` are the worst of theirs. */
 export interface MatchOffer extends LinkQuality {
+  /** Each of the others, with the measured quality of the link to them. */
   readonly opponents: readonly (Member &
     LinkQuality & {
       readonly relayed: boolean;

@@ -14,8 +14,9 @@ import { connectionFailed, noRoute } from './until-ready.js';
 
 export interface QuickMatchOptions extends LobbyOptions {
   readonly game: GameId;
-  /** Players meet only if these are equal. Up to 64 characters each. */
+  /** Players meet only if this is equal. Up to 64 characters. */
   readonly mode?: string;
+  /** Where to search first: any name of yours, of up to 64 characters. */
   readonly region?: string;
   /** Up to 8 more regions, nearest first. Every five seconds the search takes in the next. */
   readonly widenTo?: readonly string[];

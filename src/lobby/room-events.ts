@@ -6,9 +6,13 @@ import { playerIds } from './until-ready.js';
 
 /** A channel's message that this peer has had to give up, as its sender or as its receiver. */
 export interface DroppedMessage {
+  /** The name of its channel. */
   readonly channel: string;
+  /** What was sent. */
   readonly data: unknown;
+  /** The member who sent it. */
   readonly from: PeerId;
+  /** The member whom it was for. */
   readonly to: PeerId;
   /**
    * A sender has had no receipt when either member has `left`, or while 1,000 later messages went `unanswered`. At the
@@ -18,13 +22,19 @@ export interface DroppedMessage {
 }
 
 export interface RoomEvents {
+  /** Another member has entered the room. */
   joined: Member;
+  /** Another member is out of the room, and its seat is free. */
   left: Member;
   /** A member's `role`, `ready`, `online` or `properties` changed. */
   memberChanged: Member;
+  /** The room's own properties changed, and these are all of them. */
   propertiesChanged: Properties;
+  /** This member is now the owner. */
   ownerChanged: PeerId;
+  /** The room was locked (true) or unlocked (false). */
   lockedChanged: boolean;
+  /** The room was made public (true) or private (false). */
   publicChanged: boolean;
   /** This peer has lost the server (false), or has it again (true). Links and matches do not depend on it. */
   onlineChanged: boolean;

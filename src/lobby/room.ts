@@ -34,10 +34,13 @@ export interface Room {
   readonly members: readonly Member[];
   /** The ids of the players among them. Like `members` and `properties`, it is the same object until it changes. */
   readonly peers: readonly PeerId[];
+  /** The member who may change the room and remove others. */
   readonly owner: PeerId;
+  /** The room's own data, such as its name or stage, which every member sees. */
   readonly properties: Properties;
   /** Takes no new players. */
   readonly locked: boolean;
+  /** Whether `listRooms` and `joinRandomRoom` find it. */
   readonly public: boolean;
   /** Whether this peer is connected to the server. */
   readonly online: boolean;

@@ -25,7 +25,9 @@ export type MatchStatus = 'notStarted' | 'waiting' | 'running' | 'paused' | 'end
 export interface Player<Types extends GameTypes = GameTypes> extends PlayerSetup<Types> {
   /** The player's place in `inputs` and `winners`. */
   readonly index: number;
+  /** The peer on whose machine they play. */
   readonly peer: PeerId;
+  /** Whether they play on this machine. */
   readonly local: boolean;
   /** Whether their leaving is confirmed. */
   readonly gone: boolean;
@@ -72,6 +74,7 @@ export interface Match<Input, State, Types extends GameTypes = GameTypes> {
   readonly waitingFor: readonly PeerId[];
   /** Who paused, while the status is `'paused'`. */
   readonly pausedBy: number | undefined;
+  /** How the match ended, once that is confirmed. */
   readonly result: MatchResult | undefined;
   /** Keep it, in `sessionStorage` say, to take this peer's seats back with the `rejoin` option. */
   readonly token: string;
@@ -109,6 +112,7 @@ export interface Match<Input, State, Types extends GameTypes = GameTypes> {
   setInputDelay(delay: InputDelay, player?: number): void;
   /** Commands take effect on the same tick everywhere, if the rules allow. `player` defaults to the first local one. */
   pause(player?: number): void;
+  /** Asks to end the pause. The game's `rules` may refuse. */
   resume(player?: number): void;
   /** Gives up for one local player, or for all of them. */
   forfeit(player?: number): void;

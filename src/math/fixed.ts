@@ -6,8 +6,11 @@ declare const brand: unique symbol;
 export type Fixed = number & { readonly [brand]: 'Fixed' };
 
 export const SCALE: number = 65536;
+/** 0 as a Fixed. */
 export const ZERO = 0 as Fixed;
+/** 0.5 as a Fixed. */
 export const HALF = 32768 as Fixed;
+/** 1 as a Fixed, which is 65,536 steps. */
 export const ONE = 65536 as Fixed;
 /** The smallest step. */
 export const EPSILON = 1 as Fixed;
@@ -53,10 +56,12 @@ export function toNumber(value: Fixed): number {
   return value / SCALE;
 }
 
+/** `a + b`, exactly. */
 export function add(a: Fixed, b: Fixed): Fixed {
   return checked(a + b, 'add');
 }
 
+/** `a - b`, exactly. */
 export function sub(a: Fixed, b: Fixed): Fixed {
   return checked(a - b, 'sub');
 }
@@ -97,10 +102,12 @@ export function rem(a: Fixed, b: Fixed): Fixed {
   return checked(a % b, 'rem');
 }
 
+/** `-value`, but never -0. */
 export function neg(value: Fixed): Fixed {
   return checked(-value, 'neg');
 }
 
+/** The value without its sign. */
 export function abs(value: Fixed): Fixed {
   return checked(Math.abs(value), 'abs');
 }
@@ -110,27 +117,33 @@ export function sign(value: Fixed): Fixed {
   return checked(Math.sign(value) * SCALE, 'sign');
 }
 
+/** The lesser of the two. */
 export function min(a: Fixed, b: Fixed): Fixed {
   return checked(Math.min(a, b), 'min');
 }
 
+/** The greater of the two. */
 export function max(a: Fixed, b: Fixed): Fixed {
   return checked(Math.max(a, b), 'max');
 }
 
+/** The nearest value from `low` to `high`. It is an error if `low` is above `high`. */
 export function clamp(value: Fixed, low: Fixed, high: Fixed): Fixed {
   if (low > high) throw outOfDomain(`clamp needs low <= high, not ${toNumber(low)} and ${toNumber(high)}`);
   return checked(Math.min(Math.max(value, low), high), 'clamp');
 }
 
+/** Rounds down to a whole number. */
 export function floor(value: Fixed): Fixed {
   return checked(Math.floor(value / SCALE) * SCALE, 'floor');
 }
 
+/** Rounds up to a whole number. */
 export function ceil(value: Fixed): Fixed {
   return checked(Math.ceil(value / SCALE) * SCALE, 'ceil');
 }
 
+/** Rounds toward zero, to a whole number. */
 export function trunc(value: Fixed): Fixed {
   return checked(Math.trunc(value / SCALE) * SCALE, 'trunc');
 }

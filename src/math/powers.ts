@@ -4,11 +4,13 @@ import { exponential, logarithm, wholePower } from './series.js';
 /** Up to here, squaring is both quicker and more exact than going by the logarithm. */
 const LARGEST_SQUARED_EXPONENT: number = 32;
 
+/** The square root. A negative value is an error. */
 export function sqrt(value: Fixed): Fixed {
   if (checked(value, 'sqrt') < 0) throw outOfDomain(`sqrt takes a value of 0 or more, not ${value / SCALE}`);
   return nearest(Math.sqrt(value * SCALE), 'sqrt');
 }
 
+/** e to the power of `value`. */
 export function exp(value: Fixed): Fixed {
   return nearest(exponential(checked(value, 'exp') / SCALE) * SCALE, 'exp');
 }

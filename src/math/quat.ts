@@ -4,12 +4,17 @@ import type { Vec3 } from './vec3.js';
 
 /** A right-handed rotation. Every function here that makes one gives it unit length, so that none drifts. */
 export interface Quat {
+  /** The axis's x, times the sine of half the angle. */
   readonly x: Fixed;
+  /** The axis's y, times the sine of half the angle. */
   readonly y: Fixed;
+  /** The axis's z, times the sine of half the angle. */
   readonly z: Fixed;
+  /** The cosine of half the angle. */
   readonly w: Fixed;
 }
 
+/** The rotation that turns nothing. */
 export const IDENTITY: Quat = /* @__PURE__ */ Object.freeze({ x: 0, y: 0, z: 0, w: 65536 }) as Quat;
 
 function squaredLength(x: number, y: number, z: number, w: number, operation: string): number {
@@ -55,6 +60,7 @@ export function equals(a: Quat, b: Quat): boolean {
   return a.x === b.x && a.y === b.y && a.z === b.z && a.w === b.w;
 }
 
+/** The same rotation at unit length. A length of 0 is an error. */
 export function normalize(q: Quat): Quat {
   return unit(q.x, q.y, q.z, q.w, 'quat.normalize');
 }
@@ -75,6 +81,7 @@ export function mul(a: Quat, b: Quat): Quat {
   );
 }
 
+/** Turns a vector by the rotation. */
 export function rotate({ x, y, z, w }: Quat, v: Vec3): Vec3 {
   // Dividing by the squared length keeps the rounding of the quaternion from stretching the vector.
   const factor = 2 / squaredLength(x, y, z, w, 'quat.rotate');

@@ -99,6 +99,7 @@ export class Random {
     return checked(probability, 'random.chance') > this.next() >>> 16;
   }
 
+  /** One of the items, each as likely as any other. An empty list is an error. */
   pick<Item>(items: ArrayLike<Item>): Item {
     if (items?.length > 0) return items[this.below(items.length)];
     throw outOfDomain('random.pick needs a list of at least one item');
@@ -113,6 +114,7 @@ export class Random {
     return items;
   }
 
+  /** A point within 1 of the origin, spread evenly over the disc. */
   inUnitCircle(): Vec2 {
     for (;;) {
       const x = this.signedUnit();
@@ -121,6 +123,7 @@ export class Random {
     }
   }
 
+  /** A point within 1 of the origin, spread evenly through the ball. */
   inUnitSphere(): Vec3 {
     for (;;) {
       const x = this.signedUnit();

@@ -6,11 +6,14 @@ import type { Vec2 } from './vec2.js';
 
 /** Upright, and given by its centre, so that mirroring is exact. */
 export interface Box extends Vec2 {
+  /** From the centre to either side. */
   readonly halfWidth: Fixed;
+  /** From the centre to the top or the bottom. */
   readonly halfHeight: Fixed;
 }
 
 export interface Circle extends Vec2 {
+  /** From the centre to the edge. */
   readonly radius: Fixed;
 }
 

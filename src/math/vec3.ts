@@ -4,6 +4,7 @@ import { checked, type Fixed, nearest, outOfDomain, SCALE } from './fixed.js';
 export interface Vec3 {
   readonly x: Fixed;
   readonly y: Fixed;
+  /** The coordinate along the z axis. */
   readonly z: Fixed;
 }
 
@@ -42,6 +43,7 @@ export function dot(a: Vec3, b: Vec3): Fixed {
   return checked(fixed.mul(a.x, b.x) + fixed.mul(a.y, b.y) + fixed.mul(a.z, b.z), 'vec3.dot');
 }
 
+/** The right-handed cross product, which is perpendicular to both. */
 export function cross(a: Vec3, b: Vec3): Vec3 {
   return {
     x: fixed.sub(fixed.mul(a.y, b.z), fixed.mul(a.z, b.y)),

@@ -20,6 +20,7 @@ export interface Online<Input, State, Types extends GameTypes = GameTypes> {
   readonly status: OnlineStatus;
   /** The link for a friend. It is empty until there is a room, and for a room that a search has found. */
   readonly invite: string;
+  /** The room that this page is in, once it has one. */
   readonly room: Room | undefined;
   /** The present match, or the last one while the room waits for the next. */
   readonly match: AnyMatch<Input, State, Types> | undefined;

@@ -13,6 +13,7 @@ import { type PanelTexts, TEXTS } from './texts.js';
 
 export interface OnlineOptions<Input, State, Types extends GameTypes = GameTypes>
   extends LoopOptions<NoInfer<Input>, NoInfer<State>> {
+  /** What `defineGame` or `defineWorld` gave. */
   readonly game: Game<Input, State, Types>;
   /** The address of the signaling server. By default it is `/hitconfirm` where the page came from. */
   readonly server?: string | URL;

@@ -12,7 +12,9 @@ import type { Dimension } from './types.js';
 
 /** The state of a plain game with physics. `data` is any plain state, and a load replaces it. */
 export interface PhysicsState<D extends Dimension, Data = unknown> {
+  /** What `createWorld` gave. */
   readonly physics: PhysicsWorld<D>;
+  /** The rest of the game's state. A rollback replaces it, so keep no reference into it. */
   data: Data;
 }
 

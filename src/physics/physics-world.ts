@@ -36,6 +36,7 @@ export class PhysicsWorld<D extends Dimension> {
     this.queries = queries;
   }
 
+  /** In metres a second squared. Setting it wakes every dynamic body. */
   get gravity(): D['vector'] {
     return fromVector(this.$scene.engine.space.axes, this.$scene.ledger.gravity);
   }
@@ -62,25 +63,30 @@ export class PhysicsWorld<D extends Dimension> {
     removeBody(this.$scene, id);
   }
 
+  /** Whether there is a body with this id. */
   hasBody(id: number): boolean {
     return this.$scene.ledger.tables.bodies.has(id);
   }
 
+  /** Where a body is, and how it moves. */
   motion(id: number): Motion<D> {
     const { engine, motions } = this.$scene;
     return describeMotion(engine.space, motions, this.$scene.recordOf(id).at, toFixed) as Motion<D>;
   }
 
+  /** Teleports a body or sets its velocities. What is not given stays. */
   setMotion(id: number, motion: Partial<Motion<D>>): void {
     checkKeys('part of a motion', motion, Object.keys(this.$scene.engine.space.sizes));
     setMotion(this.$scene, id, motion);
   }
 
+  /** Gives a body a sudden impulse, or a force or a torque for the next step. */
   push(id: number, pushes: Push<D>): void {
     checkKeys('push', pushes, ['force', 'torque', 'impulse', 'angularImpulse']);
     push(this.$scene, id, pushes);
   }
 
+  /** Adds a joint, or replaces the one with this id. */
   setJoint(id: number, spec: JointSpec<D>): void {
     setJoint(this.$scene, id, spec, { name: `Joint#${id}`, source: [] });
   }
@@ -101,18 +107,22 @@ export class PhysicsWorld<D extends Dimension> {
     return this.$scene.step();
   }
 
+  /** Where two bodies touch, as the first sees it. */
   contacts(id: number, otherId: number): readonly Contact<D>[] {
     return this.queries.contacts(id, otherId) as Contact<D>[];
   }
 
+  /** The nearest hit of a ray. Like every query, it sees the colliders as of the last step. */
   raycast(origin: D['vector'], direction: D['vector'], distance: Fixed, filter?: QueryFilter): Hit<D> | undefined {
     return this.raycastAll(origin, direction, distance, filter)[0];
   }
 
+  /** One hit for each collider on a ray, by distance and then by id. */
   raycastAll(origin: D['vector'], direction: D['vector'], distance: Fixed, filter: QueryFilter = {}): Hit<D>[] {
     return this.queries.raycastAll(origin, direction, distance, filter) as Hit<D>[];
   }
 
+  /** The first hit of a shape that moves along a line. */
   shapeCast(
     shape: Shape<D>,
     origin: D['vector'],
@@ -123,10 +133,12 @@ export class PhysicsWorld<D extends Dimension> {
     return this.queries.shapeCast(shape, origin, direction, distance, filter) as Hit<D> | undefined;
   }
 
+  /** The ids of the bodies that a shape overlaps, in order. */
   overlap(shape: Shape<D>, position: D['vector'], filter: QueryFilter = {}): number[] {
     return this.queries.overlap(shape, position, filter);
   }
 
+  /** The outlines of the colliders, to draw over the game. */
   debugLines(): DebugLines {
     const { vertices, colors } = this.$scene.world.debugRender();
     return { vertices, colors };

@@ -21,7 +21,9 @@ import type { Dimension, PhysicsOptions } from './types.js';
 
 /** Loaded physics. Give it to `defineWorld`, or use `createWorld` and `keeper` in a plain game. */
 export interface Physics<D extends Dimension> extends WorldPhysics {
+  /** Spread it into `defineGame`, to roll back a state of the form `{ physics, data }`. */
   readonly keeper: PhysicsKeeper<D>;
+  /** An empty world, for the `init` of a plain game. */
   createWorld(setup: { readonly tickRate: number }): PhysicsWorld<D>;
   /** The queries of a world that was defined with this physics. */
   of(world: object): PhysicsView<D>;

@@ -4,14 +4,19 @@ import { readWhole } from './replay-file.js';
 
 /** What a replay says of itself. Only `verifyReplay` shows that it is true. */
 export interface ReplayInfo {
-  /** The game's `version` and `contentHash`, which the game that opens it must have too. */
+  /** The game's `version`, which the game that opens it must have too. */
   readonly version: string;
+  /** The game's `contentHash`, which the game that opens it must have too. */
   readonly contentHash: string | undefined;
+  /** Each player's name and picks. */
   readonly players: readonly PlayerSetup[];
-  /** As in a `Replay`. It lasts `(length - firstTick) / tickRate` seconds. */
+  /** Its first tick, which is 0 unless the recording began late. */
   readonly firstTick: number;
+  /** The tick after its last. */
   readonly length: number;
+  /** Ticks a second. It lasts `(length - firstTick) / tickRate` seconds. */
   readonly tickRate: number;
+  /** False if the recording was cut off. */
   readonly complete: boolean;
 }
 

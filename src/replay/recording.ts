@@ -16,6 +16,7 @@ export interface Recording {
   readonly finished: boolean;
   /** The file so far. One that is not finished plays up to where it stops. */
   bytes(): Uint8Array<ArrayBuffer>;
+  /** Ends the recording here. The match goes on. */
   stop(): void;
 }
 

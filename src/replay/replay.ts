@@ -17,11 +17,13 @@ import { readWhole } from './replay-file.js';
 
 /** A recorded match. `pause()` and `resume()` stop and start the playback. */
 export interface Replay<Input, State, Types extends GameTypes = GameTypes> extends Match<Input, State, Types> {
-  /** Its first tick, which is 0 unless the recording began late, and the tick after its last. */
+  /** Its first tick, which is 0 unless the recording began late. */
   readonly firstTick: number;
+  /** The tick after its last. */
   readonly length: number;
   /** False if the recording was cut off, in which case it ends with the reason `'cut-off'`. */
   readonly complete: boolean;
+  /** False after `pause` or `step`, until `resume`. */
   readonly playing: boolean;
   /** From 0.01 to 100. */
   speed: number;

@@ -19,6 +19,7 @@ export interface ReplayFacts extends Setup {
   readonly firstTick: number;
   /** The tick after the last. */
   readonly ticks: number;
+  /** How long it lasts, to the nearest second. */
   readonly seconds: number;
   /** How often the replay jumps to a stored state, as after a resync. Its inputs do not prove such a state. */
   readonly restores: number;
@@ -26,6 +27,7 @@ export interface ReplayFacts extends Setup {
   readonly complete: boolean;
   /** Whether the simulation reached the result. False if the match was closed or cut off first. */
   readonly decided: boolean;
+  /** How the match ended. There is none if the file is cut off. */
   readonly result: MatchResult | undefined;
 }
 

@@ -1,6 +1,9 @@
 export interface Effect<Data = unknown> {
+  /** The name that the game gave to `frame.emit`. */
   readonly kind: string;
+  /** What tells it from other effects of its kind, if the game gave one. */
   readonly key: string | number | undefined;
+  /** What the game emitted with it, such as a position. */
   readonly data: Data;
   /** The frame that emitted it. A rollback may move it by up to two. */
   readonly frame: number;

@@ -4,7 +4,9 @@ import type { EmitArguments, GameTypes, PlayerData } from './game-types.js';
 
 /** What a player brings to a match. It comes from their machine, so check `data` before you rely on it. */
 export interface PlayerSetup<Types extends GameTypes = GameTypes> {
+  /** The name from their `localPlayers`, or empty. */
   readonly name: string;
+  /** Their picks, such as character and colour. */
   readonly data: PlayerData<Types>;
 }
 
@@ -12,13 +14,16 @@ export interface PlayerSetup<Types extends GameTypes = GameTypes> {
 export interface Setup<Types extends GameTypes = GameTypes> {
   /** A 32-bit unsigned number that the peers agreed on. */
   readonly seed: number;
+  /** What each player brings, in the order of `inputs`. */
   readonly players: readonly PlayerSetup<Types>[];
   /** The match's `settings` option. */
   readonly settings: Types['settings'];
+  /** Ticks a second. */
   readonly tickRate: number;
 }
 
 export interface Outcome {
+  /** Indexes of players. It is empty if nobody won. */
   readonly winners: readonly number[];
   /**
    * `'finished'` or the game's own reason, `'forfeit'`, `'ended'` (by a player), `'connection-lost'`, `'abandoned'`
@@ -57,6 +62,7 @@ export interface Frame<Input, Types extends GameTypes = GameTypes> {
   readonly resimulating?: boolean;
   /** Whether the field is set now and was not on the frame before. */
   pressed(player: number, field: keyof Input): boolean;
+  /** Whether the field is unset now and was set on the frame before. */
   released(player: number, field: keyof Input): boolean;
   /** Whether the player has quit, forfeited or lost the connection. Their input is unset from then on. */
   gone(player: number): boolean;
@@ -73,7 +79,9 @@ export interface Frame<Input, Types extends GameTypes = GameTypes> {
 }
 
 export interface CommandRequest {
+  /** What the player asks for. */
   readonly command: 'pause' | 'resume' | 'forfeit' | 'end';
+  /** The index of the player who asks. */
   readonly player: number;
   /** Who paused, while the match is paused. */
   readonly pausedBy: number | undefined;
@@ -81,6 +89,7 @@ export interface CommandRequest {
 
 /** Who may pause, resume, forfeit and end. By default anyone may, at any time. */
 export interface Rules<State> {
+  /** How often each player may pause in one match. */
   readonly pausesPerPlayer?: number;
   /** Play resumes by itself after this long. */
   readonly maxPauseSeconds?: number;
@@ -97,16 +106,21 @@ interface GameLogic<Input, State, Types extends GameTypes> {
   readonly contentHash?: string;
   /** How many players it takes. A match with any other number is refused. Default: 1 to 8. */
   readonly players?: number | { readonly min: number; readonly max: number };
+  /** What a player can press, from `defineInput`. */
   readonly input: InputSchema<Input>;
+  /** Makes the state that a match begins with. It must give the same on every peer. */
   init(setup: Setup<Types>): State;
   /** Advances `state` by one frame, in place. It runs again after a wrong guess, so it must change nothing else. */
   step(state: State, inputs: readonly Input[], frame: Frame<Input, Types>): void;
+  /** Limits on who may pause, resume, forfeit and end. */
   readonly rules?: Rules<State>;
   /** Runs once per new tick for each local player, outside the simulation, and has the last word on their input. */
   produceInput?(state: State, player: number, sampled: Partial<Input>): Partial<Input>;
-  /** Like `step`, these three run inside the simulation: they may change `state`, and may be rolled back. */
+  /** When a pause begins. Like `step`, it may change `state`, and may be rolled back. */
   onPause?(state: State, player: number): void;
+  /** When a pause ends. Like `step`, it may change `state`, and may be rolled back. */
   onResume?(state: State): void;
+  /** When the match ends. Like `step`, it may change `state`, and may be rolled back. */
   onEnd?(state: State, outcome: Outcome): void;
   /** Runs after every simulated tick, the first time or again, to take notes. It must not change `state`. */
   afterTick?(state: State, tick: number): void;
@@ -122,8 +136,9 @@ export interface StateKeeper<State, Snapshot> {
   checksum(snapshot: Snapshot): number;
   /** Lets a renderer read a snapshot as `match.previous`. Without it, `previous` is the current state. */
   peek?(snapshot: Snapshot): State;
-  /** Turn a snapshot into bytes and back, for sending or storing it. `deserialize` gets untrusted bytes, and may throw. */
+  /** Turns a snapshot into bytes, for sending or storing it. */
   serialize?(snapshot: Snapshot): Uint8Array;
+  /** Turns such bytes back into a snapshot. They are untrusted, and it may throw. */
   deserialize?(bytes: Uint8Array): Snapshot;
   /** Gives a snapshot as plain data, so that a desync report can name the field that differs. */
   inspect?(snapshot: Snapshot): unknown;

@@ -2,8 +2,11 @@ import { type InputCodec, type PackedInput, sameInput } from '../input/codec.js'
 
 /** One player's input on one tick, as this peer knows it. */
 export interface SyncedData<Input> {
+  /** The index of the player. */
   readonly player: number;
+  /** The tick that the input is for. */
   readonly tick: number;
+  /** The real input, or the guess that stands in for it. */
   readonly input: Input;
   /** A guess: the real input has not arrived. */
   readonly fake: boolean;

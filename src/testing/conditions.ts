@@ -2,15 +2,19 @@ import { HitconfirmError, show } from '../base/error.js';
 
 /** What happens to packets on their way in one direction. Times are in milliseconds, and chances from 0 to 1. */
 export interface Conditions {
+  /** How long a packet takes one way, which is half of the ping. */
   readonly delay?: number;
   /** Each packet's delay varies by up to this much either way, so packets can overtake. */
   readonly jitter?: number;
+  /** The chance that a packet is lost. */
   readonly loss?: number;
-  /** The share of the time spent in bursts that lose everything, and their mean length (default 50). */
+  /** The share of the time spent in bursts that lose everything. */
   readonly burstLoss?: number;
+  /** The mean length of such a burst. Default 50. */
   readonly burstLength?: number;
   /** The chance that a packet is held back by 25 ms. */
   readonly reorder?: number;
+  /** The chance that an unreliable packet arrives twice. */
   readonly duplicate?: number;
   /** Spans `[from, to]` in which nothing gets through, counted from the creation of the network or wrapper. */
   readonly outages?: readonly (readonly [number, number])[];

@@ -49,6 +49,7 @@ export interface Network {
 /** Stands for the shortest timer of a real machine, and keeps virtual time moving. */
 const SHORTEST_WAIT_MS: number = 0.1;
 
+/** Makes a simulated network, on which matches play in virtual time. */
 export function createNetwork(options: { seed?: number; conditions?: Conditions } = {}): Network {
   checkKeys('option of createNetwork', options, ['seed', 'conditions']);
   return new VirtualNetwork(wholeOption('seed', options.seed ?? 1, -(2 ** 31), 2 ** 32 - 1), options.conditions ?? {});

@@ -16,8 +16,11 @@ export interface SyncTestOptions<Input, Types extends GameTypes = GameTypes, Sta
   readonly depth?: number;
   /** A count (default 2), or what each player brings. */
   readonly players?: number | readonly Partial<PlayerSetup<Types>>[];
+  /** The match's `settings`, which `init` receives. */
   readonly settings?: Types['settings'];
+  /** Ticks a second. Default 60. */
   readonly tickRate?: number;
+  /** Seeds the first match and the random input. Default 1. */
   readonly seed?: number;
   /** Asked once a tick for each player. Default: seeded random input. */
   readonly input?: InputSource<Input>;

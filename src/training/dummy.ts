@@ -21,6 +21,7 @@ export interface Dummy<Input> extends InputSource<Input> {
   record(source: InputSource<Input>): void;
   /** Plays the recording from its start, once or in a loop. */
   play(options?: { readonly loop?: boolean }): void;
+  /** Ends the recording or the playback, and keeps what was recorded. */
   stop(): void;
 }
 

@@ -20,6 +20,7 @@ export const KEY_STREAM: number = 2;
 
 /** What the server made of a ranked match. */
 export interface Verdict {
+  /** Names the match. A report that is delivered again has the same one. */
   readonly id: string;
   /** In the order of the players. Empty if the server has lost the match, and this page never learned them. */
   readonly users: readonly string[];

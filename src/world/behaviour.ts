@@ -62,8 +62,9 @@ export class Behaviour<Schema = InputSchema<unknown>, Types extends GameTypes = 
   $views: Record<string, object> | undefined;
   /** @internal */
   declare readonly $layout: Layout;
-  /** These two are set after construction. */
+  /** The world that it lives in. It is set after construction. */
   readonly world!: World<InputData<Schema>, Types>;
+  /** The game object that it is a part of. It is set after construction. */
   readonly entity!: Entity;
 
   /** The player who owns its entity, or null. */
@@ -86,10 +87,12 @@ export class Behaviour<Schema = InputSchema<unknown>, Types extends GameTypes = 
     this.$ints[0] = (this.$ints[0] & DESTROYED) | (enabled ? 0 : DISABLED);
   }
 
+  /** Whether this field of the owner's input is set now and was not on the frame before. */
   pressed(field: keyof InputData<Schema>): boolean {
     return this.world.pressed(this.owner, field);
   }
 
+  /** Whether this field of the owner's input is unset now and was set on the frame before. */
   released(field: keyof InputData<Schema>): boolean {
     return this.world.released(this.owner, field);
   }
@@ -115,23 +118,31 @@ export class Behaviour<Schema = InputSchema<unknown>, Types extends GameTypes = 
     this.$ints[slotOf(this, script).at] = 1;
   }
 
+  /** Stops one of its scripts, if that is running. */
   cancel<Self>(script: Script<Self>): void {
     this.$arena.checkWritable('A coroutine was started or cancelled');
     const { at, words } = slotOf(this, script);
     this.$ints.fill(0, at, at + words);
   }
 
+  /** Whether the script was started, and has neither ended nor been cancelled. */
   isRunning<Self>(script: Script<Self>): boolean {
     return this.entity.alive && this.$ints[slotOf(this, script).at] !== 0;
   }
 
   /** Once, at the end of the frame that spawned it. Its updates begin with the next. */
   onSyncedStart?(): void;
+  /** On every frame, before any behaviour's `onSyncedUpdate`. */
   onPreSyncedUpdate?(): void;
+  /** On every frame. It runs again after a wrong guess, so it must change only tracked state. */
   onSyncedUpdate?(): void;
+  /** Inside `destroy`, while references still find it, if it had started. */
   onSyncedDestroy?(): void;
+  /** Between frames, when this player pauses the match. */
   onGamePaused?(player: number): void;
+  /** Between frames, when the pause ends. */
   onGameUnpaused?(): void;
+  /** After the last frame. It may be rolled back, like any other callback of the simulation. */
   onGameEnded?(outcome: Outcome): void;
   /** A player has quit, forfeited or been lost. What they own is removed after this. */
   onPlayerDisconnection?(player: number): void;

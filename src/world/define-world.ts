@@ -22,6 +22,7 @@ export interface WorldDefinition<Input, Types extends GameTypes = GameTypes>
   extends Pick<Game<Input, World<Input, Types>>, 'version' | 'input' | 'players' | 'rules' | 'contentHash'> {
   /** Every behaviour class, by the name that prefab files use: `{ Fighter, Fireball }`. Components run in this order. */
   readonly behaviours?: Readonly<Record<string, BehaviourClass>>;
+  /** The recipes that can be spawned by name, from code or from `readPrefabs`. */
   readonly prefabs?: readonly (Prefab | PrefabFile)[];
   /** What is there at the start, after the scenes of the prefab files. */
   readonly scene?: readonly Placement[];

@@ -6,6 +6,7 @@ type Body<Self> = Script<Self> | ((script: Script<Self>) => Script<Self>);
 
 /** A coroutine, as a list of steps. Each method returns a longer script and leaves this one as it is. */
 export interface Script<Self> {
+  /** Calls the action, and goes on in the same frame. */
   do(action: (self: Self) => unknown): Script<Self>;
   /** Goes on this many frames later. */
   wait(frames: Amount<Self>): Script<Self>;
@@ -15,6 +16,7 @@ export interface Script<Self> {
   until(condition: (self: Self) => boolean): Script<Self>;
   /** `times` may be Infinity, if the body waits. */
   repeat(times: Amount<Self>, body: Body<Self>): Script<Self>;
+  /** Asks the condition once, and runs one body or the other. */
   branch(condition: (self: Self) => boolean, ifTrue: Body<Self>, ifFalse?: Body<Self>): Script<Self>;
   /** Runs another script to its end, as part of this one. */
   call(script: Body<Self>): Script<Self>;

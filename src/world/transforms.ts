@@ -18,11 +18,13 @@ export class Transform2D extends Behaviour {
     previousRotation: synced.fixed,
   };
 
+  /** Where it is now. */
   declare position: Vec2;
   /** In radians. */
   declare rotation: Fixed;
   /** Where it was before this frame. */
   declare readonly previousPosition: Vec2;
+  /** How it was turned before this frame. */
   declare readonly previousRotation: Fixed;
 
   /** Moves it without a streak on the screen. */
@@ -60,6 +62,7 @@ export class Transform3D extends Behaviour {
   };
 
   declare position: Vec3;
+  /** How it is turned, as a quaternion. */
   declare rotation: Quat;
   declare readonly previousPosition: Vec3;
   declare readonly previousRotation: Quat;

@@ -4,6 +4,7 @@ import type { World } from './world.js';
 export interface ViewHandlers<View> {
   /** Makes the sprite for an entity, or returns undefined if it needs none. */
   create(entity: Entity): View | undefined;
+  /** Called for each view on every `sync`, to move it to where its entity is. */
   update?(view: View, entity: Entity, alpha: number): void;
   /** The entity was destroyed, or a rollback showed that it never was. Its fields can no longer be read. */
   drop?(view: View): void;

@@ -13,6 +13,7 @@ export type Spawned<What> =
   What extends BehaviourClass<infer Instance> ? Instance : What extends Component<infer Instance> ? Instance : Entity;
 
 export interface SpawnOptions {
+  /** The index of the player whose input it gets, or null for nobody. */
   readonly owner?: number | null;
   /** Values that replace the prefab's, such as `[Transform2D.with({ position })]`. */
   readonly with?: readonly Component[];
@@ -24,8 +25,9 @@ export interface World<Input = unknown, Types extends GameTypes = GameTypes>
     Pick<Frame<Input, Types>, 'gone' | 'away' | 'emit' | 'end' | 'hold' | 'allowDelayChange'> {
   /** During a frame its number, and between frames how many were played. */
   readonly frame: number;
-  /** The same in seconds, and the length of one frame. */
+  /** `frame` in seconds. */
   readonly time: Fixed;
+  /** The length of one frame, in seconds. */
   readonly deltaTime: Fixed;
   /** A generator that rolls back, seeded by the match. */
   readonly random: Random;
@@ -34,15 +36,20 @@ export interface World<Input = unknown, Types extends GameTypes = GameTypes>
 
   /** For null, and outside a frame, the input is unset. */
   inputOf(player: number | null): Input;
+  /** Whether the player's field is set now and was not on the frame before. */
   pressed(player: number | null, field: keyof Input): boolean;
+  /** Whether the player's field is unset now and was set on the frame before. */
   released(player: number | null, field: keyof Input): boolean;
 
   /** In order of spawning. Like the lists below, it does not change once returned. */
   readonly entities: readonly Entity[];
+  /** The entity with this id, if it is alive. */
   entity(id: number): Entity | undefined;
   /** All behaviours of a class and its subclasses, disabled ones included. */
   all<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): readonly Instance[];
+  /** The first of `all(type)`, if there is one. */
   first<Instance extends AnyBehaviour>(type: BehaviourClass<Instance>): Instance | undefined;
+  /** The entities of one player. */
   ownedBy(player: number): readonly Entity[];
 
   /** The entity exists at once, and its `onSyncedStart` runs at the end of the frame. */

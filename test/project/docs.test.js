@@ -127,3 +127,9 @@ test('every link in the docs leads to a file and a heading', () => {
 test('the API reference is what `npm run docs` makes', () => {
   expect(readFileSync(API_PAGE, 'utf8').replaceAll('\r\n', '\n')).toBe(apiReference());
 });
+
+test('every row of the API reference has a description', () => {
+  const rows = textOf('docs/reference/api.md').match(/^\| `.*/gm);
+  expect(rows.length).toBeGreaterThan(500);
+  expect(rows.filter((row) => /\|\s*\|$/.test(row))).toEqual([]);
+});

@@ -41,6 +41,7 @@ export class BoxCollider2D extends Collider2D {
   static override readonly shape = 'box';
   static override fields: FieldTypes = { size: SIZE };
 
+  /** The whole extent along each axis. Default 1. */
   declare size: Vec2;
 }
 
@@ -49,6 +50,7 @@ export class CircleCollider2D extends Collider2D {
   static override readonly shape = 'circle';
   static override fields: FieldTypes = { radius: amount(0.5) };
 
+  /** In metres. Default 0.5. */
   declare radius: Fixed;
 }
 
@@ -57,7 +59,9 @@ export class CapsuleCollider2D extends Collider2D {
   static override readonly shape = 'capsule';
   static override fields: FieldTypes = { radius: amount(0.5), height: amount(2) };
 
+  /** Of its round ends. Default 0.5. */
   declare radius: Fixed;
+  /** The whole height, ends included. Default 2. */
   declare height: Fixed;
 }
 
@@ -66,6 +70,7 @@ export class PolygonCollider2D extends Collider2D {
   static override readonly shape = 'polygon';
   static override fields: FieldTypes = { points: synced.list(synced.vec2, 16) };
 
+  /** 3 to 16 points, of which the convex hull is used. */
   declare points: SyncedList<Vec2>;
 }
 
@@ -86,6 +91,7 @@ export class SliderJoint2D extends DrivenJoint<Dimension2D> {
   static override readonly joint = 'slider';
   static override fields: FieldTypes = { ...ANCHORS, axis: AXIS };
 
+  /** The direction that it slides in. By default x. */
   declare axis: Vec2;
 }
 
@@ -100,5 +106,6 @@ export class RopeJoint2D extends RopeJoint<Dimension2D> {
 export class CharacterController2D extends CharacterController<Dimension2D> {
   static override fields: FieldTypes = { delta: synced.vec2, dropThrough: synced.boolean };
 
+  /** While true, it falls through `oneWay` colliders. */
   declare dropThrough: boolean;
 }

@@ -32,9 +32,13 @@ export class RigidBody3D extends RigidBody<Dimension3D> {
     lockRotationZ: synced.boolean,
   };
 
+  /** Keeps it from moving along z. */
   declare lockZ: boolean;
+  /** Keeps it from turning about x. */
   declare lockRotationX: boolean;
+  /** Keeps it from turning about y. */
   declare lockRotationY: boolean;
+  /** Keeps it from turning about z. */
   declare lockRotationZ: boolean;
 }
 
@@ -72,7 +76,9 @@ export class MeshCollider3D extends Collider3D {
   static override readonly shape = 'mesh';
   static override fields: FieldTypes = { mesh: synced.string(32), convex: synced.boolean };
 
+  /** A name from the `meshes` of `loadPhysics3D`. */
   declare mesh: string;
+  /** True uses the mesh's convex hull, which suits dynamic bodies. */
   declare convex: boolean;
 }
 
@@ -81,7 +87,9 @@ export class HeightfieldCollider3D extends Collider3D {
   static override readonly shape = 'heightfield';
   static override fields: FieldTypes = { heightfield: synced.string(32), size: SIZE };
 
+  /** A name from the `heightfields` of `loadPhysics3D`. */
   declare heightfield: string;
+  /** Its extent in x and z, and in y the factor for its heights. */
   declare size: Vec3;
 }
 
@@ -96,6 +104,7 @@ export class HingeJoint3D extends DrivenJoint<Dimension3D> {
   static override readonly joint = 'hinge';
   static override fields: FieldTypes = { ...ANCHORS, axis: AXIS };
 
+  /** The direction that it turns about. By default x. */
   declare axis: Vec3;
 }
 

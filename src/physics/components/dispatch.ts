@@ -9,6 +9,7 @@ import type { Contact, Dimension, Pair, PairEvent } from '../types.js';
 export interface Collision<D extends Dimension> {
   /** Null if it was destroyed before this pair's turn came. */
   readonly other: Entity | null;
+  /** The other entity's id, which is there even when `other` is null. */
   readonly otherId: number;
   /** Empty for triggers and exits. Read it during the callback. */
   readonly contacts: readonly Contact<D>[];

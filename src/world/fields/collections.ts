@@ -11,27 +11,38 @@ const SCANS_BEFORE_INDEXING: number = 32;
 
 /** A tracked list with a fixed capacity. Items are values: to change one, `set` it. */
 export interface SyncedList<Item> extends Iterable<Item> {
+  /** How many items it holds. */
   readonly length: number;
+  /** The most that it can hold. */
   readonly capacity: number;
   /** A negative index counts from the end. */
   at(index: number): Item | undefined;
+  /** Replaces an item. It is an error if there is none at that index. */
   set(index: number, item: Item): void;
+  /** Adds an item at the end. It is an error if the list is full. */
   push(item: Item): void;
   /** Removes an item, by default the last, and closes the gap. */
   removeAt(index?: number): Item | undefined;
   /** Compares by value. */
   indexOf(item: Item): number;
+  /** Whether it holds an item of equal value. */
   includes(item: Item): boolean;
+  /** Empties it. */
   clear(): void;
 }
 
 /** A tracked map with a fixed capacity, in order of insertion. Keys compare by value. */
 export interface SyncedMap<Key, Value> extends Iterable<[Key, Value]> {
+  /** How many keys it holds. */
   readonly size: number;
   readonly capacity: number;
+  /** The key's value, or undefined. To change a value, `set` it. */
   get(key: Key): Value | undefined;
+  /** Whether it holds the key. */
   has(key: Key): boolean;
+  /** Adds a key, or replaces its value. A new key is an error if the map is full. */
   set(key: Key, value: Value): void;
+  /** Removes a key, and returns whether it was there. */
   delete(key: Key): boolean;
   clear(): void;
 }

@@ -8,6 +8,7 @@ const MOST_ENTRIES: number = 10_000;
 
 /** A prefab file that has been read. Its components are checked when a world is defined with it. */
 export interface PrefabFile {
+  /** What errors call the file. */
   readonly fileName: string;
 }
 

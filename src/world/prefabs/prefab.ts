@@ -6,12 +6,15 @@ export const MAX_NAME_LENGTH: number = 100;
 
 /** A recipe for an entity. */
 export interface Prefab {
+  /** What `spawn` and prefab files call it. Up to 100 characters. */
   readonly name: string;
   /** Makes it a variant: it has that prefab's components and values, and then its own. */
   readonly extends?: Prefab | string;
+  /** Its behaviours, as classes or with values: `[Transform2D, Fighter.with({ health: 90 })]`. */
   readonly components: readonly (BehaviourClass | Component)[];
 }
 
+/** Checks the form of a prefab, and returns it. */
 export function definePrefab(prefab: Prefab): Prefab {
   const { name, components } = prefab ?? {};
   if (typeof name !== 'string' || !name || name.length > MAX_NAME_LENGTH) {
