@@ -61,9 +61,9 @@ export function switchScope(scope: RulesScope | undefined): RulesScope | undefin
   const shared = ambient();
   const { scope: before, page, ours } = shared;
   if (scope && !before) {
-    copyGlobals(Math, host, page.math, page.host);
-    copyGlobals(ours.math, ours.host, Math, host);
-  } else if (before && !scope) copyGlobals(page.math, page.host, Math, host);
+    readGlobals(page);
+    writeGlobals(ours);
+  } else if (before && !scope) writeGlobals(page);
   shared.scope = scope;
   return before;
 }
@@ -124,35 +124,68 @@ function rulesGlobals(): Globals {
   };
 }
 
-/** Written out, since it runs three times a tick, and a loop over the names takes ten times as long. */
-function copyGlobals(math: Globals['math'], from: Host, toMath: Globals['math'], to: Host): void {
-  to.Date = from.Date;
-  to.performance.now = from.performance.now;
-  to.setTimeout = from.setTimeout;
-  to.setInterval = from.setInterval;
-  to.clearTimeout = from.clearTimeout;
-  to.clearInterval = from.clearInterval;
-  toMath.random = math.random;
-  toMath.sin = math.sin;
-  toMath.cos = math.cos;
-  toMath.tan = math.tan;
-  toMath.asin = math.asin;
-  toMath.acos = math.acos;
-  toMath.atan = math.atan;
-  toMath.atan2 = math.atan2;
-  toMath.sinh = math.sinh;
-  toMath.cosh = math.cosh;
-  toMath.tanh = math.tanh;
-  toMath.asinh = math.asinh;
-  toMath.acosh = math.acosh;
-  toMath.atanh = math.atanh;
-  toMath.exp = math.exp;
-  toMath.expm1 = math.expm1;
-  toMath.log = math.log;
-  toMath.log1p = math.log1p;
-  toMath.log2 = math.log2;
-  toMath.log10 = math.log10;
-  toMath.pow = math.pow;
-  toMath.cbrt = math.cbrt;
-  toMath.hypot = math.hypot;
+// These two are written out, since they run on every step. A loop over the names takes thirty times as long, and one
+// function for both directions three times.
+function readGlobals({ math, host: to }: Globals): void {
+  to.performance.now = host.performance.now;
+  to.Date = host.Date;
+  to.setTimeout = host.setTimeout;
+  to.setInterval = host.setInterval;
+  to.clearTimeout = host.clearTimeout;
+  to.clearInterval = host.clearInterval;
+  math.random = Math.random;
+  math.sin = Math.sin;
+  math.cos = Math.cos;
+  math.tan = Math.tan;
+  math.asin = Math.asin;
+  math.acos = Math.acos;
+  math.atan = Math.atan;
+  math.atan2 = Math.atan2;
+  math.sinh = Math.sinh;
+  math.cosh = Math.cosh;
+  math.tanh = Math.tanh;
+  math.asinh = Math.asinh;
+  math.acosh = Math.acosh;
+  math.atanh = Math.atanh;
+  math.exp = Math.exp;
+  math.expm1 = Math.expm1;
+  math.log = Math.log;
+  math.log1p = Math.log1p;
+  math.log2 = Math.log2;
+  math.log10 = Math.log10;
+  math.pow = Math.pow;
+  math.cbrt = Math.cbrt;
+  math.hypot = Math.hypot;
+}
+
+function writeGlobals({ math, host: from }: Globals): void {
+  host.performance.now = from.performance.now;
+  host.Date = from.Date;
+  host.setTimeout = from.setTimeout;
+  host.setInterval = from.setInterval;
+  host.clearTimeout = from.clearTimeout;
+  host.clearInterval = from.clearInterval;
+  Math.random = math.random;
+  Math.sin = math.sin;
+  Math.cos = math.cos;
+  Math.tan = math.tan;
+  Math.asin = math.asin;
+  Math.acos = math.acos;
+  Math.atan = math.atan;
+  Math.atan2 = math.atan2;
+  Math.sinh = math.sinh;
+  Math.cosh = math.cosh;
+  Math.tanh = math.tanh;
+  Math.asinh = math.asinh;
+  Math.acosh = math.acosh;
+  Math.atanh = math.atanh;
+  Math.exp = math.exp;
+  Math.expm1 = math.expm1;
+  Math.log = math.log;
+  Math.log1p = math.log1p;
+  Math.log2 = math.log2;
+  Math.log10 = math.log10;
+  Math.pow = math.pow;
+  Math.cbrt = math.cbrt;
+  Math.hypot = math.hypot;
 }
