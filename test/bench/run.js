@@ -5,6 +5,7 @@ const BENCHMARKS = [
   'cpu',
   'math',
   'state',
+  'tools',
   'world',
   'signaling',
   'relay',
