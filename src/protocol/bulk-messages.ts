@@ -1,4 +1,4 @@
-// What travels on the bulk channel. docs/internals/protocol.md says when each is sent.
+// What travels on the bulk channel.
 import * as v from 'valibot';
 import { BYTES, list, optional, readMessage, readValue, text, UINT32, whole } from '../bytes/shapes.js';
 import { PEERS, PROTOCOL_VERSION, TOKEN } from './control.js';

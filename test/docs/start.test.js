@@ -26,8 +26,8 @@ test('signaling that is attached as the guide shows leaves other requests to the
   const { signaling } = await runExample(DEPLOYING, { block: 1, globals, modules, expose: ['signaling'] });
   onTestFinished(() => signaling.close());
   const site = `http://127.0.0.1:${httpServer.address().port}`;
-  expect(await enterAs({ url: `${site}/signal` }, 'secret')).toMatchObject({ type: 'welcome' });
-  expect(await enterAs({ url: `${site}/signal` }, 'guess')).toMatchObject({ code: 'unauthorized' });
+  expect(await enterAs({ url: `${site}/hitconfirm` }, 'secret')).toMatchObject({ type: 'welcome' });
+  expect(await enterAs({ url: `${site}/hitconfirm` }, 'guess')).toMatchObject({ code: 'unauthorized' });
   expect(await (await fetch(site)).text()).toBe('our page');
 });
 

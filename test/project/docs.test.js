@@ -8,6 +8,7 @@ import { API_PAGE, apiReference, compilerOptions, entryPoints } from '../../scri
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const pages = [
   'README.md',
+  'CHANGELOG.md',
   'CONTRIBUTING.md',
   ...readdirSync(join(root, 'docs'), { recursive: true })
     .filter((file) => file.endsWith('.md'))
@@ -122,6 +123,11 @@ test('every link in the docs leads to a file and a heading', () => {
     }),
   );
   expect(broken).toEqual([]);
+});
+
+test('the index lists every page of the manual', () => {
+  const listed = [...textOf('docs/README.md').matchAll(/\]\(([^)]+)\)/g)].map(([, file]) => `docs/${file}`);
+  expect(['docs/README.md', ...listed].sort()).toEqual(pages.filter((page) => page.startsWith('docs/')).sort());
 });
 
 test('the API reference is what `npm run docs` makes', () => {
