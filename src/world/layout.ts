@@ -22,6 +22,8 @@ export interface Layout {
   readonly draft: Arena;
   /** Goes into the content hash. */
   readonly signature: string;
+  /** For each word of a transform's pose, where it is and where it is remembered. A subclass's own fields move both. */
+  poseWords?: readonly number[];
   /** A new instance, which belongs to no entity yet. */
   construct(): AnyBehaviour;
 }

@@ -97,19 +97,13 @@ export class Transform3D extends Behaviour {
   }
 }
 
-/** For each word of a pose, where it is and where it is remembered. A subclass's own fields move both. */
-const poseWords: WeakMap<Layout, readonly number[]> = /* @__PURE__ */ new WeakMap();
-
 /** Copies words, since it runs for every transform on every frame. */
 function rememberPose({ $layout, $ints }: Behaviour): void {
-  let pairs = poseWords.get($layout);
-  if (!pairs) {
-    pairs = [
-      ...wordPairs($layout, 'position', 'previousPosition'),
-      ...wordPairs($layout, 'rotation', 'previousRotation'),
-    ];
-    poseWords.set($layout, pairs);
-  }
+  $layout.poseWords ??= [
+    ...wordPairs($layout, 'position', 'previousPosition'),
+    ...wordPairs($layout, 'rotation', 'previousRotation'),
+  ];
+  const pairs = $layout.poseWords;
   for (let i = 0; i < pairs.length; i += 2) $ints[pairs[i + 1]] = $ints[pairs[i]];
 }
 

@@ -67,7 +67,7 @@ function timeStep(classes) {
   const stepPlain = () => {
     for (let i = 0; i < objects.length; i++) objects[i].onSyncedUpdate();
   };
-  const times = race([step, stepPlain], { calls: 20, rounds: 101, warmUpRounds: 100 });
+  const times = race([step, stepPlain], { calls: 5, rounds: 1001, warmUpRounds: 400 });
   const agrees = (type, i) => Object.entries(objects[i]).every(([name, value]) => world.first(type)[name] === value);
   if (!types.every(agrees)) throw new Error('The two did not do the same work');
   return times;
@@ -89,7 +89,7 @@ function moving() {
   const stepPlain = () => {
     for (let i = 0; i < objects.length; i++) objects[i].onSyncedUpdate();
   };
-  const [ours, bare] = race([worldOf([Mover], { start, prefabs }).step, stepPlain], { calls: 10, rounds: 101 });
+  const [ours, bare] = race([worldOf([Mover], { start, prefabs }).step, stepPlain], { calls: 2, rounds: 1001 });
   const detail = `${ours.toFixed(1)} µs, against ${bare.toFixed(1)} µs`;
   return judge(
     'a step of 1,000 entities that move a Transform2D, against plain objects',
@@ -107,7 +107,7 @@ function scaling() {
   const runs = [crowd(1000), crowd(1000, { arenaBytes: 2 ** 26 }), crowd(10_000), crowd(1000, { update })];
   const [base, roomy, large, churning] = race(
     runs.map(({ rollback }) => rollback),
-    { calls: 5, rounds: 31 },
+    { calls: 3, rounds: 151 },
   );
   const against = (time) => `${time.toFixed(0)} µs, against ${base.toFixed(0)} µs`;
   console.log(`a whole rollback with a spawn and a destroy on every tick: ${against(churning)}`);

@@ -7,6 +7,7 @@ import { boolean, fixed, float, int } from './scalars.js';
 /**
  * Accessors for the common types, which an engine inlines down to one array access. `checkedWrite` takes what they
  * refuse. Keep them short and flat: V8 inlines within a budget, and one more test or call here doubles a step's cost.
+ * Even `=== true` counts, since it spares a test for every kind of falsy value.
  */
 export function quickAccessors(
   codec: Codec,
@@ -19,7 +20,7 @@ export function quickAccessors(
         return this.$ints[offset];
       },
       set(value: number): void {
-        if ((value | 0) === value && this.$arena.writable) this.$ints[offset] = value;
+        if ((value | 0) === value && this.$arena.writable === true) this.$ints[offset] = value;
         else checkedWrite(this, value);
       },
     };
@@ -30,7 +31,7 @@ export function quickAccessors(
         return !!this.$ints[offset];
       },
       set(value: unknown): void {
-        if (typeof value === 'boolean' && this.$arena.writable) this.$ints[offset] = +value;
+        if (typeof value === 'boolean' && this.$arena.writable === true) this.$ints[offset] = +value;
         else checkedWrite(this, value);
       },
     };
@@ -48,12 +49,12 @@ function vectorAccessors(
     get(): object {
       const { $floats } = this;
       const value = { x: $floats[index], y: $floats[index + 1] };
-      return this.$arena.freezes ? Object.freeze(value) : value;
+      return this.$arena.freezes === true ? Object.freeze(value) : value;
     },
     set(value: Record<string, unknown> | undefined): void {
       const x = value?.x;
       const y = value?.y;
-      if (isFixed(x) && isFixed(y) && value?.z === undefined && this.$arena.writable) {
+      if (isFixed(x) && isFixed(y) && value?.z === undefined && this.$arena.writable === true) {
         this.$floats[index] = x + 0;
         this.$floats[index + 1] = y + 0;
       } else checkedWrite(this, value);
@@ -71,7 +72,7 @@ function floatAccessors(
       return this.$floats[index];
     },
     set(value: number): void {
-      if (fits(value) && this.$arena.writable) this.$floats[index] = value + 0;
+      if (fits(value) && this.$arena.writable === true) this.$floats[index] = value + 0;
       else checkedWrite(this, value);
     },
   };
