@@ -7,6 +7,8 @@ export class EffectHandlers {
   readonly listeners: Listeners<EffectHandler> = new Listeners();
   /** Of the effects that have been played, and neither confirmed nor cancelled. */
   readonly #handles: Map<TrackedEffect, Map<EffectHandler, unknown>> = new Map();
+  /** Once the match is closed, how many ticks really happened. */
+  #finalTicks: number = 0;
 
   add(kind: string, handler: EffectHandler | undefined): () => void {
     const stages = (['play', 'confirm', 'cancel'] as const).filter((stage) => handler?.[stage] !== undefined);
@@ -18,9 +20,8 @@ export class EffectHandlers {
 
   /** Settles all that is still playing. What was played on ticks before `confirmed` really happened. */
   settleAll(confirmed: number, frames: number): void {
-    callEach([...this.#handles.keys()], (effect) =>
-      this.call(!effect.orphaned && effect.tick < confirmed ? 'confirm' : 'cancel', effect, frames),
-    );
+    this.#finalTicks = confirmed;
+    callEach([...this.#handles.keys()], (effect) => this.call(this.#lastStageOf(effect), effect, frames));
   }
 
   /** `frames` is how many have been simulated. */
@@ -32,9 +33,19 @@ export class EffectHandlers {
     if (stage === 'play') this.#handles.set(tracked, handles);
     else this.#handles.delete(tracked);
     callEach(this.listeners.of(kind), (handler) => {
-      if (stage === 'play') handles.set(handler, handler.play?.(effect));
-      // A handler that was added late, or whose `play` threw, has nothing to follow up.
-      else if (handles.has(handler) || !handler.play) handler[stage]?.(effect, handles.get(handler));
+      if (stage === 'play') {
+        handles.set(handler, handler.play?.(effect));
+        // A `play` that closes the match returns only after all else has been settled.
+        if (handler.play && !this.#handles.has(tracked))
+          handler[this.#lastStageOf(tracked)]?.(effect, handles.get(handler));
+      } else if (handles.has(handler) || !handler.play) {
+        // A handler that was added late, or whose `play` threw, has nothing to follow up.
+        handler[stage]?.(effect, handles.get(handler));
+      }
     });
+  }
+
+  #lastStageOf({ orphaned, tick }: TrackedEffect): 'confirm' | 'cancel' {
+    return !orphaned && tick < this.#finalTicks ? 'confirm' : 'cancel';
   }
 }

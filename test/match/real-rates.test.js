@@ -57,6 +57,22 @@ test('closing a match confirms or cancels each effect that was played', () => {
   expect([guessed.length > 0, [...playing], cancelled]).toEqual([true, [], guessed]);
 });
 
+test('an effect whose own play closes the match is cancelled too', () => {
+  const network = createNetwork({ conditions: { delay: 80 } });
+  const [match] = network.play(gameWith((_, __, frame) => frame.number === 30 && frame.emit('rumble')));
+  const calls = [];
+  match.onEffect('rumble', {
+    play() {
+      match.close();
+      return 'handle';
+    },
+    confirm: () => calls.push('confirm'),
+    cancel: (_, handle) => calls.push(`cancel ${handle}`),
+  });
+  network.run(2000);
+  expect(calls).toEqual(['cancel handle']);
+});
+
 test.each([0, 2, 4, 7, 11, 15])('two 60 Hz displays that are %i ms out of phase are ahead in equal measure', (ms) => {
   const network = createNetwork({ conditions: { delay: 40, jitter: 4 } });
   const game = gameWith();

@@ -40,6 +40,19 @@ describe('two honest pages', () => {
     expect(ours).toMatchObject({ ok: true, decided: true, inputsHash: theirs.inputsHash });
   });
 
+  test.each([59.583, 60.0988])('keep a tick rate of %f on 60 Hz displays, and nobody is charged', (tickRate) => {
+    const game = gameOf(4000);
+    const at = table({ game, tickRate });
+    const [page] = [at.open(0), at.open(1)];
+    at.run(3000);
+    const { match } = page;
+    const first = match.frame;
+    at.run(60_000);
+    expect(Math.abs((match.frame - first) / 60 / tickRate - 1)).toBeLessThan(0.0005);
+    expect(verifyReplay(game, at.finish().replay)).toMatchObject({ ok: true, decided: true, tickRate });
+    expect(at.server.timeLeft).toEqual([20_000, 20_000]);
+  });
+
   test('go on with no direct link at all', () => {
     const at = table({ game: gameOf(600), direct: { loss: 1 }, toServer: [{ delay: 150 }, { delay: 150 }] });
     const [{ match }] = [at.open(0), at.open(1)].map((page) => at.run(500) ?? page);
