@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import { type HitconfirmError, invalid, show, wholeOption } from '../src/base/error.js';
 
 /** Makes a flag's value from its text. `source` names the flag or variable, and `earlier` is for a repeated flag. */
 type Reader<Value> = (text: string, source: string, earlier?: Value) => Value;
@@ -34,7 +34,7 @@ export function addFlag(
 export type Flag = [usage: string, help: string, read?: (text: string, source: string, earlier?: never) => unknown];
 
 export function misuse(what: string): HitconfirmError {
-  return new HitconfirmError('invalid-option', `${what}. See hitconfirm --help`);
+  return invalid(`${what}. See hitconfirm --help`);
 }
 
 export function whole(min: number, max: number): Reader<number> {

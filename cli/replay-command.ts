@@ -2,7 +2,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Argument, type Command } from 'commander';
 import { loadGame } from '../signaling/ranked/load-game.js';
-import { HitconfirmError } from '../src/base/error.js';
+import { HitconfirmError, invalid } from '../src/base/error.js';
 import { Divergence } from '../src/record/playback.js';
 import type { MatchRecord } from '../src/record/records.js';
 import { ReplayReader } from '../src/replay/replay-file.js';
@@ -76,7 +76,7 @@ async function* piecesOf(file: string): AsyncGenerator<{ piece: Uint8Array; size
     const { size } = statSync(file);
     for await (const piece of createReadStream(file, { highWaterMark: PIECE_BYTES })) yield { piece, size };
   } catch (error) {
-    throw new HitconfirmError('invalid-option', `Cannot read the replay ${file}: ${(error as Error).message}`);
+    throw invalid(`Cannot read the replay ${file}: ${(error as Error).message}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { SignalingServerOptions } from '../signaling/server.js';
-import { HitconfirmError, show } from '../src/base/error.js';
+import { invalid, show } from '../src/base/error.js';
 import { addFlag, type Flag, list, misuse, oneOf, whole } from './flags.js';
 
 export interface ServeFlags
@@ -99,6 +99,6 @@ function file(flag: string, path: string = ''): Buffer {
   } catch (cause) {
     // The value is not shown, in case it is the key itself and not its path.
     const message = `The file named by ${flag} cannot be read: ${(cause as NodeJS.ErrnoException).code}`;
-    throw new HitconfirmError('invalid-option', message, { cause });
+    throw invalid(message, { cause });
   }
 }

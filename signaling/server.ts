@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { checkOption, HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import { checkOption, HitconfirmError, invalid, show, wholeOption } from '../src/base/error.js';
 import { isLoopback } from './net/addresses.js';
 import { QUIET_LOGGER, reasonOf } from './net/telemetry.js';
 import { respond } from './routes.js';
@@ -109,7 +109,7 @@ function secureServer({ cert, key }: NonNullable<SignalingServerOptions['tls']>)
     return createSecureServer({ cert: Buffer.from(cert), key: Buffer.from(key) });
   } catch (cause) {
     const message = `The TLS certificate and key cannot be used: ${(cause as Error).message}`;
-    throw new HitconfirmError('invalid-option', message, { cause });
+    throw invalid(message, { cause });
   }
 }
 

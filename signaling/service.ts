@@ -1,7 +1,7 @@
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
-import { checkKeys, checkOption, HitconfirmError, show, wholeOption } from '../src/base/error.js';
+import { checkFunction, checkKeys, checkOption, invalid, show, wholeOption } from '../src/base/error.js';
 import { type IceOptions, iceIssuer } from './ice/ice.js';
 import { addressReader } from './net/addresses.js';
 import type { Attachment, ServerParts } from './net/attachment.js';
@@ -94,18 +94,12 @@ export async function startService(
     'a text that begins with "/"',
     path === undefined || (typeof path === 'string' && path[0] === '/'),
   );
-  checkOption(
-    'authenticate',
-    authenticate,
-    'a function',
-    authenticate === undefined || typeof authenticate === 'function',
-  );
+  if (authenticate !== undefined) checkFunction('authenticate', authenticate);
   checkOption('relay', relay, 'true or false', typeof relay === 'boolean');
   if (ranked && !authenticate) {
-    throw new HitconfirmError('invalid-option', 'ranked needs authenticate, to tell it who the players are');
+    throw invalid('ranked needs authenticate, to tell it who the players are');
   }
-  if (ranked && !relay)
-    throw new HitconfirmError('invalid-option', 'ranked needs the relay, so relay must not be false');
+  if (ranked && !relay) throw invalid('ranked needs the relay, so relay must not be false');
   const origins = options.origins && readOrigins(options.origins);
   const proxies = wholeOption('trustProxy', options.trustProxy ?? 0, 0, 16);
   const addressOf = addressReader(proxies, logger);
@@ -171,11 +165,11 @@ async function loadRanked(options: RankedOptions, parts: ServerParts): Promise<A
 }
 
 function readOrigins(origins: string[]): string[] {
-  if (!Array.isArray(origins)) throw new HitconfirmError('invalid-option', 'origins must be an array');
+  if (!Array.isArray(origins)) throw invalid('origins must be an array');
   return origins.map((origin): string => {
     const url = URL.canParse(origin) ? new URL(origin) : undefined;
     // Not `url.origin`, which is "null" for the schemes of packaged apps.
     if (url?.host && !url.host.includes('*') && url.pathname.length <= 1) return `${url.protocol}//${url.host}`;
-    throw new HitconfirmError('invalid-option', `${show(origin)} is not an origin, such as https://game.example.com`);
+    throw invalid(`${show(origin)} is not an origin, such as https://game.example.com`);
   });
 }

@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../../src/base/error.js';
+import { invalid, show } from '../../src/base/error.js';
 
 const ICE_URL: RegExp = /^(stuns?|turns?):([\p{L}\p{M}\p{N}_.-]+|\[[\da-fA-F:.]+\])(?::(\d+))?(\?.*)?$/u;
 
@@ -23,9 +23,9 @@ export function faultOfIceUrl(kind: 'stun' | 'turn', url: unknown): string | und
 }
 
 export function checkIceUrls(kind: 'stun' | 'turn', urls: string[]): void {
-  if (!Array.isArray(urls)) throw new HitconfirmError('invalid-option', `The ${kind} URLs must be an array`);
+  if (!Array.isArray(urls)) throw invalid(`The ${kind} URLs must be an array`);
   for (const url of urls) {
     const fault = faultOfIceUrl(kind, url);
-    if (fault) throw new HitconfirmError('invalid-option', `${show(url)} ${fault}`);
+    if (fault) throw invalid(`${show(url)} ${fault}`);
   }
 }

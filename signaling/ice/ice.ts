@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { checkKeys, checkOption, HitconfirmError, wholeOption } from '../../src/base/error.js';
+import { checkFunction, checkKeys, invalid, wholeOption } from '../../src/base/error.js';
 import type { IceServer, ServerMessage } from '../../src/wire/signaling.js';
 import type { Attachment } from '../net/attachment.js';
 import { digest } from '../net/secrets.js';
@@ -50,7 +50,7 @@ export function iceIssuer(options: IceOptions, parts: IssuerParts): HandlerParts
   const stunUrls = typeof stun === 'boolean' ? [] : stun;
   checkIceUrls('stun', stunUrls);
   const turn = options.turn && readTurn(options.turn);
-  checkOption('iceServers', hook, 'a function', hook === undefined || typeof hook === 'function');
+  if (hook !== undefined) checkFunction('iceServers', hook);
   const hosted = hook && new HostedIce(hook, parts);
   const clients: WeakMap<Client, IceClient> = new WeakMap();
 
@@ -90,7 +90,7 @@ function readTurn(turn: NonNullable<IceOptions['turn']>): Turn {
   const { urls, secret } = turn;
   checkIceUrls('turn', urls);
   if (urls.length === 0 || typeof secret !== 'string' || secret === '') {
-    throw new HitconfirmError('invalid-option', 'TURN needs both a URL and the secret shared with its server');
+    throw invalid('TURN needs both a URL and the secret shared with its server');
   }
   const ttl = turn.ttlSeconds ?? DEFAULT_TTL_SECONDS;
   return { urls, secret, ttlSeconds: wholeOption('The TURN lifetime in seconds', ttl, 1, MAX_TTL_SECONDS) };

@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import type { RedisClientType } from '@redis/client';
-import { checkOption, HitconfirmError } from '../../src/base/error.js';
+import { checkOption, HitconfirmError, invalid } from '../../src/base/error.js';
+import { ignore } from '../../src/base/ignore.js';
 import { decode, encode } from '../../src/bytes/msgpack.js';
 import { reasonOf, type SignalingLogger } from './telemetry.js';
 
@@ -35,11 +36,11 @@ export async function redisConnection(
 ): Promise<RedisConnection> {
   // Neither is ever shown, since they may hold a password or a key.
   if (!URL.canParse(url) || !/^rediss?:\/\/[^/]+\/?\d*$/.test(url)) {
-    throw new HitconfirmError('invalid-option', 'The Redis URL must be of the form redis://HOST:PORT or rediss://…');
+    throw invalid('The Redis URL must be of the form redis://HOST:PORT or rediss://…');
   }
   const { protocol, hostname } = new URL(url);
   checkOption('The type of redisTls', typeof tls, '"object"', tls === undefined || typeof tls === 'object');
-  if (tls && protocol !== 'rediss:') throw new HitconfirmError('invalid-option', 'redisTls needs a rediss:// URL');
+  if (tls && protocol !== 'rediss:') throw invalid('redisTls needs a rediss:// URL');
   const { createClient } = await import('@redis/client').catch((cause: unknown): never => {
     throw new HitconfirmError('redis-missing', 'Redis needs its client: npm install @redis/client', { cause });
   });
@@ -50,7 +51,10 @@ export async function redisConnection(
   return new RedisConnection(connect as () => RedisClientType, logger);
 }
 
-/** Two sockets to Redis, for commands and for channels. Any failure drops both, and they are opened again until `close`. */
+/**
+ * Two sockets to Redis, for commands and for channels. Any failure drops both and is logged there, so callers may ignore
+ * it. They are opened again until `close`.
+ */
 export class RedisConnection {
   /** Called when the connection was available and has failed. */
   readonly onLost: (() => void)[] = [];
@@ -197,6 +201,3 @@ export class RedisConnection {
     for (const { client } of lines) if (client.isOpen) client.destroy();
   }
 }
-
-/** A failure has dropped the connection, which logs that once. */
-function ignore(): void {}

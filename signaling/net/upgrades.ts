@@ -1,6 +1,7 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
+import { ignore } from '../../src/base/ignore.js';
 
 export type UpgradeListener = (request: IncomingMessage, stream: Duplex, head: Buffer) => void;
 
@@ -61,7 +62,6 @@ function afterEarlierResponses({ socket }: IncomingMessage, then: () => void): v
     then();
     return;
   }
-  const ignore = (): void => undefined;
   socket.on('error', ignore);
   response.once('close', (): void => {
     if (!socket.writable) return;

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { checkKeys, checkOption, wholeOption } from '../../src/base/error.js';
+import { checkFunction, checkKeys, checkOption, isObject, wholeOption } from '../../src/base/error.js';
 import { resolveOptions } from '../../src/context/options.js';
 import type { RankedReport } from './report.js';
 
@@ -85,7 +85,7 @@ export function readRankedOptions(options: RankedOptions): RankedConfig {
   const { settings } = options;
   const games = [options.game].flat().map(gameUrl);
   checkOption('ranked.game', options.game, 'at least one module', games.length > 0);
-  checkOption('ranked.onResult', options.onResult, 'a function', typeof options.onResult === 'function');
+  checkFunction('ranked.onResult', options.onResult);
   if (typeof settings !== 'function') resolveOptions({ settings });
   return {
     games,
@@ -116,8 +116,4 @@ function readLimits(given: Partial<RankedLimits> = {}): RankedLimits {
     limits[name] = wholeOption(`ranked.limits.${name}`, given[name] ?? usual, least, most);
   }
   return limits;
-}
-
-function isObject(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ignore } from '../../src/base/ignore.js';
 import { reasonOf } from '../net/telemetry.js';
 import { withTimeLimit } from '../net/time-limit.js';
 import type { RankedParts } from './parts.js';
@@ -100,5 +101,3 @@ export class Reports {
     this.#parts.logger.error({ id: report.id, report: { ...report, replay } }, why);
   }
 }
-
-function ignore(): void {}

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { type BigIntStats, createReadStream } from 'node:fs';
 import { opendir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { HitconfirmError } from '../../src/base/error.js';
+import { invalid } from '../../src/base/error.js';
 import { reasonOf, type SignalingLogger } from '../net/telemetry.js';
 
 export interface FolderOptions {
@@ -45,7 +45,7 @@ export async function openFolder(
     await (await opendir(folder)).close();
   } catch (cause) {
     const reason = FAULTS[(cause as NodeJS.ErrnoException).code ?? ''] ?? reasonOf(cause);
-    throw new HitconfirmError('invalid-option', `Cannot serve ${JSON.stringify(folder)}: ${reason}`, { cause });
+    throw invalid(`Cannot serve ${JSON.stringify(folder)}: ${reason}`, { cause });
   }
   /** Hashes, real paths, which outlast an editor's save, and identities, which hard links share. */
   const secrets = new Set(privateContents.map((bytes) => createHash('sha256').update(bytes).digest('base64url')));

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import type { IncomingMessage, Server } from 'node:http';
 import { type AddressInfo, isIP, isIPv6 } from 'node:net';
-import { HitconfirmError, show } from '../../src/base/error.js';
+import { invalid, show } from '../../src/base/error.js';
 import { faultOfIceUrl } from '../ice/ice-urls.js';
 import type { Attachment } from '../net/attachment.js';
 import { type Metrics, reasonOf, type SignalingLogger } from '../net/telemetry.js';
@@ -32,15 +32,12 @@ export function builtInStunFor(http: Server, options: StunOptions, parts: Parts)
   if (publicAddress === undefined) return stun === true ? new BuiltInStun(http, undefined, parts) : undefined;
   if (stun === false || (Array.isArray(stun) && stun.length > 0)) {
     const message = 'A public address is for the built-in STUN, which is off when STUN is turned off or has URLs';
-    throw new HitconfirmError('invalid-option', message);
+    throw invalid(message);
   }
   const address = isIPv6(publicAddress) ? `[${publicAddress}]` : publicAddress;
   const fault = faultOfIceUrl('stun', typeof address === 'string' && `stun:${address}`);
   if (!fault) return new BuiltInStun(http, address, parts);
-  throw new HitconfirmError(
-    'invalid-option',
-    `The public address ${show(publicAddress)} ${fault.replace('stun:', '')}`,
-  );
+  throw invalid(`The public address ${show(publicAddress)} ${fault.replace('stun:', '')}`);
 }
 
 /** Runs a STUN server on the number of an HTTP server's port, and tells each client where it is. */

@@ -27,8 +27,30 @@ export function isWhole(value: unknown, min: number, max: number): value is numb
   return Number.isInteger(value) && (value as number) >= min && (value as number) <= max;
 }
 
+export function isText(value: unknown, min: number, max: number): value is string {
+  return typeof value === 'string' && value.length >= min && value.length <= max;
+}
+
+/** Whether it has fields, which a list, a function and null do not. */
+export function isObject(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A mistake in an option or an argument. */
+export function invalid(problem: string, options?: ErrorOptions): HitconfirmError {
+  return new HitconfirmError('invalid-option', problem, options);
+}
+
 export function checkOption(name: string, value: unknown, rule: string, holds: boolean): void {
-  if (!holds) throw new HitconfirmError('invalid-option', `${name} must be ${rule}, not ${show(value)}`);
+  if (!holds) throw invalid(`${name} must be ${rule}, not ${show(value)}`);
+}
+
+export function checkFunction(name: string, value: unknown): void {
+  checkOption(name, value, 'a function', typeof value === 'function');
+}
+
+export function checkText(name: string, value: unknown, min: number, max: number): void {
+  checkOption(name, value, `a string of ${min ? `${min} to` : 'at most'} ${max} characters`, isText(value, min, max));
 }
 
 export function wholeOption(name: string, value: unknown, min: number, max: number): number {
@@ -39,6 +61,5 @@ export function wholeOption(name: string, value: unknown, min: number, max: numb
 /** A misspelt option would otherwise do nothing, without a word. */
 export function checkKeys(what: string, given: object, known: readonly string[]): void {
   const unknown = Object.keys(given).find((key) => !known.includes(key));
-  if (unknown === undefined) return;
-  throw new HitconfirmError('invalid-option', `There is no ${what} ${show(unknown)}. Choose from: ${known.join(', ')}`);
+  if (unknown !== undefined) throw invalid(`There is no ${what} ${show(unknown)}. Choose from: ${known.join(', ')}`);
 }

@@ -1,4 +1,4 @@
-import { checkKeys, checkOption, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
+import { checkKeys, checkOption, checkText, invalid, isWhole, show, wholeOption } from '../base/error.js';
 import { decode, encode } from '../bytes/msgpack.js';
 import { MAX_DELAY, MAX_NAME, MAX_PLAYERS, MAX_SETUP_BYTES, MAX_WINDOW } from '../protocol/limits.js';
 import type { GameTypes } from '../rollback/game-types.js';
@@ -67,23 +67,17 @@ export interface LocalPlayerTerms {
   readonly delay: DelayRange;
 }
 
+type Timeouts = `${'interrupt' | 'disconnect' | 'connect' | 'rejoin'}Timeout`;
+type Defaulted =
+  Timeouts | 'rollbackWindow' | 'tickRate' | 'checksumInterval' | 'allowResync' | 'hints' | 'saveInterval';
+
 /** The options, checked and with defaults filled in. They never change: `amended` makes others. */
-export interface Terms {
+export interface Terms extends Required<Pick<MatchOptions, Defaulted>> {
   /** As given, but with copies of the game's data. */
   readonly options: MatchOptions;
   readonly localPlayers: readonly LocalPlayerTerms[];
-  readonly rollbackWindow: number;
-  readonly tickRate: number;
-  readonly checksumInterval: number;
   readonly seed: number | null;
   readonly settings: unknown;
-  readonly interruptTimeout: number;
-  readonly disconnectTimeout: number;
-  readonly connectTimeout: number;
-  readonly rejoinTimeout: number;
-  readonly allowResync: boolean;
-  readonly hints: boolean;
-  readonly saveInterval: number;
   /** Undefined if nobody may watch. */
   readonly broadcastDelay: number | undefined;
 }
@@ -115,9 +109,8 @@ const LONGEST_TIMEOUT: number = 3_600_000;
 export function resolveOptions(options: MatchOptions): Terms {
   checkKeys('match option', options, OPTIONS);
   const { localPlayers = [{}], seed, spectators, rejoin, hints = true } = options;
-  if (typeof hints !== 'boolean') throw invalid(`hints must be true or false, not ${show(hints)}`);
-  if (rejoin != null && typeof rejoin !== 'string')
-    throw invalid(`rejoin must be an earlier match's token, not ${show(rejoin)}`);
+  checkOption('hints', hints, 'true or false', typeof hints === 'boolean');
+  checkOption('rejoin', rejoin, "an earlier match's token", rejoin == null || typeof rejoin === 'string');
   if (!Array.isArray(localPlayers) || !isWhole(localPlayers.length, 1, MAX_PLAYERS)) {
     throw invalid(`localPlayers must be a list of 1 to ${MAX_PLAYERS} players, such as [{ name: 'Ada' }]`);
   }
@@ -188,19 +181,9 @@ function localPlayerTerms(player: LocalPlayer, matchDelay: InputDelay): LocalPla
   if (typeof player !== 'object' || !player) throw invalid(`A local player must be an object, not ${show(player)}`);
   checkKeys('option of a local player', player, ['name', 'data', 'inputDelay']);
   const { name = '' } = player;
-  if (typeof name !== 'string' || name.length > MAX_NAME) {
-    throw invalid(`A player's name must be a string of at most ${MAX_NAME} characters, not ${show(name)}`);
-  }
+  checkText("A player's name", name, 0, MAX_NAME);
   const data = asSent("A player's data", player.data, MAX_SETUP_BYTES);
   return { name, data, delay: delayRange(player.inputDelay ?? matchDelay) };
-}
-
-export function checkListener(what: string, listener: unknown): void {
-  if (typeof listener !== 'function') throw invalid(`${what} must be a function, not ${show(listener)}`);
-}
-
-export function invalid(problem: string): HitconfirmError {
-  return new HitconfirmError('invalid-option', problem);
 }
 
 function checkedTickRate(rate: number): number {

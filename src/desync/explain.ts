@@ -1,5 +1,5 @@
+import { checkFunction, invalid } from '../base/error.js';
 import { callEach, onlooker } from '../context/events.js';
-import { checkListener, invalid } from '../context/options.js';
 import { BaseMatch, type MatchObserver } from '../match/base-match.js';
 import { LiveMatch } from '../match/live-match.js';
 import type { Match } from '../match/match.js';
@@ -65,7 +65,7 @@ export function explainDesyncs<Input, State>(
   if (match instanceof BaseMatch && 'verdict' in match) return (): void => {};
   if (!(match instanceof LiveMatch)) throw invalid('explainDesyncs needs a match that is being played');
   if (match.game.save && !match.game.serialize) throw cannotSerialize();
-  checkListener('The listener of explainDesyncs', listener);
+  checkFunction('The listener of explainDesyncs', listener);
   const explainer = explainers.get(match) ?? new Explainer(match);
   explainers.set(match, explainer);
   return explainer.listen(listener);

@@ -1,5 +1,4 @@
-import { checkKeys, HitconfirmError, show } from '../base/error.js';
-import { invalid } from '../context/options.js';
+import { checkKeys, HitconfirmError, invalid, show } from '../base/error.js';
 import type { Match } from '../match/match.js';
 import type { ConditionedTransport } from '../testing/with-conditions.js';
 import { Checksums } from './checksums.js';

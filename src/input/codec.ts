@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { HitconfirmError, isObject, show } from '../base/error.js';
 import { BitReader, BitWriter, sameBytes } from '../bytes/bits.js';
 import { hashEachByte } from '../bytes/hash.js';
 import type { Field } from './fields.js';
@@ -50,16 +50,11 @@ export class InputCodec {
 
   /** Throws an error that names the field if a value does not fit. */
   pack(values: unknown, command: number): PackedInput {
-    if (typeof values !== 'object' || values === null || Array.isArray(values)) {
-      throw new HitconfirmError('invalid-input', `An input must be an object of fields, not ${show(values)}`);
-    }
-    if (values instanceof Promise) {
-      throw new HitconfirmError('invalid-input', 'An input source must return its input at once, and cannot be async');
-    }
-    for (const name in values) {
+    if (!isObject(values)) throw misfit(`An input must be an object of fields, not ${show(values)}`);
+    if (values instanceof Promise) throw misfit('An input source must return its input at once, and cannot be async');
+    for (const name in values as Values) {
       if (this.names.has(name)) continue;
-      const known = [...this.names].join(', ');
-      throw new HitconfirmError('invalid-input', `The input has no field ${show(name)}. Its fields are: ${known}`);
+      throw misfit(`The input has no field ${show(name)}. Its fields are: ${[...this.names].join(', ')}`);
     }
     const bytes = this.write(values as Values, command);
     const slot = this.slotOf(bytes);
@@ -126,8 +121,7 @@ export class InputCodec {
       const value = values[field.name];
       if (value === undefined) writer.write(0, field.bits);
       else if (!field.write(writer, value)) {
-        const problem = `must be ${field.expects}, not ${show(value)}`;
-        throw new HitconfirmError('invalid-input', `Input field ${show(field.name)} ${problem}`);
+        throw misfit(`Input field ${show(field.name)} must be ${field.expects}, not ${show(value)}`);
       }
     }
     return writer.bytes;
@@ -159,4 +153,8 @@ export class InputCodec {
     this.cache[slot] = input;
     return input;
   }
+}
+
+function misfit(problem: string): HitconfirmError {
+  return new HitconfirmError('invalid-input', problem);
 }

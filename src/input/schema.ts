@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { HitconfirmError, isObject, show } from '../base/error.js';
 import type { Fixed } from '../math/fixed.js';
 import type { Vec2 } from '../math/vec2.js';
 import type { Vec3 } from '../math/vec3.js';
@@ -48,7 +48,7 @@ export function defineInput<const Fields extends Readonly<Record<string, FieldSp
   fields: Fields,
 ): InputSchema<{ readonly [Name in keyof Fields]: ValueOf<Fields[Name]> }> {
   // Sorted, so that the order of declaration does not matter between builds.
-  const names = typeof fields === 'object' && fields && !Array.isArray(fields) ? Object.keys(fields).sort() : [];
+  const names = isObject(fields) ? Object.keys(fields).sort() : [];
   if (names.length < 1 || names.length > MAX_FIELDS) {
     const example = "such as { punch: 'button' }";
     throw new HitconfirmError('invalid-schema', `defineInput needs an object of 1 to ${MAX_FIELDS} fields, ${example}`);
@@ -58,13 +58,12 @@ export function defineInput<const Fields extends Readonly<Record<string, FieldSp
     const problem = `An input may take ${MAX_INPUT_BYTES} bytes, and this one takes ${codec.size}`;
     throw new HitconfirmError('invalid-schema', `${problem}. Lower a maxLength, or use match.channel for long text`);
   }
-  const schema = Object.freeze({
+  return Object.freeze({
     [CODEC]: codec,
     fields,
     create: (values: object = {}): never => codec.pack(values, Command.none).data as never,
     equals: (a: object, b: object): boolean => sameInput(codec.pack(a, Command.none), codec.pack(b, Command.none)),
   });
-  return schema;
 }
 
 export function codecOf(schema: unknown): InputCodec {

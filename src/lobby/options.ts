@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { checkKeys, checkOption, HitconfirmError } from '../base/error.js';
+import { checkKeys, checkOption, HitconfirmError, invalid, isText } from '../base/error.js';
 import { hashText } from '../bytes/hash.js';
 import { isRecord } from '../bytes/msgpack.js';
 import {
@@ -76,7 +76,7 @@ export function checkFields(what: string, fields: object, known: readonly string
     const [schema, rule] = RULES[name] ?? [];
     const holds = !schema || (value !== null && v.is(schema, value));
     // Without the value, which is a secret.
-    if (!holds && name === 'password') throw new HitconfirmError('invalid-option', `password must be ${rule}`);
+    if (!holds && name === 'password') throw invalid(`password must be ${rule}`);
     checkOption(name, value, rule, holds);
   }
 }
@@ -96,10 +96,6 @@ export function serverOf({ backend }: Connector, what: string): ServerBackend {
 
 export function needsServer(what: string): HitconfirmError {
   return new HitconfirmError('unsupported', `${what} needs a hitconfirm signaling server. Use simplePeer({ url })`);
-}
-
-function isText(value: unknown, min: number, max: number): value is string {
-  return typeof value === 'string' && value.length >= min && value.length <= max;
 }
 
 function checkProperties(name: string, properties: object, mayRemove: boolean): void {

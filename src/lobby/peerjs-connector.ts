@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, show } from '../base/error.js';
+import { checkKeys, HitconfirmError, invalid, show } from '../base/error.js';
 import { loadPeer } from '../transport/peerjs/load.js';
 import { type PeerJsServer, Registration, randomName } from '../transport/peerjs/registration.js';
 import { checkedIceServers, hasTurn, refusalOf } from '../transport/webrtc.js';
@@ -87,10 +87,10 @@ function readUrl(value: unknown): URL {
   try {
     if (value instanceof URL || (typeof value === 'string' && value)) url = new URL(value, globalThis.location?.href);
   } catch (cause) {
-    throw new HitconfirmError('invalid-option', problem, { cause });
+    throw invalid(problem, { cause });
   }
   if (url && /^(http|ws)s?:$/.test(url.protocol)) return url;
-  throw new HitconfirmError('invalid-option', problem);
+  throw invalid(problem);
 }
 
 function configOf({ iceServers: given = [], relayOnly }: PeerJsOptions): RTCConfiguration {
@@ -103,7 +103,7 @@ function configOf({ iceServers: given = [], relayOnly }: PeerJsOptions): RTCConf
   }
   const iceServers = checkedIceServers(globalThis, given);
   if (relayOnly && !hasTurn(iceServers)) {
-    throw new HitconfirmError('invalid-option', 'relayOnly needs a TURN server in iceServers');
+    throw invalid('relayOnly needs a TURN server in iceServers');
   }
   return { iceServers, iceTransportPolicy: relayOnly ? 'relay' : 'all' };
 }

@@ -1,4 +1,4 @@
-import { checkOption, HitconfirmError, isWhole, wholeOption } from '../base/error.js';
+import { checkFunction, checkOption, HitconfirmError, isWhole, wholeOption } from '../base/error.js';
 import { type ClientMessage, MAX_AVOIDED, MAX_BLOCKED, MAX_ROOM_SIZE } from '../wire/signaling.js';
 import { backOff, isPassing } from './back-off.js';
 import { cancellable, SERVER_TIMEOUT_MS, type Wait } from './cancellable.js';
@@ -78,9 +78,9 @@ export async function quickMatch(options: QuickMatchOptions): Promise<Room> {
   const fits = block.length <= MAX_BLOCKED && new Blob([...block]).size <= MAX_BLOCK_BYTES;
   checkOption('block', block, `at most ${MAX_BLOCKED} users and ${MAX_BLOCK_BYTES} bytes`, fits);
   checkOption('maxPing', maxPing, 'a number above 0', typeof maxPing === 'number' && maxPing > 0);
-  checkOption('onSearchers', onSearchers, 'a function', typeof onSearchers === 'function');
+  checkFunction('onSearchers', onSearchers);
   const acceptTimeout = wholeOption('acceptTimeout', options.acceptTimeout ?? 20_000, 1, 2 ** 31 - 1);
-  checkOption('accept', accept, 'a function', typeof accept === 'function');
+  checkFunction('accept', accept);
   const wanted = { mode, region, widenTo, rating, size, localPlayers, properties, seeker: seekerName() };
   const decide: Accept = (offer) => offer.ping <= maxPing && accept(offer);
 

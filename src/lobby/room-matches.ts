@@ -1,5 +1,5 @@
-import { checkOption, HitconfirmError, isWhole, show } from '../base/error.js';
-import { invalid, type MatchOptions, resolveOptions } from '../context/options.js';
+import { checkOption, HitconfirmError, invalid, isWhole, show } from '../base/error.js';
+import { type MatchOptions, resolveOptions } from '../context/options.js';
 import type { Match } from '../match/match.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';

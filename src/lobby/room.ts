@@ -1,4 +1,4 @@
-import { checkOption, show } from '../base/error.js';
+import { checkFunction, checkOption, show } from '../base/error.js';
 import { Listeners } from '../context/events.js';
 import type { Channel, Match, MessageCheck } from '../match/match.js';
 import type { Game } from '../rollback/game.js';
@@ -176,7 +176,7 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
     },
     on(name: keyof RoomEvents, listener: (event: never) => void): () => void {
       checkOption('A room event', name, `one of ${ROOM_EVENTS.join(', ')}`, ROOM_EVENTS.includes(name));
-      checkOption('A listener', listener, 'a function', typeof listener === 'function');
+      checkFunction('A listener', listener);
       return (name === 'messageDropped' ? dropListeners : listeners).add(name, listener);
     },
     updateSelf: (changes: object, options?: WaitOptions): Promise<void> =>

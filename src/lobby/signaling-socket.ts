@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { HitconfirmError, invalid, show } from '../base/error.js';
 import { encode } from '../bytes/msgpack.js';
 import { type Loss, MemberSocket, type Patience } from '../transport/member-socket.js';
 import { type ClientMessage, readServerMessage, type ServerMessage, SIGNALING_VERSION } from '../wire/signaling.js';
@@ -207,5 +207,5 @@ export function socketUrl(address: string | URL): URL {
     // Refused below, like an address of the wrong kind.
   }
   const given = show(address instanceof URL ? address.href : address);
-  throw new HitconfirmError('invalid-option', `url must be an address such as "ws://localhost:8080", not ${given}`);
+  throw invalid(`url must be an address such as "ws://localhost:8080", not ${given}`);
 }

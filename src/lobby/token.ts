@@ -1,4 +1,4 @@
-import { HitconfirmError } from '../base/error.js';
+import { invalid } from '../base/error.js';
 import { isRoomCode } from '../wire/signaling.js';
 
 /** The code travels with the server's token, so that a page has one string to keep. */
@@ -9,5 +9,5 @@ export function writeToken(token: string, code: string): string {
 export function readToken(text: unknown): { token: string; code: string } {
   const [, token, code] = /^([^:]{1,128}):(.*)$/s.exec(typeof text === 'string' ? text : '') ?? [];
   if (isRoomCode(code)) return { token, code };
-  throw new HitconfirmError('invalid-option', 'token must be the value of an earlier room.token');
+  throw invalid('token must be the value of an earlier room.token');
 }

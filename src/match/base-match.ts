@@ -1,7 +1,6 @@
-import { show } from '../base/error.js';
+import { checkFunction, invalid, show } from '../base/error.js';
 import { EVENT_NAMES, EventQueue, type MatchEvents } from '../context/events.js';
 import { MatchClock } from '../context/match-clock.js';
-import { checkListener, invalid } from '../context/options.js';
 import { type SimulationCounts, simulationTally, type Tally } from '../context/stats.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { PlayedMatch } from '../record/record-writer.js';
@@ -105,7 +104,7 @@ export abstract class BaseMatch<Input, State> {
   on<Name extends keyof MatchEvents>(name: Name, listener: (event: MatchEvents[Name]) => void): () => void {
     if (!EVENT_NAMES.includes(name))
       throw invalid(`There is no event ${show(name)}. Events: ${EVENT_NAMES.join(', ')}`);
-    checkListener(`A listener for ${show(name)}`, listener);
+    checkFunction(`A listener for ${show(name)}`, listener);
     return this.events.listeners.add(name, listener);
   }
 

@@ -1,8 +1,8 @@
-import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { checkFunction, checkText, HitconfirmError, invalid, show } from '../base/error.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { encode } from '../bytes/msgpack.js';
 import { callEach, Listeners } from '../context/events.js';
-import { asSent, checkListener, invalid } from '../context/options.js';
+import { asSent } from '../context/options.js';
 import type { EntryOf } from '../protocol/control.js';
 import { MAX_CHANNEL_BYTES, MAX_NAME, messageCost } from '../protocol/limits.js';
 import type { MatchContext } from '../session/match-context.js';
@@ -24,9 +24,7 @@ export class ChannelSet {
 
   /** `send` gets a copy of each message that passes, as the peers will read it. */
   open<Data>(name: string, accepts: MessageCheck<Data>, send: (data: unknown) => void): Channel<Data> {
-    if (typeof name !== 'string' || !isWhole(name.length, 1, MAX_NAME)) {
-      throw invalid(`A channel's name must be a string of 1 to ${MAX_NAME} characters, not ${show(name)}`);
-    }
+    checkText("A channel's name", name, 1, MAX_NAME);
     if (typeof accepts !== 'function') throw invalid('A channel needs a function that checks what peers send on it');
     return {
       send: (value: Data): void => {
@@ -36,7 +34,7 @@ export class ChannelSet {
         send(data);
       },
       onMessage: (listener: (data: Data, from: PeerId) => void): (() => void) => {
-        checkListener(`A listener on channel ${show(name)}`, listener);
+        checkFunction(`A listener on channel ${show(name)}`, listener);
         return this.listeners.add(name, (data, from) => passes(accepts, data) && listener(data as Data, from));
       },
     };

@@ -1,5 +1,5 @@
-import { isWhole, show } from '../base/error.js';
-import { invalid, type MatchOptions } from '../context/options.js';
+import { checkText, invalid, show } from '../base/error.js';
+import type { MatchOptions } from '../context/options.js';
 import { MAX_PLAYERS } from '../protocol/limits.js';
 import { checkGame, type Game } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
@@ -31,10 +31,7 @@ export function createMatch<Input, State, Types extends GameTypes = GameTypes>(
   }
   if (!Array.isArray(peers)) throw invalid(`peers must be a list of peer ids, not ${show(peers)}`);
   const ids = [...new Set([transport.id, ...(options.rejoin ? peersIn(options.rejoin, transport.id) : peers)])].sort();
-  for (const id of ids) {
-    if (typeof id === 'string' && isWhole(id.length, 1, MAX_ID_LENGTH)) continue;
-    throw invalid(`A peer id must be a string of 1 to ${MAX_ID_LENGTH} characters, not ${show(id)}`);
-  }
+  for (const id of ids) checkText('A peer id', id, 1, MAX_ID_LENGTH);
   if (ids.length > MAX_PLAYERS) throw invalid(`A match holds at most ${MAX_PLAYERS} peers, not ${ids.length}`);
   const match = new LiveMatch(game, matchArguments(transport, ids, matchOptions));
   serveSpectators(match);

@@ -1,5 +1,5 @@
+import { checkFunction, invalid } from '../base/error.js';
 import { callEach, Listeners } from '../context/events.js';
-import { checkListener, invalid } from '../context/options.js';
 import { CALL, type Effect, type EffectHandler, type EffectStage, type TrackedEffect } from '../rollback/effects.js';
 
 /** The game's effect handlers, and what each of them returned from `play`. */
@@ -14,7 +14,7 @@ export class EffectHandlers {
     const stages = (['play', 'confirm', 'cancel'] as const).filter((stage) => handler?.[stage] !== undefined);
     if (!handler || !stages.length)
       throw invalid('onEffect needs a function, or an object with play, confirm or cancel');
-    for (const stage of stages) checkListener(`An effect's ${stage}`, handler[stage]);
+    for (const stage of stages) checkFunction(`An effect's ${stage}`, handler[stage]);
     return this.listeners.add(kind, handler);
   }
 

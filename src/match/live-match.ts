@@ -1,8 +1,7 @@
-import { checkKeys, HitconfirmError, show } from '../base/error.js';
+import { checkKeys, HitconfirmError, invalid, show } from '../base/error.js';
 import {
   delayRange,
   type InputDelay,
-  invalid,
   type LocalPlayer,
   REMATCH_OPTIONS,
   type RematchOptions,

@@ -1,4 +1,4 @@
-import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { invalid, isWhole, show } from '../base/error.js';
 import { checked, type Fixed, ONE, outOfDomain, SCALE, ZERO } from './fixed.js';
 import type { Vec2 } from './vec2.js';
 import type { Vec3 } from './vec3.js';
@@ -40,11 +40,11 @@ export function stateFromKey(key: readonly number[]): Uint32Array {
 /** A generator's state. Keep it in the game's state, so that it rolls back. Each `stream` is a sequence of its own. */
 export function createRandom(seed: number, stream?: string | number): Uint32Array {
   if (!isWhole(seed, 0, TWO_32 - 1)) {
-    throw new HitconfirmError('invalid-option', `A seed must be a whole number from 0 to 2^32 - 1, not ${show(seed)}`);
+    throw invalid(`A seed must be a whole number from 0 to 2^32 - 1, not ${show(seed)}`);
   }
   if (stream === undefined) return stateFromWord(seed);
   if (typeof stream !== 'string' && !Number.isSafeInteger(stream)) {
-    throw new HitconfirmError('invalid-option', `A stream must be a string or a whole number, not ${show(stream)}`);
+    throw invalid(`A stream must be a string or a whole number, not ${show(stream)}`);
   }
   const name = Array.from(String(stream), (character) => character.codePointAt(0) as number);
   return stateFromKey([seed, name.length, ...name]);
@@ -56,7 +56,7 @@ export class Random {
 
   constructor(state: Uint32Array) {
     if (!(state instanceof Uint32Array) || state.length !== RANDOM_WORDS) {
-      throw new HitconfirmError('invalid-option', `Random takes a state from createRandom(seed), not ${show(state)}`);
+      throw invalid(`Random takes a state from createRandom(seed), not ${show(state)}`);
     }
     this.state = state;
   }
@@ -70,7 +70,7 @@ export class Random {
     const joined = (state[at] & 0x80000000) | (state[following] & 0x7fffffff);
     let word = state[(at + TWIST_OFFSET) % WORDS] ^ (joined >>> 1) ^ (-(joined & 1) & 0x9908b0df);
     if (word === 0 && state.every((value) => value === 0)) {
-      throw new HitconfirmError('invalid-option', 'This Random has a blank state. Fill it from createRandom(seed)');
+      throw invalid('This Random has a blank state. Fill it from createRandom(seed)');
     }
     state[at] = word;
     state[WORDS] = following;

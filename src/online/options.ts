@@ -1,6 +1,6 @@
-import { checkKeys, checkOption } from '../base/error.js';
+import { checkKeys, checkOption, invalid } from '../base/error.js';
 import type { LoopOptions } from '../browser/run-loop.js';
-import { invalid, resolveOptions } from '../context/options.js';
+import { resolveOptions } from '../context/options.js';
 import type { WaitOptions } from '../lobby/cancellable.js';
 import type { Connector } from '../lobby/connector.js';
 import type { CreateRoomOptions } from '../lobby/enter-room.js';

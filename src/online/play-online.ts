@@ -1,6 +1,5 @@
-import { checkOption } from '../base/error.js';
+import { checkOption, invalid } from '../base/error.js';
 import { Listeners } from '../context/events.js';
-import { invalid } from '../context/options.js';
 import { inviteCode, inviteLink } from '../lobby/invite.js';
 import type { Room } from '../lobby/room.js';
 import { simplePeer } from '../lobby/simple-peer-connector.js';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
-import { checkKeys, checkOption, HitconfirmError } from '../base/error.js';
+import { checkKeys, checkOption, invalid } from '../base/error.js';
 
 /** Globs are relative to Vite's `root`, esbuild's `absWorkingDir`, webpack's `context` or Rollup's working folder. */
 export interface TrackModulesOptions {
@@ -60,7 +60,7 @@ export class Project {
     const [include, ignore] = [this.include.flatMap(fromRoot), this.exclude.flatMap(fromRoot)];
     this.matches = picomatch(include, { ignore, dot: true });
     const files = globSync(include, { cwd: this.root, ignore: ['**/node_modules/**'], dot: true, absolute: true });
-    if (!files.some((file) => this.isTracked(file))) throw new HitconfirmError('invalid-option', this.noMatch('file'));
+    if (!files.some((file) => this.isTracked(file))) throw invalid(this.noMatch('file'));
   }
 
   noMatch(what: string): string {

@@ -1,5 +1,4 @@
-import { HitconfirmError } from '../base/error.js';
-import { invalid } from '../context/options.js';
+import { HitconfirmError, invalid } from '../base/error.js';
 import { cancellable, type Wait } from '../lobby/cancellable.js';
 import { asServerMembership, type ServerMembership } from '../lobby/membership.js';
 import { needsServer } from '../lobby/options.js';

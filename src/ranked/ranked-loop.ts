@@ -1,3 +1,4 @@
+import { ignore } from '../base/ignore.js';
 import { chooseDelay } from '../context/input-delay.js';
 import type { DelayRange } from '../context/options.js';
 import { countRollback } from '../context/stats.js';
@@ -230,5 +231,3 @@ export class RankedLoop<Input, State> implements PlayedMatch<Input, State>, Simu
     this.#ranAt = clock.awake;
   }
 }
-
-function ignore(): void {}

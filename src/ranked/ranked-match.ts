@@ -1,9 +1,9 @@
-import { checkOption, HitconfirmError, show } from '../base/error.js';
+import { checkOption, HitconfirmError, invalid, show } from '../base/error.js';
+import { ignore } from '../base/ignore.js';
 import { hashText } from '../bytes/hash.js';
 import {
   delayRange,
   type InputDelay,
-  invalid,
   type LocalPlayer,
   type MatchOptions,
   resolveOptions,
@@ -66,7 +66,6 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
   constructor(game: Game<Input, State>, options: MatchOptions, terms: Ranked<'terms'>, venue: Venue) {
     super(game);
     const codec = codecOf(game.input);
-    const ignore = (): void => {};
     this.token = venue.token;
     this.channel = venue.channel;
     this.#venue = venue;

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
+import { invalid } from '../base/error.js';
 import { readValue } from '../bytes/shapes.js';
-import { invalid } from '../context/options.js';
 
 /** What a page needs after a reload. With it, it can play on or learn the verdict even if its seat is gone. */
 export interface Rejoin {

@@ -1,4 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
+import { ignore } from '../base/ignore.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Flow } from '../rollback/flow.js';
@@ -95,5 +96,3 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
     return digest === undefined ? result : { ...result, ...ending?.outcome };
   }
 }
-
-function ignore(): void {}

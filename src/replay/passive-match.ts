@@ -1,3 +1,4 @@
+import { ignore } from '../base/ignore.js';
 import type { MatchStats } from '../context/stats.js';
 import { BaseMatch, CLOSED_WAIT_MS, noWinner } from '../match/base-match.js';
 import { reportFlow, statusOf } from '../match/flow-events.js';
@@ -123,5 +124,3 @@ export abstract class PassiveMatch<Input, State> extends BaseMatch<Input, State>
     if (!this.silent) this.events.emit('ended', result);
   }
 }
-
-function ignore(): void {}

@@ -1,5 +1,4 @@
-import { checkKeys, HitconfirmError } from '../base/error.js';
-import { checkListener, invalid } from '../context/options.js';
+import { checkFunction, checkKeys, HitconfirmError, invalid } from '../base/error.js';
 import { BaseMatch, type MatchObserver } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
 import { joined } from '../protocol/bulk-channel.js';
@@ -29,7 +28,7 @@ export interface RecordOptions {
 export function recordReplay<Input, State>(match: Match<Input, State>, options: RecordOptions = {}): Recording {
   checkKeys('option of recordReplay', options, ['onData']);
   const { onData } = options;
-  if (onData !== undefined) checkListener('onData', onData);
+  if (onData !== undefined) checkFunction('onData', onData);
   if (!(match instanceof BaseMatch)) throw invalid('This needs a match. Did you await room.play?');
   if ('seek' in match) throw invalid('A replay cannot be recorded again. Keep the bytes that it was opened from');
   if (match.closed) throw invalid('The match is closed. Call recordReplay before it is played');

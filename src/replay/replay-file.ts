@@ -1,6 +1,5 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { HitconfirmError, invalid, show } from '../base/error.js';
 import { crc16, hashEachByte } from '../bytes/hash.js';
-import { invalid } from '../context/options.js';
 import { joined } from '../protocol/bulk-channel.js';
 import { damaged, decodeRecord, encodeRecord, LARGEST_RECORD, type MatchRecord } from '../record/records.js';
 

@@ -1,5 +1,5 @@
-import { isWhole, show } from '../base/error.js';
-import { checkedSpeed, type InputDelay, invalid, resolveOptions } from '../context/options.js';
+import { invalid, isWhole, show } from '../base/error.js';
+import { checkedSpeed, type InputDelay, resolveOptions } from '../context/options.js';
 import { noWinner } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
 import { Playback } from '../record/playback.js';

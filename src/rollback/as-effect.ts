@@ -1,4 +1,4 @@
-import { checkOption } from '../base/error.js';
+import { checkFunction } from '../base/error.js';
 import { currentScope } from './ambient.js';
 
 const numbers: WeakMap<object, number> = /* @__PURE__ */ new WeakMap();
@@ -11,7 +11,7 @@ let count: number = 0;
 export function asEffect<This, Parameters extends unknown[]>(
   effect: (this: This, ...parameters: Parameters) => unknown,
 ): (this: This, ...parameters: Parameters) => void {
-  checkOption("asEffect's argument", effect, 'a function', typeof effect === 'function');
+  checkFunction("asEffect's argument", effect);
   return function (this: This, ...parameters: Parameters): void {
     const scope = currentScope();
     const call = (): void => void effect.apply(this, parameters);

@@ -1,6 +1,7 @@
-import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { isWhole, show } from '../base/error.js';
 import { CALL, type EffectTracker } from './effects.js';
 import type { Frame } from './game.js';
+import { invalidGame } from './game.js';
 
 /** A tick is simulated for the first time, again after a wrong guess, or again only to get from a snapshot to that. */
 export type Run = 'new' | 'corrected' | 'unchanged';
@@ -46,15 +47,15 @@ export class FrameContext<Input> implements Frame<Input> {
 
   readonly emit = (kind: string, effect?: { key?: string | number | null; data?: unknown }): void => {
     const key = effect?.key ?? undefined;
-    if (typeof key === 'object') throw misuse(`An effect's key must be a string or a number, not ${show(key)}`);
+    if (typeof key === 'object') throw invalidGame(`An effect's key must be a string or a number, not ${show(key)}`);
     if (this.run !== 'unchanged') this.effects.emit(kind, key, effect?.data, this.tick, this.number);
   };
 
   readonly end = (winners: readonly number[], reason: string = 'finished'): void => {
     if (!Array.isArray(winners) || !winners.every((player) => isWhole(player, 0, this.inputs.length - 1))) {
-      throw misuse('frame.end takes a list of the winning players, such as [0], or [] for a draw');
+      throw invalidGame('frame.end takes a list of the winning players, such as [0], or [] for a draw');
     }
-    if (typeof reason !== 'string') throw misuse(`frame.end's reason must be a string, not ${show(reason)}`);
+    if (typeof reason !== 'string') throw invalidGame(`frame.end's reason must be a string, not ${show(reason)}`);
     this.ending ??= { winners, reason };
   };
 
@@ -80,11 +81,7 @@ export class FrameContext<Input> implements Frame<Input> {
 
   private isSet(inputs: readonly Input[], player: number, field: keyof Input): boolean {
     const value = inputs[player]?.[field];
-    if (value === undefined) throw misuse(`There is no input field ${show(field)} of player ${show(player)}`);
+    if (value === undefined) throw invalidGame(`There is no input field ${show(field)} of player ${show(player)}`);
     return value instanceof Uint8Array ? value.length > 0 : value !== this.neutral[field];
   }
-}
-
-function misuse(problem: string): HitconfirmError {
-  return new HitconfirmError('invalid-game', problem);
 }

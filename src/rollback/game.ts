@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, isWhole, show } from '../base/error.js';
+import { checkKeys, HitconfirmError, isText, isWhole, show } from '../base/error.js';
 import { codecOf, type InputSchema } from '../input/schema.js';
 import type { EmitArguments, GameTypes, PlayerData } from './game-types.js';
 
@@ -169,38 +169,38 @@ export function playerRange({ players }: Pick<Game<never, never>, 'players'>): {
 }
 
 export function checkGame<Input, State, Types extends GameTypes>(game: Game<Input, State, Types>): void {
-  const complain = (problem: string): never => {
-    throw new HitconfirmError('invalid-game', problem);
-  };
-  if (typeof game !== 'object' || !game) complain(`game must come from defineGame, and this is ${show(game)}`);
-  if (typeof game.version !== 'string' || !isWhole(game.version.length, 1, 100)) {
-    complain(`A game's version must be a string of 1 to 100 characters, not ${show(game.version)}`);
+  if (typeof game !== 'object' || !game) throw invalidGame(`game must come from defineGame, and this is ${show(game)}`);
+  if (!isText(game.version, 1, 100)) {
+    throw invalidGame(`A game's version must be a string of 1 to 100 characters, not ${show(game.version)}`);
   }
   codecOf(game.input);
   for (const name of ['init', 'step'] as const) {
-    if (typeof game[name] !== 'function') complain(`A game needs a function named ${name}`);
+    if (typeof game[name] !== 'function') throw invalidGame(`A game needs a function named ${name}`);
   }
   for (const name of ['init', 'step', 'onPause', 'onResume', 'onEnd'] as const) {
     if (game[name]?.constructor.name === 'AsyncFunction') throw asyncRule(name);
   }
   const missing = (['save', 'load', 'checksum'] as const).filter((name) => typeof game[name] !== 'function');
   if (missing.length % 3) {
-    complain(`A game that keeps its own state needs save, load and checksum. Missing: ${missing.join(', ')}`);
+    throw invalidGame(`A game that keeps its own state needs save, load and checksum. Missing: ${missing.join(', ')}`);
   }
   const { min, max } = playerRange(game);
   if (!isWhole(min, 1, 8) || !isWhole(max, min, 8))
-    complain("A game's players must be a number from 1 to 8, or { min, max }");
+    throw invalidGame("A game's players must be a number from 1 to 8, or { min, max }");
   checkKeys('rule', game.rules ?? {}, ['pausesPerPlayer', 'maxPauseSeconds', 'allow', 'allowPick']);
   for (const name of ['pausesPerPlayer', 'maxPauseSeconds'] as const) {
     const limit = game.rules?.[name] ?? 0;
-    if (typeof limit !== 'number' || !(limit >= 0)) complain(`rules.${name} must be 0 or more, not ${show(limit)}`);
+    if (typeof limit !== 'number' || !(limit >= 0))
+      throw invalidGame(`rules.${name} must be 0 or more, not ${show(limit)}`);
   }
 }
 
 export function asyncRule(name: string): HitconfirmError {
   const advice = 'Load what it needs before the match, and count frames in place of waiting';
-  return new HitconfirmError(
-    'invalid-game',
-    `${name} is async, and what it does later cannot be rolled back. ${advice}`,
-  );
+  return invalidGame(`${name} is async, and what it does later cannot be rolled back. ${advice}`);
+}
+
+/** A game that is badly defined, or misuses what it is given. */
+export function invalidGame(problem: string): HitconfirmError {
+  return new HitconfirmError('invalid-game', problem);
 }

@@ -14,3 +14,8 @@ export function checkStateSize(size: number, limit: number, unit: string): void 
 export function cannotTravel(error: unknown): error is HitconfirmError {
   return error instanceof HitconfirmError && (error.code === 'state-too-large' || error.code === 'invalid-state');
 }
+
+/** For the bytes of a state that come from a peer or a file. */
+export function checkSaved(holds: unknown, why: string = 'it is damaged'): asserts holds {
+  if (!holds) throw new HitconfirmError('malformed', `The saved state cannot be read: ${why}`);
+}

@@ -1,6 +1,7 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { type HitconfirmError, show } from '../base/error.js';
 import type { Complain, Custody } from './custody.js';
 import type { Game, StateKeeper } from './game.js';
+import { invalidGame } from './game.js';
 import { OutsideWrites } from './outside-writes.js';
 import { PlainKeeper } from './plain/keeper.js';
 import { checkStateSize, MAX_STATE_BYTES } from './state-limits.js';
@@ -96,7 +97,7 @@ export class StateStore<State> {
   checksum(snapshot: unknown): number {
     const checksum = this.#keeper.checksum(snapshot);
     if (Number.isInteger(checksum)) return checksum | 0;
-    throw new HitconfirmError('invalid-game', `The game's checksum must return an integer, not ${show(checksum)}`);
+    throw invalidGame(`The game's checksum must return an integer, not ${show(checksum)}`);
   }
 
   /** See `Custody`. */
@@ -165,7 +166,7 @@ export class StateStore<State> {
   #save(): unknown {
     const into = this.#spare.pop();
     const snapshot = this.#keeper.save(this.#state, into);
-    if (snapshot === undefined) throw new HitconfirmError('invalid-game', "The game's save must return a snapshot");
+    if (snapshot === undefined) throw invalidGame("The game's save must return a snapshot");
     if (into !== undefined && into !== snapshot) this.#keeper.dispose?.(into);
     this.#isSmall = this.#custody?.isSmall?.(snapshot) ?? false;
     return snapshot;
@@ -218,5 +219,5 @@ export function isSerializable<Input, State>(game: Game<Input, State>): boolean 
 
 export function cannotSerialize(): HitconfirmError {
   const needs = 'Desync reports and recording in training need';
-  return new HitconfirmError('invalid-game', `${needs} serialize and deserialize, in a game that keeps its own state`);
+  return invalidGame(`${needs} serialize and deserialize, in a game that keeps its own state`);
 }

@@ -1,4 +1,4 @@
-import { HitconfirmError } from '../base/error.js';
+import { invalid } from '../base/error.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { type BulkChannel, isPiece } from '../protocol/bulk-channel.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
@@ -52,7 +52,7 @@ export class Inbox implements TransportListener {
 
   message(from: PeerId, bytes: Uint8Array, reliable: boolean, arrivedAt: number): void {
     if (!ArrayBuffer.isView(bytes)) {
-      throw new HitconfirmError('invalid-option', 'A transport must deliver a Uint8Array: use new Uint8Array(data)');
+      throw invalid('A transport must deliver a Uint8Array: use new Uint8Array(data)');
     }
     if (this.#holding) {
       if (this.#held.length < MOST_HELD) this.#held.push([from, new Uint8Array(bytes), reliable, arrivedAt]);

@@ -1,5 +1,4 @@
-import { checkKeys, checkOption, show } from '../base/error.js';
-import { invalid } from '../context/options.js';
+import { checkKeys, checkOption, invalid, show } from '../base/error.js';
 import { BaseMatch } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
 import type { Simulation, TickWatcher } from '../rollback/simulation.js';

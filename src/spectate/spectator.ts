@@ -1,5 +1,4 @@
-import { checkKeys, HitconfirmError, isWhole, show, wholeOption } from '../base/error.js';
-import { invalid } from '../context/options.js';
+import { checkKeys, HitconfirmError, invalid, isWhole, show, wholeOption } from '../base/error.js';
 import type { MatchStats } from '../context/stats.js';
 import { noWinner } from '../match/base-match.js';
 import { reportStatus } from '../match/flow-events.js';
@@ -53,19 +52,12 @@ export function spectate<Input, State, Types extends GameTypes = GameTypes>(
   if (!venue?.transport || !Array.isArray(venue.peers))
     throw invalid("spectate needs a room, or a transport and the players' ids");
   const peers = 'room' in options ? options.peers : undefined;
-  if (peers !== undefined && !isListOfOthers(peers, venue.transport.id))
+  const isOther = (id: unknown): boolean => typeof id === 'string' && id !== venue.transport.id;
+  if (peers !== undefined && !(Array.isArray(peers) && isWhole(peers.length, 1, MAX_PLAYERS) && peers.every(isOther)))
     throw invalid(`peers must list the ids of 1 to ${MAX_PLAYERS} other members, not ${show(peers)}`);
   const buffer = wholeOption('buffer', options.buffer ?? 300, 0, 60_000);
   const timeout = wholeOption('connectTimeout', options.connectTimeout ?? 30_000, 100, 3_600_000);
   return new Spectator(game, { venue, peers: peers && [...peers] }, buffer, timeout);
-}
-
-function isListOfOthers(peers: unknown, self: PeerId): boolean {
-  return (
-    Array.isArray(peers) &&
-    isWhole(peers.length, 1, MAX_PLAYERS) &&
-    peers.every((id) => typeof id === 'string' && id !== self)
-  );
 }
 
 /** Plays the stream of a match a little behind it, and passes the stream on to other spectators. */

@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError } from '../base/error.js';
+import { checkKeys, invalid } from '../base/error.js';
 import { CUSTODY, type Custody } from '../rollback/custody.js';
 import type { StateKeeper } from '../rollback/game.js';
 import { hashBytes } from './memory/hash.js';
@@ -64,5 +64,5 @@ function fitting(memory: Memory, ranges: readonly Range[]): Memory {
   const { length } = bytesOf(memory);
   const outside = ranges.find(({ start, end }) => start >= length || (Number.isFinite(end) && end > length));
   if (!outside || canGrow(memory)) return memory;
-  throw new HitconfirmError('invalid-option', `The range from ${outside.start} does not fit in ${length} bytes`);
+  throw invalid(`The range from ${outside.start} does not fit in ${length} bytes`);
 }

@@ -1,4 +1,4 @@
-import { checkKeys, checkOption } from '../base/error.js';
+import { checkFunction, checkKeys, checkOption, isObject } from '../base/error.js';
 import { CUSTODY, type Custody, type CustodyTerms } from '../rollback/custody.js';
 import { FIRST_EDITION } from '../rollback/edition.js';
 import type { StateKeeper } from '../rollback/game.js';
@@ -60,10 +60,9 @@ export function objectState(options: ObjectStateOptions = {}): SnapshotFunctions
 function checkedOptions(options: ObjectStateOptions): GraphOptions {
   checkKeys('option of objectState', options, ['classes', 'skip', 'roots']);
   const { classes = {}, skip, roots = {} } = options;
-  const isObject = (value: unknown): boolean => typeof value === 'object' && value !== null;
-  checkOption('classes', classes, 'an object such as { Fighter, Shot }', isObject(classes) && !Array.isArray(classes));
-  checkOption('skip', skip, 'a function', skip === undefined || typeof skip === 'function');
-  checkOption('roots', roots, 'an object such as { random, MOVES }', isObject(roots));
+  checkOption('classes', classes, 'an object such as { Fighter, Shot }', isObject(classes));
+  if (skip !== undefined) checkFunction('skip', skip);
+  checkOption('roots', roots, 'an object such as { random, MOVES }', typeof roots === 'object' && roots !== null);
   const names = Object.keys(classes).sort();
   for (const name of names) checkOption(`classes.${name}`, classes[name], 'a class', !!classes[name]?.prototype);
   return {

@@ -1,4 +1,4 @@
-import { HitconfirmError, isWhole, show } from '../base/error.js';
+import { invalid, isWhole, show } from '../base/error.js';
 import { mix } from '../bytes/hash.js';
 
 /** Odd, so that the seed takes every 32-bit value before it repeats. */
@@ -12,7 +12,7 @@ export function randomFloat(generator: { seed: number }): number {
   const seed = generator?.seed;
   if (!isWhole(seed, 0, 2 ** 32 - 1)) {
     const rule = 'randomFloat takes an object whose seed is a whole number from 0 to 2^32 - 1';
-    throw new HitconfirmError('invalid-option', `${rule}, and this seed is ${show(seed)}`);
+    throw invalid(`${rule}, and this seed is ${show(seed)}`);
   }
   generator.seed = (seed + STRIDE) >>> 0;
   return (mix(mix(generator.seed, 1), 2) >>> 0) / 2 ** 32;

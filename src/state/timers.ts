@@ -1,6 +1,7 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { show } from '../base/error.js';
 import type { TimerCallback } from '../rollback/ambient.js';
 import type { StateTimers } from '../rollback/custody.js';
+import { invalidGame } from '../rollback/game.js';
 
 interface Timer {
   due: number;
@@ -23,8 +24,7 @@ export class Timers implements StateTimers {
   readonly saved: { made: number; pending: Map<number, Timer> | null } = { made: 0, pending: null };
 
   setTimer(now: number, callback: TimerCallback, ms: unknown, repeats: boolean, parameters: unknown[]): number {
-    if (typeof callback !== 'function')
-      throw new HitconfirmError('invalid-game', `A timer needs a function, not ${show(callback)}`);
+    if (typeof callback !== 'function') throw invalidGame(`A timer needs a function, not ${show(callback)}`);
     const wait = Math.max(Number(ms) || 0, repeats ? SHORTEST_INTERVAL_MS : 0);
     const id = FIRST_ID + this.saved.made++;
     this.saved.pending ??= new Map();

@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { invalid, show } from '../base/error.js';
 
 /** What happens to packets on their way in one direction. Times are in milliseconds, and chances from 0 to 1. */
 export interface Conditions {
@@ -33,7 +33,7 @@ const LONGEST_RETRY_MS: number = 1000;
 export function checkConditions(conditions: Conditions): Conditions {
   for (const [name, value] of Object.entries(conditions)) {
     const problem = value === undefined ? undefined : problemWith(name, value);
-    if (problem) throw new HitconfirmError('invalid-option', problem);
+    if (problem) throw invalid(problem);
   }
   return conditions;
 }

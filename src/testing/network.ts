@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, show, wholeOption } from '../base/error.js';
+import { checkKeys, invalid, show, wholeOption } from '../base/error.js';
 import type { MatchOptions } from '../context/options.js';
 import { createMatch } from '../match/create-match.js';
 import type { InputSources, Match } from '../match/match.js';
@@ -125,10 +125,7 @@ class VirtualNetwork implements Network, Scheduler {
     checkKeys('option of drive', options, ['refreshRate']);
     const { refreshRate } = options;
     if (refreshRate !== undefined && !(refreshRate > 0 && refreshRate <= 1000)) {
-      throw new HitconfirmError(
-        'invalid-option',
-        `refreshRate must be above 0 and at most 1000, not ${show(refreshRate)}`,
-      );
+      throw invalid(`refreshRate must be above 0 and at most 1000, not ${show(refreshRate)}`);
     }
     return this.repeat(match, () => match.update(this.now, input), refreshRate);
   }
@@ -155,8 +152,7 @@ class VirtualNetwork implements Network, Scheduler {
   }
 
   run(ms: number): void {
-    if (!(ms >= 0 && Number.isFinite(ms)))
-      throw new HitconfirmError('invalid-option', `run takes milliseconds, not ${show(ms)}`);
+    if (!(ms >= 0 && Number.isFinite(ms))) throw invalid(`run takes milliseconds, not ${show(ms)}`);
     const until = this.now + ms;
     while (this.agenda.nextAt <= until) {
       this.now = this.agenda.nextAt;

@@ -1,4 +1,4 @@
-import { checkKeys, checkOption, wholeOption } from '../base/error.js';
+import { checkFunction, checkKeys, wholeOption } from '../base/error.js';
 import { within } from '../context/input-delay.js';
 import type { InputSource } from '../match/match.js';
 import { checkGame, type Game, type PlayerSetup, playerRange } from '../rollback/game.js';
@@ -53,7 +53,7 @@ export function syncTest<Input, State, Types extends GameTypes = GameTypes>(
   checkKeys('option of syncTest', options, OPTIONS);
   checkGame(game);
   const { players: given = within(playerRange(game), 2), settings, tickRate = 60, render, flagCalls = true } = options;
-  checkOption('render', render, 'a function', render === undefined || typeof render === 'function');
+  if (render !== undefined) checkFunction('render', render);
   const total = wholeOption('ticks', options.ticks ?? 2000, 1, 2 ** 31);
   const seed = wholeOption('seed', options.seed ?? 1, 0, 2 ** 31);
   const depth = wholeOption('depth', options.depth ?? 2, 1, 60);

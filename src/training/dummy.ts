@@ -1,5 +1,4 @@
-import { checkKeys, show } from '../base/error.js';
-import { checkListener, invalid } from '../context/options.js';
+import { checkFunction, checkKeys, invalid, show } from '../base/error.js';
 import { BaseMatch } from '../match/base-match.js';
 import type { InputSource } from '../match/match.js';
 import type { LocalMatch } from './local-match.js';
@@ -34,7 +33,7 @@ export function createDummy<Input, State>(
     throw invalid('createDummy needs a match from createLocalMatch');
   checkKeys('option of createDummy', options, ['player', 'mirror']);
   const { player = 1, mirror = (input: Partial<Input>): Partial<Input> => input } = options;
-  checkListener('mirror', mirror);
+  checkFunction('mirror', mirror);
   match.setInputDelay(0, player);
   let inputs: Partial<Input>[] = [];
   let task: { readonly source?: InputSource<Input>; readonly loop?: boolean } | undefined;
@@ -78,7 +77,7 @@ export function createDummy<Input, State>(
       inputs = structuredClone(recording);
     },
     record(source: InputSource<Input>): void {
-      checkListener('The source to record', source);
+      checkFunction('The source to record', source);
       begin({ source });
     },
     play(playOptions: { readonly loop?: boolean } = {}): void {

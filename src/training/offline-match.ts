@@ -1,6 +1,6 @@
-import { HitconfirmError, show } from '../base/error.js';
+import { HitconfirmError, invalid, show } from '../base/error.js';
 import { within } from '../context/input-delay.js';
-import { checkedSpeed, invalid, type MatchOptions } from '../context/options.js';
+import { checkedSpeed, type MatchOptions } from '../context/options.js';
 import { Command } from '../input/codec.js';
 import { matchArguments } from '../match/create-match.js';
 import { reportStatus } from '../match/flow-events.js';

@@ -1,6 +1,6 @@
-import { HitconfirmError, isWhole } from '../../base/error.js';
+import { isWhole } from '../../base/error.js';
 import { decode, encode } from '../../bytes/msgpack.js';
-import { checkStateSize, MAX_STATE_VALUES } from '../state-limits.js';
+import { checkSaved, checkStateSize, MAX_STATE_VALUES } from '../state-limits.js';
 import {
   ALIAS,
   ARRAY,
@@ -77,17 +77,14 @@ function depthOf(cells: readonly unknown[]): number {
 }
 
 export function deserializeTape(bytes: Uint8Array): Tape {
-  const check = (holds: unknown): void => {
-    if (!holds) throw new HitconfirmError('malformed', 'The saved state cannot be read: it is damaged');
-  };
   const parts = decode(bytes, MAX_STATE_VALUES) as unknown[][];
-  check(Array.isArray(parts) && Array.isArray(parts[0]) && Array.isArray(parts[1]));
+  checkSaved(Array.isArray(parts) && Array.isArray(parts[0]) && Array.isArray(parts[1]));
   const [items, arrays] = parts;
   const tape = new Tape();
   for (const entry of arrays) {
     const [name, data] = Array.isArray(entry) ? entry : [];
     const Type = TYPES.find((type) => type.name === (name === 'Buffer' ? 'Uint8Array' : name)) as typeof Int8Array;
-    check(Type && data instanceof Uint8Array && data.length % Type.BYTES_PER_ELEMENT === 0);
+    checkSaved(Type && data instanceof Uint8Array && data.length % Type.BYTES_PER_ELEMENT === 0);
     const { buffer } = new Uint8Array(data);
     // A page has no Buffer, unless its bundler has added one.
     tape.buffers.push((name === 'Buffer' && globalThis.Buffer?.from(buffer)) || new Type(buffer));
@@ -96,31 +93,33 @@ export function deserializeTape(bytes: Uint8Array): Tape {
   const finished = new Set<number>();
   let usedBuffers = 0;
   const next = (): unknown => {
-    check(cells.length < items.length);
+    checkSaved(cells.length < items.length);
     const item = items[cells.length];
     const code = Array.isArray(item) ? item[0] : undefined;
     if (Array.isArray(code)) {
-      check(code.every(Number.isInteger));
+      checkSaved(code.every(Number.isInteger));
       cells.push(code.map((unit) => String.fromCharCode(unit)).join(''));
       return cells.at(-1);
     }
     const isBig = typeof code === 'string' && /^-?\d+$/.test(code) && code.replace('-', '').length <= LONGEST_BIGINT;
-    check(typeof item !== 'object' || item === null || isBig || isWhole(code, 0, MARKERS.length + SPECIAL.length - 1));
+    checkSaved(
+      typeof item !== 'object' || item === null || isBig || isWhole(code, 0, MARKERS.length + SPECIAL.length - 1),
+    );
     cells.push(code === undefined ? item : isBig ? BigInt(code) : (MARKERS[code] ?? SPECIAL[code - MARKERS.length]));
     return cells.at(-1);
   };
   const value = (depth: number, isItem: boolean): void => {
     const start = cells.length;
     const marker = next();
-    check(isItem || marker !== HOLE);
+    checkSaved(isItem || marker !== HOLE);
     if (!(marker instanceof Marker) || marker === HOLE) return;
     const operand = next() as number;
-    check(depth < DEEPEST && isWhole(operand, 0, items.length));
-    if (marker === TYPED) check(operand === usedBuffers++ && operand < arrays.length);
-    else if (marker === ALIAS) check(finished.has(operand));
+    checkSaved(depth < DEEPEST && isWhole(operand, 0, items.length));
+    if (marker === TYPED) checkSaved(operand === usedBuffers++ && operand < arrays.length);
+    else if (marker === ALIAS) checkSaved(finished.has(operand));
     else {
       for (let left = operand; left > 0; left--) {
-        if (marker !== ARRAY) check(typeof next() === 'string');
+        if (marker !== ARRAY) checkSaved(typeof next() === 'string');
         value(depth + 1, marker === ARRAY);
       }
     }
@@ -128,7 +127,7 @@ export function deserializeTape(bytes: Uint8Array): Tape {
     else finished.add(start);
   };
   value(0, false);
-  check(cells.length === items.length && cells[0] instanceof Marker);
+  checkSaved(cells.length === items.length && cells[0] instanceof Marker);
   tape.hasHoles = cells.includes(HOLE);
   return tape;
 }

@@ -1,4 +1,4 @@
-import { checkKeys, HitconfirmError, show, wholeOption } from '../../base/error.js';
+import { checkKeys, checkOption, invalid, isObject, wholeOption } from '../../base/error.js';
 
 export interface Range {
   readonly start: number;
@@ -12,13 +12,9 @@ export interface Span extends Range {
 
 /** Sorted, so that a memory that grows only ever adds to the end of its snapshot. */
 export function checkedRanges(given: readonly { start: number; end?: number }[]): Range[] {
-  const refuse = (problem: string): never => {
-    throw new HitconfirmError('invalid-option', problem);
-  };
-  if (!Array.isArray(given) || !given.length) refuse('ranges must be a list of at least one { start, end }');
+  if (!Array.isArray(given) || !given.length) throw invalid('ranges must be a list of at least one { start, end }');
   const ranges = given.map((range, i) => {
-    if (typeof range !== 'object' || !range || Array.isArray(range))
-      refuse(`ranges[${i}] must be { start, end }, not ${show(range)}`);
+    checkOption(`ranges[${i}]`, range, '{ start, end }', isObject(range));
     checkKeys('field of a range', range, ['start', 'end']);
     const start = wholeOption(`ranges[${i}].start`, range.start, 0, 2 ** 32);
     if (range.end === undefined) return { start, end: Number.POSITIVE_INFINITY };
@@ -26,7 +22,7 @@ export function checkedRanges(given: readonly { start: number; end?: number }[])
   });
   ranges.sort((a, b) => a.start - b.start);
   for (const [i, { start }] of ranges.entries()) {
-    if (i && start < ranges[i - 1].end) refuse(`Two ranges overlap at ${start}`);
+    if (i && start < ranges[i - 1].end) throw invalid(`Two ranges overlap at ${start}`);
   }
   return ranges;
 }

@@ -1,4 +1,4 @@
-import { HitconfirmError } from '../../base/error.js';
+import { checkSaved } from '../../rollback/state-limits.js';
 import { lengthOf, type Range, spansIn } from './ranges.js';
 import { bytesOf, canGrow, growTo, type Memory } from './source.js';
 
@@ -57,14 +57,14 @@ export function serializeMemory(snapshot: MemorySnapshot): Uint8Array {
 
 /** `memory` is that of this game, if it has one yet. */
 export function deserializeMemory(bytes: Uint8Array, ranges: readonly Range[], memory?: Memory): MemorySnapshot {
-  const check = (holds: boolean, problem: string): void => {
-    if (!holds) throw new HitconfirmError('malformed', `The saved state cannot be read: ${problem}`);
-  };
-  check(bytes.length >= HEADER_BYTES, 'it is cut short');
+  checkSaved(bytes.length >= HEADER_BYTES, 'it is cut short');
   const size = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
   const own = memory ? bytesOf(memory).length : 0;
-  if (memory && !canGrow(memory)) check(size === own, `its memory has ${size} bytes, and this one has ${own}`);
-  check(size <= Math.max(own, MAX_GROWN_BYTES), `its memory has ${size} bytes, and may grow to ${MAX_GROWN_BYTES}`);
-  check(bytes.length - HEADER_BYTES <= lengthOf(spansIn(ranges, size)), 'it is longer than its memory');
+  if (memory && !canGrow(memory)) checkSaved(size === own, `its memory has ${size} bytes, and this one has ${own}`);
+  checkSaved(
+    size <= Math.max(own, MAX_GROWN_BYTES),
+    `its memory has ${size} bytes, and may grow to ${MAX_GROWN_BYTES}`,
+  );
+  checkSaved(bytes.length - HEADER_BYTES <= lengthOf(spansIn(ranges, size)), 'it is longer than its memory');
   return { size, bytes: new Uint8Array(bytes.subarray(HEADER_BYTES)) };
 }

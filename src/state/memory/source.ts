@@ -1,4 +1,4 @@
-import { HitconfirmError, show } from '../../base/error.js';
+import { HitconfirmError, invalid, show } from '../../base/error.js';
 
 /** A `WebAssembly.Memory`, a buffer, or a view of one. */
 export type Memory =
@@ -36,7 +36,7 @@ export function bytesOf(memory: Memory): Uint8Array {
     throw new HitconfirmError('invalid-state', `The buffer is empty or detached. ${advice}`);
   }
   const rule = 'memoryState takes a WebAssembly.Memory, a buffer or a view of one';
-  throw new HitconfirmError('invalid-option', `${rule}, not ${show(memory)}`);
+  throw invalid(`${rule}, not ${show(memory)}`);
 }
 
 /** A 64-bit memory takes its pages as a BigInt, and has no other way of showing what it is. */

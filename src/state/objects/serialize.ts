@@ -1,8 +1,9 @@
-import { HitconfirmError, isWhole, show } from '../../base/error.js';
+import { isWhole, show } from '../../base/error.js';
 import { Loader } from '../../rollback/plain/load.js';
 import { Catalogue, Saver } from '../../rollback/plain/save.js';
 import { deserializeTape, serializeTape } from '../../rollback/plain/serialize.js';
 import { HOLE, Tape, type TypedArray, typeName } from '../../rollback/plain/tape.js';
+import { checkSaved } from '../../rollback/state-limits.js';
 import type { Catalogue as GraphCatalogue } from './catalogue.js';
 import { NO_PROPERTIES } from './classify.js';
 import { ObjectSnapshot, Skipped } from './snapshot.js';
@@ -34,29 +35,29 @@ export function serializeGraph(snapshot: ObjectSnapshot): Uint8Array {
 /** It builds nothing of the game's yet, and takes memory in proportion to the bytes. */
 export function deserializeGraph(bytes: Uint8Array, catalogue: GraphCatalogue): ObjectSnapshot {
   const tape = deserializeTape(bytes);
-  check(!tape.hasAliases);
+  checkSaved(!tape.hasAliases);
   const data = new Loader(new Catalogue()).load(tape, undefined);
-  check(Array.isArray(data));
+  checkSaved(Array.isArray(data));
   const [format, nodes, rows, cells, buffers] = data;
-  check(format === FORMAT && Array.isArray(rows) && Array.isArray(cells) && Array.isArray(buffers));
-  check(rows.length % 3 === 0 && isWhole(nodes, 2, rows.length / 3));
+  checkSaved(format === FORMAT && Array.isArray(rows) && Array.isArray(cells) && Array.isArray(buffers));
+  checkSaved(rows.length % 3 === 0 && isWhole(nodes, 2, rows.length / 3));
   const table = Array.from({ length: rows.length / 3 }, (_, index) => {
     const [kind, type, origin] = rows.slice(3 * index, 3 * index + 3);
     if (typeof origin === 'string') {
       const own = catalogue.named(origin);
-      check(own?.kind === kind && own && (own.rest || index >= nodes), `there is no ${show(origin)} here`);
+      checkSaved(own?.kind === kind && own && (own.rest || index >= nodes), `there is no ${show(origin)} here`);
       return Object.assign(new Tracked(undefined, kind, own.type).setName(origin), { rest: own.rest });
     }
-    check(
+    checkSaved(
       kind === 'constant' ? index > 1 && (index >= nodes || origin >= 0) : index < nodes && CONTAINERS.includes(kind),
     );
-    check(typeof type === 'string' && isWhole(origin, -1, 2 ** 31) && (index > 1 || origin === index));
+    checkSaved(typeof type === 'string' && isWhole(origin, -1, 2 ** 31) && (index > 1 || origin === index));
     const rest = kind === 'constant' ? NO_PROPERTIES : undefined;
     const tracked = Object.assign(new Tracked(undefined, kind, type), { origin, rest });
-    check(origin >= 0 || canBeMade(tracked, catalogue.options), `${show(type)} is not among the classes`);
+    checkSaved(origin >= 0 || canBeMade(tracked, catalogue.options), `${show(type)} is not among the classes`);
     return tracked;
   });
-  check(new Set(table.flatMap(({ name }) => name ?? [])).size === table.filter(({ name }) => name).length);
+  checkSaved(new Set(table.flatMap(({ name }) => name ?? [])).size === table.filter(({ name }) => name).length);
   const snapshot = new ObjectSnapshot();
   for (const cell of cells) {
     if (Array.isArray(cell) && !cell.length) {
@@ -65,7 +66,7 @@ export function deserializeGraph(bytes: Uint8Array, catalogue: GraphCatalogue): 
     }
     const [reference] = Array.isArray(cell) ? cell : [];
     const read = typeof reference === 'string' ? new Skipped(undefined, reference || undefined) : table[+reference];
-    check(!(cell instanceof Object) || (read && !(reference instanceof Object)));
+    checkSaved(!(cell instanceof Object) || (read && !(reference instanceof Object)));
     snapshot.cells.push(read ?? cell);
   }
   let at = 0;
@@ -75,32 +76,30 @@ export function deserializeGraph(bytes: Uint8Array, catalogue: GraphCatalogue): 
     if (node.kind !== 'bytes') continue;
     const buffer = buffers[snapshot.buffers.length] as TypedArray;
     const type = node.type === 'ArrayBuffer' || node.type === 'DataView' ? 'Uint8Array' : node.type;
-    check(ArrayBuffer.isView(buffer) && typeName(buffer) === type);
+    checkSaved(ArrayBuffer.isView(buffer) && typeName(buffer) === type);
     snapshot.buffers.push(buffer);
   }
-  check(at === cells.length && snapshot.buffers.length === buffers.length);
+  checkSaved(at === cells.length && snapshot.buffers.length === buffers.length);
   return snapshot;
 }
 
 function endOfNode({ kind }: Tracked, cells: readonly unknown[], start: number): number {
   const items = cells[start];
-  check(isWhole(items, 0, kind === 'object' || kind === 'bytes' || kind === 'constant' ? 0 : cells.length));
-  check(kind === 'map' ? items % 2 === 0 : kind !== 'date' || (items === 1 && typeof cells[start + 1] === 'number'));
+  checkSaved(isWhole(items, 0, kind === 'object' || kind === 'bytes' || kind === 'constant' ? 0 : cells.length));
+  checkSaved(
+    kind === 'map' ? items % 2 === 0 : kind !== 'date' || (items === 1 && typeof cells[start + 1] === 'number'),
+  );
   const first = start + items + 2;
   const properties = cells[first - 1];
-  check(isWhole(properties, 0, (cells.length - first) / 2));
-  check(!cells.slice(kind === 'array' ? first : start, first + 2 * properties).includes(HOLE));
+  checkSaved(isWhole(properties, 0, (cells.length - first) / 2));
+  checkSaved(!cells.slice(kind === 'array' ? first : start, first + 2 * properties).includes(HOLE));
   for (let at = first; at < first + 2 * properties; at += 2) {
     const key = cells[at];
-    check(
+    checkSaved(
       typeof key === 'string' || (key instanceof Tracked && key.kind === 'constant' && (key.origin >= 0 || key.name)),
     );
     // Either would let a few bytes make an array of any length.
-    check((kind !== 'array' && kind !== 'bytes') || typeof key !== 'string' || !/^(length|\d+)$/.test(key));
+    checkSaved((kind !== 'array' && kind !== 'bytes') || typeof key !== 'string' || !/^(length|\d+)$/.test(key));
   }
   return first + 2 * properties;
-}
-
-function check(holds: unknown, why: string = 'it is damaged'): asserts holds {
-  if (!holds) throw new HitconfirmError('malformed', `The saved state cannot be read: ${why}`);
 }

@@ -1,3 +1,4 @@
+import { isObject } from '../../base/error.js';
 import { type Fixed, isFixed } from '../../math/fixed.js';
 import type { Vec2 } from '../../math/vec2.js';
 import { type Arena, even } from '../arena.js';
@@ -41,8 +42,9 @@ export function record<Value>(codecs: Readonly<Record<string, Codec>>): Codec<Va
     return value;
   };
   const entriesOf = (value: unknown): Entries => {
-    if (typeof value !== 'object' || !value || Array.isArray(value)) throw misfit(`{ ${names.join(', ')} }`, value);
-    for (const key in value) if (!names.includes(key)) throw new Misfit(`is wrong: ${unknownName('part', key, names)}`);
+    if (!isObject(value)) throw misfit(`{ ${names.join(', ')} }`, value);
+    for (const key in value as Entries)
+      if (!names.includes(key)) throw new Misfit(`is wrong: ${unknownName('part', key, names)}`);
     return value as Entries;
   };
   return {

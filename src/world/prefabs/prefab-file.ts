@@ -1,4 +1,4 @@
-import { HitconfirmError, isWhole, show } from '../../base/error.js';
+import { HitconfirmError, isObject, isWhole, show } from '../../base/error.js';
 import { unknownName } from '../suggest.js';
 import { parseJson } from './json-text.js';
 import { MAX_NAME_LENGTH, type Recipe } from './prefab.js';
@@ -33,12 +33,10 @@ export function readPrefabs(
     throw new HitconfirmError('invalid-prefab', `${fileName}: ${problem}`);
   };
   const objectAt = (path: string, value: unknown, keys?: readonly string[]): Record<string, unknown> => {
-    if (typeof value !== 'object' || !value || Array.isArray(value))
-      return complain(`${path} must be an object, not ${show(value)}`);
-    const stray = keys && Object.keys(value).find((key) => !keys.includes(key));
-    return keys && stray !== undefined
-      ? complain(`${path}: ${unknownName('key', stray, keys)}`)
-      : (value as Record<string, unknown>);
+    if (!isObject(value)) complain(`${path} must be an object, not ${show(value)}`);
+    const stray = keys && Object.keys(value as object).find((key) => !keys.includes(key));
+    if (keys && stray !== undefined) complain(`${path}: ${unknownName('key', stray, keys)}`);
+    return value as Record<string, unknown>;
   };
   const recipeAt = (path: string, value: unknown, baseKey: string): Recipe => {
     const { [baseKey]: base, components = {} } = objectAt(path, value, [baseKey, 'components']);

@@ -1,4 +1,4 @@
-import { checkKeys, show } from '../../base/error.js';
+import { checkKeys, isText, show } from '../../base/error.js';
 import type { BehaviourClass, Component } from '../entity.js';
 import { invalid } from '../invalid.js';
 
@@ -17,7 +17,7 @@ export interface Prefab {
 /** Checks the form of a prefab, and returns it. */
 export function definePrefab(prefab: Prefab): Prefab {
   const { name, components } = prefab ?? {};
-  if (typeof name !== 'string' || !name || name.length > MAX_NAME_LENGTH) {
+  if (!isText(name, 1, MAX_NAME_LENGTH)) {
     throw invalid(`A prefab's name must be a string of 1 to ${MAX_NAME_LENGTH} characters, not ${show(name)}`);
   }
   checkKeys('part of a prefab', prefab, ['name', 'extends', 'components']);
