@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Attachment } from './net/attachment.js';
 import type { Signaling } from './service.js';
+import type { StaticFiles } from './static/static-files.js';
 
 export interface Site {
   signaling: Signaling;
   serveMetrics: boolean;
-  files?: Attachment;
+  files?: StaticFiles;
 }
 
 /** Answers a plain HTTP request. */
@@ -25,5 +25,5 @@ export async function respond(request: IncomingMessage, response: ServerResponse
     return send(200, await signaling.metrics(), 'text/plain; version=0.0.4; charset=utf-8');
   }
   if (!files && path === '/') return send(200, 'hitconfirm signaling: connect with a WebSocket\n');
-  if (!(await files?.respond?.(request, response))) send(404, 'Not found\n');
+  if (!(await files?.(request, response))) send(404, 'Not found\n');
 }

@@ -44,7 +44,7 @@ export async function startServer(options: SignalingServerOptions, site?: Static
   const http = tls ? secureServer(tls) : createServer();
   const { logger = QUIET_LOGGER, stun = [] } = options;
   const privateContents = tls && [tls.cert, tls.key];
-  const files = site && { respond: await staticFiles({ ...site, privateContents }, logger) };
+  const files = site && (await staticFiles({ ...site, privateContents }, logger));
   const isStunUnset = Array.isArray(stun) && stun.length === 0;
   const { signaling, builtInStun } = await startService(http, { ...shared, stun: isStunUnset || stun });
   http.on('request', (request: IncomingMessage, response: ServerResponse): void => {

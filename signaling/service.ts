@@ -88,12 +88,8 @@ export async function startService(
   const ranked = options.ranked !== undefined;
   const { relay = ranked } = options;
   const logger = withReasons(options.logger ?? QUIET_LOGGER);
-  checkOption(
-    'path',
-    path,
-    'a text that begins with "/"',
-    path === undefined || (typeof path === 'string' && path[0] === '/'),
-  );
+  const isPath = path === undefined || (typeof path === 'string' && path[0] === '/');
+  checkOption('path', path, 'a text that begins with "/"', isPath);
   if (authenticate !== undefined) checkFunction('authenticate', authenticate);
   checkOption('relay', relay, 'true or false', typeof relay === 'boolean');
   if (ranked && !authenticate) {
@@ -124,7 +120,7 @@ export async function startService(
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     // Only the rooms check the origin, since the others take nobody who has no seat.
     const taker = attachments.find(({ query }): unknown => query && hasQuery(request, query)) ?? rooms;
-    taker.upgrade?.(request, stream, head, addressOf(request));
+    taker.sockets?.upgrade(request, stream, head, addressOf(request));
   }
 
   async function stop(): Promise<void> {

@@ -1,5 +1,5 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Duplex } from 'node:stream';
+import type { IncomingMessage } from 'node:http';
+import type { Acceptor } from './acceptor.js';
 import type { Bus } from './bus.js';
 import type { SignalingLimits } from './limits.js';
 import type { Store } from './store.js';
@@ -18,11 +18,9 @@ export interface ServerParts {
 
 /** A part of a service, such as the relay. It has those members that it needs. */
 export interface Attachment {
-  /** It takes the WebSockets whose URL has this in its query. */
+  /** Its `sockets` take the WebSockets whose URL has this in its query. */
   readonly query?: string;
-  upgrade?(request: IncomingMessage, stream: Duplex, head: Buffer, address: string): void;
-  /** Answers a GET or HEAD, or resolves to false. */
-  respond?(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
+  readonly sockets?: Pick<Acceptor<never>, 'upgrade'>;
   /** A STUN server for the client that made this request. */
   stunUrlFor?(request: IncomingMessage): Promise<string | undefined>;
   /** Called before the metrics are read. */

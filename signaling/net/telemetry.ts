@@ -39,9 +39,24 @@ export function withReasons(logger: SignalingLogger): SignalingLogger {
   };
 }
 
-/** A registry for each service, so that several may share a process with the studio's own metrics. */
-export class Metrics {
-  readonly registry: Registry = new Registry();
+export class MetricSet {
+  readonly registry: Registry;
+
+  /** By default one of its own, so that several services may share a process with the studio's own metrics. */
+  constructor(registry: Registry = new Registry()) {
+    this.registry = registry;
+  }
+
+  gauge(name: string, help: string): Gauge {
+    return new Gauge({ name: `hitconfirm_${name}`, help, registers: [this.registry] });
+  }
+
+  counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `hitconfirm_${name}_total`, help, labelNames, registers: [this.registry] });
+  }
+}
+
+export class Metrics extends MetricSet {
   readonly connections: Gauge = this.gauge('connections', 'Open WebSockets');
   readonly queued: Gauge = this.gauge('queued', 'Clients waiting for a quick match');
   readonly rooms: Gauge = this.gauge('rooms', 'Rooms in the store');
@@ -51,12 +66,4 @@ export class Metrics {
   readonly errors: Counter = this.counter('errors', 'Connections ended with an error', 'code');
   readonly stunPackets: Counter = this.counter('stun_packets', 'Packets that reached the built-in STUN', 'outcome');
   readonly iceCalls: Counter = this.counter('ice_calls', 'Times that the iceServers function was due', 'outcome');
-
-  gauge(name: string, help: string): Gauge {
-    return new Gauge({ name: `hitconfirm_${name}`, help, registers: [this.registry] });
-  }
-
-  counter(name: string, help: string, ...labelNames: string[]): Counter {
-    return new Counter({ name: `hitconfirm_${name}_total`, help, labelNames, registers: [this.registry] });
-  }
 }

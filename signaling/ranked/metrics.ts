@@ -1,23 +1,11 @@
-import { Counter, Gauge, type Registry } from 'prom-client';
+import type { Counter, Gauge } from 'prom-client';
+import { MetricSet } from '../net/telemetry.js';
 
-export class RankedMetrics {
-  readonly connections: Gauge;
-  readonly matches: Gauge;
-  readonly pendingReports: Gauge;
-  readonly verdicts: Counter;
-  readonly reports: Counter;
-  readonly errors: Counter;
-
-  constructor(registry: Registry) {
-    const gauge = (name: string, help: string): Gauge =>
-      new Gauge({ name: `hitconfirm_ranked_${name}`, help, registers: [registry] });
-    const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
-      new Counter({ name: `hitconfirm_ranked_${name}_total`, help, labelNames, registers: [registry] });
-    this.connections = gauge('connections', 'Open sockets of ranked players');
-    this.matches = gauge('matches', 'Matches that this process referees');
-    this.pendingReports = gauge('pending_reports', 'Reports that this process has yet to deliver');
-    this.verdicts = counter('verdicts', 'Verdicts given', 'outcome');
-    this.reports = counter('reports', 'Calls of onResult that delivered or failed, and reports lost', 'outcome');
-    this.errors = counter('errors', 'Sockets of ranked players that were ended with an error', 'code');
-  }
+export class RankedMetrics extends MetricSet {
+  readonly connections: Gauge = this.gauge('ranked_connections', 'Open sockets of ranked players');
+  readonly matches: Gauge = this.gauge('ranked_matches', 'Matches that this process referees');
+  readonly pendingReports: Gauge = this.gauge('ranked_pending_reports', 'Reports that this process has yet to deliver');
+  readonly verdicts: Counter = this.counter('ranked_verdicts', 'Verdicts given', 'outcome');
+  readonly reports: Counter = this.counter('ranked_reports', 'Calls of onResult, and reports lost', 'outcome');
+  readonly errors: Counter = this.counter('ranked_errors', 'Sockets of ranked players ended with an error', 'code');
 }

@@ -2,6 +2,7 @@ import { checkOption } from '../../src/base/error.js';
 import { gameKey } from '../../src/lobby/options.js';
 import { RANKED_QUERY } from '../../src/wire/relay.js';
 import type { Attachment, ServerParts } from '../net/attachment.js';
+import { every } from '../net/chores.js';
 import { HostedMatches } from './hosted-matches.js';
 import { loadGame } from './load-game.js';
 import { nameOf } from './login.js';
@@ -16,10 +17,11 @@ import { RankedSockets } from './sockets.js';
 import { WorkerPool } from './worker-pool.js';
 
 const SWEEP_MS: number = 500;
+const FAILURE: string = 'The registry of ranked matches failed';
 
 /** Puts the parts of ranked play together, and does what is done by the clock. */
 export async function startRanked(options: RankedOptions, server: ServerParts): Promise<Attachment> {
-  const { store, bus, logger } = server;
+  const { store, bus } = server;
   const config = readRankedOptions(options);
   const judges = new Map<string, Judge>();
   const closePools = (): Promise<unknown> => Promise.all([...judges.values()].map(({ pool }) => pool.close()));
@@ -62,17 +64,6 @@ export async function startRanked(options: RankedOptions, server: ServerParts): 
     return registry.sweep((room, report, isNew) => reports.submit(room, report, isNew ? 'taken-over' : 'left-over'));
   }
 
-  function every(ms: number, chore: () => Promise<unknown>): NodeJS.Timeout {
-    let isRunning = false;
-    return setInterval(async (): Promise<void> => {
-      if (isRunning || !store.available) return;
-      isRunning = true;
-      // An outage is logged once, by the connection.
-      await chore().catch((err) => store.available && logger.error({ err }, 'The registry of ranked matches failed'));
-      isRunning = false;
-    }, ms).unref();
-  }
-
   await Promise.all([registry.open(), bus.subscribe(channelOf(bus.process), hear)]);
   bus.onLost((): void => {
     registry.noteOutage();
@@ -80,10 +71,10 @@ export async function startRanked(options: RankedOptions, server: ServerParts): 
   });
   // After the sockets have been read, so that a stall of this process does not look like silence.
   const beats = setInterval(setImmediate, BEAT_MS, beat).unref();
-  const timers = [beats, every(config.limits.leaseMs / 4, renew), every(SWEEP_MS, sweep)];
+  const chores = [every(config.limits.leaseMs / 4, server, renew, FAILURE), every(SWEEP_MS, server, sweep, FAILURE)];
   return {
     query: RANKED_QUERY,
-    upgrade: sockets.acceptor.upgrade.bind(sockets.acceptor),
+    sockets: sockets.acceptor,
     drain: (): Promise<void> => matches.drain(),
     updateGauges(): void {
       metrics.connections.set(sockets.acceptor.open.size);
@@ -92,7 +83,8 @@ export async function startRanked(options: RankedOptions, server: ServerParts): 
     },
     /** Reports the running matches, tells their players, and delivers what it can in some seconds. */
     async close(): Promise<void> {
-      for (const timer of timers) clearInterval(timer);
+      clearInterval(beats);
+      for (const stop of chores) stop();
       sockets.dismiss('remote');
       await matches.stop(closePools);
       await reports.close();

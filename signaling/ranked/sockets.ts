@@ -9,6 +9,7 @@ import {
 } from '../../src/wire/ranked.js';
 import { Refusal } from '../../src/wire/refusal.js';
 import { Acceptor, type Endpoint, type SocketRules } from '../net/acceptor.js';
+import { reportFailure } from '../net/chores.js';
 import { Connection } from '../net/connection.js';
 import type { HostedMatches } from './hosted-matches.js';
 import { logIn, type PlayerOfMatch } from './login.js';
@@ -109,7 +110,7 @@ export class RankedSockets implements Endpoint<PlayerSocket> {
     this.acceptor.setDeadline(client, undefined);
     const admission = await logIn(login, this.#parts, this.#matches).catch((err: unknown): RefereeMessage => {
       if (err instanceof Refusal) return { type: 'error', code: err.code, message: err.message };
-      if (this.#parts.store.available) this.#parts.logger.error({ err }, 'A ranked login failed');
+      reportFailure(this.#parts, err, 'A ranked login failed');
       return RECONNECT;
     });
     if ('type' in admission) return this.#send(client, admission);

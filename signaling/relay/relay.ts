@@ -1,5 +1,3 @@
-import type { IncomingMessage } from 'node:http';
-import type { Duplex } from 'node:stream';
 import type { Counter, Gauge } from 'prom-client';
 import * as v from 'valibot';
 import { readMessage } from '../../src/bytes/shapes.js';
@@ -52,12 +50,12 @@ export function readRelayLogin(bytes: Uint8Array): RelayLogin | undefined {
 /** Passes frames between the members of a room. Each member listens on a channel of the bus. */
 export class Relay implements Attachment, Endpoint<RelayClient> {
   readonly query: string = RELAY_QUERY;
+  readonly sockets: Acceptor<RelayClient>;
   readonly #parts: ServerParts;
   /** Plain numbers, which are copied when the metrics are read, since their counters are slow for every frame. */
   readonly #counts: Record<string, number> = { frames: 0, bytes: 0, dropped: 0, throttled: 0, refused: 0 };
   readonly #counters: Map<string, Counter> = new Map();
   readonly #connections: Gauge;
-  readonly #sockets: Acceptor<RelayClient>;
   /** By channel. */
   readonly #members: Map<string, RelayClient> = new Map();
   readonly #stopChecks: () => void;
@@ -70,20 +68,16 @@ export class Relay implements Attachment, Endpoint<RelayClient> {
     this.#connections = metrics.gauge('relay_connections', 'Members connected to the relay');
     for (const [name, help] of Object.entries(COUNTERS))
       this.#counters.set(name, metrics.counter(`relay_${name}`, help));
-    this.#sockets = new Acceptor(bus.process, limits, rules, this);
+    this.sockets = new Acceptor(bus.process, limits, rules, this);
     // While the store is away nobody's seat can be looked up, and matches go on.
     this.#stopChecks = every(CHECK_MS, parts, (): Promise<unknown> => {
       return Promise.all([...this.#members.values()].map(this.#checkSeat, this));
     });
   }
 
-  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, address: string): void {
-    this.#sockets.upgrade(request, stream, head, address);
-  }
-
   updateGauges(): void {
     this.#connections.set(this.#members.size);
-    this.#counts.throttled = this.#sockets.throttled;
+    this.#counts.throttled = this.sockets.throttled;
     for (const [name, counter] of this.#counters) {
       counter.reset();
       counter.inc(this.#counts[name]);
@@ -92,8 +86,8 @@ export class Relay implements Attachment, Endpoint<RelayClient> {
 
   close(): void {
     this.#stopChecks();
-    void this.#sockets.close();
-    for (const client of this.#sockets.open.values()) client.terminate();
+    void this.sockets.close();
+    for (const client of this.sockets.open.values()) client.terminate();
   }
 
   message(client: RelayClient, bytes: Buffer): void {
@@ -132,7 +126,7 @@ export class Relay implements Attachment, Endpoint<RelayClient> {
     older?.terminate();
     Object.assign(client, { room, id: seat.member.id, seatedAt: performance.now() });
     this.#members.set(channel, client);
-    this.#sockets.logIn(client);
+    this.sockets.logIn(client);
     await bus.subscribe(channel, (message: Uint8Array | string): void => this.#hear(client, message));
     bus.publish(channel, client.name);
     client.send(new Uint8Array());
@@ -150,7 +144,7 @@ export class Relay implements Attachment, Endpoint<RelayClient> {
   #hear(reader: RelayClient, message: Uint8Array | string): void {
     if (typeof message !== 'string') {
       const dropAbove = message[ID_BYTES] === DATAGRAM ? DATAGRAM_BACKLOG_BYTES : this.#parts.limits.backlogBytes;
-      if (!this.#sockets.send(reader, message, dropAbove)) this.#counts.dropped++;
+      if (!this.sockets.send(reader, message, dropAbove)) this.#counts.dropped++;
     } else if (processOf(message) !== this.#parts.bus.process) reader.terminate();
   }
 
@@ -162,7 +156,7 @@ export class Relay implements Attachment, Endpoint<RelayClient> {
 
   /** The relay's protocol has no words for a reason. */
   #refuse(client: RelayClient, code: SignalingErrorCode): void {
-    this.#sockets.refuse(client, code, '');
+    this.sockets.refuse(client, code, '');
   }
 }
 

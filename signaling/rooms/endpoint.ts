@@ -20,8 +20,8 @@ const BATCH: number = 64;
 
 /** The signaling sockets: it hands each one's requests on in order, and the news of its room back. */
 export class RoomsEndpoint implements Attachment, Endpoint<Client> {
+  readonly sockets: Acceptor<Client>;
   readonly #parts: HandlerParts;
-  readonly #sockets: Acceptor<Client>;
   readonly #handler: RequestHandler;
   readonly #stopChores: (() => void)[];
 
@@ -35,8 +35,8 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
       messages: { perSecond: limits.messagesPerSecond, burst: limits.burst },
     };
     this.#parts = parts;
-    this.#sockets = new Acceptor(bus.process, limits, rules, this);
-    this.#handler = new RequestHandler(parts, this.#sockets);
+    this.sockets = new Acceptor(bus.process, limits, rules, this);
+    this.#handler = new RequestHandler(parts, this.sockets);
     this.#stopChores = [
       every(limits.heartbeatMs, parts, (): Promise<void> => this.#tendRooms()),
       every(MATCHING_MS, parts, (): Promise<void> => this.#matchQueue()),
@@ -49,22 +49,18 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
     return bus.subscribe(channelOf(bus.process), (delivery: Delivery): void => this.#deliver(delivery));
   }
 
-  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, address: string): void {
-    this.#sockets.upgrade(request, stream, head, address);
-  }
-
   async updateGauges(): Promise<void> {
     const { metrics, store } = this.#parts;
-    metrics.connections.set(this.#sockets.open.size);
+    metrics.connections.set(this.sockets.open.size);
     metrics.queued.set(this.#handler.queue.waiting.size);
     metrics.storeUp.set(Number(store.available));
     metrics.rooms.set(await this.#handler.rooms.count().catch((): number => 0));
   }
 
   async close(): Promise<void> {
-    const greeted = [...this.#sockets.open.values()].filter(({ stage }): boolean => stage !== 'new');
+    const greeted = [...this.sockets.open.values()].filter(({ stage }): boolean => stage !== 'new');
     for (const stop of this.#stopChores) stop();
-    void this.#sockets.close();
+    void this.sockets.close();
     this.#dismissAll('The signaling server is stopping. Connect again');
     await Promise.all(greeted.map(({ work }): unknown => work));
   }
@@ -74,9 +70,9 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
     client.stream = stream;
     client.request = request;
     if (origin !== undefined && this.#parts.origins?.includes(origin) === false) {
-      this.#sockets.refuse(client, 'unauthorized', `The signaling server does not allow the origin ${show(origin)}`);
+      this.sockets.refuse(client, 'unauthorized', `The signaling server does not allow the origin ${show(origin)}`);
     } else if (hasQuery(request, RANKED_QUERY)) {
-      this.#sockets.refuse(client, 'malformed', 'The signaling server was started without "ranked"');
+      this.sockets.refuse(client, 'malformed', 'The signaling server was started without "ranked"');
     }
   }
 
@@ -99,7 +95,7 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
   }
 
   refused(client: Client, code: SignalingErrorCode, message: string): number {
-    this.#sockets.send(client, encode({ type: 'error', code, message }));
+    this.sockets.send(client, encode({ type: 'error', code, message }));
     this.#parts.metrics.errors.inc({ code });
     this.#parts.logger.info({ code, address: client.address }, 'Refused a client');
     return code === 'server-unavailable' ? TRY_AGAIN_LATER : POLICY_VIOLATION;
@@ -110,7 +106,7 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
   }
 
   ping(client: Client): void {
-    if (client.stage !== 'new') this.#sockets.send(client, encode({ type: 'ping' }));
+    if (client.stage !== 'new') this.sockets.send(client, encode({ type: 'ping' }));
     // A browser answers these even for a page that is frozen.
     if (!client.saysPong) client.ping();
   }
@@ -118,7 +114,7 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
   #inTurn(client: Client, task: () => Promise<unknown>): void {
     // Its budget limits what it sends in a second, but not what piles up behind a request that hangs.
     if (++client.waiting > 2 * this.#parts.limits.burst && !client.ended) {
-      this.#sockets.refuse(client, 'rate-limited', 'Too many requests are unanswered');
+      this.sockets.refuse(client, 'rate-limited', 'Too many requests are unanswered');
     }
     client.work = (client.work ?? Promise.resolve())
       .then(task)
@@ -129,42 +125,39 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
   }
 
   #fail(client: Client, error: unknown): void {
-    if (error instanceof Refusal) this.#sockets.refuse(client, error.code, error.message);
+    if (error instanceof Refusal) this.sockets.refuse(client, error.code, error.message);
     else {
       reportFailure(this.#parts, error);
-      this.#sockets.refuse(client, 'server-unavailable', 'The signaling server failed. Try again shortly');
+      this.sockets.refuse(client, 'server-unavailable', 'The signaling server failed. Try again shortly');
     }
   }
 
   #deliver(delivery: Delivery): void {
     let bytes: Uint8Array | undefined;
     for (const name of delivery.to) {
-      const client = this.#sockets.open.get(name);
+      const client = this.sockets.open.get(name);
       if ('room' in delivery) this.#handler.seat(name, client, delivery.room);
       else if (client && delivery.message.type === 'error') {
-        this.#sockets.refuse(client, delivery.message.code, delivery.message.message);
+        this.sockets.refuse(client, delivery.message.code, delivery.message.message);
       } else if (client) {
         bytes ??= encode(delivery.message);
         client.cork();
         // Dropping signals first means that a member cannot get another thrown out by flooding it.
-        this.#sockets.send(
-          client,
-          bytes,
-          delivery.message.type === 'signal' ? this.#parts.limits.backlogBytes : Infinity,
-        );
+        const dropAbove = delivery.message.type === 'signal' ? this.#parts.limits.backlogBytes : Infinity;
+        this.sockets.send(client, bytes, dropAbove);
       }
     }
   }
 
   /** All in one turn, so that none is told that the others are away. */
   #dismissAll(why: string): void {
-    for (const client of this.#sockets.open.values()) this.#sockets.refuse(client, 'server-unavailable', why);
+    for (const client of this.sockets.open.values()) this.sockets.refuse(client, 'server-unavailable', why);
   }
 
   /** Renews the seats of this process's clients, which also frees those that were held long enough. */
   #tendRooms(): Promise<void> {
     const rooms = new Map<string, string[]>();
-    for (const { name, room } of this.#sockets.open.values()) {
+    for (const { name, room } of this.sockets.open.values()) {
       if (room) rooms.set(room.key, [...(rooms.get(room.key) ?? []), name]);
     }
     return this.#inBatches([...rooms], ([key, names]): Promise<void> => {
@@ -180,7 +173,7 @@ export class RoomsEndpoint implements Attachment, Endpoint<Client> {
   /** Sockets are read between batches. A refusal, such as a full store, leaves the work for the next round. */
   async #inBatches<Item>(items: Item[], run: (item: Item) => Promise<unknown>): Promise<void> {
     const report = (error: unknown): unknown => error instanceof Refusal || reportFailure(this.#parts, error);
-    for (let at = 0; at < items.length && this.#sockets.open.size > 0; at += BATCH) {
+    for (let at = 0; at < items.length && this.sockets.open.size > 0; at += BATCH) {
       await Promise.all(items.slice(at, at + BATCH).map((item): Promise<unknown> => run(item).catch(report)));
       await nextTurn();
     }

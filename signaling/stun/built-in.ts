@@ -2,15 +2,11 @@ import { lookup } from 'node:dns/promises';
 import type { IncomingMessage, Server } from 'node:http';
 import { type AddressInfo, isIP, isIPv6 } from 'node:net';
 import { invalid, show } from '../../src/base/error.js';
+import type { IceOptions } from '../ice/ice.js';
 import { faultOfIceUrl } from '../ice/ice-urls.js';
 import type { Attachment } from '../net/attachment.js';
 import { type Metrics, reasonOf, type SignalingLogger } from '../net/telemetry.js';
 import { StunServer } from './udp-server.js';
-
-interface StunOptions {
-  stun?: string[] | boolean;
-  publicAddress?: string;
-}
 
 interface Parts {
   logger: SignalingLogger;
@@ -27,7 +23,7 @@ const BIND_FAULTS: Record<string, string> = {
 };
 
 /** The built-in STUN, if the options ask for it. It follows the HTTP server as that listens and closes. */
-export function builtInStunFor(http: Server, options: StunOptions, parts: Parts): BuiltInStun | undefined {
+export function builtInStunFor(http: Server, options: IceOptions, parts: Parts): BuiltInStun | undefined {
   const { stun, publicAddress } = options;
   if (publicAddress === undefined) return stun === true ? new BuiltInStun(http, undefined, parts) : undefined;
   if (stun === false || (Array.isArray(stun) && stun.length > 0)) {

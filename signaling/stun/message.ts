@@ -1,4 +1,5 @@
 import { isIPv4, SocketAddress } from 'node:net';
+import ipaddr from 'ipaddr.js';
 
 /** A STUN message, as RFC 8489 lays it out. TURN uses the same form. */
 export interface StunMessage {
@@ -90,12 +91,8 @@ function masked(value: Buffer, transactionId: Buffer): Buffer {
 }
 
 export function addressBytes(address: string): number[] {
-  if (isIPv4(address)) return address.split('.').map(Number);
-  const groupBytes = (group: string): number[] =>
-    isIPv4(group) ? addressBytes(group) : [...Buffer.from(group.padStart(4, '0'), 'hex')];
-  const halves = address.split('%')[0].split('::');
-  const [head, tail = []] = halves.map((half): number[] => half.split(':').filter(Boolean).flatMap(groupBytes));
-  return [...head, ...Array(16 - head.length - tail.length).fill(0), ...tail];
+  // ipaddr.js would take `::1.2.3.4` for `::ffff:1.2.3.4`.
+  return ipaddr.parse(address.replace(/%.*/, '').replace(/^::(?=\d+\.)/, '0::')).toByteArray();
 }
 
 function padded(length: number): number {

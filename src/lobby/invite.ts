@@ -1,5 +1,6 @@
 import { checkOption } from '../base/error.js';
 import { isRoomCode } from '../wire/signaling.js';
+import { parseAddress } from './address.js';
 
 /**
  * A link to `page`, by default this one, that names the room. The code is in the fragment, so no server logs it. A
@@ -7,7 +8,7 @@ import { isRoomCode } from '../wire/signaling.js';
  */
 export function inviteLink(room: { readonly code: string }, page: string | URL = globalThis.location?.href): string {
   checkOption('room', room, 'a Room', isRoomCode(room?.code));
-  const url = parse(page);
+  const url = parseAddress(page);
   checkOption('page', page, 'an address such as "https://example.com/play"', !!url);
   const { route, query } = readFragment(url);
   // Without a route the fragment is an anchor, or may hold a secret such as a sign-in token.
@@ -18,7 +19,7 @@ export function inviteLink(room: { readonly code: string }, page: string | URL =
 
 /** The room code in an invite link, by default this page's address. Undefined if it holds none. */
 export function inviteCode(link: string | URL = globalThis.location?.href): string | undefined {
-  const code = new URLSearchParams(readFragment(parse(link)).query).get('room');
+  const code = new URLSearchParams(readFragment(parseAddress(link)).query).get('room');
   return isRoomCode(code) ? code : undefined;
 }
 
@@ -28,12 +29,4 @@ function readFragment(url: URL | undefined): { route: string; query: string } {
   if (!/^(!|[^=]*[/?])/.test(fragment)) return { route: '', query: fragment };
   const [route] = fragment.split(/\?|&(?=room=)/);
   return { route, query: fragment.slice(route.length + 1) };
-}
-
-function parse(address: string | URL): URL | undefined {
-  try {
-    return new URL(address, globalThis.location?.href);
-  } catch {
-    return undefined;
-  }
 }

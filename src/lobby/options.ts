@@ -6,6 +6,8 @@ import {
   clientSchemas,
   MAX_BLOCKED,
   MAX_PAGE_SIZE,
+  MAX_PROPERTIES,
+  MAX_PROPERTY_BYTES,
   MAX_ROOM_SIZE,
   MAX_SPECTATORS,
   MAX_WIDER_REGIONS,
@@ -26,9 +28,6 @@ export interface LobbyOptions extends WaitOptions {
   /** Keeps games and versions apart. Those who leave it out meet only each other. */
   readonly game?: GameId;
 }
-
-const MAX_PROPERTIES: number = 32;
-const MAX_PROPERTY_BYTES: number = 2048;
 
 /** The options that go to the server as they are, each with the wire's schema and that schema in words. */
 function optionRules(): Record<string, [v.GenericSchema, string]> {
@@ -102,14 +101,10 @@ function checkProperties(name: string, properties: object, mayRemove: boolean): 
   checkOption(name, properties, 'a plain object', isRecord(properties));
   const entries = Object.entries(properties);
   for (const [key, value] of entries) {
-    const plain = ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
+    const fits =
+      ['string', 'boolean'].includes(typeof value) || Number.isFinite(value) || (mayRemove && value === null);
     checkOption(`A key of ${name}`, key, 'a name of 1 to 64 characters', isText(key, 1, 64));
-    checkOption(
-      `${name}.${key}`,
-      value,
-      'a string, a finite number or a boolean',
-      plain || (mayRemove && value === null),
-    );
+    checkOption(`${name}.${key}`, value, 'a string, a finite number or a boolean', fits);
   }
   if (entries.length <= MAX_PROPERTIES && new Blob([JSON.stringify(properties)]).size <= MAX_PROPERTY_BYTES) return;
   const limit = `${MAX_PROPERTIES} keys and ${MAX_PROPERTY_BYTES} bytes as JSON`;

@@ -2,7 +2,8 @@ import { checkKeys, HitconfirmError, invalid, show } from '../base/error.js';
 import { loadPeer } from '../transport/peerjs/load.js';
 import { type PeerJsServer, Registration, randomName } from '../transport/peerjs/registration.js';
 import { checkedIceServers, hasTurn, refusalOf } from '../transport/webrtc.js';
-import { roomKey } from '../wire/signaling.js';
+import { randomRoomCode, roomKey } from '../wire/signaling.js';
+import { parseAddress } from './address.js';
 import type { Connector, RoomRequest } from './connector.js';
 import type { Membership } from './membership.js';
 import { requestSeat, roomPeerId } from './peerjs-admission.js';
@@ -19,16 +20,9 @@ export interface PeerJsOptions {
   relayOnly?: boolean;
 }
 
-const CODE_ALPHABET: string = 'ACDEFHJKMNPQRTUVWXY3479';
-
 /** WebRTC through PeerJS, with rooms by code on any PeerJS server. Nothing loads or opens until a room is entered. */
 export function peerJs(options: PeerJsOptions): Connector {
-  return {
-    backend: {
-      kind: 'peers',
-      enter: (request: RoomRequest, signal: AbortSignal): Promise<Membership> => enter(options, request, signal),
-    },
-  };
+  return { backend: { kind: 'peers', enter: (request, signal) => enter(options, request, signal) } };
 }
 
 async function enter(options: PeerJsOptions, request: RoomRequest, signal: AbortSignal): Promise<Membership> {
@@ -49,7 +43,7 @@ async function takeSeat(
   { mode, size, game, code: chosen }: RoomRequest,
   signal: AbortSignal,
 ): Promise<Membership> {
-  const code = chosen ?? randomCode();
+  const code = chosen ?? randomRoomCode();
   const pass = JSON.stringify([game, roomKey(code)]);
   for (;;) {
     // Claiming the room's id tells at once whether the room exists. An offer to nobody takes 5 s to fail.
@@ -82,15 +76,9 @@ async function serverOf(given: PeerJsOptions): Promise<PeerJsServer> {
 }
 
 function readUrl(value: unknown): URL {
-  const problem = `url must be the address of a PeerJS server, such as https://0.peerjs.com, not ${show(value)}`;
-  let url: URL | undefined;
-  try {
-    if (value instanceof URL || (typeof value === 'string' && value)) url = new URL(value, globalThis.location?.href);
-  } catch (cause) {
-    throw invalid(problem, { cause });
-  }
+  const url = value instanceof URL || (typeof value === 'string' && value) ? parseAddress(value) : undefined;
   if (url && /^(http|ws)s?:$/.test(url.protocol)) return url;
-  throw invalid(problem);
+  throw invalid(`url must be the address of a PeerJS server, such as https://0.peerjs.com, not ${show(value)}`);
 }
 
 function configOf({ iceServers: given = [], relayOnly }: PeerJsOptions): RTCConfiguration {
@@ -106,11 +94,4 @@ function configOf({ iceServers: given = [], relayOnly }: PeerJsOptions): RTCConf
     throw invalid('relayOnly needs a TURN server in iceServers');
   }
   return { iceServers, iceTransportPolicy: relayOnly ? 'relay' : 'all' };
-}
-
-/** Like the signaling server's codes. */
-function randomCode(): string {
-  const words = crypto.getRandomValues(new Uint32Array(10));
-  const letters = Array.from(words, (word) => CODE_ALPHABET[word % CODE_ALPHABET.length]).join('');
-  return `${letters.slice(0, 5)}-${letters.slice(5)}`;
 }

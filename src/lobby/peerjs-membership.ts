@@ -1,4 +1,5 @@
 import { HitconfirmError } from '../base/error.js';
+import { ignore } from '../base/ignore.js';
 import { PeerJsMesh } from '../transport/peerjs/mesh.js';
 import { type DataConnection, type PeerJsServer, Registration } from '../transport/peerjs/registration.js';
 import type { PeerId, Transport } from '../transport/transport.js';
@@ -135,9 +136,7 @@ export class PeerJsMembership implements Membership {
     const { server, pass } = this.#options;
     this.#claiming = true;
     // The server may be away, or still hold the last host's claim. The next round of chores tries again.
-    const roomRegistration = await Registration.claim(server, roomPeerId(pass), this.#leaving.signal).catch(
-      (): undefined => undefined,
-    );
+    const roomRegistration = await Registration.claim(server, roomPeerId(pass), this.#leaving.signal).catch(ignore);
     this.#claiming = false;
     if (this.#leaving.signal.aborted) roomRegistration?.close();
     else if (roomRegistration) this.#startHosting(roomRegistration);

@@ -179,19 +179,14 @@ export function roomOf(membership: Membership, version?: string): RoomWithMember
       checkFunction('A listener', listener);
       return (name === 'messageDropped' ? dropListeners : listeners).add(name, listener);
     },
-    updateSelf: (changes: object, options?: WaitOptions): Promise<void> =>
+    updateSelf: (changes, options) =>
       request('updateSelf', 'set-member', changes, ['ready', 'role', 'properties'], options),
-    update: (changes: object, options?: WaitOptions): Promise<void> =>
+    update: (changes, options) =>
       request('update', 'set-room', changes, ['locked', 'public', 'owner', 'properties'], options),
-    kick: (id: PeerId, options?: WaitOptions): Promise<void> =>
-      request('kick', 'kick', { id: id ?? null }, ['id'], options),
-    ban: (id: PeerId, options?: WaitOptions): Promise<void> =>
-      request('ban', 'ban', { id: id ?? null }, ['id'], options),
+    kick: (id, options) => request('kick', 'kick', { id: id ?? null }, ['id'], options),
+    ban: (id, options) => request('ban', 'ban', { id: id ?? null }, ['id'], options),
     channel: <Data>(name: string, accepts: MessageCheck<Data>): Channel<Data> => channels.open(name, accepts),
-    play: <Input, State, Types extends GameTypes>(
-      game: Game<Input, State, Types>,
-      options?: PlayOptions,
-    ): Promise<Match<Input, State, Types>> => matches.play(game, options),
+    play: matches.play.bind(matches) as Room['play'],
     leave(): Promise<void> {
       listeners.clear();
       try {

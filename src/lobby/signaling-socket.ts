@@ -2,6 +2,7 @@ import { HitconfirmError, invalid, show } from '../base/error.js';
 import { encode } from '../bytes/msgpack.js';
 import { type Loss, MemberSocket, type Patience } from '../transport/member-socket.js';
 import { type ClientMessage, readServerMessage, type ServerMessage, SIGNALING_VERSION } from '../wire/signaling.js';
+import { parseAddress } from './address.js';
 import type { FirstRequest } from './connector.js';
 import { onUnloading } from './unloading.js';
 
@@ -200,12 +201,8 @@ export function connectAndAwait<T>(
 }
 
 export function socketUrl(address: string | URL): URL {
-  try {
-    const url = new URL(new URL(address, globalThis.location?.href).href.replace(/^http/, 'ws'));
-    if (address && /^wss?:$/.test(url.protocol)) return url;
-  } catch {
-    // Refused below, like an address of the wrong kind.
-  }
+  const url = address && parseAddress(address);
+  if (url && /^(http|ws)s?:$/.test(url.protocol)) return new URL(url.href.replace(/^http/, 'ws'));
   const given = show(address instanceof URL ? address.href : address);
   throw invalid(`url must be an address such as "ws://localhost:8080", not ${given}`);
 }

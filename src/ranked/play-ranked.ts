@@ -1,5 +1,5 @@
 import { HitconfirmError, invalid } from '../base/error.js';
-import { cancellable, type Wait } from '../lobby/cancellable.js';
+import { cancellable, unlessAborted, type Wait } from '../lobby/cancellable.js';
 import { asServerMembership, type ServerMembership } from '../lobby/membership.js';
 import { needsServer } from '../lobby/options.js';
 import { MEMBERSHIP, type Room, type RoomWithMembership } from '../lobby/room.js';
@@ -58,7 +58,7 @@ export async function playRanked<Input, State, Types extends GameTypes = GameTyp
     ended.addEventListener('abort', leave);
     try {
       wait.report('waiting');
-      await Promise.race([referee.answered, rejectionOf(wait.signal)]);
+      await unlessAborted(referee.answered, wait.signal);
     } catch (error) {
       // After a reload the match is on, and the player may yet come back to it.
       if (back || !wait.signal.aborted) {
@@ -109,11 +109,4 @@ function checkedMembership(room: Room): ServerMembership {
   if (!membership) throw needsServer('playRanked');
   if (USED_SEATS.has(membership)) throw new HitconfirmError('room-busy', 'A room holds one ranked match');
   return membership;
-}
-
-function rejectionOf(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject): void => {
-    signal.throwIfAborted();
-    signal.addEventListener('abort', (): void => reject(signal.reason));
-  });
 }

@@ -1,7 +1,8 @@
 // The protocol of ranked matches, which docs/internals/ranked-protocol.md explains. Each message is a MessagePack map.
+
 import * as v from 'valibot';
 import { BYTES, list, optional, readMessage, text, UINT32, whole } from '../bytes/shapes.js';
-import { RANKED_QUERY } from './relay.js';
+import { RANKED_QUERY, withQuery } from './relay.js';
 import { ROOM_CODE, type SignalingErrorCode } from './signaling.js';
 
 /** Any one message, and the most of one stream that it carries. */
@@ -128,9 +129,7 @@ export type RefereeMessage = v.InferOutput<typeof FROM_SERVER>;
 export type Ranked<Type> = Extract<PageMessage | RefereeMessage, { type: Type }>;
 
 export function rankedUrl(signalingUrl: string | URL, ticket?: string): string {
-  const url = new URL(signalingUrl);
-  url.search += `${url.search && '&'}${RANKED_QUERY}${ticket ? `&ticket=${encodeURIComponent(ticket)}` : ''}`;
-  return url.href;
+  return withQuery(signalingUrl, `${RANKED_QUERY}${ticket ? `&ticket=${encodeURIComponent(ticket)}` : ''}`);
 }
 
 const MAX_VALUES: number = 4096;

@@ -31,10 +31,14 @@ export interface RelayFrame {
   payload: Uint8Array;
 }
 
-export function relayUrl(signalingUrl: string | URL): string {
+export function withQuery(signalingUrl: string | URL, query: string): string {
   const url = new URL(signalingUrl);
-  url.search += `${url.search && '&'}${RELAY_QUERY}`;
+  url.search += `${url.search && '&'}${query}`;
   return url.href;
+}
+
+export function relayUrl(signalingUrl: string | URL): string {
+  return withQuery(signalingUrl, RELAY_QUERY);
 }
 
 export function writeFrame({ member, kind, payload }: RelayFrame): Uint8Array<ArrayBuffer> {

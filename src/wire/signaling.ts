@@ -20,6 +20,8 @@ export const MAX_BLOCKED: number = 100;
 export const MAX_WIDER_REGIONS: number = 8;
 export const MAX_USER_LENGTH: number = 256;
 export const MAX_KICKED: number = 32;
+export const MAX_PROPERTIES: number = 32;
+export const MAX_PROPERTY_BYTES: number = 2048;
 
 /** At most 32 keys of 1 to 64 characters, and 2,048 bytes as JSON. Numbers are finite. */
 export type Properties = Record<string, string | number | boolean>;
@@ -75,6 +77,15 @@ const SEPARATOR: RegExp = /[\s\p{Dash}\u02d7\u2043\u2500\u2501\u2796\u2800]/gu;
 /** Two codes name the same room when their keys are equal: case, width, spaces, dashes and invisibles do not matter. */
 export function roomKey(code: string): string {
   return code.replace(INVISIBLE, '$1').normalize('NFKC').replace(SEPARATOR, '').replace(LONG_VOWEL, '$1').toUpperCase();
+}
+
+// Without the look-alikes 0 O, 1 I L, 2 Z, 5 S, 6 G and 8 B.
+const ALPHABET: string = 'ACDEFHJKMNPQRTUVWXY3479';
+
+/** Two groups of five, such as `K7QDM-XT4HA`: 45 random bits. */
+export function randomRoomCode(): string {
+  const letters = Array.from(crypto.getRandomValues(new Uint32Array(10)), (word) => ALPHABET[word % ALPHABET.length]);
+  return `${letters.slice(0, 5).join('')}-${letters.slice(5).join('')}`;
 }
 
 export function isRoomCode(value: unknown): value is string {

@@ -1,8 +1,7 @@
 import { expect, it } from 'vitest';
-import { randomRoomCode } from '../../signaling/rooms/room-code.js';
 import { encode } from '../../src/bytes/msgpack.js';
 import { readClientMessage } from '../../src/wire/requests.js';
-import { readServerMessage, roomKey } from '../../src/wire/signaling.js';
+import { randomRoomCode, readServerMessage, roomKey } from '../../src/wire/signaling.js';
 
 it.each([
   [{ type: 'hello', version: 2 }, 'the server speaks 1 and the client 2. Update hitconfirm on the server'],
