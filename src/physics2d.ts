@@ -19,20 +19,8 @@ import type { PhysicsWorld } from './physics/physics-world.js';
 import { loadSpace2D } from './physics/space2d.js';
 import type { BodySpec, ColliderSpec, Dimension2D, JointSpec, PhysicsOptions, Shape } from './physics/types.js';
 
+export * from './physics/components/components2d.js';
 export type { CharacterOptions, DebugLines, Pair, PairEvent, QueryFilter } from './physics/types.js';
-export {
-  BoxCollider2D,
-  CapsuleCollider2D,
-  CharacterController2D,
-  CircleCollider2D,
-  FixedJoint2D,
-  HingeJoint2D,
-  PolygonCollider2D,
-  RigidBody2D,
-  RopeJoint2D,
-  SliderJoint2D,
-  SpringJoint2D,
-};
 
 export type PhysicsOptions2D = PhysicsOptions<Dimension2D>;
 export type PhysicsState2D<Data = unknown> = PhysicsState<Dimension2D, Data>;

@@ -20,21 +20,8 @@ import type { PhysicsWorld } from './physics/physics-world.js';
 import { checkGeometry, type Geometry, loadSpace3D } from './physics/space3d.js';
 import type { BodySpec, ColliderSpec, Dimension3D, JointSpec, PhysicsOptions, Shape } from './physics/types.js';
 
+export * from './physics/components/components3d.js';
 export type { CharacterOptions, DebugLines, Pair, PairEvent, QueryFilter } from './physics/types.js';
-export {
-  BoxCollider3D,
-  CapsuleCollider3D,
-  CharacterController3D,
-  FixedJoint3D,
-  HeightfieldCollider3D,
-  HingeJoint3D,
-  MeshCollider3D,
-  RigidBody3D,
-  RopeJoint3D,
-  SliderJoint3D,
-  SphereCollider3D,
-  SpringJoint3D,
-};
 
 export type PhysicsOptions3D = PhysicsOptions<Dimension3D> & Geometry;
 export type PhysicsState3D<Data = unknown> = PhysicsState<Dimension3D, Data>;

@@ -96,14 +96,10 @@ function wholeKey(game: AnyGame, simulation: Simulation<unknown, unknown>): Uint
 
 /** Undefined if it is too large or is not data, which must not cost the match its verdict. */
 function plainState({ store }: Simulation<unknown, unknown>): unknown {
-  let snapshot: unknown;
   try {
-    snapshot = store.save();
-    const bytes = serialize(store.inspect(snapshot));
+    const bytes = store.withSnapshot((snapshot) => serialize(store.inspect(snapshot)));
     return bytes.length > MAX_STATE_BYTES ? undefined : deserialize(bytes);
   } catch {
     return undefined;
-  } finally {
-    store.release(snapshot);
   }
 }

@@ -268,8 +268,7 @@ class Explainer<Input, State> implements MatchObserver {
   }
 
   private inquiryOf(peer: PeerId): Inquiry {
-    return (
-      this.inquiries.get(peer) ?? (this.inquiries.set(peer, { movedAt: this.match.clock.awake }).get(peer) as Inquiry)
-    );
+    if (!this.inquiries.has(peer)) this.inquiries.set(peer, { movedAt: this.match.clock.awake });
+    return this.inquiries.get(peer) as Inquiry;
   }
 }

@@ -1,7 +1,14 @@
 import { checkFunction, invalid, show } from '../base/error.js';
 import { EVENT_NAMES, EventQueue, type MatchEvents } from '../context/events.js';
 import { MatchClock } from '../context/match-clock.js';
-import { type SimulationCounts, simulationTally, type Tally } from '../context/stats.js';
+import {
+  type MatchStats,
+  type PeerStats,
+  type SimulationCounts,
+  simulationTally,
+  type Tally,
+} from '../context/stats.js';
+import { Command } from '../input/codec.js';
 import type { BulkMessage } from '../protocol/bulk-messages.js';
 import type { PlayedMatch } from '../record/record-writer.js';
 import type { EffectHandler, EffectStage, TrackedEffect } from '../rollback/effects.js';
@@ -112,14 +119,35 @@ export abstract class BaseMatch<Input, State> {
     kind: string,
     handler: EffectHandler<Data, Handle> | EffectHandler<Data, Handle>['play'],
   ): () => void {
-    return this.#effects.add(
-      kind,
-      typeof handler === 'function' ? ({ play: handler } as EffectHandler) : (handler as EffectHandler),
-    );
+    return this.#effects.add(kind, (typeof handler === 'function' ? { play: handler } : handler) as EffectHandler);
   }
 
   syncedData(player: number, tick: number): SyncedData<Input> | undefined {
     return this.played?.simulation.queues[player]?.describe(player, tick) as SyncedData<Input> | undefined;
+  }
+
+  pause(player?: number): void {
+    this.command(Command.pause, player);
+  }
+
+  resume(player?: number): void {
+    this.command(Command.resume, player);
+  }
+
+  forfeit(player?: number): void {
+    this.command(Command.forfeit, player);
+  }
+
+  end(player?: number): void {
+    this.command(Command.end, player);
+  }
+
+  rematch(): boolean {
+    return false;
+  }
+
+  cancelRematch(): boolean {
+    return false;
   }
 
   /** The milliseconds that a peer, given by its index, has left to come back in. Undefined unless it is away. */
@@ -145,6 +173,15 @@ export abstract class BaseMatch<Input, State> {
   readonly queueEffect = (stage: EffectStage, effect: TrackedEffect): void => {
     this.events.later(() => this.#effects.call(stage, effect, this.frame));
   };
+
+  /** It does nothing where there are no local players. */
+  protected command(_command: number, _player: number | undefined): void {}
+
+  protected statsWith(peers: readonly PeerStats[], transfer?: MatchStats['transfer']): MatchStats {
+    const { total, recent } = this.tally;
+    const recentSeconds = this.tally.recentSeconds(this.clock.awake);
+    return { total, recent, recentSeconds, peers, ...(transfer && { transfer }) };
+  }
 
   /** Undefined for a player who is not local. */
   protected inputDelayOf(_player: number): number | undefined {

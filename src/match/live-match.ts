@@ -22,8 +22,8 @@ import type { LocalInput } from './local-input.js';
 import type { Channel, InputSources, Match, MatchStatus, MessageCheck } from './match.js';
 import { DisplayDetector } from './pacer.js';
 import { PacketRouter } from './packet-router.js';
+import { peerStats } from './peer-stats.js';
 import type { Phase } from './phase.js';
-import { readStats } from './read-stats.js';
 import type { TickLoop } from './tick-loop.js';
 
 /** How soon to look again when the next step depends on a packet, and when nothing is going on. */
@@ -96,7 +96,8 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   }
 
   get stats(): MatchStats {
-    return readStats(this, this.phase);
+    const peers = this.context.peers.map((peer) => peerStats(this.phase, peer, this.timeToReturn(peer.index)));
+    return this.statsWith(peers, this.phase.halt?.transfer);
   }
 
   update(now: number, input?: InputSources<Input>): number {
@@ -164,21 +165,9 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     input.setDelay(range);
   }
 
-  pause(player?: number): void {
-    this.#command(Command.pause, player);
-  }
-
-  resume(player?: number): void {
-    this.#command(Command.resume, player);
-  }
-
-  forfeit(player?: number): void {
-    if (player !== undefined) this.#command(Command.forfeit, player);
+  override forfeit(player?: number): void {
+    if (player !== undefined) super.forfeit(player);
     else for (const input of this.#commandable ?? []) input.command(Command.forfeit);
-  }
-
-  end(player?: number): void {
-    this.#command(Command.end, player);
   }
 
   resync(from: PeerId = this.context.transport.id): void {
@@ -188,7 +177,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     if (this.#commandable) this.lifecycle.transitions.halts.resync(source);
   }
 
-  rematch(options: RematchOptions = {}): boolean {
+  override rematch(options: RematchOptions = {}): boolean {
     const { name, session, result } = this.phase;
     if (name === 'closed' || name === 'failed' || session.roster.deserted) return false;
     checkKeys('rematch option', options, REMATCH_OPTIONS);
@@ -201,7 +190,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     return true;
   }
 
-  cancelRematch(): boolean {
+  override cancelRematch(): boolean {
     return this.lifecycle.cancelRematch();
   }
 
@@ -261,7 +250,7 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
     return isOn ? loop?.localPlayers.inputs : undefined;
   }
 
-  #command(command: number, player: number | undefined): void {
+  protected override command(command: number, player: number | undefined): void {
     const inputs = this.#commandable;
     const present = inputs?.find((input) => !this.players[input.player].gone);
     if (inputs) (player === undefined ? present : this.#local(player))?.command(command);

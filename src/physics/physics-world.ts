@@ -1,41 +1,25 @@
 import { checkKeys } from '../base/error.js';
-import type { Fixed } from '../math/fixed.js';
 import { push, removeBody, setBody, setMotion } from './bodies.js';
 import { moveCharacter } from './character.js';
 import { removeJoint, setJoint } from './joints.js';
 import { fromVector, toFixed, toVector } from './numbers.js';
 import { Queries } from './queries.js';
 import { describeMotion } from './saved.js';
-import type { Scene } from './scene.js';
 import type {
   BodySpec,
   CharacterMove,
   CharacterOptions,
-  Contact,
   DebugLines,
   Dimension,
-  Hit,
   JointSpec,
   Motion,
   Pair,
   PairEvent,
   Push,
-  QueryFilter,
-  Shape,
 } from './types.js';
 
 /** Rigid bodies by id, for a game without behaviours. `physics.keeper` rolls it back. */
-export class PhysicsWorld<D extends Dimension> {
-  /** @internal */
-  readonly $scene: Scene;
-  private readonly queries: Queries;
-
-  /** @internal */
-  constructor(scene: Scene, queries: Queries = new Queries(scene)) {
-    this.$scene = scene;
-    this.queries = queries;
-  }
-
+export class PhysicsWorld<D extends Dimension> extends Queries<D> {
   /** In metres a second squared. Setting it wakes every dynamic body. */
   get gravity(): D['vector'] {
     return fromVector(this.$scene.engine.space.axes, this.$scene.ledger.gravity);
@@ -105,37 +89,6 @@ export class PhysicsWorld<D extends Dimension> {
   /** Advances one tick, and returns the pairs that began or ceased to touch. */
   step(): readonly PairEvent[] {
     return this.$scene.step();
-  }
-
-  /** Where two bodies touch, as the first sees it. */
-  contacts(id: number, otherId: number): readonly Contact<D>[] {
-    return this.queries.contacts(id, otherId) as Contact<D>[];
-  }
-
-  /** The nearest hit of a ray. Like every query, it sees the colliders as of the last step. */
-  raycast(origin: D['vector'], direction: D['vector'], distance: Fixed, filter?: QueryFilter): Hit<D> | undefined {
-    return this.raycastAll(origin, direction, distance, filter)[0];
-  }
-
-  /** One hit for each collider on a ray, by distance and then by id. */
-  raycastAll(origin: D['vector'], direction: D['vector'], distance: Fixed, filter: QueryFilter = {}): Hit<D>[] {
-    return this.queries.raycastAll(origin, direction, distance, filter) as Hit<D>[];
-  }
-
-  /** The first hit of a shape that moves along a line. */
-  shapeCast(
-    shape: Shape<D>,
-    origin: D['vector'],
-    direction: D['vector'],
-    distance: Fixed,
-    filter: QueryFilter = {},
-  ): Hit<D> | undefined {
-    return this.queries.shapeCast(shape, origin, direction, distance, filter) as Hit<D> | undefined;
-  }
-
-  /** The ids of the bodies that a shape overlaps, in order. */
-  overlap(shape: Shape<D>, position: D['vector'], filter: QueryFilter = {}): number[] {
-    return this.queries.overlap(shape, position, filter);
   }
 
   /** The outlines of the colliders, to draw over the game. */

@@ -2,11 +2,10 @@ import type { EntryOf } from './control.js';
 
 export type Report = EntryOf<'report'>;
 
-/** Where the survivors stop each stream and log: at the most that any of them holds. */
+/** Where the survivors stop each stream: at the most that any of them holds. */
 export interface Cut {
   readonly match: number;
   readonly inputs: readonly number[];
-  readonly logs: readonly number[];
   readonly reports: ReadonlyMap<number, Report>;
 }
 
@@ -83,7 +82,7 @@ export class DropAgreement {
     const match = Math.max(...all.map((report) => report.match));
     // Whoever had not begun the newest match holds nothing of it.
     const inputs = highest(all.filter((report) => report.match === match).map((report) => report.inputs));
-    return { match, inputs, logs: highest(all.map((report) => report.logs)), reports };
+    return { match, inputs, reports };
   }
 }
 

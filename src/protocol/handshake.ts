@@ -6,11 +6,14 @@ type Hello = EntryOf<'hello'>;
 
 const MOST_SHOWN: number = 5;
 
+/** What tells one game from another, by the names that an error gives it. */
+export function identityOfGame({ game, content, input }: Pick<Hello, 'game' | 'content' | 'input'>): object {
+  return { 'game version': game, 'content hash': content, input };
+}
+
 export function helloDifferences(ours: Hello, theirs: Hello): string[] {
-  const comparable = ({ game, content, input, peers, disconnectTimeout }: Hello): object => ({
-    'game version': game,
-    'content hash': content,
-    input,
+  const comparable = ({ peers, disconnectTimeout, ...game }: Hello): object => ({
+    ...identityOfGame(game),
     peers: peers.join(', '),
     disconnectTimeout,
   });

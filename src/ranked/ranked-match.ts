@@ -9,7 +9,6 @@ import {
   resolveOptions,
 } from '../context/options.js';
 import type { MatchStats } from '../context/stats.js';
-import { Command } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import { BaseMatch, CLOSED_WAIT_MS, noWinner } from '../match/base-match.js';
 import { statusOf } from '../match/flow-events.js';
@@ -119,7 +118,6 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
   }
 
   get stats(): MatchStats {
-    const { tally, clock } = this;
     const { peer: id, meter, transport, tally: counts } = this.#link;
     const { ends, correction, has } = this.#log;
     const opponent = {
@@ -140,15 +138,7 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
     } as const;
     const rebuilding =
       this.#loop?.isCatchingUp && ({ received: this.tick, total: Math.min(...ends), unit: 'ticks' } as const);
-    const transfer = rebuilding || (correction && { received: has[2], total: correction.size });
-    const recentSeconds = tally.recentSeconds(clock.awake);
-    return {
-      total: tally.total,
-      recent: tally.recent,
-      recentSeconds,
-      peers: [opponent],
-      ...(transfer && { transfer }),
-    };
+    return this.statsWith([opponent], rebuilding || (correction && { received: has[2], total: correction.size }));
   }
 
   /** Returns false if an earlier message was lost, which a new socket mends. `now` is as `update` is given it. */
@@ -248,32 +238,8 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
     this.#loop?.setDelay(range);
   }
 
-  pause(player?: number): void {
-    this.#command(Command.pause, player);
-  }
-
-  resume(player?: number): void {
-    this.#command(Command.resume, player);
-  }
-
-  forfeit(player?: number): void {
-    this.#command(Command.forfeit, player);
-  }
-
-  end(player?: number): void {
-    this.#command(Command.end, player);
-  }
-
   resync(): void {
     throw invalid('A ranked match has no resync: the server corrects a page by itself');
-  }
-
-  rematch(): boolean {
-    return false;
-  }
-
-  cancelRematch(): boolean {
-    return false;
   }
 
   close(): void {
@@ -368,7 +334,7 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
     if (player !== this.#terms.player) throw invalid(`Player ${show(player)} is not a local player`);
   }
 
-  #command(command: number, player: number | undefined): void {
+  protected override command(command: number, player: number | undefined): void {
     this.#checkLocal(player);
     if (!this.#result) this.#loop?.input.command(command);
   }

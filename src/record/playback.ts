@@ -2,9 +2,8 @@ import { HitconfirmError } from '../base/error.js';
 import { ignore } from '../base/ignore.js';
 import type { PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
-import type { Flow } from '../rollback/flow.js';
 import type { Game, MatchResult } from '../rollback/game.js';
-import { type RollbackSettings, Simulation } from '../rollback/simulation.js';
+import { type RollbackSettings, Simulation, type SimulationObserver } from '../rollback/simulation.js';
 import { digestOf, type PlayedMatch } from './record-writer.js';
 import {
   damaged,
@@ -33,18 +32,16 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
   readonly info: StartRecord;
   readonly simulation: Simulation<Input, State>;
   private readonly game: Game<Input, State>;
-  private readonly flowConfirmed: (tick: number, before: Flow, after: Flow) => void;
   private unpacked: { readonly record: TicksRecord; readonly rows: PackedInput[][] } | undefined;
 
   constructor(
     game: Game<Input, State>,
     info: StartRecord,
-    flowConfirmed: (tick: number, before: Flow, after: Flow) => void = ignore,
+    flowConfirmed?: SimulationObserver['flowConfirmed'],
     settings: RollbackSettings = { rollbackWindow: 0 },
   ) {
     this.game = game;
     this.info = info;
-    this.flowConfirmed = flowConfirmed;
     this.simulation = new Simulation(game, info, settings);
     this.simulation.observer = { flowConfirmed };
   }
@@ -54,7 +51,7 @@ export class Playback<Input, State> implements PlayedMatch<Input, State> {
     if (!key.state && key.tick !== simulation.confirmed) throw damaged(`ticks before ${key.tick} are missing`);
     const before = simulation.confirmedFlow;
     simulation.resumeFrom(momentOf(this.game, key, simulation.queues.length), key.state);
-    this.flowConfirmed(key.tick, before, key.flow);
+    simulation.observer.flowConfirmed?.(key.tick, before, key.flow);
   }
 
   /** Takes a key, or runs a record's ticks up to the tick `end`, with no effects. */

@@ -107,23 +107,13 @@ export class RecordWriter<Input, State> {
   }
 
   flush(): void {
-    const rows = this.#rows;
-    const next = this.#next;
-    const cuts = this.#cuts;
-    const checksums = this.#checksums;
-    const count = rows[0]?.length;
+    const count = this.#rows[0]?.length;
     if (!count) return;
-    this.#rows = rows.map(() => []);
+    const record = { inputs: packTicks(this.#codec, this.#rows), cuts: this.#cuts, checksums: this.#checksums };
+    this.#rows = this.#rows.map(() => []);
     this.#cuts = [];
     this.#checksums = [];
-    this.#write({
-      type: 'ticks',
-      tick: next - count,
-      end: next,
-      inputs: packTicks(this.#codec, rows),
-      cuts,
-      checksums,
-    });
+    this.#write({ type: 'ticks', tick: this.#next - count, end: this.#next, ...record });
   }
 
   #begin(info: MatchInfo, simulation: Simulation<Input, State>): void {

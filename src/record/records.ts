@@ -7,7 +7,7 @@ import { decode, encode } from '../bytes/msgpack.js';
 import { BYTES, list, optional, RECORD, readValue, text, UINT32, whole } from '../bytes/shapes.js';
 import { Command, type InputCodec, type PackedInput } from '../input/codec.js';
 import { codecOf, signatureOf } from '../input/schema.js';
-import { differences } from '../protocol/handshake.js';
+import { differences, identityOfGame } from '../protocol/handshake.js';
 import { InputList, type InputStream, SectionCodec } from '../protocol/input-section.js';
 import { MAX_NAME, MAX_PLAYERS } from '../protocol/limits.js';
 import { EDITION, FIRST_EDITION } from '../rollback/edition.js';
@@ -85,27 +85,15 @@ export function startRecord<Input, State>(game: Game<Input, State>, info: MatchI
 
 /** Throws unless the record is of this very game. */
 export function checkSameGame<Input, State>(game: Game<Input, State>, start: StartRecord, what: string): void {
-  const comparable = ({ game, content, input }: StartRecord): object => ({
-    'game version': game,
-    'content hash': content,
-    input,
-  });
-  const found = differences(comparable(startRecord(game, start)), comparable(start));
+  const found = differences(identityOfGame(startRecord(game, start)), identityOfGame(start));
   if (found.length)
     throw new HitconfirmError('mismatch', `${what} is of another game: ${found.slice(0, 5).join('; ')}`);
 }
 
 export function keyRecord<Input>(codec: InputCodec, moment: Moment<Input>, state: Uint8Array | undefined): KeyRecord {
   const { tick, frame, flow, checksum } = moment;
-  return {
-    type: 'key',
-    tick,
-    frame,
-    flow,
-    checksum,
-    state,
-    lastPlayed: moment.lastPlayed.map((data) => codec.pack(data, Command.none).bytes),
-  };
+  const lastPlayed = moment.lastPlayed.map((data) => codec.pack(data, Command.none).bytes);
+  return { type: 'key', tick, frame, flow, checksum, state, lastPlayed };
 }
 
 export function momentOf<Input, State>(game: Game<Input, State>, key: KeyRecord, players: number): Moment<Input> {

@@ -6,30 +6,11 @@ import type { Flow } from '../rollback/flow.js';
 export const TICK: v.GenericSchema<number> = /* @__PURE__ */ whole(0, 2 ** 31 - 1);
 export const PLAYER: v.GenericSchema<number> = /* @__PURE__ */ whole(0, MAX_PLAYERS - 1);
 
-/** A flow as replay format 1 stores and hashes it. These names and their order never change, whatever `Flow`'s do. */
-export function storeFlow(flow: Flow): object {
-  return {
-    pausedBy: flow.pausedBy,
-    pausedAt: flow.pausedAt,
-    pausesUsed: flow.pausesUsed,
-    held: flow.held,
-    holdsEnded: flow.holdsEnded,
-    ready: flow.ready,
-    forfeited: flow.forfeited,
-    quit: flow.quit,
-    lost: flow.lost,
-    away: flow.away,
-    awaySince: flow.awaySince,
-    alone: flow.alone,
-    halted: flow.halted,
-    refused: flow.refused,
-    result: flow.result,
-    ...(flow.stalled && { stalled: flow.stalled }),
-  };
-}
-
-/** A match never goes on from a halt or a result. The type keeps a field of `Flow` from being renamed unnoticed. */
-export const STORED_FLOW: v.GenericSchema<unknown, Flow> = /* @__PURE__ */ v.object({
+/**
+ * A flow as replay format 1 stores and hashes it. These names and their order never change, whatever `Flow`'s do. A match
+ * never goes on from a halt or a result.
+ */
+const ENTRIES = {
   pausedBy: optional(PLAYER),
   pausedAt: TICK,
   pausesUsed: list(TICK, MAX_PLAYERS),
@@ -46,4 +27,12 @@ export const STORED_FLOW: v.GenericSchema<unknown, Flow> = /* @__PURE__ */ v.obj
   refused: TICK,
   result: optional(v.never()),
   stalled: v.optional(list(TICK, MAX_PLAYERS)),
-});
+};
+
+/** The type keeps a field of `Flow` from being renamed unnoticed. */
+export const STORED_FLOW: v.GenericSchema<unknown, Flow> = /* @__PURE__ */ v.object(ENTRIES);
+
+export function storeFlow(flow: Flow): object {
+  const names = (Object.keys(ENTRIES) as (keyof Flow)[]).filter((name) => name !== 'stalled' || flow.stalled);
+  return Object.fromEntries(names.map((name) => [name, flow[name]]));
+}

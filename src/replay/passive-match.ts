@@ -45,8 +45,7 @@ export abstract class PassiveMatch<Input, State> extends BaseMatch<Input, State>
   }
 
   get stats(): MatchStats {
-    const { tally, clock } = this;
-    return { total: tally.total, recent: tally.recent, recentSeconds: tally.recentSeconds(clock.awake), peers: [] };
+    return this.statsWith([]);
   }
 
   update(now: number): number {
@@ -77,19 +76,7 @@ export abstract class PassiveMatch<Input, State> extends BaseMatch<Input, State>
 
   ready(): void {}
   setInputDelay(): void {}
-  pause(): void {}
-  resume(): void {}
-  forfeit(): void {}
-  end(): void {}
   resync(): void {}
-
-  rematch(): boolean {
-    return false;
-  }
-
-  cancelRematch(): boolean {
-    return false;
-  }
 
   close(): void {
     if (this.closed) return;

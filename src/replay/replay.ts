@@ -164,14 +164,11 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
     const { store } = this.recorded.simulation;
     const playback = new Playback(this.game, info, undefined, settings);
     const { simulation } = playback;
-    const snapshot = store.save();
     try {
-      simulation.store.load(snapshot);
+      store.withSnapshot((snapshot) => simulation.store.load(snapshot));
     } catch (error) {
       if (!cannotTravel(error)) throw error;
       for (const record of this.records.slice(0, this.record + 1)) playback.skip(record, this.tick);
-    } finally {
-      store.release(snapshot);
     }
     return simulation;
   }

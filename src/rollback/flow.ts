@@ -112,12 +112,7 @@ export class FlowRules<Input, State> {
   readonly #stallTicks: number | undefined;
 
   constructor(rules: Rules<State> | undefined, runner: RulesRunner<Input, State>, state: State, terms: FlowTerms) {
-    const {
-      peerOf,
-      rejoinTicks,
-      stallTicks,
-      setup: { tickRate },
-    } = terms;
+    const { peerOf, rejoinTicks, stallTicks, setup } = terms;
     this.#rejoinTicks = rejoinTicks;
     this.#stallTicks = stallTicks;
     this.#rules = rules;
@@ -125,7 +120,7 @@ export class FlowRules<Input, State> {
     this.#state = state;
     this.#peerOf = peerOf;
     this.#everyone = (1 << peerOf.length) - 1;
-    this.#longestPause = (rules?.maxPauseSeconds ?? Number.POSITIVE_INFINITY) * tickRate;
+    this.#longestPause = (rules?.maxPauseSeconds ?? Number.POSITIVE_INFINITY) * setup.tickRate;
   }
 
   /** The flow once this tick's departures and commands are in. Returns `before` itself on an ordinary tick. */

@@ -124,18 +124,11 @@ export class Simulation<Input, State> {
     this.context = new FrameContext(peerOf.length, neutral, this.effects);
     const runner = new RulesRunner(game, this.context, setup, edition, complain);
     const custody = (game as HasCustody<State>)[CUSTODY]?.({ edition, now: () => runner.timeAt(this.frame) });
-    const guard = {
-      undoes: saveInterval === 1,
-      looks: complain !== warn ? 'always' : given.checksumInterval ? 'sometimes' : 'never',
-    } as const;
+    const looks = complain !== warn ? 'always' : given.checksumInterval ? 'sometimes' : 'never';
+    const options = { custody, edition, complain, undoes: saveInterval === 1, looks } as const;
     runner.timers = custody?.timers;
     this.runner = runner;
-    this.store = new StateStore(game as Game<unknown, State>, () => runner.init(), {
-      custody,
-      edition,
-      ...guard,
-      complain,
-    });
+    this.store = new StateStore(game as Game<unknown, State>, () => runner.init(), options);
     this.rules = new FlowRules(game.rules, runner, this.store.state, given);
     this.queues = peerOf.map(() => new InputQueue(codec));
     this.packed = peerOf.map(() => codec.neutral);
@@ -284,13 +277,9 @@ export class Simulation<Input, State> {
   }
 
   private withConfirmed<Result>(use: (snapshot: unknown) => Result): Result {
-    if (this.isAhead && this.checkpointOf(this.confirmed).snapshot === undefined) this.rollBack(this.confirmed, true);
-    const snapshot = this.isAhead ? this.checkpointOf(this.confirmed).snapshot : this.store.save();
-    try {
-      return use(snapshot);
-    } finally {
-      if (!this.isAhead) this.store.release(snapshot);
-    }
+    if (!this.isAhead) return this.store.withSnapshot(use);
+    if (this.checkpointOf(this.confirmed).snapshot === undefined) this.rollBack(this.confirmed, true);
+    return use(this.checkpointOf(this.confirmed).snapshot);
   }
 
   private checkpointOf(tick: number): Checkpoint<Input> {
@@ -401,11 +390,7 @@ export class Simulation<Input, State> {
 
   private finish(tick: number, outcome: FlowResult | undefined): void {
     let digest = mix(mix(this.checksum, tick), hashText(outcomeText(outcome)));
-    if (this.checksumInterval) {
-      const snapshot = this.store.save();
-      digest = mix(digest, this.store.checksum(snapshot));
-      this.store.release(snapshot);
-    }
+    if (this.checksumInterval) digest = this.store.withSnapshot((last) => mix(digest, this.store.checksum(last)));
     this.ending = { tick, outcome, digest: digest >>> 0 };
   }
 

@@ -89,6 +89,16 @@ export class StateStore<State> {
     return this.#save();
   }
 
+  /** Lends `use` a snapshot of the present state. */
+  withSnapshot<Result>(use: (snapshot: unknown) => Result): Result {
+    const snapshot = this.save();
+    try {
+      return use(snapshot);
+    } finally {
+      this.release(snapshot);
+    }
+  }
+
   load(snapshot: unknown): void {
     this.release(this.wake());
     this.#keeper.load(this.#state, snapshot);

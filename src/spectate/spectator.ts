@@ -97,7 +97,7 @@ class Spectator<Input, State> extends PassiveMatch<Input, State> implements Reci
     const transfer = this.#rebuilding
       ? ({ received: tick, total: Math.max(this.#rebuilding.past, tick + this.#queue.ticks), unit: 'ticks' } as const)
       : arriving;
-    return { ...super.stats, peers: this.#countdowns.stats, ...(transfer && { transfer }) };
+    return this.statsWith(this.#countdowns.stats, transfer);
   }
 
   override close(): void {

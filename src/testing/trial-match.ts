@@ -137,9 +137,8 @@ export class TrialMatch<Input, State> {
       if (differsAt !== undefined) this.#advance(simulation, this.#played[tick].inputs, 'new');
       differsAt ??= tick;
       if (!this.#samples.has(tick)) continue;
-      const snapshot = simulation.store.save();
-      const differences = diffStates(this.#samples.get(tick), simulation.store.inspect(snapshot));
-      simulation.store.release(snapshot);
+      const { store } = simulation;
+      const differences = store.withSnapshot((now) => diffStates(this.#samples.get(tick), store.inspect(now)));
       if (!differences.length) continue;
       const what = describeDifferences(differences, 'the first time', when);
       this.#trial.findings.add('desync', tick, `${what}. They had differed since tick ${differsAt}`);

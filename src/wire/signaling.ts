@@ -1,5 +1,3 @@
-// The signaling protocol, which docs/reference/signaling.md explains. Each message is one schema, and its type is
-// inferred. A page's bundle holds only the schemas of what the server sends.
 import * as v from 'valibot';
 import { HitconfirmError } from '../base/error.js';
 import { decode, isRecord } from '../bytes/msgpack.js';

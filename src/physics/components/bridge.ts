@@ -9,7 +9,6 @@ import { removeJoint, setJoint } from '../joints.js';
 import type { BodyRecord } from '../ledger.js';
 import { refuse, toFixed } from '../numbers.js';
 import { PhysicsWorld } from '../physics-world.js';
-import { Queries } from '../queries.js';
 import { type Saved, Scene } from '../scene.js';
 import type { BodySpec, Dimension, JointSpec, Motion } from '../types.js';
 import { type Binding, bind, type JointBinding, type SettingNames, settingsIn } from './binding.js';
@@ -33,9 +32,9 @@ export class Bridge implements Attachment<Saved> {
     this.scene = new Scene(engine, population.world.tickRate);
     this.population = population;
     this.names = names;
-    const queries = new Queries(this.scene, (id) => population.entity(id) !== undefined);
-    this.view = viewOf(new PhysicsWorld(this.scene, queries), population);
-    this.dispatcher = new Dispatcher(population, queries);
+    const physics = new PhysicsWorld(this.scene, (id) => population.entity(id) !== undefined);
+    this.view = viewOf(physics, population);
+    this.dispatcher = new Dispatcher(population, physics);
   }
 
   save(): Saved {

@@ -1,21 +1,8 @@
-import type { MatchStats, PeerStats } from '../context/stats.js';
+import type { PeerStats } from '../context/stats.js';
 import type { Peer } from '../session/peer.js';
-import type { BaseMatch } from './base-match.js';
 import type { Phase } from './phase.js';
 
-export function readStats<Input, State>(match: BaseMatch<Input, State>, phase: Phase<Input, State>): MatchStats {
-  const { tally, clock } = match;
-  const transfer = phase.halt?.transfer;
-  return {
-    total: tally.total,
-    recent: tally.recent,
-    recentSeconds: tally.recentSeconds(clock.awake),
-    peers: phase.session.roster.context.peers.map((peer) => peerStats(phase, peer, match.timeToReturn(peer.index))),
-    ...(transfer && { transfer }),
-  };
-}
-
-function peerStats<Input, State>(
+export function peerStats<Input, State>(
   { session, loop, halt }: Phase<Input, State>,
   peer: Peer,
   timeToReturn?: number,
