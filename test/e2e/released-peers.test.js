@@ -1,17 +1,15 @@
 // A released page and a new one meet in virtual time. Their rules get different `Math`, so they are told at once that
 // they cannot play together.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import wrtc from '@roamhq/wrtc';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import * as current from '../../dist/index.js';
 import { createNetwork } from '../../dist/testing.js';
 import { fixtureGame } from '../fixtures/replay-game.js';
 import { realRooms } from '../lobby/real-rooms.js';
-import { buildReleased, canBuildReleased } from '../support/released.js';
+import { canBuildReleased, releasedBuild } from '../support/released.js';
 import { duel } from './ranked-players.js';
 
 const SUITE = 'released peers beside new ones';
@@ -21,15 +19,14 @@ const SECOND_OPINION_MS = 3000;
 
 describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
   const builds = { new: current };
-  let folder;
+  let dist;
   beforeAll(async () => {
-    folder = mkdtempSync(join(tmpdir(), 'hitconfirm-released-'));
-    builds.released = await import(pathToFileURL(join(buildReleased(folder), 'index.js')));
+    dist = releasedBuild();
+    builds.released = await import(pathToFileURL(join(dist, 'index.js')));
   });
-  afterAll(() => rmSync(folder, { recursive: true }));
 
   test('playRanked is refused clearly by the released server', async (context) => {
-    const { startSignalingServer } = await import(pathToFileURL(join(folder, 'dist/server.js')));
+    const { startSignalingServer } = await import(pathToFileURL(join(dist, 'server.js')));
     const server = await startSignalingServer({ port: 0 });
     context.onTestFinished(() => server.close());
     const { ada, meet } = duel(server, context);
@@ -39,7 +36,7 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
 
   test('a released page and a new one in one room are both told to update', async ({ onTestFinished }) => {
     const { url } = (await realRooms()).server;
-    const errors = [join(folder, 'dist/simple-peer.js'), '../../dist/simple-peer.js'].map(async (path, at) => {
+    const errors = [join(dist, 'simple-peer.js'), '../../dist/simple-peer.js'].map(async (path, at) => {
       const { simplePeer } = await import(at ? path : pathToFileURL(path));
       const build = at ? builds.new : builds.released;
       const room = await build.joinRoom({
@@ -106,7 +103,7 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
     expectUndisturbed(network, players);
   });
 
-  test.each(crossings)('a page that reloads as %s among %s players is refused', (build, playerBuild) => {
+  test.each(crossings)('a page that reloads as %s among %s players gets mismatch', (build, playerBuild) => {
     const { network, players, join } = meeting([playerBuild, playerBuild, playerBuild]);
     network.run(2000);
     const leaver = players.pop();
@@ -115,7 +112,7 @@ describe.runIf(canBuildReleased(SUITE))(SUITE, () => {
     network.run(1000);
     const { match, errors } = join(build, '2', { rejoin: leaver.match.token });
     network.run(AT_ONCE_MS + SECOND_OPINION_MS);
-    expect([errors, match.status]).toEqual([[expect.stringMatching(/^(mismatch|rejoin-refused)$/)], 'ended']);
+    expect([errors, match.status]).toEqual([['mismatch'], 'ended']);
     expectUndisturbed(network, players);
   });
 });

@@ -1,5 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromium, startServerProcess } from '../support/browser.js';
@@ -7,22 +5,18 @@ import { runDoctor } from '../support/doctor.js';
 import { DIST, playerInTab } from '../support/player.js';
 import { meet, playToTheEnd, untilAll } from '../support/players.js';
 import { hasProgram } from '../support/programs.js';
-import { buildReleased, canBuildReleased } from '../support/released.js';
+import { canBuildReleased, releasedBuild } from '../support/released.js';
 
 const SUITE = 'beside the released version';
 
 describe.runIf(canBuildReleased(SUITE) && hasProgram('chromium', SUITE))(SUITE, () => {
   const builds = { new: DIST };
-  let [folder, browser] = [];
+  let browser;
   beforeAll(async () => {
-    folder = mkdtempSync(join(tmpdir(), 'hitconfirm-released-'));
-    builds.released = buildReleased(folder);
+    builds.released = releasedBuild();
     browser = await launchChromium();
   });
-  afterAll(async () => {
-    await browser?.close();
-    rmSync(folder, { recursive: true });
-  });
+  afterAll(() => browser?.close());
 
   async function serve(build, flags = []) {
     const command = [process.execPath, join(builds[build], 'cli.js'), 'serve', '--port', '0', '--log-level', 'error'];

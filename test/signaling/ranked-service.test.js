@@ -240,11 +240,14 @@ describe('limits', () => {
     expect((await answerTo(server, (await pair(server))[0])).code).toBe('server-full');
   });
 
-  it.each(['connections', 'connectionsPerAddress'])('let a player past %s with its ticket', async (name) => {
+  it.each([
+    ['connections', 'server-full'],
+    ['connectionsPerAddress', 'too-many-connections'],
+  ])('let a player past %s with its ticket', async (name, code) => {
     const server = await serveRanked({}, { limits: { [name]: 2 } });
     const [ann, old] = await begin(server);
     const refused = await Promise.all([undefined, `${old.terms.ticket}x`].map((ticket) => openRanked(server, ticket)));
-    for (const { next } of refused) expect((await next()).code).toMatch(/server-full|too-many-connections/);
+    for (const { next } of refused) expect((await next()).code).toBe(code);
     (await comeBack(server, old)).finish();
     expect(await verdictsOf(ann)).toMatchObject([{ outcome: 'decided' }]);
   });

@@ -91,12 +91,32 @@ export async function startDemo(knownPort) {
   return { port, ...(await startServerProcess([...HITCONFIRM, 'demo', '--port', `${port}`])) };
 }
 
+/**
+ * Runs in the page. With no GPU, painting a large canvas on every frame takes most of a core, so this lets through the
+ * strokes of one frame in eight. The page's own code still runs on every frame.
+ */
+function paintSeldom() {
+  const { prototype } = CanvasRenderingContext2D;
+  let [frames, frameAt] = [0];
+  for (const name of ['clearRect', 'drawImage', 'fill', 'fillRect', 'fillText', 'stroke', 'strokeRect', 'strokeText']) {
+    const paint = prototype[name];
+    prototype[name] = function (...args) {
+      const isLarge = this.canvas.width >= 960 && this.canvas.isConnected;
+      // This clock stands still during a frame.
+      const now = document.timeline.currentTime;
+      if (isLarge && now !== frameAt) [frames, frameAt] = [frames + 1, now];
+      if (!isLarge || frames % 8 === 1) paint.apply(this, args);
+    };
+  }
+}
+
 /** Opens a tab in front of the others. `page.errors` collects its console errors and uncaught exceptions. */
 export async function openTab(browser, url) {
   const page = await browser.newPage();
   page.errors = [];
   page.on('console', (message) => message.type() === 'error' && page.errors.push(message.text()));
   page.on('pageerror', (error) => page.errors.push(error.message));
+  if (process.env.PAINT_SELDOM) await page.evaluateOnNewDocument(paintSeldom);
   await page.goto(url);
   return page;
 }

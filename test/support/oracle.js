@@ -3,8 +3,18 @@ import { expect } from 'vitest';
 import { misplacedInput } from './input-oracle.js';
 import { chain, GONE, NEUTRAL } from './watched-game.js';
 
+/** For plain data. With many spectators, a general comparison would take a quarter of a test's time. */
+function isSame(ours, theirs) {
+  if (!(ours instanceof Object && theirs instanceof Object)) return Object.is(ours, theirs) || ours === theirs;
+  if (Array.isArray(ours))
+    return ours.length === theirs.length && ours.findIndex((item, i) => !isSame(item, theirs[i])) < 0;
+  for (const key in theirs) if (ours[key] === undefined && theirs[key] !== undefined) return false;
+  for (const key in ours) if (!isSame(ours[key], theirs[key])) return false;
+  return true;
+}
+
 function expectSameWhereBothHave(ours, theirs, what) {
-  const at = ours.findIndex((item, i) => item && theirs[i] && JSON.stringify(item) !== JSON.stringify(theirs[i]));
+  const at = ours.findIndex((item, i) => item && theirs[i] && !isSame(item, theirs[i]));
   if (at >= 0) expect(ours[at], `${what} ${at}`).toEqual(theirs[at]);
 }
 

@@ -1,6 +1,8 @@
 // The released version, built from the git history.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cannotRun, findProgram, hasProgram } from './programs.js';
@@ -15,7 +17,7 @@ export function canBuildReleased(suite) {
 }
 
 /** Builds the released command and script tag, by their own configuration, with today's packages. */
-export function buildReleased(folder) {
+function buildIn(folder) {
   const run = (program, ...args) => execFileSync(program, args, { cwd: folder });
   run(findProgram('git'), '-C', root, 'archive', '--output', join(folder, 'source.tar'), RELEASED);
   run('tar', '-xf', 'source.tar');
@@ -25,5 +27,22 @@ export function buildReleased(folder) {
     export default [modules, scriptTag];`;
   writeFileSync(join(folder, 'parts.mjs'), parts);
   run(process.execPath, 'node_modules/rollup/dist/bin/rollup', '--silent', '--config', 'parts.mjs');
-  return join(folder, 'dist');
+}
+
+/** The released `dist` folder. It is built once for each set of packages, and kept in test/.cache. */
+export function releasedBuild() {
+  const packages = createHash('sha1')
+    .update(readFileSync(join(root, 'package-lock.json')))
+    .digest('hex');
+  const kept = join(root, 'test/.cache', `${RELEASED}-${packages}`);
+  if (!existsSync(kept)) {
+    const work = mkdtempSync(join(tmpdir(), 'hitconfirm-released-'));
+    buildIn(work);
+    // Under another name at first, so that a copy that was cut short is never used.
+    for (const part of ['dist', 'package.json'])
+      cpSync(join(work, part), join(`${kept}.part`, part), { recursive: true });
+    renameSync(`${kept}.part`, kept);
+    rmSync(work, { recursive: true });
+  }
+  return join(kept, 'dist');
 }
