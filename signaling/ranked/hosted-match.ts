@@ -3,6 +3,7 @@ import type { RefereeMessage } from '../../src/wire/ranked.js';
 import { processOf } from '../net/connection.js';
 import { reasonOf } from '../net/telemetry.js';
 import { withTimeLimit } from '../net/time-limit.js';
+import { readRoom } from '../rooms/rooms.js';
 import { answer, RECONNECT, type SocketEvent, type ToMatch } from './match-messages.js';
 import type { Judge, RankedParts } from './parts.js';
 import { BEAT_MS, Referee } from './referee.js';
@@ -35,6 +36,7 @@ export class HostedMatch {
   readonly #lines: (Line | undefined)[] = [undefined, undefined];
   /** What the players have said before `prepare` was done. */
   #early: ToMatch[] | undefined = [];
+  #lookedAt: number = performance.now();
   #resolve!: (report: RankedReport) => void;
 
   constructor(pairing: Pairing, judge: Judge, parts: RankedParts) {
@@ -93,6 +95,7 @@ export class HostedMatch {
       if (unheardMs > DOUBT_MS + rejoinTimeout) this.referee.stop('server-lost');
     }
     this.referee.beat(performance.now());
+    void this.#lookForAbsentee();
     this.#advance();
   }
 
@@ -119,6 +122,16 @@ export class HostedMatch {
     this.tell(player, REPLACED);
     this.#lines[player] = { socket, openedAt, isOpen: true, unheardMs: 0 };
     this.referee.connected(player, page === undefined);
+  }
+
+  async #lookForAbsentee(): Promise<void> {
+    const { config, store } = this.#parts;
+    const player = this.#lines.indexOf(undefined);
+    if (player < 0 || performance.now() - this.#lookedAt < config.limits.graceMs) return;
+    this.#lookedAt = performance.now();
+    const room = await readRoom(store, this.pairing.room).catch((): undefined => undefined);
+    const seat = room?.seats.find(({ member }): boolean => member.proof === this.pairing.proofs[player]);
+    if (room && !seat?.connection) this.referee.stopWaitingFor(player);
   }
 
   #send(socket: string, message: RefereeMessage): void {

@@ -24,7 +24,7 @@ export interface RankedOptions {
 export interface RankedLimits {
   /** Matches that one process referees at a time. 1,000 by default. */
   matches: number;
-  /** The time for the second player to come. 30,000 by default. */
+  /** The time for the second player to come, or about `graceMs` if it has left the room. 30,000 by default. */
   joinMs: number;
   /** The time for both to pick, as at a character select. 120,000 by default. */
   startMs: number;

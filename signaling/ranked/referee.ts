@@ -113,6 +113,12 @@ export class Referee {
     this.#play?.clock.players[player].excuse(this.#excusedUntil, sinceMs);
   }
 
+  /** A player who has yet to log in has gone from the room, and is not waited for. */
+  stopWaitingFor(player: number): void {
+    if (this.#seats[player].page || this.#now < this.#excusedUntil) return;
+    this.#finish({ reason: 'never-began' }, { blamed: this.#options.users[player] });
+  }
+
   /** The server will stop before long. */
   warn(): void {
     this.#chargedAtStop = this.#play?.clock.players.map(({ charged }) => charged) ?? [0, 0];

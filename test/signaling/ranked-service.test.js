@@ -96,13 +96,24 @@ describe('a ranked match', () => {
     expect(await verdictsOf(ann, bob)).toMatchObject([{ outcome: 'decided' }, { outcome: 'decided' }]);
   });
 
-  it('is void if the opponent has left before the first login', async () => {
-    const server = await serveRanked({ limits: { joinMs: 250 } });
-    const [ann, bob] = await pair(server);
-    bob.send({ type: 'leave' });
-    await bob.closed;
+  it('waits for the login of an opponent who is in the room for all of joinMs, and is then void', async () => {
+    const server = await serveRanked({ limits: { joinMs: 1000, graceMs: 100 } });
+    const [ann] = await pair(server);
+    const began = performance.now();
     expect((await answerTo(server, ann)).verdict).toMatchObject({ outcome: 'void', reason: 'never-began' });
+    expect(performance.now() - began).toBeGreaterThan(1000);
     expect(server.reports).toHaveLength(1);
+  });
+
+  it.each([
+    ['has left the room', (client) => client.send({ type: 'leave' })],
+    ['has closed its tab', (client) => client.socket.close()],
+  ])('does not wait for the login of an opponent who %s', async (_, go) => {
+    const server = await serveRanked({ limits: { joinMs: 600_000, graceMs: 200 } });
+    const [ann, bob] = await pair(server);
+    go(bob);
+    expect((await answerTo(server, ann)).verdict).toMatchObject({ outcome: 'void', reason: 'never-began' });
+    expect(server.reports).toMatchObject([{ blamed: 'bob' }]);
   });
 
   it.each([
