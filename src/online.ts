@@ -1,3 +1,4 @@
+export { followMatch } from './online/follow-match.js';
 export type { Online, OnlineEvents } from './online/online.js';
 export type { OnlineOptions } from './online/options.js';
 export { playOnline } from './online/play-online.js';

@@ -13,7 +13,7 @@ interface Address {
 const SETTINGS: string[] = ['peerjs', 'lag', 'loss'];
 
 /** For an invite link that has lost its code. */
-export const NO_CODE: string = '-';
+const NO_CODE: string = '-';
 
 /** A switch such as `watch=0` is off, as if it were left out. */
 export function currentPlace(): Place {

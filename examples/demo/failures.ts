@@ -10,18 +10,16 @@ export const NETWORK_DOWN: Notice = {
   actions: ['to-menu'],
 };
 
-export const NOT_A_CODE: Notice = {
-  title: 'That is not a room code',
-  detail: 'Copy the whole link again, or start a new room.',
-  actions: ['new-room', 'to-menu'],
-};
-
 const ADVICE: Record<string, Notice> = {
   'room-not-found': {
     title: 'There is no such room',
     detail: 'The link is wrong, or has expired because its players have left. Ask them for a new link.',
   },
-  'invalid-code': NOT_A_CODE,
+  'invalid-code': {
+    title: 'That is not a room code',
+    detail: 'Copy the whole link again, or start a new room.',
+    actions: ['new-room', 'to-menu'],
+  },
   'connection-failed': { title: 'Could not connect to the other player' },
   kicked: { title: 'Your seat was freed', detail: 'This page was away for too long.' },
   'game-version': { title: 'The games differ', detail: 'Reload, to get the latest version.' },
@@ -52,7 +50,7 @@ export function explain(error: unknown): Notice {
   }
   const message = error instanceof Error ? error.message : String(error);
   const detail = `${message.replace(/\.$/, '')}. Join again, or go to the menu.`;
-  return { detail, ...(ADVICE[code] ?? { title: 'Cannot play' }), actions: REJOIN };
+  return { detail, actions: REJOIN, ...(ADVICE[code] ?? { title: 'Cannot play' }) };
 }
 
 export function explainReplay(error: unknown): Notice {

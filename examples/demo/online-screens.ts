@@ -37,6 +37,8 @@ export class OnlineScreens {
   private transport: ConditionedTransport | undefined;
   /** A pick for a fight that has not begun, which holds while the opponent reloads. */
   private picks: FightPick[] | undefined;
+  /** Whether this page came back to a fight that was over, as when both have reloaded. */
+  private hasMissedEnd: boolean = false;
   /** Ends whatever is on the stage. */
   private staged: AbortController | undefined;
   /** What the player has put on the stage while the search or the room goes on. */
@@ -76,28 +78,25 @@ export class OnlineScreens {
     this.endFight();
     const life = partOf(this.signal);
     const options = {
-      status: (): OnlineStatus => this.status(),
-      pick: this.way.watch ? undefined : (): Promise<FightPick[]> => pickFor(match),
+      status: (): OnlineStatus => this.online.status,
+      pick: this.way.watch ? undefined : (): Promise<FightPick[]> => pickFor(match, this.hasMissedEnd),
       isCovered: (): boolean => Boolean(this.pastime),
       watchReplay: (file: Uint8Array<ArrayBuffer>): void => playReplay(file, this.takeStage('replay')),
     };
     const screen = new MatchScreen(match, options, life.signal);
     this.fight = { match, screen, life, bot: bot(match), hasAskedForPicks: false };
     this.stageFight();
+    match.on('error', ({ code }): void => {
+      this.hasMissedEnd = code === 'rejoin-refused';
+    });
     match.on('running', (): void => {
       this.picks = undefined;
+      this.hasMissedEnd = false;
       if (this.pastime) this.stageFight();
     });
     if (address.playsItself && !this.way.watch) {
       match.on('ended', (): void => void match.rematch({ localPlayers: botPick() }));
     }
-  }
-
-  /** A spectator need not sit through a countdown when neither player is there. */
-  private status(): OnlineStatus {
-    const { status, room } = this.online;
-    const isEmpty = room?.online && !room.members.some(({ role, online }) => role === 'player' && online);
-    return isEmpty && status.kind === 'interrupted' ? { kind: 'waiting', freeSeats: room.size } : status;
   }
 
   private endFight(): void {
@@ -160,8 +159,10 @@ function botPick(): FightPick[] {
   return [{ name: 'Bot', data: { character: randomCharacter() } }];
 }
 
-async function pickFor(match: FightMatch): Promise<FightPick[]> {
-  const character = await chooseCharacter('Choose your fighter');
+async function pickFor(match: FightMatch, hasMissedEnd: boolean): Promise<FightPick[]> {
+  const character = await chooseCharacter(
+    hasMissedEnd ? 'The reload ended the fight. Choose again' : 'Choose your fighter',
+  );
   return [{ name: playerName(), data: { character }, inputDelay: delayFor(match.stats.peers[0]?.rtt ?? 0) }];
 }
 

@@ -2,10 +2,8 @@
 import type { Connector } from 'hitconfirm';
 import { peerJs } from 'hitconfirm/peerjs';
 import { simplePeer } from 'hitconfirm/simple-peer';
-import { address, NO_CODE, type Place } from './address.js';
-import { NOT_A_CODE } from './failures.js';
+import { address, type Place } from './address.js';
 import { OnlineScreens } from './online-screens.js';
-import { showScreen } from './screens.js';
 
 /** Seats for spectators need a hitconfirm server. */
 const SEATS: { spectators?: number } = address.peerJsUrl ? {} : { spectators: 16 };
@@ -15,8 +13,7 @@ export function connector(): Connector {
 }
 
 export function playInRoom(signal: AbortSignal, place: Place): void {
-  if (place.invite === NO_CODE) showScreen(NOT_A_CODE);
-  else new OnlineScreens({ transport: connector(), code: codeOf(place), room: SEATS }, signal);
+  new OnlineScreens({ transport: connector(), code: codeOf(place), room: SEATS }, signal);
 }
 
 export function playQuickMatch(signal: AbortSignal): void {
@@ -24,8 +21,7 @@ export function playQuickMatch(signal: AbortSignal): void {
 }
 
 export function watchRoom(signal: AbortSignal, place: Place): void {
-  if (place.invite === NO_CODE) showScreen(NOT_A_CODE);
-  else new OnlineScreens({ transport: connector(), code: codeOf(place), watch: true }, signal);
+  new OnlineScreens({ transport: connector(), code: codeOf(place), watch: true }, signal);
 }
 
 /** With no code, `playOnline` follows the page's invite link or makes one. Bots that have neither meet in one room. */

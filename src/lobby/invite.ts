@@ -19,8 +19,13 @@ export function inviteLink(room: { readonly code: string }, page: string | URL =
 
 /** The room code in an invite link, by default this page's address. Undefined if it holds none. */
 export function inviteCode(link: string | URL = globalThis.location?.href): string | undefined {
-  const code = new URLSearchParams(readFragment(parseAddress(link)).query).get('room');
+  const code = inviteText(link);
   return isRoomCode(code) ? code : undefined;
+}
+
+/** What a link has in the place of a code, which may have been cut off. */
+export function inviteText(link: string | URL): string | undefined {
+  return new URLSearchParams(readFragment(parseAddress(link)).query).get('room') ?? undefined;
 }
 
 /** A route begins with `!` or is a path, and has its own query after `?`. Any other fragment is all query. */

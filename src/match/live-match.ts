@@ -84,9 +84,11 @@ export class LiveMatch<Input, State> extends BaseMatch<Input, State> implements 
   }
 
   get waitingFor(): readonly PeerId[] {
-    const { session, running } = this.phase;
+    const { name, session, running } = this.phase;
     if (this.status !== 'waiting') return [];
     let peers = session.start.waitingFor;
+    // In a halt a page gets ready by itself, so its player is not waited for.
+    if (name === 'halted' || name === 'returning') peers &= ~(1 << this.context.self);
     if (running) {
       const flow = running.simulation.confirmedFlow;
       const players = flow.halted ? 0 : flow.alone ? flow.away : ~(flow.ready | goneIn(flow) | flow.away);

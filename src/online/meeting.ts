@@ -16,6 +16,12 @@ interface Role {
   readonly holdsStart: boolean;
 }
 
+interface Trouble {
+  cause?: Cause | undefined;
+  /** Whether this page, which had lost the server, has reached it since. */
+  isOver?: boolean;
+}
+
 /** A ranked page hears of no trouble but its opponent's, and a spectator of none but the players'. */
 const STILL_MS: number = 1000;
 
@@ -40,7 +46,7 @@ export class Meeting<Input, State> {
   #isReturning: boolean;
   #hasWon: boolean = false;
   #isRelayed: boolean = false;
-  #trouble: { cause?: Cause | undefined } | undefined;
+  #trouble: Trouble | undefined;
   #moved: { readonly tick: number; readonly at: number } = { tick: -1, at: 0 };
 
   constructor(match: Match<Input, State>, room: Room, { part, isReturning, holdsStart }: Role, diagnosis: Diagnosis) {
@@ -90,8 +96,8 @@ export class Meeting<Input, State> {
   readStatus(): OnlineStatus {
     const { match, result } = this;
     const { peers, transfer } = match.stats;
-    // A match also waits for this page while it lets another back in, and while a ranked pick is on its way.
-    const mayBeHeld = match.state === undefined ? this.#holdsStart : !match.players.some(({ away }) => away);
+    // A match also waits for this page while a ranked pick is on its way.
+    const mayBeHeld = match.state !== undefined || this.#holdsStart;
     const isUnready = mayBeHeld && match.waitingFor.includes(this.#room.id);
     const isMissed = ({ status }: PeerStats): boolean =>
       status === 'interrupted' || (status === 'away' && match.status === 'waiting');
@@ -99,15 +105,17 @@ export class Meeting<Input, State> {
     if (result && !this.isOn) {
       if (missed && this.#part === 'player' && !match.closed) this.#causeOfTrouble(peers, missed);
       else if (peers.some(({ status }) => status === 'connected') && !this.isSpent) this.#trouble = undefined;
-      return { kind: 'ended', result, hasWon: this.#hasWon, rematch: this.#rematch, cause: this.#trouble?.cause };
+      const cause = this.#trouble?.isOver ? undefined : this.#trouble?.cause;
+      return { kind: 'ended', result, hasWon: this.#hasWon, rematch: this.#rematch, cause };
     }
     if (transfer) return { kind: 'catching-up', percent: Math.floor((100 * transfer.received) / transfer.total) };
     // One who has come back to a hold gets neither `running` nor `paused`.
     if (this.#isReturning && match.state !== undefined) this.#began();
     if (this.#isReturning) return { kind: 'catching-up', percent: 0 };
     if (this.isOn && (this.#isStill() || missed)) {
-      const secondsLeft = missed?.timeLeft === undefined ? undefined : Math.ceil(missed.timeLeft / 1000);
-      return { kind: 'interrupted', secondsLeft, cause: this.#causeOfTrouble(peers, missed) };
+      const cause = this.#causeOfTrouble(peers, missed);
+      const timeLeft = missed?.timeLeft ?? (cause === 'network' ? this.#ownTimeLeft : undefined);
+      return { kind: 'interrupted', secondsLeft: timeLeft && Math.ceil(timeLeft / 1000), cause };
     }
     this.#trouble = undefined;
     this.#isRelayed = peers.some(({ route }) => route === 'relay');
@@ -121,6 +129,12 @@ export class Meeting<Input, State> {
     return this.#asking.size ? 'asked' : 'possible';
   }
 
+  /** A ranked player's allowance runs while the server cannot tell of it. */
+  get #ownTimeLeft(): number | undefined {
+    const { timeLeft } = this.match;
+    return timeLeft && Math.max(0, timeLeft - (performance.now() - this.#moved.at));
+  }
+
   #isStill(): boolean {
     const { confirmedTick: tick, status } = this.match;
     const now = performance.now();
@@ -132,13 +146,17 @@ export class Meeting<Input, State> {
     if (this.#trouble) return this.#trouble.cause;
     // Whoever tells of it, or is still heard, shows that our own network works.
     const isTheirs = missed && (this.#part !== 'player' || peers.some(({ status }) => status === 'connected'));
-    const trouble: { cause?: Cause | undefined } = isTheirs ? { cause: 'opponent' } : {};
-    this.#trouble = trouble;
-    if (!isTheirs)
-      void this.#diagnosis.ofPlay(this.#room, this.#isRelayed || this.#part === 'ranked').then((cause): void => {
-        trouble.cause = cause;
-      });
-    return trouble.cause;
+    this.#trouble = isTheirs ? { cause: 'opponent' } : {};
+    if (!isTheirs) void this.#diagnose(this.#trouble);
+    return this.#trouble.cause;
+  }
+
+  async #diagnose(trouble: Trouble): Promise<void> {
+    trouble.cause = await this.#diagnosis.ofPlay(this.#room, this.#isRelayed || this.#part === 'ranked');
+    if (!trouble.cause || trouble.cause === 'opponent') return;
+    // A refusal is an answer too.
+    const error = await this.#room.updateSelf({}, { timeout: Infinity }).catch((thrown: HitconfirmError) => thrown);
+    trouble.isOver = error?.code !== 'signaling-lost';
   }
 
   #began(): void {

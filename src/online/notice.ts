@@ -71,7 +71,7 @@ export function noticeOf(status: OnlineStatus, mode: Mode): Notice | undefined {
 function endNotice({ result, hasWon, rematch, cause }: OnlineStatus & { kind: 'ended' }, mode: Mode): Notice {
   const { winners, reason } = result;
   const decided = mode === 'watch' ? 'winner' : hasWon ? 'won' : 'lost';
-  const title = winners.length ? decided : reason === 'connection-lost' ? (cause ?? 'interrupted') : 'noWinner';
+  const title = winners.length ? decided : reason === 'connection-lost' ? (cause ?? 'connectionLost') : 'noWinner';
   const isDeserted = rematch === 'impossible' && (mode === 'room' || mode === 'quick');
   const news = ({ offered: 'rematchOffered', asked: 'rematchAsked' } as Record<string, Text>)[rematch];
   // A ranked page that has lost the server does not know what the server has ruled.

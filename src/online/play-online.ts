@@ -1,6 +1,6 @@
 import { checkOption, invalid } from '../base/error.js';
 import { Listeners } from '../context/events.js';
-import { inviteCode, inviteLink } from '../lobby/invite.js';
+import { inviteLink, inviteText } from '../lobby/invite.js';
 import type { Room } from '../lobby/room.js';
 import { simplePeer } from '../lobby/simple-peer-connector.js';
 import type { Match } from '../match/match.js';
@@ -26,7 +26,9 @@ export function playOnline<Input, State, Types extends GameTypes = GameTypes>(
   const isSearch = !!(options.quickMatch || options.ranked);
   const followsLink = !isSearch && options.code === undefined;
   const mode = options.ranked ? 'ranked' : isSearch ? 'quick' : options.watch ? 'watch' : 'room';
-  if (options.watch && followsLink && !inviteCode()) throw invalid('watch needs a code, or a page with an invite link');
+  const linkedCode = (): string | undefined => (followsLink ? inviteText(location.href) : undefined);
+  if (options.watch && followsLink && linkedCode() === undefined)
+    throw invalid('watch needs a code, or a page with an invite link');
   const listeners = new Listeners<(event: never) => void>();
   const left = new AbortController();
   const { signal } = left;
@@ -51,7 +53,7 @@ export function playOnline<Input, State, Types extends GameTypes = GameTypes>(
     if (JSON.stringify(fresh) !== JSON.stringify(status)) status = fresh;
     if (room !== shown[1]) {
       invite = room && !isSearch ? inviteLink(room) : '';
-      if (invite && followsLink && inviteCode() !== room?.code) history.replaceState(history.state, '', invite);
+      if (invite && followsLink && linkedCode() !== room?.code) history.replaceState(history.state, '', invite);
     }
     const now = [status, room, match];
     if (now.every((each, at) => each === shown[at])) return;
@@ -78,7 +80,7 @@ export function playOnline<Input, State, Types extends GameTypes = GameTypes>(
   const start = (): void => {
     if (signal.aborted || visit) return;
     const saved = takeSavedSeat(mode);
-    const code = options.code ?? (followsLink ? inviteCode() : undefined);
+    const code = options.code ?? linkedCode();
     const isBack = saved && (code === undefined || roomKey(`${code}`) === roomKey(saved.code));
     go(isBack ? { ...saved, source: 'own' } : { code, source: followsLink ? 'link' : 'own' });
   };
@@ -116,8 +118,8 @@ export function playOnline<Input, State, Types extends GameTypes = GameTypes>(
 
   // A link that differs only in its fragment loads no new page.
   const followLink = (): void => {
-    const code = inviteCode();
-    if (followsLink && code && code !== visit?.destination.code) go({ code, source: 'link' });
+    const code = linkedCode();
+    if (code !== undefined && code !== visit?.destination.code) go({ code, source: 'link' });
   };
   addEventListener('hashchange', followLink, { signal });
   // Firefox has closed the sockets by `pagehide`, and phones raise no `beforeunload`.

@@ -4,7 +4,7 @@ import type { MatchResult } from '../rollback/game.js';
 /** Whose trouble it is: this player's `network`, the `server`'s, or an `opponent`'s. */
 export type Cause = 'network' | 'server' | 'opponent';
 
-/** What is going on. A `cause` is absent until it is known, and then stays. Later versions may add kinds. */
+/** What is going on. A `cause` is absent until it is known, and once this page's own trouble is over. Later versions may add kinds. */
 export type OnlineStatus = { readonly cause?: Cause | undefined } & (
   | {
       /** `unready` waits for this page's `match.ready()`, and `starting` for the others. */

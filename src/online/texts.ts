@@ -10,6 +10,7 @@ export const TEXTS = {
   paused: 'Paused by player {player}',
   catchingUp: 'Catching up with the match: {percent}%',
   interrupted: 'The connection is interrupted',
+  connectionLost: 'The connection was lost',
   network: 'Your network is down',
   server: 'The server cannot be reached',
   opponent: 'A player has lost the connection',

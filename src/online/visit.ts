@@ -94,7 +94,7 @@ export class Visit<Input, State> {
     if (isUnplayed && !room.online && status?.kind !== 'unready') return { kind: 'connecting', cause };
     const players = room.members.filter(({ role, online }) => role === 'player' && online);
     const freeSeats = room.size - players.length;
-    const isStreamOver = status?.kind === 'interrupted' && room.peers.length < 2;
+    const isStreamOver = status?.kind === 'interrupted' && (room.peers.length < 2 || !players.length);
     const isWatchingNothing = this.#part === 'spectator' && (status?.kind === 'starting' || isStreamOver) && freeSeats;
     if (status && this.#finishMeeting && !isWatchingNothing) return status;
     this.#freeAbandonedSeats(room);

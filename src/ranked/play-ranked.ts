@@ -25,6 +25,8 @@ export interface RankedMatch<Input, State, Types extends GameTypes = GameTypes> 
   readonly id: string;
   /** In the order of the players. */
   readonly users: readonly string[];
+  /** The milliseconds for which this player may still hold play up without losing, as the server last said. */
+  readonly timeLeft: number | undefined;
   /**
    * It never rejects, and comes after `close` and `room.leave` too. A match that is still going on ends with it. A page
    * that cannot learn it gets `void`, with the reason `unreachable` or `replaced`.

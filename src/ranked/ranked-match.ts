@@ -117,6 +117,10 @@ export class RefereedMatch<Input, State> extends BaseMatch<Input, State> impleme
     return this.status === 'waiting' ? this.#peers.filter((_, each) => isAwaited(each)) : [];
   }
 
+  get timeLeft(): number | undefined {
+    return this.#terms.start && this.#news?.timeLeft[this.#terms.player];
+  }
+
   get stats(): MatchStats {
     const { peer: id, meter, transport, tally: counts } = this.#link;
     const { ends, correction, has } = this.#log;

@@ -84,12 +84,13 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     expect([host, guest].flatMap(({ errors }) => errors)).toEqual([]);
   });
 
-  test('two who reload at once, so that nobody has the fight any more, begin another', async () => {
-    const both = [await demo.open('/?bot=1'), await demo.open('/?bot=1')];
-    await untilConfirmed(both, 20);
+  test('two who reload at once, so that nobody has the fight any more, are told so and begin another', async () => {
+    const both = [await demo.open('/?room=BOTH'), await demo.open('/?room=BOTH')];
+    await pickBoth(both);
     await Promise.all(both.map((page) => page.reload()));
-    const plays = async (page) => (await readDemo(page)).confirmed > 20;
-    for (const page of both) await until('they play again', () => plays(page), 40_000);
+    for (const page of both) await untilText(page, '#select-title', /^The reload ended the fight/);
+    await screenshot(both[1], 'demo-both-reloaded');
+    await pickBoth(both);
   });
 
   test('closed tabs have left, their seats are freed, and the spectator is told', async () => {

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { hasProgram } from '../support/programs.js';
 import {
   causesOf,
+  PANEL,
   press,
   ROUTES,
   read,
@@ -91,6 +92,20 @@ describe.runIf(hasProgram('chromium', 'the causes of playOnline')).concurrent('p
     for (const page of pages) expect(await causesOf(page)).toEqual(['server']);
     await site.start();
     await untilPlaying(pages);
+  });
+
+  test('until the network is back, though the result stays', async (context) => {
+    const site = await startSite(context, chromium, {
+      quickMatch: true,
+      match: { disconnectTimeout: 3000, rejoinTimeout: 0 },
+    });
+    const pages = [await site.open(), await site.open()];
+    await untilPlaying(pages);
+    await CUTS.silently.cut(pages[1]);
+    await untilStatus(pages[1], { kind: 'ended', cause: 'network' });
+    await CUTS.silently.mend(pages[1]);
+    await untilStatus(pages[1], { kind: 'ended', cause: undefined });
+    await untilTrue(pages[1], `${PANEL}.querySelector('p').textContent === 'The connection was lost'`);
   });
 
   test.for([

@@ -91,10 +91,15 @@ describe.runIf(hasProgram('chromium', 'the modes of playOnline')).concurrent('pl
       await untilWatching(host, guest);
       await guest.evaluate('online.leave()');
       await untilStatus(watcher, 'ended');
-      await untilWatching(host, await site.follow(host));
+      const newcomer = await site.follow(host);
+      await untilWatching(host, newcomer);
       expect(await causesOf(watcher)).not.toContain('network');
       await watcher.evaluate('cutNetwork()');
       await untilStatus(watcher, { kind: 'interrupted', cause: 'network' });
+      await watcher.evaluate('mendNetwork()');
+      await untilWatching(host, newcomer);
+      await Promise.all([host.close(), newcomer.close()]);
+      await untilStatus(watcher, { kind: 'waiting', freeSeats: 2 });
     });
 
     test('plays ranked matches, through reloads and to the next opponent', async (context) => {
@@ -133,6 +138,9 @@ describe.runIf(hasProgram('chromium', 'the modes of playOnline')).concurrent('pl
       await ada.evaluate('cutNetwork()');
       await untilStatus(ada, { kind: 'interrupted', cause: 'network' });
       await untilStatus(bob, { kind: 'interrupted', cause: 'opponent' });
+      const secondsLeft = await read(ada, 'online.status.secondsLeft');
+      expect(Math.abs(secondsLeft - (await read(bob, 'online.status.secondsLeft')))).toBeLessThan(3);
+      await untilTrue(ada, `online.status.secondsLeft < ${secondsLeft}`);
       await ada.evaluate('mendNetwork()');
       await untilPlaying(pages);
       await bob.evaluate('online.leave()');

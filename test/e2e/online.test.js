@@ -156,6 +156,10 @@ describe.runIf(hasProgram('chromium', 'playOnline'))('playOnline', () => {
     const [host, guest] = [await site.open(), await site.open()];
     await untilStatus([host, guest], 'waiting');
     const code = await read(host, 'online.room.code');
+    await guest.evaluate(`location.hash = 'room='`);
+    await untilTrue(guest, `online.status.error.code === 'invalid-code'`);
+    await reload(guest);
+    await untilTrue(guest, `online.status.error.code === 'invalid-code'`);
     await guest.evaluate(`location.hash = 'room=${code}'`);
     await untilPlaying([host, guest]);
     await guest.evaluate(`online.join('NOSUCHROOM')`);

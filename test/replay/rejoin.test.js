@@ -171,6 +171,18 @@ test.each([0, 100, 200])('a command given %i ms into the halt for a return takes
   expect(made.seats[0].match.players[0].inputDelay).toBe(5);
 });
 
+test('nobody is told to wait for itself while a player comes back', () => {
+  const { seats, run } = started(2);
+  seats[1].reload(100);
+  const awaited = seats.map(() => new Set());
+  for (let ms = 0; ms < 2000; ms++) {
+    run(1);
+    for (const [at, { match }] of seats.entries()) for (const peer of match?.waitingFor ?? []) awaited[at].add(peer);
+  }
+  expect(seats.map(({ match }) => match.status)).toEqual(['running', 'running']);
+  expect(awaited).toEqual([new Set(['1']), new Set(['0'])]);
+});
+
 test('a command or a ready that crosses a halt counts exactly once', () => {
   const game = { step: (_, __, frame) => frame.number % 100 === 99 && frame.hold() };
   for (let ms = 0; ms < 400; ms += 20) {
