@@ -34,7 +34,8 @@ const UNTIMED =
 
 /** They run peers and servers in Node, and spend most of their time waiting. */
 const NETWORK = endToEnd(`relay every-browser doctor-nat ranked-processes doctor rooms-in-use webrtc-match webrtc-rooms
-  room-matches lobby no-route searching lobby-network-switch turn ranked-guide bans on-demand room-links webrtc-mesh`);
+  lobby-queue room-matches lobby no-route searching lobby-network-switch turn ranked-guide bans on-demand room-links
+  webrtc-mesh`);
 
 /** They drive browsers, wait for conditions, and neither measure speed nor need the picture of a given frame. */
 const BROWSERS = endToEnd(`nat back-button demo-flow demo-ways demo-lobby offline-games cross-browser existing-games

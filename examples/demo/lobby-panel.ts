@@ -41,6 +41,7 @@ export function showLobbyPanel(room: Room, signal: AbortSignal): void {
   const redraw = (): void => {
     showQueue(room);
     showModeration(room);
+    showAuthors(room);
   };
   onEnd(signal, room.on('changed', redraw));
   onEnd(
@@ -50,10 +51,27 @@ export function showLobbyPanel(room: Room, signal: AbortSignal): void {
   onEnd(
     signal,
     room.on('onlineChanged', (online): void =>
-      tell(online ? 'The server is back.' : 'The server is away, so the queue waits.'),
+      tell(online ? 'This page has the server again.' : 'This page has lost the server.'),
     ),
   );
   redraw();
+}
+
+/** The keys go to the fight now, or once the line that is being typed has been sent. */
+export function giveKeysToFight(signal: AbortSignal): void {
+  const field = element<HTMLInputElement>('#chat-text');
+  if (field === document.activeElement && field.value)
+    tell('Your fight is on. Press Enter to send your line and play.');
+  else field.blur();
+  element('#chat').addEventListener('submit', (): void => field.blur(), { signal });
+}
+
+/** A name may change after a line, or arrive after it, since lines do not go through the server. */
+function showAuthors(room: Room): void {
+  for (const author of element('#chat-log').querySelectorAll('b')) {
+    const member = room.members.find(({ id }) => id === author.dataset.peer);
+    if (member && author.textContent !== memberName(member)) author.textContent = memberName(member);
+  }
 }
 
 function showQueue(room: Room): void {
@@ -84,6 +102,7 @@ function openChat(room: Room, signal: AbortSignal): void {
   const chat = room.channel('chat', isLine);
   const show = (text: string, from: string): void => {
     const name = Object.assign(document.createElement('b'), { textContent: nameIn(room, from) });
+    name.dataset.peer = from;
     addLine('', name, `: ${text}`);
   };
   onEnd(signal, chat.onMessage(show));
@@ -102,7 +121,7 @@ function openChat(room: Room, signal: AbortSignal): void {
   };
 }
 
-function tell(news: string): void {
+export function tell(news: string): void {
   addLine('news', news);
 }
 

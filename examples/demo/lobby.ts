@@ -5,8 +5,9 @@ import { begin, onEnd, partOf } from './activity.js';
 import { address, type Place } from './address.js';
 import { askForName, chooseCharacter, randomCharacter } from './character-select.js';
 import { explain } from './failures.js';
-import { showLobbyPanel } from './lobby-panel.js';
-import { followQueue, goToBack, leaveQueue } from './lobby-queue.js';
+import { showLobbyPanel, tell } from './lobby-panel.js';
+import { followQueue, leaveQueue, type QueueListener } from './lobby-queue.js';
+import { keepSeat, type LobbySeat } from './lobby-seat.js';
 import { takeTurn } from './lobby-turn.js';
 import { setPlace } from './navigation.js';
 import type { Notice } from './notice.js';
@@ -14,7 +15,6 @@ import { connector } from './online.js';
 import { playerName } from './player-name.js';
 import { showScreen } from './screens.js';
 import { linkToTab } from './settings.js';
-import { recall, remember } from './tab-storage.js';
 
 const SEATS: number = 8;
 const REFUSALS: Record<string, Notice> = {
@@ -28,46 +28,56 @@ export async function visitLobby(signal: AbortSignal, place: Place): Promise<voi
   showScreen({ title: 'Entering the lobby' });
   const fail = (error: unknown): void => begin(() => showScreen(explainInLobby(error)));
   const code = place.invite ?? (place.lobby === '1' ? undefined : place.lobby);
+  const seat = keepSeat(code, signal);
   try {
-    await stayIn(await enter(code, signal), signal, fail);
+    await stayIn(await enter(code, seat, signal), seat, signal, fail);
   } catch (error) {
     if (!signal.aborted) fail(error);
   }
 }
 
-async function stayIn(room: Room, signal: AbortSignal, fail: (error: unknown) => void): Promise<void> {
-  keepSeatOverReload(room, signal);
+async function stayIn(room: Room, seat: LobbySeat, signal: AbortSignal, fail: (error: unknown) => void): Promise<void> {
+  Object.assign(seat, { code: room.code, token: room.token });
+  onEnd(signal, (): void => void room.leave());
   setPlace({ lobby: room.code, bot: address.playsItself ? '1' : undefined });
   setText('#where', `Lobby ${room.code}`);
   linkToTab('#invite', { lobby: room.code });
   linkToTab('#bot', { lobby: room.code, bot: '1' });
   showLobbyPanel(room, signal);
   askForName(signal);
+  const shareName = (): Promise<void> =>
+    room.updateSelf({ properties: { name: ownName() } }, { signal, timeout: Infinity });
+  element('#name').addEventListener('change', (): void => void shareName().catch((): void => {}), { signal });
   room.on('closed', fail);
+  const listener: QueueListener = {
+    takeTurn: (turn, shown) => takeTurn(room, turn, seat, shown),
+    spent: (): void => tell('Your turn is over, so you go to the back of the queue.'),
+    fail,
+  };
   const bar = element('#lobby-bar');
   onEnd(signal, (): void => {
     bar.hidden = true;
   });
   while (!signal.aborted) {
     bar.hidden = true;
-    await leaveQueue(room);
-    const character = address.playsItself ? randomCharacter() : await choose();
-    await room.updateSelf({ properties: { name: ownName() } }, { signal, timeout: Infinity });
-    await goToBack(room, signal);
+    if (!seat.character) {
+      [seat.character] = await Promise.all([choose(), leaveQueue(room, signal)]);
+      await shareName();
+    }
     const queued = partOf(signal);
-    followQueue(room, queued.signal, (peers, turn): void => {
-      takeTurn(room, peers, character, turn).catch((error: unknown) => turn.aborted || fail(error));
-    });
+    showScreen({ title: 'Joining the queue' });
+    followQueue(room, listener, queued.signal);
     bar.hidden = false;
     await new Promise((resolve) => element('#sit-out').addEventListener('click', resolve, { signal: queued.signal }));
     queued.abort();
+    seat.character = undefined;
   }
 }
 
-function enter(code: string | undefined, signal: AbortSignal): Promise<Room> {
-  const options = { transport: connector(), game, properties: { name: ownName() }, signal };
-  if (!code) return createRoom({ ...options, size: SEATS });
-  return joinRoom({ ...options, code, token: recall(`lobby ${code}`) });
+/** A link outlives those who sent it: whoever comes first opens the lobby again. */
+function enter(code: string | undefined, { token }: LobbySeat, signal: AbortSignal): Promise<Room> {
+  const options = { transport: connector(), game, size: SEATS, properties: { name: ownName() }, signal };
+  return code ? joinRoom({ ...options, code, token, create: true }) : createRoom(options);
 }
 
 function explainInLobby(error: unknown): Notice {
@@ -78,20 +88,9 @@ function ownName(): string {
   return address.playsItself ? 'Bot' : playerName();
 }
 
-function choose(): Promise<string> {
+async function choose(): Promise<string> {
+  if (address.playsItself) return randomCharacter();
   const character = chooseCharacter('Choose a fighter to join the queue');
   showScreen('select');
   return character;
-}
-
-/** A page that unloads may be reloading. It keeps its seat, and the lobby if it owns it, but the queue does not wait. */
-function keepSeatOverReload(room: Room, signal: AbortSignal): void {
-  const key = `lobby ${room.code}`;
-  const unload = (): void => {
-    remember(key, room.token);
-    leaveQueue(room).catch((): void => {});
-  };
-  remember(key, undefined);
-  addEventListener('pagehide', unload, { signal });
-  onEnd(signal, (): void => void room.leave());
 }

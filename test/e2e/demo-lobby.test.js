@@ -66,6 +66,10 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
       if (!link) await click(page, '#lobby');
       await page.waitForSelector('#select #name', { visible: true });
       await page.type('#name', name);
+      if (name === 'Cy') {
+        await say(page, 'Hello');
+        await untilText(pages.get('Ada'), '#chat-log', /^Cy: Hello$/);
+      }
       if (name === 'Bo') await photograph(page, 'select');
       await pick(page, 1 + (pages.size % 2));
       await untilText(page, '#lobby-queue', new RegExp(`${pages.size}\\. `));
@@ -79,7 +83,7 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await say(last, `${MARKUP} good luck`);
     for (const page of pages.values()) {
       await expect
-        .poll(() => listOf(page, '#chat-log'), { timeout: 20_000 })
+        .poll(async () => (await listOf(page, '#chat-log')).slice(-2), { timeout: 20_000 })
         .toEqual(['Cy: I play the winner', `${MARKUP}: ${MARKUP} good luck`]);
       expect(await page.$('#lobby-panel img')).toBeNull();
       expect(await page.$eval('#moderation', ({ hidden }) => !hidden)).toBe(page === ada);
@@ -87,15 +91,34 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
     await photograph(ada, 'playing');
     await photograph(di, 'watching');
 
+    const { confirmed } = await readDemo(ada);
+    // The reloaded page gets its script only once the others have said why they wait.
+    const session = await bo.createCDPSession();
+    await session.send('Fetch.enable', { patterns: [{ urlPattern: '*/main.js' }] });
+    const reloaded = bo.reload();
+    await untilNotice(ada, /^The opponent is away\nDropping Bo in/);
+    await untilNotice(di, /^A player is away/);
+    await session.send('Fetch.disable');
+    await reloaded;
+    await cy.reload();
+    await expectQueue(...NAMES);
+    expect((await readDemo(bo)).confirmed).toBeGreaterThan(confirmed);
+
+    await cy.bringToFront();
+    await cy.type('#chat-text', 'was');
     await giveUp(bo);
     await untilNotice(ada, /^You win by forfeit\nThe next fight/);
+    await ada.reload();
     await expectQueue('Ada', 'Cy', 'Di', MARKUP, 'Bo');
+    await cy.bringToFront();
+    await cy.keyboard.type(' sad\n');
+    await untilText(di, '#chat-log', /Cy: was sad$/);
+    expect(await cy.evaluate(() => document.activeElement.id)).toBe('');
     await giveUp(ada);
     await expectQueue('Cy', 'Di', MARKUP, 'Bo', 'Ada');
 
-    await ada.reload();
-    await pick(ada, 1);
     await di.close();
+    await untilNotice(cy, /^The opponent is away\nDropping Di in/);
     await expectQueue('Cy', MARKUP, 'Bo', 'Ada');
     for (const [name, action, notice] of [
       ['Bo', 'kick', /^You were removed/],
