@@ -1,66 +1,105 @@
-// The page around the fight: signing in, the leaderboard, and what a verdict means.
+// The page around the fight: the account's forms, the leaderboard, and what a verdict means.
 import { HitconfirmError } from 'hitconfirm';
 import type { Verdict } from 'hitconfirm/ranked';
 import { CHARACTERS } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
-import { fight, type Session } from './fight.js';
+import { ask, endSession, openSession, type Session, savedSession } from './account.js';
+import { clearStage, fight, forgetLastFight, lastFight } from './fight.js';
 
-const COLUMNS: readonly string[] = ['name', 'rating', 'wins', 'losses'];
+const COLUMNS: readonly string[] = ['rank', 'name', 'rating', 'wins', 'losses'];
+const ASK_AGAIN_MS: number = 2000;
+const SIGN_IN: string = 'Sign in to fight.';
 const READY: string = 'Ready to fight.';
 const REPLACED: string = 'The fight goes on in another tab.';
+const UNKNOWN: string = 'The result of your last fight is not known yet.';
 
-/** Kept for each tab, so that two tabs can be two players. */
-function savedSession(): Session | null {
-  return JSON.parse(sessionStorage.getItem('session') ?? 'null');
+function show(screen: string, status: string): void {
+  document.body.dataset.screen = screen;
+  setText('#user', savedSession()?.user ?? '');
+  setText('#status', status);
 }
 
-async function showMenu(status: string): Promise<void> {
-  const session = savedSession();
-  document.body.dataset.screen = session ? 'menu' : 'sign-in';
-  setText('#user', session?.user ?? '');
-  setText('#status', status);
-  await showBoard().catch((): void => setText('#status', `${status} The leaderboard is out of reach.`));
+function showMenu(status: string): void {
+  show(savedSession() ? 'menu' : 'sign-in', status);
+  showBoard().then(
+    (): void => setText('caption', 'Leaderboard'),
+    (): void => setText('caption', 'The leaderboard is out of reach'),
+  );
 }
 
 async function showBoard(): Promise<void> {
-  const players: Record<string, string | number>[] = await (await fetch('/board')).json();
+  const players = await ask<Record<string, string | number | null>[]>('/board');
   const board = element<HTMLTableSectionElement>('#board');
   board.replaceChildren();
   for (const player of players) {
     const row = board.insertRow();
     row.classList.toggle('own', player.name === savedSession()?.user);
-    for (const column of COLUMNS) row.insertCell().textContent = String(player[column]);
+    for (const column of COLUMNS) row.insertCell().textContent = String(player[column] ?? '–');
   }
 }
 
-async function signIn(): Promise<string> {
-  const [name, password] = ['#name', '#password'].map((field) => element<HTMLInputElement>(field).value);
-  const answer = await (
-    await fetch('/sign-in', { method: 'POST', body: new URLSearchParams({ name, password }) })
-  ).json();
-  if (!answer.error) sessionStorage.setItem('session', JSON.stringify(answer));
-  return answer.error ?? READY;
+/** A refusal leaves the form as it is. */
+function onSubmit(id: 'sign-in' | 'sign-up'): void {
+  const form = element<HTMLFormElement>(`#${id}`);
+  form.onsubmit = async (event): Promise<void> => {
+    event.preventDefault();
+    const { name, password, again = password } = Object.fromEntries(new FormData(form)) as Record<string, string>;
+    if (form.ariaBusy) return;
+    form.ariaBusy = 'true';
+    try {
+      if (again !== password) throw new Error('The two passwords differ.');
+      await openSession(`/${id}`, name, password);
+      for (const each of document.forms) each.reset();
+      showMenu(READY);
+    } catch (error) {
+      setText('#status', (error as Error).message);
+    }
+    form.ariaBusy = null;
+  };
 }
 
-/** The fighter is noted meanwhile, so that a reloaded page goes on, and then the outcome, so that it stays on screen. */
-async function search(character: string): Promise<string> {
-  const session = savedSession() as Session;
+/** The fighter is noted meanwhile, so that a reloaded page goes on. */
+async function search(character: string): Promise<void> {
   sessionStorage.setItem('fighter', character);
-  sessionStorage.removeItem('outcome');
-  const verdict = await fight(session, character).finally((): void => sessionStorage.removeItem('fighter'));
-  if (!verdict) return READY;
-  const outcome = describe(verdict, session.user);
-  sessionStorage.setItem('outcome', outcome);
-  return outcome;
+  try {
+    const verdict = await fight(savedSession() as Session, character);
+    if (verdict?.reason === 'replaced') showMenu(REPLACED);
+    else if (verdict && verdict.reason !== 'unreachable') showOutcome(verdict);
+    else void showLastFight();
+  } catch (error) {
+    showMenu(explain(error as Error));
+  }
+  sessionStorage.removeItem('fighter');
 }
 
-function describe({ outcome, winners, reason }: Verdict, user: string): string {
-  if (reason === 'unreachable') return 'The server could not be reached, so the result is not known here.';
-  if (reason === 'replaced') return REPLACED;
+/** It is noted, so that it stays on screen through a reload. */
+function showOutcome(verdict: Pick<Verdict, 'outcome' | 'winners'>): void {
+  const outcome = describe(verdict);
+  forgetLastFight();
+  sessionStorage.setItem('outcome', outcome);
+  showMenu(outcome);
+}
+
+/** A result that this page has missed is asked for until it comes, or until the player goes on to something else. */
+async function showLastFight(): Promise<void> {
+  const id = lastFight();
+  showMenu(id ? UNKNOWN : (sessionStorage.getItem('outcome') ?? READY));
+  while (id && id === lastFight()) {
+    const verdict = await ask<Verdict | null>('/verdict', { id }).catch((): null => null);
+    if (verdict && id === lastFight()) showOutcome(verdict);
+    else await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
+  }
+}
+
+function describe({ outcome, winners }: Pick<Verdict, 'outcome' | 'winners'>): string {
+  const hasWon = winners.includes((savedSession() as Session).user);
   if (outcome === 'void') return 'The fight does not count.';
-  if (outcome === 'abandoned') return winners.includes(user) ? 'You win: your opponent left.' : 'You left, and lose.';
+  if (outcome === 'abandoned')
+    return hasWon
+      ? 'You win: your opponent left, or was away for too long.'
+      : 'You lose: you left, or were away for too long.';
   if (winners.length !== 1) return 'A draw.';
-  return winners.includes(user) ? 'You win.' : 'You lose.';
+  return hasWon ? 'You win.' : 'You lose.';
 }
 
 function explain(error: Error): string {
@@ -71,16 +110,32 @@ function explain(error: Error): string {
   return 'Your session has ended. Sign in again.';
 }
 
-function run(activity: () => Promise<string>): void {
-  void activity().catch(explain).then(showMenu);
-}
-
 element('#character').append(...CHARACTERS.map(({ id, name }) => new Option(name, id)));
-element('#search').onclick = (): void => run(() => search(element<HTMLSelectElement>('#character').value));
-element('#sign-in').onsubmit = (event: SubmitEvent): void => {
-  event.preventDefault();
-  run(signIn);
+element('#search').onclick = ({ detail }): void => {
+  // The second half of a double click on Cancel or Give up lands here.
+  if (detail > 1) return;
+  forgetLastFight();
+  sessionStorage.removeItem('outcome');
+  void search(element<HTMLSelectElement>('#character').value);
 };
-void showMenu(savedSession() ? (sessionStorage.getItem('outcome') ?? READY) : 'Sign in. A new name makes an account.');
+onSubmit('sign-in');
+onSubmit('sign-up');
+element('#to-sign-up').onclick = (): void => show('sign-up', 'Choose a name, and a password of at least 8 characters.');
+element('#to-sign-in').onclick = (): void => show('sign-in', SIGN_IN);
+element('#sign-out').onclick = (): Promise<void> =>
+  endSession().then(
+    (): void => {
+      clearStage();
+      showMenu('You are signed out.');
+    },
+    ({ message }: Error): void => setText('#status', `${message} You are still signed in.`),
+  );
+
+clearStage();
 const fighter: string | null = sessionStorage.getItem('fighter');
-if (fighter) run(() => search(fighter));
+if (!savedSession()) showMenu(SIGN_IN);
+else if (!fighter) void showLastFight();
+else {
+  showMenu('');
+  void search(fighter);
+}

@@ -19,18 +19,23 @@ const routes = new Map([
   ['GET /', file('index.html', 'text/html')],
   ['GET /main.js', file('main.js', 'text/javascript')],
   ['GET /ladder.css', file('ladder.css', 'text/css')],
-  ['GET /board', () => json(200, ladder.board())],
-  ['POST /sign-in', signIn],
+  ['GET /board', (request) => json(200, ladder.board(userOf(request)))],
+  ['POST /verdict', withForm(({ id = '' }, request) => ladder.verdictOf(id, userOf(request)) ?? null)],
+  ['POST /sign-up', withForm(({ name = '', password = '' }) => ladder.signUp(name, password))],
+  ['POST /sign-in', withForm(({ name = '', password = '' }) => ladder.signIn(name, password))],
+  ['POST /sign-out', (request) => json(200, ladder.signOut(tokenOf(request)))],
 ]);
 
-async function signIn(request) {
-  const fits = request.headers['content-length'] <= MAX_FORM_BYTES;
-  if (!fits) return json(413, { error: 'That is too long.' });
-  const { name = '', password = '' } = Object.fromEntries(new URLSearchParams(await text(request)));
-  if (!/^[\w-]{1,16}$/.test(name)) return json(400, { error: 'A name has up to 16 letters, digits and dashes.' });
-  if (password.length < 8) return json(400, { error: 'A password has at least 8 characters.' });
-  const session = await ladder.signIn(name, password);
-  return session ? json(200, session) : json(401, { error: 'That name is taken, and has another password.' });
+const tokenOf = ({ headers }) => headers.authorization?.replace(/^Bearer /, '') ?? '';
+const userOf = (request) => ladder.authenticate({ token: tokenOf(request) }).user;
+
+function withForm(answer) {
+  return async (request) => {
+    const fits = request.headers['content-length'] <= MAX_FORM_BYTES;
+    if (!fits) return json(413, { error: 'That is too long.' });
+    const value = await answer(Object.fromEntries(new URLSearchParams(await text(request))), request);
+    return json(value?.error ? 400 : 200, value);
+  };
 }
 
 const server = createServer(async (request, response) => {
@@ -50,7 +55,7 @@ const signaling = await attachSignaling(server, {
 });
 
 server.listen(PORT, HOST, () => {
-  console.log(`The ladder is at http://${HOST}:${server.address().port}/. Open it twice, and sign in with two names.`);
+  console.log(`The ladder is at http://${HOST}:${server.address().port}/. Open it twice, and sign up with two names.`);
 });
 
 for (const signal of ['SIGINT', 'SIGTERM']) {
