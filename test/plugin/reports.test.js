@@ -20,7 +20,8 @@ test.each([
   'return class { id = n++; };',
   'return { add: (x) => seen.push(x), get all() { return seen; } };',
 ])('a closure that outlives its call is reported: %s', (body) => {
-  expect(reportsOf(inFunction(body))).toEqual([{ line: 2, message: expect.stringMatching(/^"(n|seen)" .* line 3/) }]);
+  const message = expect.stringMatching(`^"${body.includes('seen') ? 'seen' : 'n'}" .* line 3`);
+  expect(reportsOf(inFunction(body))).toEqual([{ line: 2, message }]);
   expect(reportsOf(inFunction(`${body} // hitconfirm-skip\n`))).toEqual([]);
 });
 

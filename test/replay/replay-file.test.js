@@ -12,6 +12,7 @@ const { openReplay } = hitconfirm;
 const file = readFixture();
 const records = recordsOf(file);
 const end = records.at(-1);
+const SIGNATURE_BYTES = 'HCRP'.length;
 
 function frameOf(body, length = body.length) {
   const header = Buffer.alloc(10);
@@ -50,11 +51,17 @@ test('cut at any length, it plays up to the cut and says so', () => {
   }
 });
 
+/** A file begins with its signature and its format version. */
+function complaintAbout(changed, at) {
+  if (at < SIGNATURE_BYTES) return 'not a hitconfirm replay';
+  return at === SIGNATURE_BYTES && changed[at] > file[at] ? 'Update hitconfirm' : 'damaged';
+}
+
 test('any flipped bit is an error', () => {
   for (let bit = 0; bit < 8 * file.length; bit++) {
     const changed = file.slice();
     changed[bit >> 3] ^= 1 << (bit & 7);
-    expect(() => openReplay(game, changed)).toThrow(/damaged|not a hitconfirm replay|Update hitconfirm/);
+    expect(() => openReplay(game, changed), `bit ${bit}`).toThrow(complaintAbout(changed, bit >> 3));
   }
 });
 
