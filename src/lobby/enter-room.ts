@@ -44,7 +44,7 @@ const SEAT_PAUSES_MS: readonly number[] = [0, 50, 150, 500];
 export async function createRoom(options: CreateRoomOptions): Promise<Room> {
   checkLobbyOptions('createRoom', options, ['code', 'size', ...SERVER_OPTIONS]);
   const code = options.code === undefined ? null : checkCode(options.code);
-  return enterRoom(options, (signal: AbortSignal) => takeSeat(options, 'create', code, signal));
+  return enterRoom(options, (signal: AbortSignal) => takeSeat(options, { mode: 'create', code }, signal));
 }
 
 /** Takes a seat in the room with this code, or the seat that a token stands for. */
@@ -65,7 +65,7 @@ export async function joinRoom(options: JoinRoomOptions & ({ code: string } | { 
         if (!mayEnter || !options.code) throw error;
       }
     }
-    return takeSeat(options, options.create ? 'either' : 'join', code, signal);
+    return takeSeat(options, { mode: options.create ? 'either' : 'join', code }, signal);
   });
 }
 
@@ -89,17 +89,14 @@ function enterRoom(options: LobbyOptions, enter: (signal: AbortSignal) => Promis
   });
 }
 
-async function takeSeat(
-  options: JoinRoomOptions,
-  mode: RoomRequest['mode'],
-  code: string | null,
-  signal: AbortSignal,
-): Promise<Membership> {
+type Wanted = Pick<RoomRequest, 'mode' | 'code'>;
+
+async function takeSeat(options: JoinRoomOptions, wanted: Wanted, signal: AbortSignal): Promise<Membership> {
   let taken: unknown;
   for (const pause of SEAT_PAUSES_MS) {
     try {
       if (pause) await sleep(pause, signal);
-      return await askForSeat(options, mode, code, signal);
+      return await askForSeat(options, wanted, signal);
     } catch (error) {
       const reason = (error as HitconfirmError)?.code;
       if (taken && reason === 'timeout') break;
@@ -110,12 +107,7 @@ async function takeSeat(
   throw taken;
 }
 
-function askForSeat(
-  options: JoinRoomOptions,
-  mode: RoomRequest['mode'],
-  code: string | null,
-  signal: AbortSignal,
-): Promise<Membership> {
+function askForSeat(options: JoinRoomOptions, { mode, code }: Wanted, signal: AbortSignal): Promise<Membership> {
   const { size = 2, password } = options;
   const { backend } = options.transport;
   const game = gameKey(options.game);

@@ -7,20 +7,14 @@ import { MAX_ROOM_SIZE, ROOM_CODE, ROOM_SIZE } from '../wire/signaling.js';
 
 // A PeerJS server knows ids, not rooms. So one member, the host, also holds an id for the room, and gives out the seats.
 
-export interface Admission {
-  code: string;
-  size: number;
-  /** The host. */
-  keeper: PeerId;
-  others: readonly PeerId[];
-}
-
-const ADMISSION: v.GenericSchema<unknown, Admission> = v.object({
+const ADMISSION = v.object({
   code: ROOM_CODE,
   size: ROOM_SIZE,
+  /** The host. */
   keeper: v.string(),
   others: list(v.string(), MAX_ROOM_SIZE),
 });
+export type Admission = v.InferOutput<typeof ADMISSION>;
 const FULL: string = 'full';
 const REQUEST_TIMEOUT_MS: number = 15_000;
 // Less than a room's default timeout, so that the error can name the cause.

@@ -30,7 +30,7 @@ export interface RoomEvents {
   memberChanged: Member;
   /** The room's own properties changed, and these are all of them. */
   propertiesChanged: Properties;
-  /** This member is now the owner. */
+  /** The room has a new owner, who has this id. */
   ownerChanged: PeerId;
   /** The room was locked (true) or unlocked (false). */
   lockedChanged: boolean;
@@ -60,14 +60,25 @@ export const ROOM_EVENTS: readonly (keyof RoomEvents)[] = [
   'changed',
 ];
 
-export interface RoomView {
+/** What changes in a room, and raises its events. */
+export interface RoomFacts {
+  /** Players and spectators, this peer included, in order of arrival. */
   readonly members: readonly Member[];
+  /** The ids of the players among them. Like `members` and `properties`, it is the same object until it changes. */
   readonly peers: readonly PeerId[];
+  /** The member who may change the room and remove others. */
   readonly owner: PeerId;
+  /** The room's own data, such as its name or stage, which every member sees. */
   readonly properties: Properties;
+  /** Takes no new players. */
   readonly locked: boolean;
+  /** Whether `listRooms` and `joinRandomRoom` find it. */
   readonly public: boolean;
+  /** Whether this peer is connected to the server. */
   readonly online: boolean;
+}
+
+export interface RoomView extends RoomFacts {
   readonly closedBy: HitconfirmError | undefined;
 }
 

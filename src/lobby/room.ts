@@ -9,7 +9,14 @@ import { isRemoval, type Member, type Properties, roomLeft } from './member.js';
 import { asServerMembership, type Membership, type RoomChange } from './membership.js';
 import { checkFields, needsServer } from './options.js';
 import { RoomChannels } from './room-channels.js';
-import { changesBetween, type DroppedMessage, ROOM_EVENTS, type RoomEvents, viewOf } from './room-events.js';
+import {
+  changesBetween,
+  type DroppedMessage,
+  ROOM_EVENTS,
+  type RoomEvents,
+  type RoomFacts,
+  viewOf,
+} from './room-events.js';
 import { type PlayOptions, RoomMatches } from './room-matches.js';
 import { writeToken } from './token.js';
 
@@ -17,7 +24,7 @@ import { writeToken } from './token.js';
 type PropertyChanges = { readonly [key: string]: Properties[string] | null };
 
 /** A group of peers who have found each other. */
-export interface Room {
+export interface Room extends RoomFacts {
   /** What the others pass to `joinRoom`. */
   readonly code: string;
   /** This peer. It changes if the room has to enter again after its seat was lost. */
@@ -30,20 +37,6 @@ export interface Room {
   readonly size: number;
   /** Seats for spectators. */
   readonly spectators: number;
-  /** Players and spectators, this peer included, in order of arrival. */
-  readonly members: readonly Member[];
-  /** The ids of the players among them. Like `members` and `properties`, it is the same object until it changes. */
-  readonly peers: readonly PeerId[];
-  /** The member who may change the room and remove others. */
-  readonly owner: PeerId;
-  /** The room's own data, such as its name or stage, which every member sees. */
-  readonly properties: Properties;
-  /** Takes no new players. */
-  readonly locked: boolean;
-  /** Whether `listRooms` and `joinRandomRoom` find it. */
-  readonly public: boolean;
-  /** Whether this peer is connected to the server. */
-  readonly online: boolean;
   /** Reaches every other member. A link to or from a spectator is made when either end first sends. */
   readonly transport: Transport;
   /** Returns the function that removes the listener. */

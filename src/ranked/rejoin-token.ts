@@ -2,16 +2,11 @@ import * as v from 'valibot';
 import { invalid } from '../base/error.js';
 import { readValue } from '../bytes/shapes.js';
 
-/** What a page needs after a reload. With it, it can play on or learn the verdict even if its seat is gone. */
-export interface Rejoin {
-  readonly id: string;
-  readonly code: string;
-  /** The server's token for the seat. */
-  readonly seat: string;
-  readonly ticket: string;
-}
-
+/** `seat` is the server's token for the seat. */
 const REJOIN = /* @__PURE__ */ v.object({ id: v.string(), code: v.string(), seat: v.string(), ticket: v.string() });
+
+/** What a page needs after a reload. With it, it can play on or learn the verdict even if its seat is gone. */
+export type Rejoin = Readonly<v.InferOutput<typeof REJOIN>>;
 
 export function writeRejoin(rejoin: Rejoin): string {
   return JSON.stringify(rejoin);

@@ -1,4 +1,4 @@
-import { invalid, isWhole, show } from '../base/error.js';
+import { invalid, show } from '../base/error.js';
 import { checkedSpeed, type InputDelay, resolveOptions } from '../context/options.js';
 import { noWinner } from '../match/base-match.js';
 import type { Match } from '../match/match.js';
@@ -110,8 +110,7 @@ class ReplayMatch<Input, State> extends PassiveMatch<Input, State> implements Re
   }
 
   seek(tick: number): void {
-    if (!isWhole(tick, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY))
-      throw invalid(`seek takes a whole tick, not ${show(tick)}`);
+    if (!Number.isInteger(tick)) throw invalid(`seek takes a whole tick, not ${show(tick)}`);
     if (this.closed) return;
     const target = Math.max(this.firstTick, Math.min(this.length, tick));
     const mark = this.marks.filter(({ moment }) => moment.tick <= target).at(-1) as Mark<Input>;

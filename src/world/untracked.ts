@@ -41,14 +41,8 @@ function portraitOf(behaviour: Behaviour): Portrait {
 
 function flatten(value: unknown, depth: number, into: unknown[]): unknown[] {
   into.push(value);
-  if (
-    typeof value !== 'object' ||
-    !value ||
-    depth === DEEPEST ||
-    value instanceof Behaviour ||
-    value instanceof LiveEntity
-  )
-    return into;
+  if (typeof value !== 'object' || !value || depth === DEEPEST) return into;
+  if (value instanceof Behaviour || value instanceof LiveEntity) return into;
   const parts = value instanceof Map ? [...value].flat() : value instanceof Set ? [...value] : Object.values(value);
   for (const part of parts) if (into.length < MOST_VALUES) flatten(part, depth + 1, into);
   into.push(parts.length);
