@@ -2,6 +2,7 @@ import { checkFunction, checkKeys, invalid, show } from '../base/error.js';
 import { BaseMatch } from '../match/base-match.js';
 import type { InputSource } from '../match/match.js';
 import type { LocalMatch } from './local-match.js';
+import type { OfflineMatch } from './offline-match.js';
 
 export interface DummyOptions<Input> {
   /** The dummy's index in `match.players`. Default 1. */
@@ -35,6 +36,8 @@ export function createDummy<Input, State>(
   const { player = 1, mirror = (input: Partial<Input>): Partial<Input> => input } = options;
   checkFunction('mirror', mirror);
   match.setInputDelay(0, player);
+  const { pausedTaps } = match as unknown as OfflineMatch<Input, State>;
+  pausedTaps.setIgnored(player, true);
   let inputs: Partial<Input>[] = [];
   let task: { readonly source?: InputSource<Input>; readonly loop?: boolean } | undefined;
   /** The frame of the first input. A task begins when the dummy is next asked, or at any earlier frame that is loaded. */
@@ -47,6 +50,7 @@ export function createDummy<Input, State>(
   const begin = (next: typeof task): void => {
     inputs = next?.source ? [] : recorded();
     task = next;
+    pausedTaps.setIgnored(player, !next?.source);
     start = Number.POSITIVE_INFINITY;
     if (next) match.setInputDelay(0, player);
   };
@@ -54,7 +58,7 @@ export function createDummy<Input, State>(
   const read = (localPlayer: number): Partial<Input> => {
     start = Math.min(start, match.frame);
     if (!task?.source) return isPlaying() ? mirror({ ...inputs[elapsed() % inputs.length] }) : {};
-    const input = task.source(localPlayer);
+    const input = pausedTaps.addTo(player, task.source(localPlayer));
     // After a load of a later frame, the recording goes on with no gap.
     inputs.length = Math.min(inputs.length, elapsed());
     start = match.frame - inputs.length;
@@ -73,7 +77,7 @@ export function createDummy<Input, State>(
       if (!Array.isArray(recording)) throw invalid(`A recording is a list of inputs, not ${show(recording)}`);
       // A stored one may be of an older game. It is refused here, rather than in the middle of its playback.
       for (const input of recording) match.game.input.create(input ?? null);
-      task = undefined;
+      begin(undefined);
       inputs = structuredClone(recording);
     },
     record(source: InputSource<Input>): void {

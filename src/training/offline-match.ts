@@ -2,6 +2,7 @@ import { HitconfirmError, invalid, show } from '../base/error.js';
 import { within } from '../context/input-delay.js';
 import { checkedSpeed, type MatchOptions } from '../context/options.js';
 import { Command } from '../input/codec.js';
+import { codecOf } from '../input/schema.js';
 import { matchArguments } from '../match/create-match.js';
 import { reportStatus } from '../match/flow-events.js';
 import { LiveMatch } from '../match/live-match.js';
@@ -13,8 +14,10 @@ import type { EffectHandler } from '../rollback/effects.js';
 import type { Flow } from '../rollback/flow.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
+import type { InputQueue } from '../rollback/input-queue.js';
 import type { Transport } from '../transport/transport.js';
 import type { LocalMatch, SavedPosition } from './local-match.js';
+import { PausedTaps } from './paused-taps.js';
 import { RecentEffects } from './recent-effects.js';
 
 export const OFFLINE: Transport = { id: 'local', send: (): void => {}, listen: (): (() => void) => (): void => {} };
@@ -39,6 +42,7 @@ interface Save<Input> extends Position<Input> {
 
 /** A match with no other peers, and the rules of training: what a load and a step keep, and what the game hears. */
 export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implements LocalMatch<Input, State> {
+  readonly pausedTaps: PausedTaps = new PausedTaps(this.game.input.fields);
   readonly #rewinder: Rewinder<Input, State> = new Rewinder(this);
   readonly #saves: WeakMap<SavedPosition, Save<Input>> = new WeakMap();
   /** The snapshots that the game must be told to free. */
@@ -49,6 +53,7 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
   constructor(game: Game<Input, State>, options: MatchOptions, takenOver?: PlayedMatch<Input, State>) {
     super(game, matchArguments(OFFLINE, [OFFLINE.id], options), takenOver);
     this.observe({
+      began: (): void => this.pausedTaps.clear(),
       close: (): void => {
         for (const snapshot of this.#disposables.splice(0)) game.dispose?.(snapshot);
       },
@@ -71,7 +76,11 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
 
   override update(now: number, input?: InputSources<Input>): number {
     this.#sources = input ?? this.#sources;
-    return super.update(now, input);
+    const wait = super.update(now, input);
+    const flow = this.played?.simulation.confirmedFlow;
+    if (flow?.pausedBy === undefined) this.pausedTaps.clear();
+    else this.pausedTaps.collect(this.#queues, flow.pausedAt);
+    return wait;
   }
 
   override onEffect<Data, Handle>(
@@ -111,6 +120,7 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
       rewinder.tellOfPause(save.moment, pausedBy);
       const next = withFlow(save, { pausedBy, pausedAt: this.tick });
       rewinder.goOn(next);
+      this.pausedTaps.restart(this.#queues);
       this.events.later(() => this.#recentEffects.cancel(frame, saved.frame));
       // The game hears of a hold each time, since it may have to answer with `ready`.
       if (this.status !== status || status === 'waiting') reportStatus(this.events.emit, this.tick, next.moment.flow);
@@ -122,7 +132,11 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
     // Like a command, since a key press can always race with the end.
     if (!rewinder.isPlaying) return;
     rewinder.direct('step', (before): void => {
-      const inputs = rewinder.read(input);
+      const taps = this.pausedTaps;
+      const codec = codecOf(this.game.input);
+      const inputs = taps.spend(() =>
+        rewinder.read(input).map(({ data }, player) => codec.pack(taps.addTo(player, data), Command.none)),
+      );
       const { flow } = before.moment;
       const pausedBy = flow.pausedBy ?? comingPauser(before) ?? 0;
       rewinder.tellOfPause(before.moment, pausedBy);
@@ -138,7 +152,13 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
       const after = withFlow(rewinder.position, { pausedBy, pausedAt: this.tick });
       const commands = before.commands.map((given) => given.filter((command) => OUTLAST_A_STEP.includes(command)));
       if (!after.isOver) rewinder.goOn({ ...after, delayed: before.delayed, commands });
+      const played = inputs.map(({ data }) => data);
+      taps.restart(this.#queues, played);
     });
+  }
+
+  get #queues(): readonly InputQueue[] {
+    return this.played?.simulation.queues ?? [];
   }
 }
 
