@@ -28,6 +28,8 @@ export function watchFocus(signal: AbortSignal): (event: KeyboardEvent) => boole
     focusedBy = lastUsed ?? (inner?.matches?.(':focus-visible:not(:hover)') ? 'keyboard' : undefined);
   };
   const onKeyDown = ({ code }: KeyboardEvent): void => {
+    // No event tells of a focus that is lost because its control was hidden.
+    onFocus(document.activeElement);
     lastUsed = 'keyboard';
     // No event tells the window of a move within one shadow tree.
     if (code === 'Tab' && !isClaimed(code)) focusedBy = lastUsed;

@@ -101,6 +101,19 @@ describe.each([
     });
   });
 
+  test('a button that was clicked and hidden gets its keys when the keyboard leads back to it', async () => {
+    await setUp(CONTROLS.button[0]);
+    await clickControl();
+    await page.evaluate(() => {
+      control.hidden = true;
+      addEventListener('keydown', ({ code }) => code === 'KeyM' && control.focus());
+    });
+    await until('the focus is lost', () => page.evaluate(() => document.activeElement === document.body));
+    await page.evaluate(() => control.removeAttribute('hidden'));
+    await page.keyboard.press('KeyM');
+    expect(await press('Space')).toBe('control');
+  });
+
   test.each(['Control', 'Alt', 'Meta'])('%s makes a shortcut unless another source binds it', async (modifier) => {
     await setUp();
     const withModifier = async () => {
