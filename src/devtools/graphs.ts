@@ -32,7 +32,8 @@ const HEADROOM: number = 1.15;
 export class Graphs {
   readonly element: HTMLElement = make('div', {
     display: 'grid',
-    gridTemplateColumns: 'repeat(2, minmax(0, 1fr))',
+    // Two columns, or one where two would cut the labels.
+    gridTemplateColumns: 'repeat(auto-fit, minmax(max(12em, 40%), 1fr))',
     gap: '4px 10px',
     whiteSpace: 'nowrap',
   });
@@ -51,8 +52,7 @@ export class Graphs {
     const figure = make('b', { color: COLOURS.text });
     const context = strip(COLUMNS, ROWS, ROWS);
     figure.dataset.measure = key;
-    const caption = make('span', { overflow: 'hidden', textOverflow: 'ellipsis' }, label);
-    this.element.append(make('div', {}, spread(caption, figure), context.canvas));
+    this.element.append(make('div', {}, spread(label, figure), context.canvas));
     return (): void => {
       const values = this.samples.map((sample) => sample[key]);
       const latest = values.slice(-SAMPLES_PER_SECOND);

@@ -46,7 +46,7 @@ export function showOverlay<Input, State>(match: Match<Input, State>, options: O
   const controls = transport && new ConditionControls(transport);
   const sections = [graphs, timeline, checksums, controls].flatMap((section) => section?.element ?? []);
   const body = make('div', { display: 'grid', gap: '8px', marginTop: '4px' }, ...sections);
-  const title = make('b', { overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' });
+  const title = make('b', {});
   let folded = false;
 
   const refresh = (): void => {

@@ -13,11 +13,17 @@ interface Row {
 /** For each player, what the latest ticks were simulated with. */
 export class Timeline {
   readonly element: HTMLElement;
+  private readonly table: HTMLElement = make('div', {
+    display: 'grid',
+    gridTemplateColumns: 'fit-content(55%) minmax(0, 1fr)',
+    gap: '2px 6px',
+    alignItems: 'center',
+  });
   private readonly rows: Row[] = [];
 
   constructor() {
     const legend = Object.entries(KINDS).map(([kind, color]) => make('span', { color }, ` ■ ${kind}`));
-    this.element = make('div', { display: 'grid', gap: '2px' }, spread('Inputs', make('span', {}, ...legend)));
+    this.element = make('div', {}, spread('Inputs', make('span', {}, ...legend)), this.table);
   }
 
   draw<Input, State>(match: Match<Input, State>): void {
@@ -38,11 +44,10 @@ export class Timeline {
   }
 
   private addRow(): Row {
-    const name = make('span', { overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' });
+    const name = make('span', { overflowWrap: 'anywhere' });
     const context = strip(TICKS, 1, 10);
-    const style = { display: 'grid', gridTemplateColumns: '96px minmax(0, 1fr)', gap: '6px', alignItems: 'center' };
-    const row = { element: make('div', style, name, context.canvas), name, context };
-    this.element.append(row.element);
+    const row = { element: make('div', { display: 'contents' }, name, context.canvas), name, context };
+    this.table.append(row.element);
     this.rows.push(row);
     return row;
   }
