@@ -1,71 +1,58 @@
-// The player's own bindings: kept in localStorage, and changed so that no control does two things.
+// Changes to the player's bindings, after which no control does two things and every action has one.
 import type { PressedControl } from 'hitconfirm';
-import { ACTIONS, type Action, controls, DEFAULT_LAYOUTS, type Layout, type Layouts } from '../fighter/index.js';
+import { ACTIONS, type Action, DEFAULT_LAYOUTS, type Layouts, type Owner } from '../fighter/index.js';
 
-/** Whose layout it is. */
-export type Owner = keyof Layouts;
-
+/** The place of one key or gamepad control. */
 export interface Slot {
   readonly owner: Owner;
+  readonly device: PressedControl['device'];
   readonly action: Action;
+  /** 0 for an action's first control, and 1 for its second. */
+  readonly place: number;
 }
 
-const STORAGE_KEY: string = 'hitconfirm-demo-controls';
-const OWNERS: readonly Owner[] = ['alone', 'first', 'second'];
+export interface Outcome {
+  /** The other action that had the control. */
+  readonly rival?: Slot;
+  /** Whether nothing has changed, because the rival would have been left with none. */
+  readonly isRefused?: boolean;
+}
 
-export const layouts: Layouts = load();
+export function controlsOf(layouts: Layouts, { owner, device, action }: Slot): string[] {
+  return layouts[owner][device][action];
+}
 
-/** Returns the action that had the control before, if any. Left with none, it gets what `slot` had. */
-export function rebind(slot: Slot, { device, control }: PressedControl): Slot | undefined {
-  const bindingsOf = (owner: Owner): Record<Action, string[]> => layouts[owner][device];
-  // Two players share the keyboard, but each has a gamepad.
-  const sharers: Owner[] = device === 'keyboard' && slot.owner !== 'alone' ? ['first', 'second'] : [slot.owner];
-  const rival = sharers
-    .flatMap((owner) => ACTIONS.map((action) => ({ owner, action })))
-    .filter(({ owner, action }) => owner !== slot.owner || action !== slot.action)
-    .find(({ owner, action }) => bindingsOf(owner)[action].includes(control));
+/** Where the control is in use already, the two slots swap. */
+export function rebind(layouts: Layouts, slot: Slot, control: string): Outcome {
+  const own = controlsOf(layouts, slot);
+  const replaced: string | undefined = own[slot.place];
+  const rival = slotOf(layouts, slot, control);
   if (rival) {
-    const others = bindingsOf(rival.owner)[rival.action].filter((other) => other !== control);
-    bindingsOf(rival.owner)[rival.action] = others.length ? others : bindingsOf(slot.owner)[slot.action];
+    const theirs = controlsOf(layouts, rival);
+    if (!replaced && theirs === own) return {};
+    if (!replaced && theirs.length === 1) return { rival, isRefused: true };
+    theirs.splice(rival.place, 1, ...(replaced ? [replaced] : []));
   }
-  bindingsOf(slot.owner)[slot.action] = [control];
-  return rival;
+  own[slot.place] = control;
+  return rival && controlsOf(layouts, rival) !== own ? { rival } : {};
+}
+
+export function unbind(layouts: Layouts, slot: Slot): void {
+  const own = controlsOf(layouts, slot);
+  if (own.length > 1) own.splice(slot.place, 1);
 }
 
 /** The two players are reset together, since one's default keys may be the other's by now. */
-export function resetLayout(owner: Owner): void {
+export function resetLayout(layouts: Layouts, owner: Owner): void {
   const owners: Owner[] = owner === 'alone' ? [owner] : ['first', 'second'];
   for (const each of owners) layouts[each] = structuredClone(DEFAULT_LAYOUTS[each]);
 }
 
-/** Returns false where the browser blocks storage. */
-export function saveLayouts(): boolean {
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(layouts));
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function load(): Layouts {
-  try {
-    const stored: Layouts = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? '');
-    if (OWNERS.every((owner) => isComplete(stored[owner]))) {
-      // The library throws on a control that it cannot read.
-      for (const owner of OWNERS) controls({ layout: stored[owner] }).dispose();
-      return stored;
-    }
-  } catch {
-    // Nothing is stored, storage is blocked, or what it holds is damaged.
-  }
-  return structuredClone(DEFAULT_LAYOUTS);
-}
-
-function isComplete({ keyboard, gamepad }: Layout): boolean {
-  return [keyboard, gamepad].every(
-    (bindings) =>
-      Object.keys(bindings).length === ACTIONS.length &&
-      ACTIONS.every((action) => Array.isArray(bindings[action]) && bindings[action].length > 0),
-  );
+function slotOf(layouts: Layouts, { owner, device }: Slot, control: string): Slot | undefined {
+  // Two players share the keyboard, but each has a gamepad.
+  const sharers: Owner[] = device === 'keyboard' && owner !== 'alone' ? ['first', 'second'] : [owner];
+  return sharers
+    .flatMap((sharer) => ACTIONS.map((action) => ({ owner: sharer, device, action, place: 0 })))
+    .map((slot) => ({ ...slot, place: controlsOf(layouts, slot).indexOf(control) }))
+    .find(({ place }) => place >= 0);
 }

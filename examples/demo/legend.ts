@@ -1,9 +1,16 @@
-import { controlHelp, TECHNIQUES } from '../fighter/index.js';
+import { controlHelp, followLayouts, type Layouts, TECHNIQUES } from '../fighter/index.js';
 import { element } from '../shared/page.js';
-import { layouts } from './controls-layouts.js';
+
+let shown: AbortController | undefined;
 
 /** Shows the controls of a lone player, or of two at one machine. */
 export function showLegend(versus: boolean = false): void {
+  shown?.abort();
+  shown = new AbortController();
+  followLayouts((layouts): void => draw(layouts, versus), shown.signal);
+}
+
+function draw(layouts: Layouts, versus: boolean): void {
   const players = (versus ? [layouts.first, layouts.second] : [layouts.alone]).map(controlHelp);
   const table = element<HTMLTableElement>('#legend');
   const columns = [...(versus ? ['Player 1', 'Player 2'] : ['Keyboard']), 'Gamepad'];

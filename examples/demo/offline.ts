@@ -1,8 +1,10 @@
 import { createLocalMatch } from 'hitconfirm';
 import { bot, type FightPick, game } from '../fighter/index.js';
 import { setText } from '../shared/page.js';
+import { onEnd } from './activity.js';
 import { chooseCharacter, randomCharacter } from './character-select.js';
 import { pairOfControls, playerControls } from './controls.js';
+import { showLegend } from './legend.js';
 import { MatchScreen } from './match-screen.js';
 import { playerName } from './player-name.js';
 import { showScreen } from './screens.js';
@@ -31,6 +33,8 @@ export async function playVersus(signal: AbortSignal): Promise<void> {
     { data: { character: await chooseCharacter('Player 2, choose your fighter') } },
   ];
   setText('#where', 'Local versus');
+  showLegend(true);
+  onEnd(signal, (): void => showLegend());
   showScreen('select');
   const match = createLocalMatch({ game, localPlayers: await pick() });
   new MatchScreen(match, { pick, versus: true }, signal);

@@ -6,6 +6,7 @@ import { explainReplay } from './failures.js';
 import { nameOf, resultTitle } from './match-notice.js';
 import type { Notice } from './notice.js';
 import { chosenReplay, type ReplayFile, saveReplay } from './replay-files.js';
+import style from './replay-viewer.css';
 import markup from './replay-viewer.html';
 import { addPanel, showScreen } from './screens.js';
 import { stageMatch } from './stage.js';
@@ -18,7 +19,7 @@ const NO_FILE: Notice = {
   actions: ['to-menu'],
 };
 
-addPanel(markup);
+addPanel(markup, style);
 
 export function watchReplay(signal: AbortSignal): void {
   const file = chosenReplay();

@@ -32,6 +32,7 @@ const CLOSE: readonly Plan[] = [
 /** It may use `Math.random`: it is outside the simulation, like a player's hands. */
 export function bot(match: FightMatch, random: () => number = Math.random): InputSource<Pad> {
   const plans: Plan[] = [];
+  const last: { readonly frame: number; readonly pad: Partial<Pad> }[] = [];
 
   const choosePlan = (self: Fighter, rival: Fighter): Plan => {
     const gap = Math.abs(rival.x - self.x);
@@ -49,11 +50,17 @@ export function bot(match: FightMatch, random: () => number = Math.random): Inpu
     const self = fighters.find(({ owner }) => owner === player);
     const rival = fighters.find(({ owner }) => owner !== player);
     if (!self || !rival || !match.state?.first(GameState)?.playing) return {};
+    // Ticks go on in a pause, and would use the plan up.
+    if (match.status === 'paused' && match.frame === last[localPlayer]?.frame) return last[localPlayer].pad;
     if (self.action === 'hurt' || !self.hurtbox) plans[localPlayer] = [];
     else if (!plans[localPlayer]?.length && self.free) plans[localPlayer] = choosePlan(self, rival);
     const [keys = [], ...rest] = plans[localPlayer] ?? [];
     plans[localPlayer] = rest;
     const [forward, back] = self.facing > 0 ? ['right', 'left'] : ['left', 'right'];
-    return Object.fromEntries(keys.map((key) => [key === 'forward' ? forward : key === 'back' ? back : key, true]));
+    const pad = Object.fromEntries(
+      keys.map((key) => [key === 'forward' ? forward : key === 'back' ? back : key, true]),
+    );
+    last[localPlayer] = { frame: match.frame, pad };
+    return pad;
   };
 }

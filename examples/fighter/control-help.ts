@@ -1,4 +1,4 @@
-import type { Action, Layout } from './controls.js';
+import type { Action, Layout } from './layouts.js';
 
 /** One row of a table of controls. */
 export interface ControlHelp {
@@ -51,5 +51,11 @@ export function controlHelp({ keyboard, gamepad }: Layout): ControlHelp[] {
 function describe(actions: readonly (readonly string[])[]): string {
   const setCount = Math.max(1, Math.min(...actions.map(({ length }) => length)));
   const sets = Array.from({ length: setCount }, (_, at) => actions.map((list) => controlLabel(list[at] ?? '–')));
-  return sets.map((labels) => labels.join(' ').replace(/^(.+) ↑ \1 ← \1 ↓ \1 →$/, '$1')).join(' or ');
+  return (
+    sets
+      .map((labels) => labels.join(' ').replace(/^(.+) ↑ \1 ← \1 ↓ \1 →$/, '$1'))
+      // A line may break between the sets, but not within one.
+      .map((set) => set.replaceAll(' ', '\u00a0'))
+      .join(' or ')
+  );
 }

@@ -1,9 +1,12 @@
 export { bot } from './bot.js';
 export { CHARACTERS, type CharacterId } from './characters.js';
 export { ACTION_LABELS, controlHelp, controlLabel, TECHNIQUES } from './control-help.js';
-export { ACTIONS, type Action, controls, DEFAULT_LAYOUTS, type Layout, type Layouts } from './controls.js';
+export { controls } from './controls.js';
 export { type FightMatch, game } from './game.js';
 export { input, type Pad } from './input.js';
+export { ACTIONS, type Action, DEFAULT_LAYOUTS, type Layouts, type Owner } from './layouts.js';
+export { followLayouts, savedLayouts, saveLayouts } from './saved-layouts.js';
 export type { FightPick } from './types.js';
+export { smoothCombatants } from './view/places.js';
 export { drawPortrait } from './view/portrait.js';
 export { createView, type FightView } from './view/view.js';

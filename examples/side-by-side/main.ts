@@ -2,7 +2,16 @@ import { createRoom, type InputSource, joinRoom, type Room, runLoop, type Transp
 import { showOverlay } from 'hitconfirm/devtools';
 import { simplePeer } from 'hitconfirm/simple-peer';
 import { type ConditionedTransport, type Conditions, withConditions } from 'hitconfirm/testing';
-import { bot, CHARACTERS, controls, createView, type FightMatch, game, type Pad } from '../fighter/index.js';
+import {
+  bot,
+  CHARACTERS,
+  controls,
+  createView,
+  type FightMatch,
+  game,
+  type Pad,
+  smoothCombatants,
+} from '../fighter/index.js';
 import { onScreenButtons } from '../shared/on-screen-buttons.js';
 import { element, setText } from '../shared/page.js';
 import { DepthMeter } from './depth-meter.js';
@@ -14,17 +23,23 @@ import { readSettings, setUpPanel } from './panel.js';
 interface Side {
   readonly id: string;
   readonly name: string;
-  readonly sound: boolean;
+  readonly isYours: boolean;
   input(match: FightMatch): InputSource<Pad>;
 }
 
 const SIDES: readonly Side[] = [
-  { id: 'you', name: 'You', sound: true, input: yourInput },
-  { id: 'bot', name: 'Bot', sound: false, input: bot },
+  { id: 'you', name: 'You', isYours: true, input: yourInput },
+  { id: 'bot', name: 'Bot', isYours: false, input: bot },
 ];
 
-const views: ReturnType<typeof createView>[] = SIDES.map(({ id, sound }) =>
-  createView(element<HTMLCanvasElement>(`#${id} canvas`), { sound }),
+const ROUTES: Record<string, string> = {
+  direct: 'over WebRTC',
+  turn: 'over WebRTC by TURN',
+  relay: "over the server's relay",
+};
+
+const views: ReturnType<typeof createView>[] = SIDES.map(({ id, isYours }) =>
+  createView(element<HTMLCanvasElement>(`#${id} canvas`), { sound: isYours, isYours }),
 );
 let failed: boolean = false;
 
@@ -57,6 +72,7 @@ async function main(): Promise<void> {
   keeper.change(readSettings());
   matches.forEach(play);
   matches[0].on('updated', (): void => showVerdict(matches[0], keeper));
+  matches[0].on('updated', (): void => showRoute(matches[0]));
   matches[1].on('updated', (): void => depths.count(matches[1].stats.total));
 }
 
@@ -90,7 +106,17 @@ function play(match: FightMatch, side: number): void {
     const seat = match.players.findIndex(({ local }) => local);
     setText(`#${id} h2 b`, `(fighter starts on the ${seat ? 'right' : 'left'})`);
   });
-  runLoop(match, { input: input(match), render: ({ alpha }): void => view.draw(match, alpha) });
+  const smoothed = smoothCombatants(match);
+  runLoop(match, {
+    input: input(match),
+    render: ({ alpha }): void => view.draw(match, alpha, readSettings().smoothing ? smoothed() : undefined),
+  });
+}
+
+/** The relay stands in while WebRTC is blocked or still connecting, so the route may change in play. */
+function showRoute({ stats }: FightMatch): void {
+  const route = ROUTES[stats.peers[0]?.route ?? ''];
+  setText('#route', route ? `, ${route}` : '');
 }
 
 function showVerdict(match: FightMatch, { mode }: Netcode): void {
@@ -117,7 +143,7 @@ function fail(error: unknown): void {
   if (failed) return;
   failed = true;
   const problem = (error instanceof Error ? error.message : String(error)).replace(/\.$/, '');
-  setText('#verdict', `${problem}. Check that npm start is running and that WebRTC is allowed, then reload.`);
+  setText('#verdict', `${problem}. Check that npm start is running, then reload.`);
 }
 
 // The Back button can bring the page back as it was, without its seats.

@@ -6,6 +6,7 @@ export type Mode = 'rollback' | 'delay';
 export interface Settings {
   readonly mode: Mode;
   readonly hints: boolean;
+  readonly smoothing: boolean;
   /** The round trip to add, in milliseconds. */
   readonly ping: number;
   /** From 0 to 1. */

@@ -1,11 +1,12 @@
-import { controlHelp, DEFAULT_LAYOUTS, TECHNIQUES } from '../fighter/index.js';
+import { controlHelp, followLayouts, type Layouts, TECHNIQUES } from '../fighter/index.js';
 import { element, setText } from '../shared/page.js';
 import type { Mode, Settings } from './netcode.js';
 
 export function readSettings(): Settings {
   return {
     mode: element<HTMLInputElement>('[name=mode]:checked').value as Mode,
-    hints: element<HTMLInputElement>('[name=hints][value=on]').checked,
+    hints: element<HTMLInputElement>('#hints').checked,
+    smoothing: element<HTMLInputElement>('#smoothing').checked,
     ping: element<HTMLInputElement>('#ping').valueAsNumber,
     loss: element<HTMLInputElement>('#loss').valueAsNumber / 100,
   };
@@ -18,8 +19,8 @@ export function setUpPanel(changed: (settings: Settings) => void): void {
     const settings = readSettings();
     setText('#ping-value', `${settings.ping} ms`);
     setText('#loss-value', `${Math.round(settings.loss * 100)}%`);
-    // Without rollback nothing is guessed, so there is nothing to hint.
-    element<HTMLFieldSetElement>('#hints').disabled = settings.mode === 'delay';
+    // Without rollback nothing is guessed, so there is nothing to hint or to correct.
+    element<HTMLFieldSetElement>('#aids').disabled = settings.mode === 'delay';
     changed(settings);
   };
   form.oninput = show;
@@ -27,11 +28,16 @@ export function setUpPanel(changed: (settings: Settings) => void): void {
   form.onpointerup = (): void => {
     setTimeout((): void => form.querySelector<HTMLElement>(':focus')?.blur());
   };
-  const moves = controlHelp(DEFAULT_LAYOUTS.alone).map(({ action, keyboard }) => [action, keyboard]);
-  for (const [action, keys] of [...moves, ...Object.entries(TECHNIQUES)]) {
+  followLayouts(showLegend);
+  show();
+}
+
+function showLegend({ alone }: Layouts): void {
+  const moves = controlHelp(alone).map(({ action, keyboard }) => [action, keyboard]);
+  const entries = [...moves, ...Object.entries(TECHNIQUES)].map(([action, keys]) => {
     const entry = document.createElement('span');
     entry.append(Object.assign(document.createElement('b'), { textContent: action }), ` ${keys}`);
-    element('#legend').append(entry);
-  }
-  show();
+    return entry;
+  });
+  element('#legend').replaceChildren(...entries);
 }

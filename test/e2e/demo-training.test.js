@@ -39,6 +39,8 @@ describe.runIf(hasProgram('chromium', "the demo's training"))("the demo's traini
 
   test('a saved position is loaded and stepped, and the dummy is recorded, by keys and mouse', async () => {
     const page = await enter(SIZES[0]);
+    await page.keyboard.press('Digit8');
+    await untilText(page, '#training-note', /^Record something first/);
     await page.keyboard.press('Digit4');
     await untilText(page, '#training-pause', /Resume/);
     await page.keyboard.press('Digit1');
@@ -51,6 +53,7 @@ describe.runIf(hasProgram('chromium', "the demo's training"))("the demo's traini
     await walk(page, 'KeyA');
     await page.keyboard.press('Digit8');
     await untilText(page, '#training-play', /Stop/);
+    expect(await textOf(page, '#training-note')).toBe('The dummy plays the recording.');
     await page.keyboard.press('Escape');
     await untilText(page, '#training-pause', /Resume/);
     expect((await pictureOf(page)) === picture).toBe(false);
@@ -61,6 +64,16 @@ describe.runIf(hasProgram('chromium', "the demo's training"))("the demo's traini
     await click(page, '#training-step');
     await until('the step is shown', async () => (await frameOf(page)) > frame);
     expect([await frameOf(page), page.errors]).toEqual([frame + 1, []]);
+
+    const afterSteps = async (key) => {
+      await page.keyboard.press('Digit2');
+      if (key) await page.keyboard.press(key);
+      await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 100)));
+      for (let step = 0; step < 4; step++) await page.keyboard.press('Digit4');
+      return pictureOf(page);
+    };
+    const still = await afterSteps();
+    expect([(await afterSteps('KeyK')) === still, (await afterSteps()) === still]).toEqual([false, true]);
   });
 
   test('the fight and its controls fit at every size, and a tap is one action', async () => {

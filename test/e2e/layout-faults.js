@@ -27,6 +27,14 @@ export function layoutFaults() {
     const fits = node.scrollHeight <= node.clientHeight + 1 && node.scrollWidth <= node.clientWidth + 1;
     if (!fits) faults.push(`${name.slice(0, 20)} scrolls`);
   }
+  const overlays = [...document.querySelectorAll('.hitconfirm-overlay')];
+  const labels = [
+    ...overlays.flatMap(({ shadowRoot }) => [...shadowRoot.querySelectorAll('div, span, b')]),
+    ...document.querySelectorAll('header, .bar, .bar :is(button, p), .screen button, fieldset'),
+  ];
+  for (const { scrollWidth, clientWidth, textContent } of labels) {
+    if (scrollWidth > clientWidth + 1) faults.push(`"${textContent.trim().slice(0, 20)}" is cut`);
+  }
   for (const [index, one] of controls.entries()) {
     for (const other of controls.slice(index + 1)) {
       if (!one.node.contains(other.node) && overlap(one, other)) faults.push(`${one.name} covers ${other.name}`);

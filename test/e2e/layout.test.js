@@ -1,13 +1,14 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { DEMO_COMMAND, launchChromium, openTab, screenshot, startServerProcess, until } from '../support/browser.js';
 import { hasProgram } from '../support/programs.js';
-import { click, pick, untilNotice, untilText } from './demo-page.js';
+import { click, pick, slide, untilNotice, untilText } from './demo-page.js';
 import { layoutFaults } from './layout-faults.js';
 
 const SIZES = [
   { width: 844, height: 390 },
   { width: 1366, height: 650 },
   { width: 390, height: 844 },
+  { width: 320, height: 568 },
 ];
 
 describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of the pages', () => {
@@ -24,9 +25,9 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     return page;
   }
 
-  async function expectToFit(page, name) {
+  async function expectToFit(page, name, sizes = SIZES) {
     await page.bringToFront();
-    for (const size of SIZES) {
+    for (const size of sizes) {
       await page.setViewport(size);
       await page.evaluate(() => scrollTo(0, 0));
       await screenshot(page, `layout-${name}-${size.width}`, { fullPage: false });
@@ -66,6 +67,19 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
     await click(page, '#watch-replay');
     await page.waitForSelector('#seek', { visible: true });
     await expectToFit(page, 'replay');
+
+    await page.setViewport({ width: 390, height: 844 });
+    const seekBarAt = async (end, label, notice) => {
+      await slide(page, '#seek', await page.$eval('#seek', (seek, name) => seek[name], end));
+      await Promise.all([untilText(page, '#replay-toggle', label), untilNotice(page, notice)]);
+      return (await page.$('#seek')).boundingBox();
+    };
+    const atEnd = await seekBarAt('max', /Play/, /end of the replay/);
+    await expectToFit(page, 'replay-end');
+    await page.setViewport({ width: 390, height: 844 });
+    await click(page, '#replay-toggle');
+    expect(await seekBarAt('min', /Pause/, /^$/)).toEqual(atEnd);
+    expect(atEnd.width).toBeGreaterThan(350);
     expect(page.errors).toEqual([]);
   });
 
@@ -127,6 +141,11 @@ describe.runIf(hasProgram('chromium', 'the layout of the pages'))('the layout of
   test('the two screens side by side fit', async () => {
     const page = await open('/side-by-side/');
     await page.waitForFunction(() => document.querySelector('#verdict').textContent.startsWith('Rollback'));
-    await expectToFit(page, 'side-by-side');
+    await expectToFit(page, 'side-by-side', SIZES.slice(0, -1));
+    // The smallest window has no room for the switches, which follow the pictures and the buttons.
+    await page.setViewport(SIZES.at(-1));
+    const { y, height } = await (await page.$('#controls')).boundingBox();
+    expect(y + height).toBeLessThan(SIZES.at(-1).height);
+    expect((await page.evaluate(layoutFaults)).filter((fault) => !fault.endsWith('is outside'))).toEqual([]);
   });
 });

@@ -33,13 +33,13 @@ describe.runIf(hasProgram('chromium', 'the side-by-side page'))('the side-by-sid
     await pressUntil('#bot-overlay >>> aside', /Hints: 0 out, [1-9]\d* in, 0 false/);
     expect(await textOf(page, '#depth-off')).toBe('not measured');
 
-    await page.click('label:has([value=off])');
+    await page.click('#hints');
     await pressUntil('#depth-off', MEASURED);
     const sent = await hintsOut();
     await pressUntil('#depth-off', /mean of [3-9]\d/);
     expect(await hintsOut()).toBe(sent);
 
-    await page.click('label:has([value=on])');
+    await page.click('#hints');
     await page.setViewport({ width: 390, height: 800 });
     await until('a button on the screen is hinted', async () => {
       await page.click('[data-control=down]', { delay: 60 });
@@ -50,6 +50,42 @@ describe.runIf(hasProgram('chromium', 'the side-by-side page'))('the side-by-sid
     await page.focus('#ping');
     await page.keyboard.press('Home');
     expect(await textOf(page, '#depth-off')).toBe('not measured');
+    expect(page.errors).toEqual([]);
+  });
+
+  test('names the relay as the route and one fighter as you, and switches smoothing', async () => {
+    const page = await openTab(browser, 'about:blank');
+    onTestFinished(() => page.close());
+    await page.evaluateOnNewDocument(() => {
+      delete window.RTCPeerConnection;
+      delete window.webkitRTCPeerConnection;
+      window.labels = new Set();
+      const { fillText } = CanvasRenderingContext2D.prototype;
+      CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+        if (text.includes('·')) labels.add(text);
+        fillText.call(this, text, ...rest);
+      };
+    });
+    await page.goto(`${server.url}/side-by-side/`);
+    await untilText(page, '#route', /^, over the server's relay$/);
+    await until('the names are drawn', () => page.evaluate(() => labels.size >= 2));
+    await untilText(page, '#you-overlay >>> aside', /^running · tick \d{3,}/);
+    expect(await page.evaluate(() => [...labels].sort())).toEqual(['BORRO · Bot', 'ILKA · You']);
+
+    // With the clock stopped, the switch alone changes the picture, if a correction is fading at that moment.
+    const differsBySwitch = async () => {
+      const now = performance.now();
+      performance.now = () => now;
+      const pictures = [];
+      for (let i = 0; i < 3; i++) {
+        await new Promise(requestAnimationFrame);
+        pictures.push(document.querySelector('#you canvas').toDataURL());
+        if (i < 2) document.querySelector('#smoothing').click();
+      }
+      delete performance.now;
+      return pictures[0] !== pictures[1] && pictures[0] === pictures[2];
+    };
+    await until('smoothing shows', () => page.evaluate(differsBySwitch));
     expect(page.errors).toEqual([]);
   });
 
@@ -66,6 +102,7 @@ describe.runIf(hasProgram('chromium', 'the side-by-side page'))('the side-by-sid
       return (await figure('depth', 'bot')) > 0;
     });
     await screenshot(page, 'side-by-side');
+    await untilText(page, '#route', /^, over WebRTC$/);
 
     await page.click('label:has([value=delay])');
     await untilText(page, '#verdict', /^Delay only: .* 117 ms/);

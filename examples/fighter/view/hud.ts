@@ -20,7 +20,13 @@ export function roundDecided(match: FightMatch, { phase, phaseFrames }: GameStat
   return phase === 'ended' || (phase === 'roundOver' && phaseFrames > match.tick - match.confirmedTick);
 }
 
-export function drawHud(pen: Pen, match: FightMatch, world: World<Pad>, lookOf: (fighter: Fighter) => Look): void {
+export function drawHud(
+  pen: Pen,
+  match: FightMatch,
+  world: World<Pad>,
+  lookOf: (fighter: Fighter) => Look,
+  isYours: boolean,
+): void {
   const state = world.first(GameState);
   if (!state) return;
   const decided = roundDecided(match, state);
@@ -36,7 +42,15 @@ export function drawHud(pen: Pen, match: FightMatch, world: World<Pad>, lookOf: 
     drawPips(pen, (state.teamScores.get(player) ?? 0) - Number(unconfirmed));
     drawBadge(pen, fighter, lookOf(fighter));
     pen.restore();
-    write(pen, label(match, fighter), [MIDDLE + side * 378, 80], 17, '#fff', side < 0 ? 'left' : 'right', NAME_WIDTH);
+    write(
+      pen,
+      label(match, fighter, isYours),
+      [MIDDLE + side * 378, 80],
+      17,
+      '#fff',
+      side < 0 ? 'left' : 'right',
+      NAME_WIDTH,
+    );
     if (fighter.comboHits > 1 && sinceHit < COMBO_FRAMES) {
       const x = MIDDLE - side * 340;
       write(
@@ -71,10 +85,10 @@ export function drawHud(pen: Pen, match: FightMatch, world: World<Pad>, lookOf: 
   }
 }
 
-function label({ players }: FightMatch, { owner, stats }: Fighter): string {
+function label({ players }: FightMatch, { owner, stats }: Fighter, isYours: boolean): string {
   const player = players[owner ?? 0];
   const name = [...(player?.name ?? '')].slice(0, LONGEST_NAME).join('');
-  const you = player?.local && !players.every(({ local }) => local);
+  const you = isYours && player?.local && !players.every(({ local }) => local);
   return `${stats.name.toUpperCase()}${name ? ` · ${name}` : ''}${you && name.toLowerCase() !== 'you' ? ' (you)' : ''}`;
 }
 

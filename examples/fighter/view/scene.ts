@@ -9,6 +9,7 @@ import type { Mood } from './heads.js';
 import { roundDecided } from './hud.js';
 import { LOOKS, type Look } from './looks.js';
 import { between, FLOOR, oval, type Pen, type Point, WIDTH } from './pen.js';
+import type { Places } from './places.js';
 import { poseOf, STANCE, victoryPose } from './poses.js';
 import { drawProjectile } from './sparks.js';
 
@@ -19,7 +20,7 @@ export function lookOf({ character, owner, world }: Fighter | Projectile): Look 
   return LOOKS[character][Number(twin)];
 }
 
-export function drawCombatants(pen: Pen, match: FightMatch, world: World<Pad>, alpha: number): void {
+export function drawCombatants(pen: Pen, match: FightMatch, world: World<Pad>, alpha: number, places?: Places): void {
   const time = world.frame - 1 + alpha;
   const state = world.first(GameState);
   // The attacker goes in front, so that the blow is seen to land.
@@ -28,7 +29,7 @@ export function drawCombatants(pen: Pen, match: FightMatch, world: World<Pad>, a
   );
   for (const fighter of fighters) {
     const before = match.previous?.entity(fighter.entity.id)?.find(Fighter) ?? fighter;
-    const [x, y] = between([before.x, before.y], [fighter.x, fighter.y], alpha);
+    const [x, y] = places?.[fighter.entity.id] ?? between([before.x, before.y], [fighter.x, fighter.y], alpha);
     const shudder = fighter.action === 'attack' ? 0 : Math.min(4, fighter.hitstop) * (world.frame % 2 ? 1 : -1);
     const won = state?.winner === fighter.owner && fighter.free && roundDecided(match, state);
     const cheering = won ? (state.phase === 'ended' ? Infinity : state.phaseFrames - CHEER_FROM) : 0;
@@ -39,8 +40,9 @@ export function drawCombatants(pen: Pen, match: FightMatch, world: World<Pad>, a
   for (const projectile of world.all(Projectile)) {
     const { left, right, bottom, top } = projectile.hitbox;
     const lag = (1 - alpha) * (projectile.move.projectileSpeed ?? 0) * projectile.facing;
+    const x = places?.[projectile.entity.id]?.[0] ?? projectile.x - lag;
     pen.save();
-    pen.translate(WIDTH / 2 + (left + right) / 2 - lag, FLOOR - (bottom + top) / 2);
+    pen.translate(WIDTH / 2 + x + (left + right) / 2 - projectile.x, FLOOR - (bottom + top) / 2);
     pen.scale(projectile.facing, 1);
     drawProjectile(pen, projectile.character, lookOf(projectile).energy, time);
     pen.restore();

@@ -3,6 +3,7 @@ import type { FightMatch } from '../game.js';
 import type { Impact } from '../types.js';
 import { drawHud } from './hud.js';
 import { HEIGHT, type Pen, WIDTH } from './pen.js';
+import type { Places } from './places.js';
 import { drawCombatants, drawStandoff, lookOf } from './scene.js';
 import { playSound, SOUND_NAMES, type SoundName } from './sound.js';
 import { drawSpark, SPARK_FRAMES, SPARK_KINDS, type Spark } from './sparks.js';
@@ -12,16 +13,24 @@ export interface FightView {
   muted: boolean;
   /** Shows and sounds the match's effects, until the function that it returns is called. */
   attach(match: FightMatch): () => void;
-  draw(match: FightMatch, alpha: number): void;
+  /** Without `places`, a rollback's corrections show at once. */
+  draw(match: FightMatch, alpha: number, places?: Places): void;
   /** The stage with no match on it. */
   drawIdle(): void;
+}
+
+export interface ViewOptions {
+  /** Whether it starts with its sound on. */
+  readonly sound?: boolean;
+  /** Whether the local player is the one who looks at it, and is marked as "you". */
+  readonly isYours?: boolean;
 }
 
 /** An effect that comes later than this, as when a spectator catches up, would only be noise. */
 const LATEST_SOUND: number = 12;
 
-/** For a canvas of 960 by 540. With `sound: false` the view starts muted. */
-export function createView(canvas: HTMLCanvasElement, { sound = true }: { sound?: boolean } = {}): FightView {
+/** For a canvas of 960 by 540. */
+export function createView(canvas: HTMLCanvasElement, { sound = true, isYours = true }: ViewOptions = {}): FightView {
   const pen = canvas.getContext('2d', { alpha: false }) as Pen;
   const stage = paintStage();
   const sparks = new Set<Spark>();
@@ -75,7 +84,7 @@ export function createView(canvas: HTMLCanvasElement, { sound = true }: { sound?
         sparks.clear();
       };
     },
-    draw(match, blend): void {
+    draw(match, blend, places): void {
       const world = match.state;
       if (!world) {
         view.drawIdle();
@@ -87,11 +96,11 @@ export function createView(canvas: HTMLCanvasElement, { sound = true }: { sound?
       dropOldSparks(match.frame);
       const offset = shake(time);
       drawStage(offset);
-      drawCombatants(pen, match, world, alpha);
+      drawCombatants(pen, match, world, alpha, places);
       for (const spark of sparks) drawSpark(pen, spark, time);
       drawPetals(pen, time);
       pen.translate(0, -offset);
-      drawHud(pen, match, world, lookOf);
+      drawHud(pen, match, world, lookOf, isYours);
     },
     drawIdle(): void {
       const time = performance.now() * 0.06;
