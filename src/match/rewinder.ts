@@ -2,10 +2,13 @@ import { HitconfirmError } from '../base/error.js';
 import { Command, type PackedInput } from '../input/codec.js';
 import { codecOf } from '../input/schema.js';
 import type { Setup } from '../rollback/game.js';
+import type { InputQueue } from '../rollback/input-queue.js';
 import type { Moment } from '../rollback/simulation.js';
 import type { LiveMatch } from './live-match.js';
 import type { InputSources } from './match.js';
 import type { TickLoop } from './tick-loop.js';
+
+export type SampledInputs = Readonly<Pick<InputQueue, 'end' | 'real'>>;
 
 /** With the game's state, all that decides how a local match goes on. */
 export interface Position<Input> {
@@ -45,6 +48,16 @@ export class Rewinder<Input, State> {
 
   get isPaused(): boolean {
     return this.#match.played?.simulation.confirmedFlow.pausedBy !== undefined;
+  }
+
+  /** The tick on which the pause began, if there is one. */
+  get pausedAt(): number | undefined {
+    return this.isPaused ? this.#loop.simulation.confirmedFlow.pausedAt : undefined;
+  }
+
+  /** For each player, what has been sampled. */
+  get inputs(): readonly SampledInputs[] {
+    return this.#loop.simulation.queues;
   }
 
   get position(): Position<Input> {

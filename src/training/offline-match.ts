@@ -14,7 +14,6 @@ import type { EffectHandler } from '../rollback/effects.js';
 import type { Flow } from '../rollback/flow.js';
 import { checkGame, type Game, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
-import type { InputQueue } from '../rollback/input-queue.js';
 import type { Transport } from '../transport/transport.js';
 import type { LocalMatch, SavedPosition } from './local-match.js';
 import { PausedTaps } from './paused-taps.js';
@@ -77,9 +76,9 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
   override update(now: number, input?: InputSources<Input>): number {
     this.#sources = input ?? this.#sources;
     const wait = super.update(now, input);
-    const flow = this.played?.simulation.confirmedFlow;
-    if (flow?.pausedBy === undefined) this.pausedTaps.clear();
-    else this.pausedTaps.collect(this.#queues, flow.pausedAt);
+    const { pausedAt } = this.#rewinder;
+    if (pausedAt === undefined) this.pausedTaps.clear();
+    else this.pausedTaps.collect(this.#rewinder.inputs, pausedAt);
     return wait;
   }
 
@@ -120,7 +119,7 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
       rewinder.tellOfPause(save.moment, pausedBy);
       const next = withFlow(save, { pausedBy, pausedAt: this.tick });
       rewinder.goOn(next);
-      this.pausedTaps.restart(this.#queues);
+      this.pausedTaps.restart(rewinder.inputs);
       this.events.later(() => this.#recentEffects.cancel(frame, saved.frame));
       // The game hears of a hold each time, since it may have to answer with `ready`.
       if (this.status !== status || status === 'waiting') reportStatus(this.events.emit, this.tick, next.moment.flow);
@@ -153,12 +152,8 @@ export class OfflineMatch<Input, State> extends LiveMatch<Input, State> implemen
       const commands = before.commands.map((given) => given.filter((command) => OUTLAST_A_STEP.includes(command)));
       if (!after.isOver) rewinder.goOn({ ...after, delayed: before.delayed, commands });
       const played = inputs.map(({ data }) => data);
-      taps.restart(this.#queues, played);
+      taps.restart(rewinder.inputs, played);
     });
-  }
-
-  get #queues(): readonly InputQueue[] {
-    return this.played?.simulation.queues ?? [];
   }
 }
 

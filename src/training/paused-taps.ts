@@ -1,5 +1,5 @@
 import type { FieldSpec } from '../input/fields.js';
-import type { InputQueue } from '../rollback/input-queue.js';
+import type { SampledInputs } from '../match/rewinder.js';
 
 type Values = Record<string, unknown>;
 
@@ -26,7 +26,7 @@ export class PausedTaps {
   }
 
   /** Looks at what has been sampled since the last call, in a pause that began at `pausedAt`. */
-  collect(queues: readonly InputQueue[], pausedAt: number): void {
+  collect(queues: readonly SampledInputs[], pausedAt: number): void {
     for (const [player, queue] of queues.entries()) {
       this.#last[player] ??= queue.real(pausedAt - 1).data as Values;
       this.#taps[player] ??= {};
@@ -57,7 +57,7 @@ export class PausedTaps {
   }
 
   /** After a step or a load. What is in the queues by now makes no tap, and nor does what is `held` already. */
-  restart(queues: readonly InputQueue[], held: readonly unknown[] = this.#last): void {
+  restart(queues: readonly SampledInputs[], held: readonly unknown[] = this.#last): void {
     this.#taps = [];
     this.#last = [...held] as Values[];
     this.#seenUntil = queues.map(({ end }) => end);
