@@ -39,8 +39,8 @@ const NETWORK = endToEnd(`relay every-browser doctor-nat ranked-processes doctor
 
 /** They drive browsers, wait for conditions, and neither measure speed nor need the picture of a given frame. */
 const BROWSERS = endToEnd(`nat back-button demo-flow demo-ways demo-lobby offline-games cross-browser existing-games
-  physics-example demo layout continuity tutorial small-examples demo-controls released unloading reloads side-by-side
-  hints ladder your-game recipes webkit devtools keyboard demo-without-udp readme online-panel online-guides`);
+  physics-example demo layout continuity tutorial small-examples demo-controls released unloading reloads hints
+  ladder your-game recipes webkit devtools keyboard demo-without-udp readme online-panel online-guides`);
 
 /** They have short deadlines, but each needs less than a core. */
 const DEADLINES = endToEnd('transport-contract ranked transport-recovery ranked-servers frozen-page');

@@ -89,7 +89,7 @@ test('a server without ranked loads none of it', async () => {
     const own = urls.filter((url) => url.startsWith(new URL('../../dist/', import.meta.url).href));
     return own.map((url) => readFileSync(new URL(url), 'utf8')).join('\n');
   }
-  const marks = ['class Referee', 'class WorkerPool', 'hitconfirm_ranked_', 'function readPageMessage'];
+  const marks = ['class Referee', 'class WorkerPool', 'ranked_pending_reports', 'function readPageMessage'];
   const [plain, ranked] = [await codeLoadedWith('plain'), await codeLoadedWith('ranked')];
   expect(marks.filter((mark) => ranked.includes(mark))).toEqual(marks);
   expect(marks.filter((mark) => plain.includes(mark))).toEqual([]);
