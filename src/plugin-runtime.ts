@@ -5,6 +5,7 @@ export {
   clearTimeout,
   Date,
   Math,
+  onWindow,
   performance,
   pow,
   setInterval,

@@ -1,8 +1,20 @@
 import type { Definition, Variable } from '@typescript-eslint/scope-manager';
 import type { Class, ExportDefaultDeclaration, Node } from 'oxc-parser';
-import type { Lowering } from './lowering.js';
+import { isOnGlobalObject, type Lowering } from './lowering.js';
 import type { Output } from './output.js';
-import { ancestorsOf, asNode, isFunction, memberOn, nameOf, parentOf, type Source, withoutCasts } from './source.js';
+import {
+  ancestorsOf,
+  asNode,
+  bodyRunOnce,
+  isFunction,
+  isWritten,
+  memberOn,
+  nameOf,
+  parentOf,
+  type Source,
+  topOf,
+  withoutCasts,
+} from './source.js';
 
 /** These hold no state of a game, and vitest moves some calls above all imports, ours too. */
 const STATELESS = /^(hitconfirm|vitest)(\/|$)|^node:/;
@@ -54,7 +66,14 @@ export class Cells {
     const last = this.source.program.body.find(
       (node) => node.type === 'ExportDefaultDeclaration' && node.declaration.parent,
     );
-    const declare = (name: string, local: string, value: Node, set: boolean, exports?: string[]): string => {
+    const declare = (
+      name: string,
+      local: string,
+      value: Node,
+      set: boolean,
+      exports?: string[],
+      at?: number,
+    ): string => {
       const skip = 'body' in value && /^Class/.test(value.type) ? this.skippedFields(value as Class, lowering) : [];
       const options = [
         set && `set: (${this.output.local('value')}) => { ${local} = ${this.output.local('value')}; }`,
@@ -62,7 +81,8 @@ export class Cells {
         skip.length && `skip: ${quote(skip)}`,
       ];
       const rest = options.filter(Boolean).join(', ');
-      const cell = this.cell(`${this.output.local('module')}.variable(${quote(name)}, () => ${local}, { ${rest} })`);
+      const call = `${this.output.local('module')}.variable(${quote(name)}, () => ${local}, { ${rest} })`;
+      const cell = this.cell(call, at);
       this.own.set(value, cell);
       return cell;
     };
@@ -73,39 +93,60 @@ export class Cells {
         exported.set(variable.name, [...(exported.get(variable.name) ?? []), 'default']);
       } else declare('default', this.nameDefault(last), value, false, ['default']);
     }
-    for (const [name, variable] of this.source.topLevel) {
-      const definition = this.unskipped(variable);
+    for (const variable of this.source.scopes.flatMap((scope) => scope.variables)) {
+      const { name, scope } = variable;
+      const body = bodyRunOnce(scope);
+      const definition = (body || scope.type === 'module') && this.unskipped(variable);
       if (!definition || definition.type === 'ImportBinding') continue;
       const node = asNode(definition.node);
       const value = node.type === 'VariableDeclarator' && node.init ? withoutCasts(node.init) : node;
       const isConstant = definition.type === 'Variable' && definition.parent.kind === 'const';
-      this.own.set(variable, declare(name, name, value, !isConstant && isReassigned(variable), exported.get(name)));
+      const set = !isConstant && isReassigned(variable);
+      const exports = body ? undefined : exported.get(name);
+      this.own.set(variable, declare(name, name, value, set, exports, body && topOf(body)));
+    }
+    for (const node of this.source.nodes) {
+      const name = this.globalAt(node);
+      if (name && isWritten(node)) this.cell(`${this.output.local('module')}.assigns(${quote(name)})`);
     }
   }
 
   findUses(): void {
     for (const node of this.source.nodes) {
-      const runner = (this.source.references.has(node) || node.type === 'ThisExpression') && runnerOf(node);
+      const isName = this.source.references.has(node) || this.globalAt(node);
+      const runner = (isName || node.type === 'ThisExpression') && runnerOf(node);
       const cell = runner && (node.type === 'ThisExpression' ? this.cellOfClass(node) : this.cellOf(node));
       if (runner && cell) this.uses.set(runner, (this.uses.get(runner) ?? new Set<string>()).add(cell));
     }
   }
 
-  private cell(call: string): string {
-    const name = this.byCall.get(call) ?? this.output.local(this.byCall.size);
-    this.byCall.set(call, name);
-    this.output.prologue.add(`var ${name} = ${call};`);
+  /** The call is made at the top of the module, or `at` the top of a function that runs once. */
+  private cell(call: string, at?: number): string {
+    const name = this.byCall.get(call + at) ?? this.output.local(this.byCall.size);
+    this.byCall.set(call + at, name);
+    this.output.prologue.add(at ? `var ${name};` : `var ${name} = ${call};`);
+    if (at) this.output.appendLeft(at, `;${name} = ${call};`);
     return name;
   }
 
+  /** The name in `window.score` or a bare `score`, unless it is one of the language's. */
+  private globalAt(node: Node): string | undefined {
+    const isGlobal =
+      node.type === 'MemberExpression' ? isOnGlobalObject(this.source, node) : this.source.isGlobal(node);
+    const name = isGlobal && !this.source.isSkipped(node) && nameOf(node);
+    return name && name !== 'window' && !(name in globalThis) ? name : undefined;
+  }
+
   private cellOf(mention: Node): string | undefined {
+    const global = this.globalAt(mention);
+    if (global) return this.cell(`${this.output.runtime('onWindow')}(${quote(global)})`);
     const variable = this.source.references.get(mention)?.resolved;
     if (!variable) return undefined;
+    if (this.own.has(variable)) return this.own.get(variable);
     if (variable.scope.type !== 'module') {
       const isOwnName = variable.scope.type === 'class' || variable.scope.type === 'function-expression-name';
       return isOwnName ? this.own.get(asNode(variable.scope.block)) : undefined;
     }
-    if (this.own.has(variable)) return this.own.get(variable);
     const node = this.unskipped(variable)?.node as Node | undefined;
     if (!node) return undefined;
     const statement = parentOf(node);

@@ -1,7 +1,7 @@
 import type { Node } from 'oxc-parser';
 import { lateChangeOf } from './closures.js';
 import { isOnGlobalObject, isTopLevel } from './lowering.js';
-import { ancestorsOf, asNode, nameOf, parentOf, type Source } from './source.js';
+import { ancestorsOf, asNode, bodyRunOnce, isWritten, nameOf, parentOf, type Source } from './source.js';
 
 export interface Report {
   line: number;
@@ -38,15 +38,13 @@ function hazardOf(source: Source, node: Node): string | false {
       );
     case 'MemberExpression': {
       const parent = parentOf(node);
-      const isUpdated =
-        parent.type === 'UpdateExpression' ||
-        (parent.type === 'AssignmentExpression' && parent.left === node && /^[-+*/]/.test(parent.operator));
-      if (isUpdated && node.object.type === 'Super' && node.computed && parent.operator === '**=')
+      if (!node.computed || !isWritten(node)) return false;
+      if (node.object.type === 'Super' && 'operator' in parent && parent.operator === '**=')
         return 'This key is evaluated twice. Put it in a constant.';
       return (
-        isUpdated &&
+        !nameOf(node) &&
         isOnGlobalObject(source, node) &&
-        'A property of the global object does not roll back. Make it a variable of the module.'
+        'A computed property of the global object does not roll back. Use an object of the module.'
       );
     }
     case 'ForOfStatement':
@@ -70,7 +68,7 @@ export function reportsOf(source: Source, originalLine: OriginalLine): Report[] 
   }
   for (const variable of source.scopes.slice(2).flatMap(({ variables }) => variables)) {
     const name = variable.identifiers.map(asNode).at(0);
-    const change = name && lateChangeOf(source, variable);
+    const change = name && !bodyRunOnce(variable.scope) && lateChangeOf(source, variable);
     if (!name || !change || source.isSkipped(name) || source.isSkipped(change)) continue;
     const message =
       `"${variable.name}" does not roll back: a closure changes it on line ${lineOf(change)}, ` +

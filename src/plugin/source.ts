@@ -1,5 +1,5 @@
 import { analyze, type Reference, type Scope, type Variable } from '@typescript-eslint/scope-manager';
-import { type Node, type Program, parseSync, visitorKeys } from 'oxc-parser';
+import { type BlockStatement, type Node, type Program, parseSync, visitorKeys } from 'oxc-parser';
 
 const TYPE_KEYS = /^(typeAnnotation|typeParameters|typeArguments|superTypeArguments|returnType|implements)$/;
 const TYPE_NODES = /^TS(Interface|TypeAlias|Declare|EmptyBody|Abstract|IndexSignature)/;
@@ -37,6 +37,22 @@ export function isWritten(node: Node): boolean {
   if (parent.type === 'UnaryExpression') return parent.operator === 'delete';
   return parent.type === 'UpdateExpression' || parent.type === 'ArrayPattern';
 }
+
+/** The body of a function that is called where it stands as the module loads, and so runs once, as the module does. */
+export function bodyRunOnce({ block, upper }: Scope): BlockStatement | undefined {
+  const node = asNode(block);
+  if (!upper || !('async' in node) || node.async || node.generator || node.body?.type !== 'BlockStatement') return;
+  const member = memberOn(node);
+  const callee = member && /^(call|apply)$/.test(nameOf(member) ?? '') ? member : withCasts(node);
+  const isCalled = (parentOf(callee) as { callee?: Node }).callee === callee;
+  const callsItself = upper.type === 'function-expression-name' && upper.variables[0].references.length;
+  if (!isCalled || callsItself || ancestorsOf(node).some(({ type }) => /^(For|While|DoWhile)/.test(type))) return;
+  return upper.variableScope.type === 'module' || bodyRunOnce(upper.variableScope) ? node.body : undefined;
+}
+
+export const isDirective = (node: Node): boolean => 'directive' in node && typeof node.directive === 'string';
+/** Where a statement may be added at the top of a block. */
+export const topOf = ({ body, start }: BlockStatement): number => body.filter(isDirective).at(-1)?.end ?? start + 1;
 
 /** A parsed module with its scopes. */
 export class Source {

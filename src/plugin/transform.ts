@@ -4,7 +4,7 @@ import { Cells } from './cells.js';
 import { Lowering } from './lowering.js';
 import { Output } from './output.js';
 import { type OriginalLine, type Report, reportsOf } from './reports.js';
-import { nameOf, parentOf, Source } from './source.js';
+import { isDirective, nameOf, parentOf, Source, topOf } from './source.js';
 
 export const RUNTIME = 'hitconfirm/plugin/runtime';
 
@@ -16,8 +16,6 @@ export interface Transformed {
   map: SourceMap;
   reports: Report[];
 }
-
-const isDirective = (node: Node): boolean => 'directive' in node && typeof node.directive === 'string';
 
 function callsDefineGame({ nodes }: Source): boolean {
   const aliases = nodes.flatMap((it) =>
@@ -35,7 +33,7 @@ const isCommonJs = (source: Source): boolean =>
 function markUses(output: Output, node: Node, cells: Set<string>): void {
   const calls = [...cells].map((cell) => `${output.runtime('use')}(${cell})`).join(', ');
   if (node.type !== 'BlockStatement') output.wrap(node, `(${calls}, `, ')');
-  else output.appendLeft(node.body.filter(isDirective).at(-1)?.end ?? node.start + 1, `;${calls};`);
+  else output.appendLeft(topOf(node), `;${calls};`);
 }
 
 function endStatement(output: Output, node: Node): void {

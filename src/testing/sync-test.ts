@@ -1,6 +1,7 @@
 import { checkFunction, checkKeys, wholeOption } from '../base/error.js';
 import { within } from '../context/input-delay.js';
 import type { InputSource } from '../match/match.js';
+import { CUSTODY } from '../rollback/custody.js';
 import { checkGame, type Game, type PlayerSetup, playerRange } from '../rollback/game.js';
 import type { GameTypes } from '../rollback/game-types.js';
 import { Findings } from './findings.js';
@@ -63,6 +64,9 @@ export function syncTest<Input, State, Types extends GameTypes = GameTypes>(
   const players = seats.map(({ name = '', data }) => ({ name, data }));
   const input = options.input ?? randomInput(game.input, seed);
   const [findings, tables, advice] = [new Findings(), new IdleTables(), new Map<string, string>()];
+  // It stands until a wrong guess shows in the state. A game that is wholly hidden would pass, and never report a desync.
+  const hidden = 'What the players control may be in a closure or an untracked module, where it does not roll back';
+  if (CUSTODY in game) advice.set('input', `No input ever changed the state. ${hidden}`);
   const run = { ticks: 0, matches: 0 };
   let trial: TrialMatch<Input, State> | undefined;
   let hasEnded = false;

@@ -79,7 +79,7 @@ export class TrialMatch<Input, State> {
   /** `first` is the state after another run of `init`. */
   #withRollbacks(simulation: Simulation<Input, State>, first: unknown, ticks: number): void {
     const game = this.#game;
-    const { input, render, depth, findings } = this.#trial;
+    const { input, render, depth, findings, advice } = this.#trial;
     const { store } = simulation;
     const codec = codecOf(game.input);
     const sample = (from: InputSource<Input>): PackedInput[] =>
@@ -114,6 +114,8 @@ export class TrialMatch<Input, State> {
       const [oldest, ...later] = recent;
       simulation.jumpTo(oldest.moment, oldest.snapshot);
       this.#advance(simulation, sample(guesser), 'corrected');
+      const { checksum } = this.#played[this.tick];
+      if (advice.has('input') && store.withSnapshot((now) => store.checksum(now)) !== checksum) advice.delete('input');
       simulation.jumpTo(oldest.moment, oldest.snapshot);
       for (const { moment, snapshot } of later) {
         if (this.#playsAgain(simulation, 'corrected', 'after a rollback', snapshot)) continue;

@@ -2,6 +2,7 @@ import { currentScope } from '../rollback/ambient.js';
 
 type Callable = (this: unknown, ...parameters: unknown[]) => unknown;
 
+const GOES_ON: string = 'goes on after the tick, where nothing rolls back';
 const LOCAL_TIME: string =
   'getTimezoneOffset getFullYear getMonth getDate getDay getHours getMinutes toString toDateString toTimeString';
 
@@ -15,7 +16,7 @@ function unsafeCalls(): [owner: object, name: string, keys: string, why: string]
     [Number.prototype, '', 'toLocaleString', language],
     [Date.prototype, '', 'toLocaleString toLocaleDateString toLocaleTimeString', language],
     [Date.prototype, '', LOCAL_TIME, 'follows the time zone of the machine'],
-    [globalThis, '', 'requestAnimationFrame queueMicrotask fetch', 'goes on after the tick, where nothing rolls back'],
+    [globalThis, '', 'requestAnimationFrame queueMicrotask fetch', GOES_ON],
   ];
 }
 
@@ -46,6 +47,15 @@ export function flagUnsafeCalls(report: (problem: string) => void): () => void {
       if (typeof parameters[0] === 'function') parameters[0] = watchedOrder(parameters[0] as Callable, report);
     });
   }
+  // `await` calls no method of a promise, but it reads the constructor, as `then` does.
+  const get = (): unknown => {
+    const advice = 'Count frames, or use setTimeout with objectState. A sound belongs in asEffect';
+    if (currentScope()) report(`the game used await or then, which ${GOES_ON}. ${advice}`);
+    return Promise;
+  };
+  const field = Object.getOwnPropertyDescriptor(Promise.prototype, 'constructor') as PropertyDescriptor;
+  Object.defineProperty(Promise.prototype, 'constructor', { get });
+  undo.push(() => Object.defineProperty(Promise.prototype, 'constructor', field));
   return (): void => {
     for (const putBack of undo) putBack();
   };

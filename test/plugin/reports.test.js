@@ -42,11 +42,16 @@ test.each([
 ])('a harmless closure is not: %s', (body) => expect(reportsOf(inFunction(body))).toEqual([]));
 
 test.each([
-  ['export const next = (() => { let id = 0; return () => id++; })();', /"id"/],
+  ['export const make = () => (() => { let id = 0; return () => id++; })();', /"id"/],
+  ['for (const k of []) (() => { let id = 0; k.next = () => id++; })();', /"id"/],
+  ['(function again() { let id = 0; all.push(again, () => id++); })();', /"id"/],
+  ['(async () => { let id = await 0; all.push(() => id++); })();', /"id"/],
+  ['class A { next = (() => { let id = 0; return () => id++; })(); }', /"id"/],
+  ['export const from = (id) => () => id++;', /"id"/],
   ['{ let n = 0; var up = () => n++; }', /"n"/],
   ['namespace N { let n = 0; export let m = 0; export function up() { n++; m++; } }', /"n"/],
   ['export const run = (text) => eval(text);', /eval/],
-  ['export const score = () => window.score++;', /global object/],
+  ['export const score = (name) => window[name]++;', /global object/],
   ['class A { accessor x = 1; }', /accessor/],
   ['class A { #x; constructor() { Object.freeze(this); } }', /freezes/],
   ['class A { constructor() { __privateAdd(this, _x, 1); } }', /ES2022/],

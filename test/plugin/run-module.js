@@ -6,11 +6,13 @@ const RUNTIME = `
   export const variables = {}, used = [], events = [];
   export const trackModule = (id) => ({
     variable: (name, get, options) => (variables[name] = { name, get, ...options }),
+    assigns: (name) => events.push('assigns ' + name),
     pause: (value) => (events.push('pause'), value),
     resume: (value) => (events.push('resume'), value),
     loaded: () => events.push('loaded ' + id),
   });
   export const borrow = (get, name) => ({ name: 'borrowed ' + name, get });
+  export const onWindow = (name) => ({ name: 'window.' + name });
   export const use = (cell) => void used.push(cell);
   export const pow = (a, b) => (events.push('pow'), a ** b);
   export const Math = { __proto__: globalThis.Math, ours: true };

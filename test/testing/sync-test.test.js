@@ -48,7 +48,7 @@ describe('passes', () => {
   });
 
   test('a state that cannot travel, and says what follows from that', () => {
-    const step = (state) => Object.assign(state, { later: () => {} });
+    const step = (state, pads) => Object.assign(state, { later: () => {}, held: pads[0].a });
     expect(findings(gameOf({ step, ...objectState() }))).toEqual([]);
     expect(said[0]).toMatch(/state\.later is a function.* catch up from the inputs/);
   });
@@ -62,10 +62,13 @@ describe('finds', () => {
     ['getHours', () => new Date().getHours()],
     ['toString', () => `${new Date()}`],
     ['queueMicrotask', () => queueMicrotask(() => {})],
+    ['await or then', () => void Promise.resolve().then(() => {})],
+    ['await or then', () => void (async () => await new Promise(() => {}))()],
     ['sorted by a random', () => [1, 2, 3, 4, 5].sort(() => Math.random() - 0.5)],
     ['true-or-false', () => [1, 2].sort((a, b) => a > b)],
   ])('%s, and puts the functions back', (name, call) => {
-    const own = () => [crypto.getRandomValues, Intl.NumberFormat, ''.localeCompare, [].sort, queueMicrotask];
+    const promise = () => Object.getOwnPropertyDescriptor(Promise.prototype, 'constructor').value;
+    const own = () => [crypto.getRandomValues, Intl.NumberFormat, ''.localeCompare, [].sort, queueMicrotask, promise()];
     const before = own();
     const game = gameOf({ step: (_, __, frame) => frame.number === 7 && call() });
     expect(findings(game)).toEqual([expect.stringMatching(new RegExp(`^tick 7: the game .*${name}`))]);
@@ -124,6 +127,24 @@ describe('finds', () => {
   });
 });
 
+test('says when all that the players control is hidden from objectState', () => {
+  const gameWith = (init) => {
+    const step = (state, pads, frame) => void (frame.number < 99 ? state.move(pads[0].a) : frame.end([]));
+    return gameOf({ init, step, ...objectState() });
+  };
+  const moving = (at) => ({ move: (by) => (at.x += by) });
+  syncTest(
+    gameWith((_, at = { x: 0 }) => ({ at, ...moving(at) })),
+    { ticks },
+  );
+  expect(said).toEqual([]);
+  syncTest(
+    gameWith(() => moving({ x: 0 })),
+    { ticks },
+  );
+  expect(said).toEqual([expect.stringMatching(/No input ever changed the state.* closure/)]);
+});
+
 test('says when no match has ended', () => {
   syncTest(gameOf({ step: (_, __, frame) => frame.number === 150 && frame.end([]) }), { ticks });
   expect(said).toEqual([]);
@@ -138,8 +159,8 @@ test.each([
   const game = (freeze) => {
     const rows = (count) => Array.from({ length: count }, (_, x) => freeze({ x, y: 0 }));
     const init = () => ({ stage: { frames: freeze(rows(300)), time: 0 }, crowd: rows(100).map((row) => ({ ...row })) });
-    const step = ({ stage, crowd }, _, frame) => {
-      crowd[++stage.time % 100].y++;
+    const step = ({ stage, crowd }, pads, frame) => {
+      crowd[++stage.time % 100].y += 1 + pads[0].a;
       if (frame.number === 99) frame.end([]);
     };
     return gameOf({ init, step, ...keeper });

@@ -17,6 +17,7 @@ export class Baseline implements ModuleGraph, Claimant {
   readonly #loader: GraphLoader;
   readonly #holders: Map<Binding, Tracked> = new Map();
   readonly #named: Map<string, Tracked> = new Map();
+  readonly #classNames: Set<string> = new Set();
   /** The variables that are claimed, and the parts that may change. */
   readonly #variables: Tracked[] = [];
   readonly #changeable: Tracked[] = [];
@@ -84,6 +85,7 @@ export class Baseline implements ModuleGraph, Claimant {
       if (node.type === VARIABLE) this.#variables.push(node);
       if (canChange(node)) added.push(node);
       for (const cell of node.rest?.cells ?? []) if (cell instanceof Tracked) waiting.push(cell);
+      waiting.push(...this.#prototypesOf(node).filter(({ rest }) => rest));
     }
     if (added.length) this.#claimed = undefined;
     for (const node of added) this.#changeable.push(node);
@@ -93,7 +95,7 @@ export class Baseline implements ModuleGraph, Claimant {
   /** Takes in the modules that have been loaded since the last time. */
   #capture(): void {
     if (this.#holders.size === VARIABLES.length) return;
-    const roots: Tracked[] = [];
+    let roots: Tracked[] = [];
     // A static field is added to the list as its class settles.
     for (const variable of VARIABLES) {
       if (this.#holders.has(variable) || (!variable.isSettled && boundValue(variable) === undefined)) continue;
@@ -102,8 +104,28 @@ export class Baseline implements ModuleGraph, Claimant {
       this.#holders.set(variable, holder);
       roots.push(holder, ...this.#register(variable));
     }
-    const contents = contentsOf(new GraphSaver(this.catalogue).saveUnnamed(roots));
-    for (const content of contents) this.#keep(content);
+    while (roots.length) {
+      const contents = contentsOf(new GraphSaver(this.catalogue).saveUnnamed(roots));
+      for (const content of contents) this.#keep(content);
+      roots = [];
+      for (const { node } of contents) {
+        for (const above of this.#prototypesOf(node))
+          if (!above.name) roots.push(this.#name(above, `${node.name}'s prototype`));
+      }
+    }
+  }
+
+  /** Those that hold data, which all their heirs share. Their getters would fail on the prototype itself. */
+  #prototypesOf({ value, prototype }: Tracked): Tracked[] {
+    const found: Tracked[] = [];
+    const nearest = typeof value === 'function' ? value.prototype : prototype;
+    for (let above = nearest; above; above = Object.getPrototypeOf(above)) {
+      const only = Object.keys(above).filter((key) => holdsData(above, key));
+      if (!only.length) continue;
+      const made = Object.assign(new Tracked(above, 'object', ''), { keys: 'descriptors', only });
+      found.push(this.catalogue.known(above) ?? this.catalogue.add(made));
+    }
+    return found;
   }
 
   #holderOf({ name, key, get, set, owner }: Variable): Tracked {
@@ -125,9 +147,13 @@ export class Baseline implements ModuleGraph, Claimant {
     const type = get() as Class;
     if (typeof type !== 'function' || !type.prototype || owner || NAMES.get(type) !== name) return [];
     const className = `class ${key === 'default' ? name : key}`;
-    if (!classes.has(className) && !types.has(type.prototype)) {
-      classes.set(className, type);
+    const isTaken = this.#classNames.has(className);
+    if (!types.has(type.prototype) && (isTaken || !classes.has(className))) {
+      // Peers may load two of one name in either order, so both hash alike, and neither is made from bytes.
+      if (isTaken) classes.delete(className);
+      else classes.set(className, type);
       types.set(type.prototype, className);
+      this.#classNames.add(className);
     }
     return [this.#name(this.catalogue.track(methodsOf(type.prototype)), `${name}.prototype`)];
   }
@@ -135,6 +161,8 @@ export class Baseline implements ModuleGraph, Claimant {
   #keep(content: NodeContents): void {
     const { node, items, properties, buffer } = content;
     const path = (node.name as string).trimEnd();
+    // A loader's promise: the rules cannot read what becomes of it.
+    if (node.value instanceof Promise) node.kind = 'constant';
     const placed = new Map<unknown, Skipped>();
     for (const [step, cell] of stepsFrom(content)) {
       if (!(cell instanceof Tracked || cell instanceof Skipped)) continue;
@@ -156,6 +184,11 @@ export class Baseline implements ModuleGraph, Claimant {
     this.#named.set(name, node);
     return node.setName(name);
   }
+}
+
+function holdsData(owner: object, key: string): boolean {
+  const field = Object.getOwnPropertyDescriptor(owner, key);
+  return Boolean(field?.writable) && typeof field?.value !== 'function';
 }
 
 function canChange({ kind, value, rest, keys }: Tracked): boolean {

@@ -7,10 +7,12 @@ import { type Binding, settle, turn, VARIABLES, type Variable } from './variable
 
 /** The module whose top level is running. */
 let loading: TrackedModule | undefined;
+const globals: Record<string, Variable> = /* @__PURE__ */ Object.create(null);
 
 class TrackedModule {
   readonly #id: string;
   readonly #variables: Variable[] = [];
+  readonly #copies: Map<string, number> = new Map();
   #draws: number = 0;
 
   constructor(id: string) {
@@ -19,7 +21,18 @@ class TrackedModule {
   }
 
   variable(key: string, get: () => unknown, more: Pick<Variable, 'set' | 'exports' | 'skip'> = {}): Variable {
-    const variable = { name: `${this.#id}:${key}`, key, get, ...more, user: undefined };
+    // Functions that run once may each have a variable of one name.
+    const copy = (this.#copies.get(key) ?? 0) + 1;
+    this.#copies.set(key, copy);
+    return this.#add({ name: `${this.#id}:${key}${copy > 1 ? `~${copy}` : ''}`, key, get, ...more, user: undefined });
+  }
+
+  /** A global is the game's own, and not the page's, once a tracked module has code that assigns to it. */
+  assigns(key: string): void {
+    if (!VARIABLES.includes(onWindow(key))) this.#add(onWindow(key)).user = undefined;
+  }
+
+  #add(variable: Variable): Variable {
     this.#variables.push(variable);
     VARIABLES.push(variable);
     return variable;
@@ -54,6 +67,18 @@ export function trackModule(id: string): TrackedModule {
 
 export function borrow(get: () => unknown, imported?: string): Binding {
   return { get, imported, user: undefined };
+}
+
+export function onWindow(key: string): Variable {
+  const set = (value: unknown): void => void Reflect.set(globalThis, key, value);
+  globals[key] ??= {
+    name: `window:${key}`,
+    key,
+    get: (): unknown => Reflect.get(globalThis, key),
+    set,
+    user: undefined,
+  };
+  return globals[key];
 }
 
 export function pow(base: number, exponent: number): number {

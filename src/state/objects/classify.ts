@@ -156,7 +156,7 @@ export function isHost(value: object): boolean {
   const tag = tagOf(value);
   if (tag === 'Object' || tag === 'Error' || tag === 'EventTarget') return false;
   const type = (globalThis as Record<string, unknown>)[tag];
-  return tag.includes('.') || (typeof type === 'function' && value instanceof type);
+  return value === globalThis || tag.includes('.') || (typeof type === 'function' && value instanceof type);
 }
 
 /** Only the source of a class shows its private fields. Private methods hold no state. */

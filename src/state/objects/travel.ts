@@ -19,6 +19,7 @@ const BASES: Partial<Record<string, new () => object>> = {
 /** Throws an error that names the first value that another peer could neither find nor make. */
 export function checkTravels(snapshot: ObjectSnapshot): void {
   if (!snapshot.owner) return;
+  const { classes } = (snapshot.owner as Catalogue).options;
   const bound = boundMethods(contentsOf(snapshot));
   const refuse = (value: Tracked, problem: string): never => {
     throw invalidAt(snapshot, value, `${problem}. It was made after init, so it cannot be sent to a peer or stored`);
@@ -26,6 +27,8 @@ export function checkTravels(snapshot: ObjectSnapshot): void {
   for (const cell of snapshot.cells) {
     if (!(cell instanceof Tracked) || !isNew(cell)) continue;
     if (cell.problem) refuse(cell, cell.problem);
+    if (cell.type.startsWith('class ') && !classes.has(cell.type))
+      refuse(cell, `is of a ${cell.type} that shares its name with another. Rename one, or list both in classes`);
     if (cell.kind === 'constant' && (!bound.has(cell) || Object.keys(cell.value as object).length))
       refuse(cell, `is a ${typeof cell.value}`.replace('object', 'RegExp'));
   }
