@@ -28,11 +28,13 @@ export const game = defineGame({
 
 // The command imports this file for its game, which then measures the command from inside.
 if (process.env.REPLAY_BENCH_PROBE) {
+  // Within a step, `performance.now` follows the frame.
+  const now = () => 1000 * process.uptime();
   let began;
   onStep = (frame, frames) => {
-    began ??= performance.now();
+    began ??= now();
     if (frame < frames - 1) return;
-    console.error(JSON.stringify({ ms: performance.now() - began, bytes: liveBytes() }));
+    console.error(JSON.stringify({ ms: now() - began, bytes: liveBytes() }));
   };
 }
 

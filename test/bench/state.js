@@ -29,10 +29,10 @@ const nudge = (state) => {
 function rollback(init, keeper) {
   const { store } = createLocalMatch({ game: defineGame({ version: '1', input, init, step() {}, ...keeper }) }).played
     .simulation;
-  // Or `nudge` would count as a write from outside the rules.
-  store.release(store.wake());
   const first = store.save();
   return () => {
+    // Or `nudge` would count as a write from outside the rules.
+    store.release(store.wake());
     nudge(store.state);
     store.load(first);
     for (const snapshot of Array.from({ length: SAVES }, () => store.save())) store.release(snapshot);

@@ -1,5 +1,6 @@
 // What smooth, syncTest and the plugin cost, on a small game and a large one. Every figure is a ratio within this run.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
@@ -90,7 +91,7 @@ function testing(count) {
 
 /** The same game, with its state in a module's variables. */
 async function underThePlugin(count) {
-  const folder = mkdtempSync(join(DIST, '.bench-'));
+  const folder = mkdtempSync(join(tmpdir(), 'hitconfirm-bench-'));
   mkdirSync(join(folder, 'game'));
   const rules = `${swarm}\nconst bees = swarm(${count});\nlet frames = 0;
     export function step(_, inputs) { frames++; for (const bee of bees) bee.fly(inputs[bee.id & 1].left ? 0.1 : -0.1); }`;
@@ -103,6 +104,7 @@ async function underThePlugin(count) {
   const plugins = [runtime, trackModulesInEsbuild({ include: 'game/**' })];
   const options = { entryPoints: ['game/rules.js'], outfile: 'built.js', absWorkingDir: folder };
   await build({ ...options, bundle: true, format: 'esm', plugins });
+  if (!readFileSync(join(folder, 'built.js'), 'utf8').includes('trackModule')) throw new Error('Nothing was tracked');
   const { step } = await import(pathToFileURL(join(folder, 'built.js')));
   rmSync(folder, { recursive: true });
   const game = defineGame({ version: '1', input, init: () => ({}), step, ...objectState() });
