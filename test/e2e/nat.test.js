@@ -49,7 +49,9 @@ describe.runIf(hasNatLab(SUITE))(SUITE, () => {
     await untilRoute(players, 'direct');
     await playOn(players, 30);
     homes[0].cutUdp();
+    const cutAt = performance.now();
     await untilRoute(players, 'relay');
+    console.log(`on the relay ${Math.round(performance.now() - cutAt)} ms after UDP was cut`);
     await playOn(players, 60);
     homes[0].restoreUdp();
     await untilRoute(players, 'direct', 60_000);
