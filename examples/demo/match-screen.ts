@@ -4,7 +4,7 @@ import { element, setText } from '../shared/page.js';
 import { onEnd } from './activity.js';
 import { explain } from './failures.js';
 import { describeLink } from './input-delay.js';
-import { matchNotice, statusOf } from './match-notice.js';
+import { matchNotice, nameOf, statusOf } from './match-notice.js';
 import type { Notice } from './notice.js';
 import { goToReplay, type ReplayFile, recordFights, saveReplay } from './replay-files.js';
 import { showScreen } from './screens.js';
@@ -45,7 +45,10 @@ export class MatchScreen {
     this.options = options;
     this.signal = signal;
     this.panel = new StatsPanel(match);
-    onEnd(signal, (): void => this.panel.clear());
+    onEnd(signal, (): void => {
+      this.panel.clear();
+      labelStage([]);
+    });
     this.followMatch();
     this.followFailures();
     this.setUpButtons();
@@ -143,6 +146,7 @@ export class MatchScreen {
     const status = options.status?.() ?? statusOf(match);
     this.refreshedAt = performance.now();
     this.panel.show(stats);
+    labelStage(match.players.map(({ index }) => nameOf(match, index)));
     element('#pause').hidden = !options.pick || match.closed || !['running', 'paused'].includes(match.status);
     if (options.isCovered?.()) return;
 
@@ -160,4 +164,9 @@ export class MatchScreen {
     const notice = matchNotice(this.match, status, { plays: Boolean(pick), own: this.ownPlayer() });
     return notice && afterwards && status.kind === 'ended' ? { title: notice.title, detail: afterwards } : notice;
   }
+}
+
+/** The names are drawn on the canvas, where a screen reader cannot find them. */
+function labelStage(names: readonly string[]): void {
+  element('#fight').ariaLabel = names.join(' against ') || 'The fight';
 }

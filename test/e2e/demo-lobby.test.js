@@ -46,6 +46,9 @@ describe.runIf(hasProgram('chromium', SUITE))(SUITE, () => {
         const queue = async () =>
           (await listOf(page, '#lobby-queue')).flatMap((item) => /^\d\. (.*?)( \(.*)?$/.exec(item)?.[1] ?? []);
         await expect.poll(queue, { timeout: 30_000 }).toEqual(names);
+        // The fight before this one stays on the stage for a few seconds after the queue has moved on.
+        const fighters = () => page.$eval('#fight', ({ ariaLabel }) => ariaLabel.split(' against ').sort());
+        await expect.poll(fighters, { timeout: 30_000 }).toEqual(names.slice(0, 2).sort());
         const { confirmed } = await readDemo(page);
         await until(
           `${name} sees the fight`,
