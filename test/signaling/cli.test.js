@@ -82,6 +82,7 @@ describe('the command line', () => {
     expect(options([], { HITCONFIRM_NO_STUN: '0' })).toEqual({});
     expect(options(['--no-stun', '--stun', 'stun:a'])).toEqual({ stun: ['stun:a'] });
     expect(options(['--public-address', 'a:3478'])).toEqual({ publicAddress: 'a:3478' });
+    expect(options(['--retire', '1.0,brawl@1.1'])).toEqual({ retiredVersions: ['1.0', 'brawl@1.1'] });
   });
 
   it("gives Redis the certificate of --redis-ca, beside the config file's other TLS options", () => {
