@@ -40,7 +40,9 @@ function withForm(answer) {
 
 const server = createServer(async (request, response) => {
   try {
-    const route = routes.get(`${request.method} ${request.url.split('?')[0]}`);
+    // A page that has lost the server sends a HEAD, to learn whether its own network works.
+    const method = request.method === 'HEAD' ? 'GET' : request.method;
+    const route = routes.get(`${method} ${request.url.split('?')[0]}`);
     const [status, type, body] = route ? await route(request) : json(404, { error: 'Not found.' });
     response.writeHead(status, { 'content-type': `${type}; charset=utf-8` }).end(body);
   } catch (error) {

@@ -36,6 +36,7 @@ test.runIf(hasProgram('chromium', 'the ladder'))(
       await Promise.all([browser.close(), server.stop()]);
       rmSync(folder, { recursive: true });
     });
+    expect((await fetch(server.url, { method: 'HEAD' })).status).toBe(200);
     async function signUp(name, viewport) {
       const page = await openTab(await browser.createBrowserContext(), server.url);
       await page.setViewport(viewport);
